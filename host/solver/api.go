@@ -1,0 +1,85 @@
+// Package solver holds the methods, and the one driver that runs, judges and stops them.
+// It knows nothing of files, processes or terminals.
+package solver
+
+import (
+	"time"
+
+	"github.com/admmhost/admmhost/internal/kernel"
+)
+
+// Data is the rows that a loss is averaged over. Solvers never change it.
+type Data struct {
+	X kernel.Matrix // nil for a signal
+	// Y holds the targets as the loss takes them, row-major, Outputs a row; one a row with Task.
+	Y       []float64
+	Outputs int
+	// Weights are the rows' relative weights, or nil for equal ones.
+	Weights []float64
+	// Task gives the one output that each row belongs to, or is nil when rows have every output.
+	Task []int32
+	// Scale multiplies each column of X as it is read, or is nil.
+	Scale     []float64
+	Intercept bool
+}
+
+// Options are the user's solver settings. A parameter left at zero is chosen from the data.
+type Options struct {
+	Name      string  // one of Names()
+	Tol       float64 // 0 runs the whole budget
+	MaxPasses float64
+	MaxTime   time.Duration
+	Seed      uint64
+	Threads   int
+
+	Beta, Lipschitz, Rho float64
+	Sigma                *float64 // zero is a usable value
+	Batch, EpochLength   int
+
+	// Observe is called after every epoch. Its time is not counted in Progress.Seconds.
+	Observe func(Progress)
+}
+
+// Point is a primal and dual point, in the units of the scaled columns.
+type Point struct {
+	Weights   []float64 // x2 without the intercept: features × outputs
+	Intercept []float64 // one an output; zeros where none is fitted
+	X1, Dual  []float64 // the blocks one after another; a start may leave them nil
+}
+
+// Progress describes the finished point of one epoch.
+type Progress struct {
+	Epoch, Steps    int
+	Passes, Seconds float64
+	Objective       float64
+	Violation       float64
+	// Gap is (Objective - optimum) / |Objective| as far as it is known, or +Inf.
+	Gap float64
+	// Bounded says that Gap is a proven bound, not an estimate.
+	Bounded  bool
+	Nonzeros int
+	Point    Point // valid only during Observe, unless it is a Result's
+}
+
+// Status says why a solve ended.
+type Status string
+
+// The ways in which a solve ends.
+const (
+	Converged   Status = "converged"
+	Completed   Status = "completed"
+	MaxPasses   Status = "max_passes"
+	MaxTime     Status = "max_time"
+	Diverged    Status = "diverged"
+	Infeasible  Status = "infeasible"
+	Unbounded   Status = "unbounded"
+	Interrupted Status = "interrupted"
+)
+
+// Result is the best finite point of a solve, with the totals of the work done.
+type Result struct {
+	Progress
+	Status Status
+	// Method names the engine that ran, and Detail says in a few words how it was set up.
+	Method, Detail string
+}

@@ -1,0 +1,52 @@
+// Package prox holds penalties and constraints: convex functions with a proximal operator.
+package prox
+
+import (
+	"github.com/admmhost/admmhost/internal/spec"
+	"github.com/admmhost/admmhost/sdk/linop"
+)
+
+// Function is a convex function h of a row-major matrix with cols columns. Its methods are safe
+// for concurrent use.
+type Function interface {
+	// Value is h(x). A constraint counts 0 whether or not x meets it.
+	Value(x []float64, cols int) float64
+	// Prox writes the minimiser of step·h(x) + ‖x - v‖²/2. dst may be v.
+	Prox(dst, v []float64, cols int, step float64)
+	Traits() Traits
+	// Check reports bad arguments, and a shape that they do not fit.
+	Check(rows, cols int) error
+	Spec() spec.Atom
+}
+
+// Traits are the facts about a function that the solvers plan with.
+type Traits struct {
+	// Constraint says that the function is infinite somewhere.
+	Constraint bool
+	// LowRank says that its prox lowers the rank, which the saved weights then keep.
+	LowRank bool
+	// Ties says that its prox makes entries equal, which the saved weights then keep.
+	Ties bool
+}
+
+// Separable is a Function that is a sum of one Scalar an entry.
+type Separable interface {
+	Function
+	// Entry gives the term of entry i, counted row by row.
+	Entry(i, cols int) Scalar
+}
+
+// Dual is a Function whose convex conjugate is known, so that a solver can bound its gap.
+type Dual interface {
+	Function
+	// Shrink gives the largest t in [0, 1] at which the conjugate of t·u is finite.
+	Shrink(u []float64, cols int) float64
+	// Conjugate is the sup over x of u·x - h(x), for a u that Shrink has brought into its domain.
+	Conjugate(u []float64, cols int) float64
+}
+
+// Penalty is a Function of a linear map of the weights. A nil Operator is the identity.
+type Penalty struct {
+	Function
+	Operator linop.Operator
+}
