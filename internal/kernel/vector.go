@@ -1,0 +1,44 @@
+package kernel
+
+// The vector routines work on the length of their first slice, and panic if another is shorter.
+// A destination may be one of the inputs. A NaN among the inputs reaches the result.
+
+// Dot returns the inner product of x and y.
+func Dot(x, y []float64) float64 { return dot(x, head(y, len(x))) }
+
+// Sum returns the sum of x.
+func Sum(x []float64) float64 { return sum(x) }
+
+// SumAbs returns the l1 norm of x.
+func SumAbs(x []float64) float64 { return sumAbs(x) }
+
+// MaxAbs returns the greatest magnitude in x, or 0 if it is empty.
+func MaxAbs(x []float64) float64 { return maxAbs(x) }
+
+// Axpy adds a·x to y.
+func Axpy(a float64, x, y []float64) { axpy(a, x, head(y, len(x))) }
+
+// Scale sets dst to a·x.
+func Scale(dst []float64, a float64, x []float64) { scale(dst, a, head(x, len(dst))) }
+
+// Combine sets dst to a·x + b·y.
+func Combine(dst []float64, a float64, x []float64, b float64, y []float64) {
+	combine(dst, a, head(x, len(dst)), b, head(y, len(dst)))
+}
+
+// Combine3 sets dst to a·x + b·y + c·z.
+func Combine3(dst []float64, a float64, x []float64, b float64, y []float64, c float64, z []float64) {
+	combine3(dst, a, head(x, len(dst)), b, head(y, len(dst)), c, head(z, len(dst)))
+}
+
+// Mul sets dst to the elementwise product of x and y.
+func Mul(dst, x, y []float64) { mul(dst, head(x, len(dst)), head(y, len(dst))) }
+
+// MulAdd adds the elementwise product of x and y to dst.
+func MulAdd(dst, x, y []float64) { mulAdd(dst, head(x, len(dst)), head(y, len(dst))) }
+
+// SoftThreshold moves each v towards zero by t ≥ 0, stopping at +0.
+func SoftThreshold(dst, v []float64, t float64) { softThreshold(dst, head(v, len(dst)), t) }
+
+// head returns the first n elements of x. Unlike x[:n], it never reaches into spare capacity.
+func head[T float32 | float64](x []T, n int) []T { return x[:len(x):len(x)][:n] }
