@@ -50,3 +50,11 @@ type Penalty struct {
 	Function
 	Operator linop.Operator
 }
+
+// Of is the penalty applied to op·w instead of w. One that has an operator A gets A·op.
+func (p Penalty) Of(op linop.Operator) Penalty {
+	if p.Operator != nil {
+		op = linop.Product(p.Operator, op)
+	}
+	return Penalty{p.Function, op}
+}

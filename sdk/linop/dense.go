@@ -1,0 +1,44 @@
+package linop
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/admmhost/admmhost/internal/kernel"
+	"github.com/admmhost/admmhost/internal/spec"
+)
+
+// Dense is the rows × cols matrix whose entries are listed row by row.
+func Dense(rows, cols int, data []float64) Operator {
+	const name = "linop.Dense"
+	data = slices.Clone(data)
+	d := &dense{base{
+		rows: rows, cols: cols,
+		atom: spec.Atom{Name: "dense", Ints: [][]int{{rows, cols}}, Floats: [][]float64{data}},
+		err: cmp.Or(spec.Count(name, "rows", rows), spec.Count(name, "cols", cols),
+			spec.Length(name, "data", len(data), rows*cols), spec.Finite(name, "data", data...)),
+	}, kernel.Dense{Rows: rows, Cols: cols, Data: data}, sync.OnceValue(func() []int32 { return kernel.RowNumbers(rows) })}
+	d.derive(func() float64 { return boundNorm(d, math.Sqrt(kernel.Dot(data, data))) }, func() *kernel.CSR {
+		return assemble(rows, cols, len(data), func(b *builder, i int) {
+			for j, v := range data[i*cols:][:cols] {
+				b.add(j, v)
+			}
+		})
+	})
+	return d
+}
+
+type dense struct {
+	base
+	matrix   kernel.Dense
+	everyRow func() []int32
+}
+
+func (d *dense) Apply(dst, x []float64, width int) { d.matrix.Margins(dst, x, width, d.everyRow()) }
+
+func (d *dense) Adjoint(dst, y []float64, width int) {
+	clear(dst[:d.cols*width])
+	d.matrix.Accumulate(dst, y, width, d.everyRow())
+}

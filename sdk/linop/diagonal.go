@@ -1,0 +1,18 @@
+package linop
+
+import (
+	"slices"
+
+	"github.com/admmhost/admmhost/internal/kernel"
+	"github.com/admmhost/admmhost/internal/spec"
+)
+
+// Diagonal is the square matrix whose row i gives d[i]·x[i].
+func Diagonal(d []float64) Operator {
+	d = slices.Clone(d)
+	return newSparse(base{
+		rows: len(d), cols: len(d), atom: spec.Numbers("diagonal", d...), err: spec.Finite("linop.Diagonal", "d", d...),
+	}, func() *kernel.CSR {
+		return assemble(len(d), len(d), len(d), func(b *builder, i int) { b.add(i, d[i]) })
+	})
+}

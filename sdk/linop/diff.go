@@ -1,0 +1,31 @@
+package linop
+
+import (
+	"cmp"
+	"math"
+
+	"github.com/admmhost/admmhost/internal/kernel"
+	"github.com/admmhost/admmhost/internal/spec"
+)
+
+// maxOrder keeps the binomial coefficients exact.
+const maxOrder = 50
+
+// Diff is the (n - order) × n matrix of forward differences. Row i gives x[i+1] - x[i] at order 1,
+// x[i+2] - 2x[i+1] + x[i] at order 2, and so on. It has no rows when order is n or more.
+func Diff(n, order int) Operator {
+	rows := max(n-order, 0)
+	return newSparse(base{
+		rows: rows, cols: n, atom: spec.Sizes("diff", n, order),
+		err: cmp.Or(spec.Count("linop.Diff", "n", n), spec.InRange("linop.Diff", "order", 0, maxOrder, order)),
+	}, func() *kernel.CSR {
+		first := math.Pow(-1, float64(order))
+		return assemble(rows, n, rows*(order+1), func(b *builder, i int) {
+			binomial := first
+			for k := range order + 1 {
+				b.add(i+k, binomial)
+				binomial = -binomial * float64(order-k) / float64(k+1)
+			}
+		})
+	})
+}

@@ -1,0 +1,56 @@
+package linop
+
+import (
+	"math"
+
+	"github.com/admmhost/admmhost/internal/kernel"
+	"github.com/admmhost/admmhost/internal/spec"
+)
+
+// Identity is the n × n identity. It stores nothing.
+func Identity(n int) Operator {
+	return newMultiple(base{rows: n, cols: n, atom: spec.Sizes("identity", n), err: spec.Count("linop.Identity", "n", n)}, 1)
+}
+
+// RangeIdentity is the identity with as many rows as op. Unlike Identity, it is also right for an
+// operator whose rows only the host can count, such as EstimatedGraph.
+func RangeIdentity(op Operator) Operator {
+	b := composite(spec.Atom{Name: "range-identity"}, "linop.RangeIdentity", op)
+	if b.err != nil {
+		return newMultiple(b, 1)
+	}
+	b.rows, _ = op.Dims()
+	if !Deferred(op) {
+		return Identity(b.rows)
+	}
+	b.cols = b.rows
+	return newMultiple(b, 1)
+}
+
+// Multiple reports whether op is scale·I.
+func Multiple(op Operator) (scale float64, ok bool) {
+	if m, ok := op.(*multiple); ok {
+		return m.scale, true
+	}
+	return 0, false
+}
+
+type multiple struct {
+	base
+	scale float64
+}
+
+func newMultiple(b base, scale float64) Operator {
+	m := &multiple{b, scale}
+	m.derive(func() float64 { return math.Abs(scale) }, func() *kernel.CSR {
+		return assemble(m.rows, m.cols, m.rows, func(b *builder, i int) { b.add(i, scale) })
+	})
+	return m
+}
+
+func (m *multiple) Apply(dst, x []float64, width int) {
+	n := m.rows * width
+	kernel.Scale(dst[:n], m.scale, x[:n])
+}
+
+func (m *multiple) Adjoint(dst, y []float64, width int) { m.Apply(dst, y, width) }

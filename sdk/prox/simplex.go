@@ -1,0 +1,62 @@
+package prox
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/admmhost/admmhost/internal/kernel"
+	"github.com/admmhost/admmhost/internal/scratch"
+	"github.com/admmhost/admmhost/internal/spec"
+)
+
+// Simplex is the constraint that each column is non-negative and sums to total.
+func Simplex(total float64) Penalty {
+	return Penalty{Function: &simplex{newBounded(spec.Numbers("simplex", total), spec.Positive("prox.Simplex", "total", total)), total}}
+}
+
+type simplex struct {
+	bounded
+	total float64
+}
+
+func (f *simplex) Check(rows, _ int) error {
+	return cmp.Or(f.err, spec.InRange("prox.Simplex", "the number of rows", 1, math.MaxInt, rows))
+}
+
+func (f *simplex) Prox(dst, v []float64, cols int, _ float64) {
+	eachColumn(dst, v, cols, func(column []float64) {
+		// Measured from the greatest entry, the sum stays right however large the entries are.
+		floats.AddConst(-slices.Max(column), column)
+		candidates := scratch.Copy(column)
+		defer candidates.Release()
+		level := waterLevel(candidates.Data, f.total)
+		for i, value := range column {
+			column[i] = max(value-level, 0)
+		}
+	})
+}
+
+func (f *simplex) Conjugate(u []float64, cols int) (total float64) {
+	eachColumn(nil, u, cols, func(column []float64) { total += f.total * slices.Max(column) })
+	return total
+}
+
+// waterLevel finds the t with Σ max(x - t, 0) = total, by Michelot's method. It overwrites x.
+func waterLevel(x []float64, total float64) float64 {
+	for {
+		level, kept := (kernel.Sum(x)-total)/float64(len(x)), 0
+		for _, v := range x {
+			if v > level {
+				x[kept] = v
+				kept++
+			}
+		}
+		if kept == len(x) || kept == 0 {
+			return level
+		}
+		x = x[:kept]
+	}
+}

@@ -1,0 +1,88 @@
+package prox
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"sort"
+
+	"github.com/admmhost/admmhost/internal/fault"
+	"github.com/admmhost/admmhost/internal/kernel"
+	"github.com/admmhost/admmhost/internal/scratch"
+	"github.com/admmhost/admmhost/internal/spec"
+)
+
+// SortedL1 is mu·Σ weights[k]·(the k-th greatest |x|), known as SLOPE or OWL. It takes one weight
+// an entry, and they must not rise.
+func SortedL1(mu float64, weights []float64) Penalty {
+	const name = "prox.SortedL1"
+	weights = slices.Clone(weights)
+	err := cmp.Or(spec.NonNegative(name, "mu", mu), spec.NonNegative(name, "weights", weights...))
+	for k := 1; err == nil && k < len(weights); k++ {
+		if weights[k] > weights[k-1] {
+			err = fault.Input("%s: weights must not rise, but weights[%d] = %v follows %v", name, k, weights[k], weights[k-1])
+		}
+	}
+	b := base{spec.Atom{Name: "sorted-l1", Floats: [][]float64{{mu}, weights}}, err, Traits{Ties: true}}
+	return Penalty{Function: &sortedL1{norm{b}, mu, weights}}
+}
+
+type sortedL1 struct {
+	norm
+	mu      float64
+	weights []float64
+}
+
+func (f *sortedL1) Check(rows, cols int) error {
+	return cmp.Or(f.err, spec.Length("prox.SortedL1", "weights", len(f.weights), rows*cols))
+}
+
+// falling borrows the absolute values of x, the greatest first.
+func falling(x []float64) *scratch.Vector {
+	sizes := magnitudes(x)
+	slices.Sort(sizes.Data)
+	slices.Reverse(sizes.Data)
+	return sizes
+}
+
+func (f *sortedL1) Value(x []float64, _ int) float64 {
+	sizes := falling(x)
+	defer sizes.Release()
+	return f.mu * kernel.Dot(sizes.Data, f.weights)
+}
+
+func (f *sortedL1) Shrink(u []float64, _ int) float64 {
+	sizes := falling(u)
+	defer sizes.Release()
+	t, total, limit := 1.0, 0.0, 0.0
+	for k, size := range sizes.Data {
+		total, limit = total+size, limit+f.mu*f.weights[k]
+		t = min(t, within(total, limit))
+	}
+	return t
+}
+
+// Prox lowers the sorted magnitudes by their weights, and pools neighbours that are then out of order.
+func (f *sortedL1) Prox(dst, v []float64, _ int, step float64) {
+	sizes, pools := falling(v), scratch.Get(2*len(v))
+	defer sizes.Release()
+	defer pools.Release()
+	// Pool p has a level and a count, and least[p] is the smallest magnitude in it.
+	level, count, least, n := pools.Data[:len(v)], pools.Data[len(v):], sizes.Data, 0
+	for k, size := range sizes.Data {
+		mean, members := size-step*f.mu*f.weights[k], 1.0
+		for ; n > 0 && level[n-1] <= mean; n-- {
+			mean += (level[n-1] - mean) * count[n-1] / (count[n-1] + members)
+			members += count[n-1]
+		}
+		level[n], count[n], least[n] = mean, members, size
+		n++
+	}
+	for i, value := range v {
+		size := math.Abs(value)
+		if p := sort.Search(n, func(p int) bool { return least[p] <= size }); p < n {
+			size = max(level[p], 0)
+		}
+		dst[i] = math.Copysign(size, value) + 0 // adding 0 turns -0 into 0
+	}
+}
