@@ -1,0 +1,54 @@
+package loss
+
+import (
+	"slices"
+
+	"github.com/admmhost/admmhost/internal/fault"
+	"github.com/admmhost/admmhost/internal/kernel"
+	"github.com/admmhost/admmhost/internal/scratch"
+	"github.com/admmhost/admmhost/internal/spec"
+)
+
+// Poisson is exp(z) - y·z, for counts y whose mean is exp(z). Its curvature has no bound.
+func Poisson() Loss {
+	return &poisson{entrywiseDual{entrywise{
+		base:      base{atom: spec.Atom{Name: "poisson"}},
+		eval:      poissonEval,
+		curvature: func(dst, z, _ []float64) { kernel.Exp(dst, z) },
+	}, poissonConjugate}}
+}
+
+type poisson struct{ entrywiseDual }
+
+func (*poisson) Check(y []float64, outputs int) error {
+	if i := slices.IndexFunc(y, func(v float64) bool { return !(v >= 0) }); i >= 0 {
+		return fault.Input(`loss "poisson" needs targets of 0 or more, but row %d has %v`, i/max(outputs, 1)+1, y[i])
+	}
+	return nil
+}
+
+func poissonEval(value, slope, z, y []float64) {
+	mean := scratch.Get(len(z))
+	defer mean.Release()
+	kernel.Exp(mean.Data, z)
+	if value != nil {
+		kernel.Mul(value, y, z)
+		kernel.Combine(value, 1, mean.Data, -1, value)
+	}
+	if slope != nil {
+		kernel.Combine(slope, 1, mean.Data, -1, y)
+	}
+}
+
+// poissonConjugate is m·log(m) - m, at the mean m = u + y.
+func poissonConjugate(value, u, y []float64) {
+	for i := range value {
+		if value[i] = u[i] + y[i]; value[i] < 0 && value[i] > -rounding*y[i] {
+			value[i] = 0
+		}
+	}
+	xLogX(value)
+	for i := range value {
+		value[i] -= u[i] + y[i]
+	}
+}

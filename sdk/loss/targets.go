@@ -1,0 +1,29 @@
+package loss
+
+import (
+	"math"
+	"slices"
+
+	"github.com/admmhost/admmhost/internal/fault"
+	"github.com/admmhost/admmhost/internal/kernel"
+)
+
+// check reports targets that are not in the encoding.
+func (t Targets) check(label string, y []float64, outputs int) error {
+	outputs = max(outputs, 1)
+	switch {
+	case t == TwoClasses:
+		if i := slices.IndexFunc(y, func(v float64) bool { return math.Abs(v) != 1 }); i >= 0 {
+			return fault.Input("%s needs targets of -1 and +1, but row %d has %v", label, i/outputs+1, y[i])
+		}
+	case t == Classes && len(y) > 0 && outputs < 2:
+		return fault.Input("%s needs one output a class, and at least two classes", label)
+	case t == Classes:
+		for i := range len(y) / outputs {
+			if row := y[i*outputs:][:outputs]; !(slices.Min(row) >= 0 && math.Abs(kernel.Sum(row)-1) <= rounding) {
+				return fault.Input("%s needs each row's targets to be 0 or more and to sum to 1, but those of row %d are not", label, i+1)
+			}
+		}
+	}
+	return nil
+}
