@@ -1,0 +1,131 @@
+package objective
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/exec"
+	"runtime"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/hashicorp/go-hclog"
+	"github.com/hashicorp/go-plugin"
+	"github.com/hashicorp/go-plugin/runner"
+
+	"github.com/admmhost/admmhost/internal/fault"
+	"github.com/admmhost/admmhost/internal/wire"
+)
+
+// stopGrace is how long a child has to finish its main function once the host is done.
+const stopGrace = time.Second
+
+// child is a process, with the go-plugin client that connects to it.
+type child struct {
+	process
+	client    *plugin.Client
+	socketDir string
+}
+
+func newChild(cmd *exec.Cmd, options Options) *child {
+	c := &child{process: process{
+		cmd: cmd, link: wire.NewLink(!options.NoSharedMemory), ended: make(chan struct{}),
+		output: output{shown: options.Output, handshake: make(chan string, 1)},
+	}}
+	if options.Output == nil {
+		c.output.shown = io.Discard
+	}
+	c.client = plugin.NewClient(&plugin.ClientConfig{
+		HandshakeConfig:  wire.Handshake,
+		Plugins:          plugin.PluginSet{},
+		AllowedProtocols: []plugin.Protocol{plugin.ProtocolGRPC},
+		RunnerFunc: func(_ hclog.Logger, prepared *exec.Cmd, socketDir string) (runner.Runner, error) {
+			cmd.Env, c.socketDir = append(childEnvironment(), prepared.Env...), socketDir
+			return &c.process, nil
+		},
+		SkipHostEnv:      true,
+		UnixSocketConfig: &plugin.UnixSocketConfig{TempDir: socketParent()},
+		// Windows uses a TCP port, which no folder's permissions guard.
+		AutoMTLS:     runtime.GOOS == "windows",
+		StartTimeout: 24 * time.Hour, // connect's context has the real one
+		Logger:       hclog.NewNullLogger(),
+		SyncStdout:   &lineWriter{take: c.output.stdoutLine},
+		SyncStderr:   &lineWriter{take: c.output.stderrLine},
+	})
+	return c
+}
+
+// socketParent avoids a temporary folder that is missing, or too long for a socket's address.
+func socketParent() string {
+	const longest = 60 // of 104 bytes on macOS; go-plugin adds 38
+	dir := os.TempDir()
+	if _, err := os.Stat(dir); runtime.GOOS != "windows" && (err != nil || len(dir) > longest) {
+		return "/tmp"
+	}
+	return dir
+}
+
+// connect starts the child and greets it. The child is killed if ctx ends first.
+func (c *child) connect(ctx context.Context, source wire.Source) (Description, wire.Line, error) {
+	// An open connection needs no name, so from here on a killed host leaves nothing on disk.
+	defer func() { _ = os.RemoveAll(c.socketDir) }()
+	c.cancelled = ctx.Done()
+	defer context.AfterFunc(ctx, c.kill)()
+	protocol, err := c.client.Client()
+	if err != nil {
+		return Description{}, nil, err
+	}
+	return c.link.Connect(context.WithoutCancel(ctx), protocol.(*plugin.GRPCClient).Conn, source)
+}
+
+// explainStart replaces go-plugin's errors, which guess at the cause.
+func (c *child) explainStart(name string, err error) error {
+	if c.cmd.Process == nil {
+		if errors.Is(err, syscall.ENOEXEC) || c.socketDir != "" && errors.Is(err, fs.ErrPermission) {
+			return fault.Input("%s is not a program that this machine can run; for a Go file, use --script", name)
+		}
+		return fmt.Errorf("cannot start %s: %w", name, err)
+	}
+	if strings.Contains(err.Error(), "incompatible API version") {
+		return fault.Input("%s was built for another version of admmhost; build it again with this one", name)
+	}
+	ending, ended := c.awaitEnding()
+	_, crashed := c.output.crashReport()
+	printed := c.output.earlyText()
+	switch {
+	case !ended:
+		return fmt.Errorf("cannot connect to %s: %s", name, firstLine(err.Error()))
+	case crashed:
+		return fmt.Errorf("%s %s", name, ending)
+	case c.cmd.ProcessState.ExitCode() == exitInput && isChildCommand(c.cmd) && printed != "":
+		return fault.Input("%s", printed)
+	case c.cmd.ProcessState.Success():
+		return fault.Input("%s ended without serving an objective; its main must call sdk.Serve%s", name, quote(printed))
+	}
+	return fmt.Errorf("%s %s before it served an objective%s", name, ending, quote(printed))
+}
+
+// quote gives the last line that was printed, for the end of a message.
+func quote(printed string) string {
+	if printed == "" {
+		return ""
+	}
+	return fmt.Sprintf("; it printed %q", firstLine(printed[strings.LastIndexByte(printed, '\n')+1:]))
+}
+
+// busyStack gives the stack of the call that the child is stuck in, if the child can still tell.
+func (c *child) busyStack() string {
+	ctx, cancel := context.WithTimeout(context.Background(), stopGrace)
+	defer cancel()
+	return busyGoroutine(c.link.Stacks(ctx))
+}
+
+// stop returns when the child is gone. Alone, go-plugin waits for ever on one that is stopped.
+func (c *child) stop() {
+	defer time.AfterFunc(stopGrace, c.kill).Stop()
+	c.client.Kill()
+}

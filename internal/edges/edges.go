@@ -1,0 +1,185 @@
+// Package edges reads a graph's edge file.
+package edges
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/admmhost/admmhost/sdk/linop"
+)
+
+// Read reads lines of "i j [weight]". A node is a number from 1 to nodes, or one of the names,
+// which are asked for only when needed. Edges of weight 0 are left out.
+func Read(path string, nodes int, names func() []string) ([]linop.Edge, error) {
+	text, err := readText(path)
+	if err != nil {
+		return nil, err
+	}
+	if !strings.Contains(text, "\n") {
+		text = strings.ReplaceAll(text, "\r", "\n")
+	}
+	p := parser{path: path, nodes: nodes, names: sync.OnceValue(func() map[string]int { return positions(names()) })}
+	list, err := p.parse(text)
+	if errors.Is(err, errOutOfRange) {
+		// The numbers may be names, as when the columns are years or wavelengths.
+		p.onlyNames = true
+		if named, err := p.parse(text); err == nil {
+			return named, nil
+		}
+	}
+	return list, err
+}
+
+// ambiguous is the position of a name that several columns have.
+const ambiguous = -1
+
+func positions(names []string) map[string]int {
+	found := make(map[string]int, len(names))
+	for i, name := range names {
+		if _, seen := found[name]; seen {
+			i = ambiguous
+		}
+		found[name] = i
+	}
+	return found
+}
+
+var errOutOfRange = errors.New("is out of range")
+
+type parser struct {
+	path      string
+	nodes     int
+	names     func() map[string]int
+	onlyNames bool
+}
+
+func (p parser) parse(text string) ([]linop.Edge, error) {
+	list := make([]linop.Edge, 0, min(strings.Count(text, "\n")+1, 1<<20))
+	var fields, header []string
+	number, headerLine, begun := 0, 0, false
+	for line := range strings.Lines(text) {
+		number++
+		line = withoutComment(line)
+		separator := separatorOf(line)
+		if fields = split(fields[:0], line, separator); len(fields) == 0 {
+			continue
+		}
+		if !begun && p.isHeading(fields) {
+			header, headerLine = slices.Clone(fields), number
+			continue
+		}
+		begun = true
+		edge, err := p.edge(arrange(fields, header), separator)
+		if err == nil && len(header) == 2 && len(fields) == 3 && strings.HasPrefix(line, `"`) && separator == ' ' {
+			err = errors.New("the row has one field more than the header; write the file without row names")
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s:%d: %w", p.path, number, err)
+		}
+		if edge.Weight > 0 {
+			list = append(list, edge)
+		}
+	}
+	if !begun && header != nil {
+		return nil, fmt.Errorf("%s:%d: no line is an edge: %.40q is neither a node's number nor a column's name", p.path, headerLine, header[0])
+	}
+	return list, nil
+}
+
+// isHeading tells a title or header from a first edge, even from one with a misspelt name.
+func (p parser) isHeading(fields []string) bool {
+	if isNumber(fields[0]) || len(fields) == 3 && isNumber(fields[2]) && len(p.names()) > 0 && !isNumber(fields[1]) {
+		return false
+	}
+	return !slices.ContainsFunc(fields[:min(2, len(fields))], func(field string) bool {
+		_, isName := p.names()[field]
+		return isName && !isNumber(field)
+	})
+}
+
+func isNumber(field string) bool {
+	_, err := strconv.ParseFloat(field, 64)
+	return err == nil
+}
+
+// arrange puts a row in the order i, j, weight, where its header shows that it is otherwise: R and
+// pandas write row numbers first.
+func arrange(fields, header []string) []string {
+	if len(header) < 3 || len(fields) != len(header) {
+		return fields
+	}
+	if slices.Contains([]string{"", "id", "index", "edge", "unnamed: 0"}, strings.ToLower(header[0])) {
+		fields, header = fields[1:], header[1:]
+	}
+	if k := slices.IndexFunc(header, func(name string) bool { return strings.EqualFold(name, "weight") }); k >= 0 && len(fields) > 2 {
+		weight := fields[k]
+		return append(slices.Delete(fields, k, k+1)[:2], weight)
+	}
+	return fields
+}
+
+func (p parser) edge(fields []string, separator rune) (edge linop.Edge, err error) {
+	if len(fields) < 2 || len(fields) > 3 {
+		return edge, fmt.Errorf("an edge is two nodes and an optional weight, but this line has %d fields", len(fields))
+	}
+	if edge.From, err = p.node(fields[0]); err != nil {
+		return edge, err
+	}
+	if edge.To, err = p.node(fields[1]); err != nil {
+		return edge, err
+	}
+	if edge.From == edge.To {
+		return edge, fmt.Errorf("the edge joins node %s to itself", fields[0])
+	}
+	edge.Weight = 1
+	if len(fields) == 3 {
+		edge.Weight, err = weight(fields[2], separator)
+	}
+	return edge, err
+}
+
+func (p parser) node(field string) (int, error) {
+	number, err := strconv.ParseFloat(field, 64)
+	switch {
+	case p.onlyNames || err != nil || number != math.Trunc(number):
+		return p.named(field)
+	case number == 0:
+		return 0, fmt.Errorf("node 0 %w: nodes count from 1", errOutOfRange)
+	case number < 0 || number > float64(p.nodes):
+		return 0, fmt.Errorf("node %.40s %w: the data have nodes 1 to %d", field, errOutOfRange, p.nodes)
+	}
+	return int(number) - 1, nil
+}
+
+func (p parser) named(name string) (int, error) {
+	position, ok := p.names()[name]
+	if !ok {
+		return 0, fmt.Errorf("%.40q is neither a node's number nor a feature column's name", name)
+	}
+	if position == ambiguous {
+		return 0, fmt.Errorf("several columns are named %q; give the node's number", name)
+	}
+	return position, nil
+}
+
+func weight(field string, separator rune) (float64, error) {
+	if separator != ';' && strings.Contains(field, ",") {
+		if grouped, _ := regexp.MatchString(`^[1-9]\d{0,2},\d{3}$`, field); grouped {
+			return 0, fmt.Errorf("the weight %s could be a fraction or thousands; write it without the comma", field)
+		}
+	}
+	value, err := strconv.ParseFloat(strings.Replace(field, ",", ".", 1), 64)
+	if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
+		return 0, fmt.Errorf("the weight %.40q is not a finite number", field)
+	}
+	if value < 0 {
+		return 0, fmt.Errorf("the weight %s is negative", field)
+	}
+	return value, nil
+}

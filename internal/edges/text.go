@@ -1,0 +1,98 @@
+package edges
+
+import (
+	"bufio"
+	"bytes"
+	"compress/gzip"
+	"encoding/csv"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// maxBytes limits an edge file after decompression. It is some 35 million edges.
+const maxBytes = 512 << 20
+
+func readText(path string) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	buffered := bufio.NewReader(file)
+	var source io.Reader = buffered
+	if magic, _ := buffered.Peek(2); bytes.Equal(magic, []byte{0x1f, 0x8b}) {
+		if source, err = gzip.NewReader(buffered); err != nil {
+			return "", fmt.Errorf("%s: %w", path, err)
+		}
+	}
+	raw, err := io.ReadAll(io.LimitReader(source, maxBytes+1))
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", path, err)
+	}
+	if len(raw) > maxBytes {
+		return "", fmt.Errorf("%s: an edge file may hold at most %d MiB of text", path, maxBytes>>20)
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(encoding.Nop.NewDecoder()), raw)
+	return string(text), err
+}
+
+// separatorOf picks the first of tab, semicolon, bar and comma that a line has outside quotes,
+// and otherwise the space.
+func separatorOf(line string) rune {
+	const separators = "\t;|,"
+	best, quoted := len(separators), false
+	for i := range len(line) {
+		if c := line[i]; c == '"' {
+			quoted = !quoted
+		} else if !quoted && (c < '0' || c > '9') && c != ' ' {
+			if k := strings.IndexByte(separators, c); k >= 0 {
+				best = min(best, k)
+			}
+		}
+	}
+	return rune((separators + " ")[best])
+}
+
+// split appends a line's fields, without a comment or empty fields at the end.
+func split(fields []string, line string, separator rune) []string {
+	if separator == ' ' && !strings.Contains(line, `"`) {
+		for field := range strings.FieldsSeq(line) {
+			fields = append(fields, field)
+		}
+		return fields
+	}
+	if strings.Contains(line, `"`) {
+		reader := csv.NewReader(strings.NewReader(line))
+		reader.Comma, reader.LazyQuotes, reader.TrimLeadingSpace = separator, true, separator != '\t'
+		fields, _ = reader.Read() // with lazy quotes, any line is a record
+	} else {
+		fields = append(fields, strings.Split(line, string(separator))...)
+	}
+	for i, field := range fields {
+		fields[i] = strings.TrimSpace(field)
+	}
+	for len(fields) > 0 && fields[len(fields)-1] == "" {
+		fields = fields[:len(fields)-1]
+	}
+	return fields
+}
+
+// withoutComment drops a line that starts with #, % or //, and the rest of a line from " #".
+func withoutComment(line string) string {
+	start := strings.TrimSpace(line)
+	if start == "" || start[0] == '#' || start[0] == '%' || strings.HasPrefix(start, "//") {
+		return ""
+	}
+	for i := 1; i < len(line); i++ {
+		if line[i] == '#' && (line[i-1] == ' ' || line[i-1] == '\t') && strings.Count(line[:i], `"`)%2 == 0 {
+			line = line[:i]
+		}
+	}
+	return strings.TrimRight(line, " \t\r\n\x1a")
+}

@@ -1,0 +1,179 @@
+package wire
+
+import (
+	"sync"
+
+	"github.com/admmhost/admmhost/internal/kernel"
+)
+
+// Source gives the parts of a data set that travel only on request. It is safe for concurrent use.
+type Source interface {
+	Columns(dataset int) ([]string, error)
+	Values(dataset int) (*Values, error)
+}
+
+// Values are the numbers of a data set.
+type Values struct {
+	X     kernel.Matrix // nil for a signal
+	Scale []float64     // multiplies each column of X, or is nil
+	Y     []float64
+}
+
+// How X is laid out in a message.
+const (
+	noMatrix = iota
+	denseMatrix
+	sparseMatrix
+)
+
+// words bounds the size of the encoding.
+func (v *Values) words() int {
+	words := 16 + len(v.Scale) + len(v.Y)
+	if v.X != nil {
+		rows, _ := v.X.Dims()
+		words += rows + v.X.Stored() + wordsFor[int32](v.X.Stored())
+	}
+	return words
+}
+
+func putValues(e *encoder, v *Values) {
+	putArray(e, v.Scale)
+	putArray(e, v.Y)
+	if v.X == nil {
+		e.int(noMatrix)
+		return
+	}
+	rows, cols := v.X.Dims()
+	if sparse, ok := v.X.(*kernel.CSR); ok {
+		e.words = append(e.words, sparseMatrix, uint64(rows), uint64(cols))
+		putArray(e, sparse.Start)
+		putArray(e, sparse.Index)
+		putArray(e, sparse.Value)
+		return
+	}
+	e.words = append(e.words, denseMatrix, uint64(rows), uint64(cols))
+	data, scratch := extend[float64](e, rows*cols), make([]float64, cols)
+	for i := range rows {
+		ReadRow(data[i*cols:][:cols], v.X, i, scratch)
+	}
+}
+
+// ReadRow writes a row's entries into dst, which holds zeros.
+func ReadRow(dst []float64, x kernel.Matrix, row int, scratch []float64) {
+	index, values := x.Row(row, scratch)
+	if index == nil {
+		copy(dst, values)
+	}
+	for k, j := range index {
+		dst[j] = values[k]
+	}
+}
+
+// getValues leaves the arrays where they lie.
+func getValues(d *decoder) *Values {
+	v := &Values{Scale: getArray[float64](d), Y: borrowArray[float64](d)}
+	switch d.upTo(sparseMatrix) {
+	case denseMatrix:
+		v.X = &kernel.Dense{Rows: d.int(), Cols: d.int(), Data: borrowArray[float64](d)}
+	case sparseMatrix:
+		v.X = &kernel.CSR{
+			Rows: d.int(), Cols: d.int(),
+			Start: borrowArray[int](d), Index: borrowArray[int32](d), Value: borrowArray[float64](d),
+		}
+	}
+	return v
+}
+
+// supplier is the host's end of a remoteSource. Values go on the shelf, if there is one.
+type supplier struct {
+	source Source
+	shelf  *shelf
+}
+
+func (s supplier) handle(request []uint64) []uint64 {
+	d, e := decoder{words: request}, encoder{words: []uint64{replyDone}}
+	ask, dataset := d.int(), d.int()
+	err := d.finish()
+	switch {
+	case err == nil && ask == askColumns:
+		var names []string
+		names, err = s.source.Columns(dataset)
+		putList(&e, names, (*encoder).text)
+	case err == nil && ask == askValues:
+		err = s.putValues(&e, dataset)
+	default:
+		err = errMalformed
+	}
+	if err != nil {
+		return encodeError(err)
+	}
+	return e.words
+}
+
+func (s supplier) putValues(e *encoder, dataset int) error {
+	values, err := s.source.Values(dataset)
+	if err != nil {
+		return err
+	}
+	if s.shelf == nil {
+		putValues(e, values)
+		return nil
+	}
+	offset, words, err := s.shelf.put(values.words(), func(e *encoder) { putValues(e, values) })
+	e.int(offset)
+	e.int(words)
+	return err
+}
+
+// remoteSource asks the host for each part once.
+type remoteSource struct {
+	mutex   sync.Mutex
+	lines   <-chan Line // gives the line once the host has opened it
+	line    Line
+	shelf   *shelf
+	columns map[int][]string
+	values  map[int]*Values
+}
+
+func (r *remoteSource) ask(what, dataset int) (decoder, error) {
+	if r.line == nil {
+		r.line = <-r.lines
+	}
+	reply, err := exchange(r.line, []uint64{uint64(what), uint64(dataset)})
+	if err != nil {
+		return decoder{}, err
+	}
+	return openReply(append([]uint64(nil), reply...))
+}
+
+func (r *remoteSource) Columns(dataset int) ([]string, error) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if names, ok := r.columns[dataset]; ok {
+		return names, nil
+	}
+	d, err := r.ask(askColumns, dataset)
+	if err != nil {
+		return nil, err
+	}
+	r.columns[dataset] = getList(&d, (*decoder).text)
+	return r.columns[dataset], d.finish()
+}
+
+func (r *remoteSource) Values(dataset int) (*Values, error) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if values, ok := r.values[dataset]; ok {
+		return values, nil
+	}
+	d, err := r.ask(askValues, dataset)
+	if err == nil && r.shelf != nil {
+		offset, words := d.int(), d.int()
+		d.words, err = r.shelf.get(offset, words)
+	}
+	if err != nil {
+		return nil, err
+	}
+	r.values[dataset] = getValues(&d)
+	return r.values[dataset], d.finish()
+}

@@ -1,0 +1,28 @@
+// Package lasso is the lasso and the elastic net, with any loss.
+package lasso
+
+import (
+	"github.com/admmhost/admmhost/sdk"
+	"github.com/admmhost/admmhost/sdk/loss"
+	"github.com/admmhost/admmhost/sdk/prox"
+)
+
+// Objective is loss + mu‖w‖₁ + (l2/2)‖w‖².
+func Objective() sdk.Objective {
+	return sdk.Objective{
+		Name: "lasso",
+		Doc:  "mean loss + mu‖w‖₁ + (l2/2)‖w‖²",
+		Params: sdk.Params{
+			"loss": sdk.String("squared", "a loss by name, or a formula in z and y"),
+			"mu":   sdk.Float(0, "strength of the l1 penalty").Required().AtLeast(0),
+			"l2":   sdk.Float(0, "strength of the squared l2 penalty").AtLeast(0),
+		},
+		Define: define,
+	}
+}
+
+func define(in sdk.Input) (sdk.Problem, error) {
+	problem := sdk.Minimize(loss.Named(in.String("loss")), prox.ElasticNet(in.Float("mu"), in.Float("l2")))
+	problem.Signal = in.Features == 0
+	return problem, nil
+}

@@ -1,0 +1,64 @@
+package sdk
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/admmhost/admmhost/internal/wire"
+)
+
+// Data is a read-only view of the values that the loss is given, after any scaling of rows and
+// columns. Its methods return copies. Rows and columns count from 0.
+type Data struct {
+	values         *wire.Values
+	rows, features int
+}
+
+// Row gives the features of row i.
+func (d Data) Row(i int) []float64 {
+	checkIndex("row", i, d.rows)
+	row := make([]float64, d.features)
+	if d.features == 0 {
+		return row
+	}
+	wire.ReadRow(row, d.values.X, i, make([]float64, d.features))
+	for j, scale := range d.values.Scale {
+		row[j] *= scale
+	}
+	return row
+}
+
+// Column gives feature j of every row.
+func (d Data) Column(j int) []float64 {
+	checkIndex("column", j, d.features)
+	column, scratch := make([]float64, d.rows), make([]float64, d.features)
+	for i := range column {
+		index, values := d.values.X.Row(i, scratch)
+		if k, found := slices.BinarySearch(index, int32(j)); found {
+			column[i] = values[k]
+		} else if index == nil && len(values) > 0 {
+			column[i] = values[j]
+		}
+		if d.values.Scale != nil {
+			column[i] *= d.values.Scale[j]
+		}
+	}
+	return column
+}
+
+// Target gives target column k of every row. A text label is its place in sorted order, from 0.
+func (d Data) Target(k int) []float64 {
+	outputs := len(d.values.Y) / d.rows
+	checkIndex("target column", k, outputs)
+	target := make([]float64, d.rows)
+	for i := range target {
+		target[i] = d.values.Y[i*outputs+k]
+	}
+	return target
+}
+
+func checkIndex(what string, index, count int) {
+	if index < 0 || index >= count {
+		panic(fmt.Sprintf("the data have no %s %d; there are %d, counted from 0", what, index, count))
+	}
+}
