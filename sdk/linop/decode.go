@@ -30,7 +30,7 @@ type decoded struct {
 // remembered is how many operators a Host keeps, so that a long path does not hoard them.
 const remembered = 128
 
-// Decode is for the host: it rebuilds an operator from its Spec, evaluating any Deferred part.
+// Decode is for the host: it rebuilds an operator from its Spec, evaluating any EstimatedGraph.
 // With a host, equal specs give the same value, which keeps its norm and entries.
 func Decode(atom spec.Atom, host *Host) (Operator, error) {
 	if host == nil {
@@ -87,8 +87,6 @@ func rebuild(r *spec.Reader, parts []Operator) (op Operator, known bool) {
 	switch r.Name {
 	case "identity":
 		op = Identity(r.Size(0))
-	case "range-identity":
-		op = RangeIdentity(part(0))
 	case "scaled":
 		op = Scaled(r.Number(0), part(0))
 	case "sparse":

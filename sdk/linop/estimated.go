@@ -14,7 +14,7 @@ const estimatedGraph = "estimated-graph"
 // finds: its edges are the off-diagonal nonzeros of the graphical lasso, with penalty alpha, on
 // the correlation matrix of the unscaled columns. A greater alpha gives fewer edges.
 //
-// The host evaluates it. In the objective it is Deferred, and has no rows.
+// The host evaluates it. In the objective itself it has no rows yet.
 func EstimatedGraph(nodes int, alpha float64) Operator {
 	const name = "linop.EstimatedGraph"
 	return newSparse(base{
@@ -27,10 +27,7 @@ func EstimatedGraph(nodes int, alpha float64) Operator {
 // maxEstimatedNodes limits the dense matrices of an estimate to about a gigabyte.
 const maxEstimatedNodes = 6000
 
-// Deferred reports whether op holds a part that only the host can evaluate. Until the host has
-// decoded it, its number of rows is not known and it cannot be applied.
-func Deferred(op Operator) bool { return needsData(op.Spec()) }
-
+// needsData reports whether an operator holds a part whose rows only the host can count.
 func needsData(a spec.Atom) bool {
 	return a.Name == estimatedGraph || slices.ContainsFunc(a.Parts, needsData)
 }

@@ -12,21 +12,6 @@ func Identity(n int) Operator {
 	return newMultiple(base{rows: n, cols: n, atom: spec.Sizes("identity", n), err: spec.Count("linop.Identity", "n", n)}, 1)
 }
 
-// RangeIdentity is the identity with as many rows as op. Unlike Identity, it is also right for an
-// operator whose rows only the host can count, such as EstimatedGraph.
-func RangeIdentity(op Operator) Operator {
-	b := composite(spec.Atom{Name: "range-identity"}, "linop.RangeIdentity", op)
-	if b.err != nil {
-		return newMultiple(b, 1)
-	}
-	b.rows, _ = op.Dims()
-	if !Deferred(op) {
-		return Identity(b.rows)
-	}
-	b.cols = b.rows
-	return newMultiple(b, 1)
-}
-
 // Multiple reports whether op is scale·I.
 func Multiple(op Operator) (scale float64, ok bool) {
 	if m, ok := op.(*multiple); ok {

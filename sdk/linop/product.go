@@ -17,7 +17,7 @@ func Product(left, right Operator) Operator {
 	var takes int
 	p.rows, takes = left.Dims()
 	p.inner, p.cols = right.Dims()
-	if Deferred(p) {
+	if needsData(p.atom) {
 		return p
 	}
 	if takes != p.inner {

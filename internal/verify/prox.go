@@ -1,0 +1,105 @@
+package verify
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/admmhost/admmhost/internal/kernel"
+	"github.com/admmhost/admmhost/sdk/prox"
+)
+
+// inexact is the relative error that a prox may have, since it may come from an iteration.
+const inexact = 1e-5
+
+func (c *checker) prox(h prox.Function, rows, cols int) {
+	if h == nil {
+		return
+	}
+	c.piece("prox", h.Spec(), func() error { return h.Check(rows, cols) }, func(round int) *Finding {
+		if rows*cols == 0 {
+			return nil
+		}
+		v := c.gaussian(rows*cols, 2*scale(round)*scale(round))
+		t := proxTrial{h: h, cols: cols, v: v, step: 0.7}
+		// A step that suits the penalty's size moves v, but not all the way.
+		if value := math.Abs(h.Value(v, cols)); value > 0 && finite(value) {
+			t.step = [...]float64{0.2, 0.03, 0.7, 0.2}[round%4] * kernel.Dot(v, v) / value
+		}
+		t.p = t.prox(v, t.step)
+		t.value = h.Value(t.p, cols)
+		if !finite(t.p...) || !finite(t.value) {
+			return failed("values", "%s gives %s, where Value is %v; both must be finite", t, brief(t.p), t.value)
+		}
+		return cmp.Or(t.optimal(c.rivals(t)), t.consistent())
+	})
+}
+
+// proxTrial is one call of a prox: p is its answer at v.
+type proxTrial struct {
+	h           prox.Function
+	cols        int
+	v, p        []float64
+	step, value float64
+}
+
+func (t proxTrial) String() string {
+	return fmt.Sprintf("Prox at v = %s, step = %.3g", brief(t.v), t.step)
+}
+
+func (t proxTrial) prox(v []float64, step float64) []float64 {
+	p := make([]float64, len(v))
+	t.h.Prox(p, slices.Clone(v), t.cols, step)
+	return p
+}
+
+// rivals are points at which h is finite: the prox's other answers, and for a penalty any point.
+func (c *checker) rivals(t proxTrial) (points [][]float64) {
+	size := length(t.v) / math.Sqrt(float64(len(t.v)))
+	for range c.effort.choose(1, 3) {
+		noise := c.gaussian(len(t.v), size)
+		points = append(points, t.prox(noise, t.step), t.prox(combine(1, t.v, 0.1, noise), t.step))
+		if !t.h.Traits().Constraint {
+			points = append(points, combine(1, t.p, 0.01, noise), combine(1, t.p, -0.01, noise))
+		}
+	}
+	if !t.h.Traits().Constraint {
+		return append(points, combine(0.9, t.p, 0.1, t.v), combine(1.1, t.p, -0.1, t.v), combine(0.98, t.p, 0, t.v), combine(1.02, t.p, 0, t.v))
+	}
+	return append(points, t.prox(combine(0.9, t.v, 0, t.v), t.step), t.prox(combine(1.1, t.v, 0, t.v), t.step))
+}
+
+// optimal requires that (v - p)/step is a subgradient of h at p, as it is just when p is the prox.
+func (t proxTrial) optimal(rivals [][]float64) *Finding {
+	pull := combine(1, t.v, -1, t.p)
+	for _, q := range rivals {
+		value := t.h.Value(q, t.cols)
+		if !finite(value) {
+			return failed("values", "Value is %v at %s; it must be finite there, or else set Constraint", value, brief(q))
+		}
+		move := combine(1, q, -1, t.p)
+		allowed := inexact*length(pull)*(length(t.p)+length(q)) + 1e-10*(kernel.Dot(t.v, t.v)+t.step*(math.Abs(value)+math.Abs(t.value)))
+		if t.step*(value-t.value) >= kernel.Dot(pull, move)-allowed {
+			continue
+		}
+		if middle := t.h.Value(combine(0.5, t.p, 0.5, q), t.cols); t.step*(middle-(value+t.value)/2) > allowed {
+			return failed("convexity", "Value is not convex: it is %.6g midway between points where it is %.6g and %.6g", middle, t.value, value)
+		}
+		return failed("prox", "%s gives %s, which is not the minimiser of step·Value(x) + ‖x - v‖²/2 for a convex Value; "+
+			"see that Prox uses step, and the same weights as Value", t, brief(t.p))
+	}
+	return nil
+}
+
+// consistent requires that twice as far from p, twice the step leads back to p, as with any convex h.
+func (t proxTrial) consistent() *Finding {
+	back := t.prox(combine(2, t.v, -1, t.p), 2*t.step)
+	if floats.Distance(back, t.p, 2) <= 10*inexact*(length(t.v)+length(t.p)) {
+		return nil
+	}
+	return failed("prox", "%s gives p = %s, but at 2v - p with twice the step it gives %s, not p again; "+
+		"so it is not the prox of a convex function, or the nearest point of a convex set", t, brief(t.p), brief(back))
+}
