@@ -1,0 +1,178 @@
+// Package stream opens a data file, undoes its compression, and cuts its text into whole lines.
+package stream
+
+import (
+	"bufio"
+	"bytes"
+	"compress/bzip2"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+	"github.com/ulikunitz/xz"
+
+	"github.com/admmhost/admmhost/internal/fault"
+)
+
+// Compressed data may grow to freeExpansion bytes, and past that to maxExpansion times its size.
+const (
+	freeExpansion = 1 << 30
+	maxExpansion  = 500
+	bufferSize    = 64 << 10
+)
+
+// File is the content of a data file.
+type File struct {
+	*bufio.Reader
+	Name string
+	// Size is about how many bytes there are to read, or 0 if that is unknown.
+	Size int64
+	// Plain is the file on disk if it is a regular one and not compressed.
+	Plain *os.File
+
+	closers []io.Closer
+}
+
+// Open opens path, or for "-" reads stdin. The compression is told from the first bytes.
+func Open(path string, stdin io.Reader) (*File, error) {
+	f := &File{Name: path}
+	raw := stdin
+	if path == "-" {
+		f.Name = "standard input"
+		if raw == nil {
+			raw = os.Stdin
+		}
+	} else {
+		disk, err := os.Open(path)
+		if err != nil {
+			if cause, ok := errors.AsType[*fs.PathError](err); ok {
+				err = cause.Err
+			}
+			return nil, fault.Input("%s: %w", path, err)
+		}
+		raw, f.closers = disk, []io.Closer{disk}
+		if info, err := disk.Stat(); err == nil && info.Mode().IsRegular() {
+			f.Plain, f.Size = disk, info.Size()
+		}
+	}
+	if err := f.decompress(raw); err != nil {
+		f.Close()
+		return nil, err
+	}
+	return f, nil
+}
+
+// Close releases the file and its decompressor.
+func (f *File) Close() {
+	for _, c := range f.closers {
+		_ = c.Close() // nothing was written
+	}
+}
+
+// HasPrefix reports whether the unread content starts with magic.
+func (f *File) HasPrefix(magic string) bool {
+	start, _ := f.Peek(len(magic)) // an error comes again at the next read
+	return bytes.HasPrefix(start, []byte(magic))
+}
+
+func (f *File) decompress(raw io.Reader) error {
+	packed := &counter{Reader: raw}
+	f.Reader = bufio.NewReaderSize(packed, bufferSize)
+	var (
+		content io.Reader
+		size    int64
+		err     error
+	)
+	switch {
+	case f.HasPrefix("\x1f\x8b"):
+		content, err = gzip.NewReader(f.Reader)
+		size = f.gzipSize()
+	case f.HasPrefix("BZh"):
+		content = bzip2.NewReader(f.Reader)
+	case f.HasPrefix("\xfd7zXZ\x00"):
+		content, err = xz.NewReader(f.Reader)
+	case f.HasPrefix("\x28\xb5\x2f\xfd"):
+		var decoder *zstd.Decoder
+		if decoder, err = zstd.NewReader(f.Reader, zstd.WithDecoderConcurrency(1)); err == nil {
+			content, f.closers = decoder, append(f.closers, decoder.IOReadCloser())
+		}
+	default:
+		return nil
+	}
+	if err != nil {
+		return damaged(f.Name, err)
+	}
+	f.Reader = bufio.NewReaderSize(&expansion{name: f.Name, content: content, packed: &packed.n}, bufferSize)
+	f.Plain, f.Size = nil, size
+	return nil
+}
+
+// gzipSize returns the size that a gzip file's trailer gives, if it is plausible.
+func (f *File) gzipSize() int64 {
+	var trailer [4]byte
+	if f.Plain == nil {
+		return 0
+	}
+	if _, err := f.Plain.ReadAt(trailer[:], f.Size-4); err != nil {
+		return 0
+	}
+	if size := int64(binary.LittleEndian.Uint32(trailer[:])); f.Size <= size && size <= 64*f.Size {
+		return size
+	}
+	return 0
+}
+
+// Guard applies the limit on decompressed size to content that was packed into so many bytes.
+func Guard(name string, content io.Reader, packed int64) io.Reader {
+	return &expansion{name: name, content: content, packed: &packed}
+}
+
+type counter struct {
+	io.Reader
+	n int64
+}
+
+func (c *counter) Read(p []byte) (int, error) {
+	n, err := c.Reader.Read(p)
+	c.n += int64(n)
+	return n, err
+}
+
+// expansion reads decompressed content, within the limit, and blames its errors on the file.
+type expansion struct {
+	name    string
+	content io.Reader
+	packed  *int64
+	total   int64
+	err     error
+}
+
+func (e *expansion) Read(p []byte) (int, error) {
+	if e.err != nil {
+		return 0, e.err
+	}
+	n, err := e.content.Read(p)
+	e.total += int64(n)
+	switch {
+	case e.total > freeExpansion && e.total/maxExpansion > *e.packed:
+		err = fault.Input("%s: %d compressed bytes expand to over %d; the limit is 1 GiB or %d times the compressed size; if the file is sound, decompress it first",
+			e.name, *e.packed, e.total, maxExpansion)
+	case err != nil && err != io.EOF:
+		err = damaged(e.name, err)
+	}
+	e.err = err
+	return n, err
+}
+
+func damaged(name string, err error) error {
+	if _, isIO := errors.AsType[*fs.PathError](err); isIO {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	// Not %w: readers further up take an unexpected EOF for the end of the content.
+	return fault.Input("%s: the compressed file is damaged or cut short (%s)", name, err.Error())
+}
