@@ -1,9 +1,64 @@
 // Package script runs an objective from its Go source, in the objective's own process.
+//
+// A script computes what the compiler would, or is refused. It is type-checked against the embedded
+// types of package library, translated by package lower, and only then handed to yaegi.
 package script
 
-import "github.com/admmhost/admmhost/internal/fault"
+import (
+	"fmt"
+	"io"
+	"os"
+	"reflect"
 
-// Serve type-checks and interprets the Go file at path, whose main calls sdk.Serve.
+	"github.com/traefik/yaegi/interp"
+
+	"github.com/admmhost/admmhost/host/script/lower"
+	"github.com/admmhost/admmhost/internal/fault"
+)
+
+// Serve type-checks and interprets the Go file at path, whose main calls sdk.Serve. The error for
+// a bad script is one line that starts with the file and line.
 func Serve(path string) error {
-	return fault.Input("%s: this build has no interpreter yet; use --compile", path)
+	source, err := os.ReadFile(path)
+	if err != nil {
+		return fault.Input("cannot read the script: %w", err)
+	}
+	return run(path, source)
+}
+
+func run(path string, source []byte) error {
+	script, err := check(path, source)
+	if err != nil {
+		return err
+	}
+	program, refusal := lower.Lower(script)
+	if refusal != nil {
+		return faultAt(script.Fset.Position(refusal.Pos), refusal.Error())
+	}
+	symbols, err := interpret(program)
+	if err != nil {
+		return fault.Input("%s: the interpreter cannot load this script (%v); run it with --compile", path, err)
+	}
+	if err := program.Run(symbols); err != nil {
+		return fault.Input("%w", err)
+	}
+	return nil
+}
+
+// interpret compiles the program's core and gives its functions and variables.
+func interpret(program *lower.Program) (symbols map[string]reflect.Value, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%v", cause)
+		}
+	}()
+	// What yaegi prints on a panic is about the core, not the user's file.
+	interpreter := interp.New(interp.Options{Stderr: io.Discard})
+	if err := interpreter.Use(interp.Exports{"core/core": program.Types}); err != nil {
+		return nil, err
+	}
+	if _, err := interpreter.Eval(program.Source); err != nil {
+		return nil, err
+	}
+	return interpreter.Symbols("main")["main"], nil
 }
