@@ -6,6 +6,7 @@ package library
 import (
 	errors "errors"
 	fmt "fmt"
+	sdk "github.com/admmhost/admmhost/sdk"
 	linop "github.com/admmhost/admmhost/sdk/linop"
 	loss "github.com/admmhost/admmhost/sdk/loss"
 	prox "github.com/admmhost/admmhost/sdk/prox"
@@ -25,6 +26,7 @@ var catalogue = [...]entry{
 	{"cmp", "cmp", cmpSymbols},
 	{"errors", "errors", errorsSymbols},
 	{"fmt", "fmt", fmtSymbols},
+	{"github.com/admmhost/admmhost/sdk", "sdk", sdkSymbols},
 	{"github.com/admmhost/admmhost/sdk/linop", "linop", linopSymbols},
 	{"github.com/admmhost/admmhost/sdk/loss", "loss", lossSymbols},
 	{"github.com/admmhost/admmhost/sdk/prox", "prox", proxSymbols},
@@ -66,23 +68,49 @@ func fmtSymbols() table {
 	}
 }
 
+func sdkSymbols() table {
+	return table{
+		"Bool": sdk.Bool, "Choice": sdk.Choice, "Data": (*sdk.Data)(nil), "Denoise": sdk.Denoise,
+		"File": sdk.File, "Float": sdk.Float, "Input": (*sdk.Input)(nil), "Int": sdk.Int,
+		"Minimize": sdk.Minimize, "MinimizeSum": sdk.MinimizeSum, "Objective": (*sdk.Objective)(nil), "Param": (*sdk.Param)(nil),
+		"Params": (*sdk.Params)(nil), "Problem": (*sdk.Problem)(nil), "Serve": sdk.Serve, "String": sdk.String,
+		"TwoBlock": (*sdk.TwoBlock)(nil),
+	}
+}
+
 func linopSymbols() table {
 	return table{
-		"Operator": (*linop.Operator)(nil),
+		"Chain": linop.Chain, "Custom": linop.Custom, "Decode": linop.Decode, "Dense": linop.Dense,
+		"Diagonal": linop.Diagonal, "Diff": linop.Diff, "Edge": (*linop.Edge)(nil), "EstimatedGraph": linop.EstimatedGraph,
+		"Funcs": (*linop.Funcs)(nil), "Graph": linop.Graph, "Grid": linop.Grid, "Host": (*linop.Host)(nil),
+		"Identity": linop.Identity, "Multiple": linop.Multiple, "Operator": (*linop.Operator)(nil), "Product": linop.Product,
+		"Scaled": linop.Scaled, "Select": linop.Select, "Sparse": linop.Sparse, "Stack": linop.Stack,
 	}
 }
 
 func lossSymbols() table {
 	return table{
-		"Coupling": (*loss.Coupling)(nil), "Dual": (*loss.Dual)(nil), "Loss": (*loss.Loss)(nil), "Smooth": (*loss.Smooth)(nil),
-		"Sum": (*loss.Sum)(nil), "Targets": (*loss.Targets)(nil), "Traits": (*loss.Traits)(nil),
+		"Coupling": (*loss.Coupling)(nil), "Custom": loss.Custom, "CustomSmooth": loss.CustomSmooth, "CustomSum": loss.CustomSum,
+		"Decode": loss.Decode, "DecodeSmooth": loss.DecodeSmooth, "DecodeSum": loss.DecodeSum, "Dual": (*loss.Dual)(nil),
+		"Formula": loss.Formula, "Funcs": (*loss.Funcs)(nil), "Huber": loss.Huber, "Logistic": loss.Logistic,
+		"Loss": (*loss.Loss)(nil), "Named": loss.Named, "Params": (*loss.Params)(nil), "Poisson": loss.Poisson,
+		"Quadratic": loss.Quadratic, "QuadraticForm": loss.QuadraticForm, "Quantile": loss.Quantile, "Smooth": (*loss.Smooth)(nil),
+		"SmoothFuncs": (*loss.SmoothFuncs)(nil), "SmoothHinge": loss.SmoothHinge, "Softmax": loss.Softmax, "Squared": loss.Squared,
+		"SquaredHinge": loss.SquaredHinge, "Sum": (*loss.Sum)(nil), "SumFuncs": (*loss.SumFuncs)(nil), "Targets": (*loss.Targets)(nil),
+		"Traits": (*loss.Traits)(nil), "TwoClassFormula": loss.TwoClassFormula,
 	}
 }
 
 func proxSymbols() table {
 	return table{
-		"Dual": (*prox.Dual)(nil), "Free": prox.Free, "Function": (*prox.Function)(nil), "Penalty": (*prox.Penalty)(nil),
-		"Scalar": (*prox.Scalar)(nil), "Separable": (*prox.Separable)(nil), "Traits": (*prox.Traits)(nil),
+		"Between": prox.Between, "Box": prox.Box, "Custom": prox.Custom, "Decode": prox.Decode,
+		"Dual": (*prox.Dual)(nil), "ElasticNet": prox.ElasticNet, "EntryWeightedL1": prox.EntryWeightedL1, "Equal": prox.Equal,
+		"Free": prox.Free, "Funcs": (*prox.Funcs)(nil), "Function": (*prox.Function)(nil), "GroupLasso": prox.GroupLasso,
+		"L1": prox.L1, "L1Ball": prox.L1Ball, "L2": prox.L2, "L21": prox.L21,
+		"L2Ball": prox.L2Ball, "LInf": prox.LInf, "NonNegative": prox.NonNegative, "Nuclear": prox.Nuclear,
+		"Penalty": (*prox.Penalty)(nil), "Scalar": (*prox.Scalar)(nil), "Separable": (*prox.Separable)(nil), "Simplex": prox.Simplex,
+		"SortedL1": prox.SortedL1, "SquaredL2": prox.SquaredL2, "TV1D": prox.TV1D, "Traits": (*prox.Traits)(nil),
+		"WeightedGroupLasso": prox.WeightedGroupLasso, "WeightedL1": prox.WeightedL1,
 	}
 }
 
