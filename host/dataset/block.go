@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/admmhost/admmhost/host/dataset/internal/stream"
+	"github.com/admmhost/admmhost/internal/fault"
 )
 
 // block is some consecutive rows on their way from a reader to storage, without their zeros.
@@ -66,6 +67,16 @@ func (b *block) sortRow() int32 {
 	return -1
 }
 
+// orderRow sorts the unfinished row, number i of its matrix, if it needs that.
+func (b *block) orderRow(name string, i int) error {
+	if !isRising(b.index[b.start(len(b.ends)):]) {
+		if twice := b.sortRow(); twice >= 0 {
+			return fault.Input("%s: row %d has column %d twice; sum the duplicates", name, i+1, twice+1)
+		}
+	}
+	return nil
+}
+
 // keepEvery keeps row first and every step-th after it.
 func (b *block) keepEvery(first, step int) {
 	rows, stored := 0, 0
@@ -77,16 +88,6 @@ func (b *block) keepEvery(first, step int) {
 		rows++
 	}
 	b.ends, b.index, b.value = b.ends[:rows], b.index[:stored], b.value[:stored]
-}
-
-// reader is an opened file whose columns have been given their roles.
-type reader struct {
-	format string
-	layout layout
-	// numbering is set where the blocks still hold every column of the file.
-	numbering *numbering
-	// each passes on the blocks in order. A block is valid only during the call.
-	each func(ctx context.Context, emit func(*block) error) error
 }
 
 // parser turns a chunk of text into a block, which it reuses.

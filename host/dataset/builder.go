@@ -48,7 +48,7 @@ func (m *builder) add(b *block) error {
 	if m.dense {
 		old, more := len(m.value), len(b.ends)*m.cols
 		m.value = reserve(m.value, more, b.done)[:old+more]
-		scatter(m.value[old:], m.cols, b)
+		scatter(m.value[old:], m.cols, b, 0, b.ends)
 		return nil
 	}
 	m.start = reserve(m.start, len(b.ends), b.done)
@@ -60,10 +60,9 @@ func (m *builder) add(b *block) error {
 	return nil
 }
 
-// scatter writes a block's entries into rows of zeros.
-func scatter[T float32 | float64](dst []T, cols int, b *block) {
-	from := 0
-	for i, to := range b.ends {
+// scatter writes some of a block's rows, whose entries start at from, into rows of zeros.
+func scatter[T float32 | float64](dst []T, cols int, b *block, from int, ends []int) {
+	for i, to := range ends {
 		row, value := dst[i*cols:][:cols], b.value[from:to]
 		for k, j := range b.index[from:to] {
 			row[j] = T(value[k])
@@ -135,7 +134,7 @@ func (m *builder) finish(cols int) (kernel.Matrix, error) {
 			return nil, err
 		}
 		full := make([]float64, m.rows*cols)
-		scatter(full, cols, &block{ends: m.start[1:], index: m.index, value: m.value})
+		scatter(full, cols, &block{index: m.index, value: m.value}, 0, m.start[1:])
 		m.value = full
 	}
 	return &kernel.Dense{Rows: m.rows, Cols: cols, Data: m.value}, nil

@@ -3,12 +3,8 @@ package dataset
 import (
 	"context"
 	"fmt"
-	"path/filepath"
 	"runtime"
-	"slices"
-	"strconv"
 
-	"github.com/admmhost/admmhost/host/dataset/internal/stream"
 	"github.com/admmhost/admmhost/internal/fault"
 )
 
@@ -20,6 +16,7 @@ type request struct {
 	labelsOnly bool
 	// targetsBeside says that the file has its targets apart from its matrix, as an npz does.
 	targetsBeside bool
+	held          *resources
 }
 
 // Load reads a data set. The format and the compression are told from the content. Of the options
@@ -75,17 +72,17 @@ func newRequest(src Source, opts Options) (request, error) {
 }
 
 func (r request) load(ctx context.Context) (*Table, error) {
-	f, err := stream.Open(r.Path, r.Stdin)
+	r.held = &resources{}
+	defer r.held.close()
+	in, err := r.open()
 	if err != nil {
 		return nil, err
 	}
-	defer f.Close()
-	in, err := r.open(f)
-	if err != nil {
-		return nil, err
+	if in.view != nil {
+		return r.mapTable(ctx, in)
 	}
-	rows := newBuilder(f.Name, r.Share)
-	t, err := r.scan(ctx, f.Name, in, rows)
+	rows := newBuilder(in.name, r.Share)
+	t, err := r.scan(ctx, in, rows)
 	if err != nil {
 		return nil, err
 	}
@@ -93,13 +90,6 @@ func (r request) load(ctx context.Context) (*Table, error) {
 		return nil, err
 	}
 	return t, t.takeShare(r.Share, everyNth(t.TotalRows, r.Share))
-}
-
-func (r request) open(f *stream.File) (*reader, error) {
-	if isIDX(f) {
-		return r.openIDX(f)
-	}
-	return r.openText(f)
 }
 
 func (r request) featureLimit() int {
@@ -110,125 +100,6 @@ func (r request) featureLimit() int {
 		return r.Schema.Features
 	}
 	return MaxFeatures + 1
-}
-
-// sink stores the features of a file's blocks.
-type sink interface {
-	add(*block) error
-	// shift moves every entry so far one column to the right.
-	shift() error
-}
-
-// scan reads every row into the sink, and returns the table of all else.
-func (r request) scan(ctx context.Context, name string, in *reader, rows sink) (*Table, error) {
-	t := newTable(name, in)
-	kept := t.cells.all()
-	err := in.each(ctx, func(b *block) error {
-		if n := in.numbering; n != nil {
-			if n.guessed && b.fromZero {
-				n.guessed, n.base = false, 0
-				if err := rows.shift(); err != nil {
-					return err
-				}
-			}
-			n.apply(b)
-		}
-		if t.Rows += len(b.ends); t.Rows > maxRows {
-			return fault.Input("%s has more than the limit of %d rows", name, maxRows)
-		}
-		for k, part := range b.cells.all() {
-			kept[k].values = reserve(kept[k].values, len(part.values), b.done)
-			kept[k].take(part)
-		}
-		return rows.add(b)
-	})
-	if err == nil && in.numbering != nil {
-		err = r.finishNumbering(t, in.numbering)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return t, r.finishCells(ctx, t)
-}
-
-func newTable(name string, in *reader) *Table {
-	l := in.layout
-	t := &Table{Name: name, Notes: l.notes, cells: newCells(l.others)}
-	t.Schema = Schema{Format: in.format, Features: l.features, Names: l.names, IndexBase: 1, Others: l.others}
-	for _, c := range withRole(l.others, RoleTarget) {
-		if c.Name == "" {
-			c.Name = "column " + strconv.Itoa(c.Number)
-		}
-		t.Schema.Targets = append(t.Schema.Targets, c.Name)
-	}
-	return t
-}
-
-func (r request) finishNumbering(t *Table, n *numbering) error {
-	t.Schema.IndexBase, t.Schema.Features = n.base, n.features()
-	if r.Schema == nil && len(n.taken) > 0 && (n.taken[0] < n.base || n.taken[len(n.taken)-1] >= n.width) {
-		return fault.Input("data.ignore, data.weights or data.task names an index that %s does not have; its indices are %d to %d", t.Name, n.base, n.width-1)
-	}
-	if r.Schema != nil && !r.labelsOnly && n.features() > n.limit {
-		t.Notes = append(t.Notes, fmt.Sprintf("%s has %d features and the training file had %d; the other %d, with %d nonzero values, are ignored",
-			t.Name, n.features(), n.limit, n.features()-n.limit, n.dropped))
-	}
-	if r.Schema != nil || r.labelsOnly {
-		t.Schema.Features = n.limit
-	}
-	return nil
-}
-
-// finishCells adds the targets of a labels file, and checks all that goes with the rows.
-func (r request) finishCells(ctx context.Context, t *Table) error {
-	if t.TotalRows = t.Rows; t.Rows == 0 {
-		return fault.Input("%s has no rows of data", t.Name)
-	}
-	if r.Labels != "" {
-		if err := r.attachLabels(ctx, t); err != nil {
-			return err
-		}
-	}
-	if r.Schema != nil && !slices.ContainsFunc(t.cells.targets, func(c column) bool { return c.missing < t.Rows }) {
-		t.cells.targets = nil // left empty, for the predictions
-	}
-	for _, c := range t.cells.all() {
-		if c.missing > 0 {
-			return fault.Input("%s", c.firstMissing)
-		}
-	}
-	t.Weights = t.cells.rowWeights()
-	return checkWeights(t.Name, t.Weights)
-}
-
-func (r request) attachLabels(ctx context.Context, t *Table) error {
-	labels, err := request{
-		Source:     Source{Path: r.Labels, Schema: r.Schema, Threads: r.Threads, Stdin: r.Stdin, Share: Share{Ranks: 1}},
-		opts:       Options{Target: r.opts.Target, Decimal: r.opts.Decimal},
-		labelsOnly: true,
-	}.load(ctx)
-	if err != nil {
-		return err
-	}
-	if labels.Rows != t.Rows {
-		return fault.Input("%s has %d rows, but its labels file %s has %d (a header there must be y, target or label)", t.Name, t.Rows, labels.Name, labels.Rows)
-	}
-	t.cells.targets, t.Schema.Targets = labels.cells.targets, labels.Schema.Targets
-	if others := labels.Schema.Others; len(others) == 1 && others[0].Name == "" {
-		t.Schema.Targets = []string{filepath.Base(labels.Name)}
-	}
-	t.Notes = append(t.Notes, labels.Notes...)
-	return labels.Close()
-}
-
-func checkWeights(name string, weights []float64) error {
-	if i := slices.IndexFunc(weights, func(w float64) bool { return w < 0 }); i >= 0 {
-		return fault.Input("%s: data row %d has the negative weight %g", name, i+1, weights[i])
-	}
-	if weights != nil && slices.Max(weights) == 0 {
-		return fault.Input("%s: every row has the weight 0", name)
-	}
-	return nil
 }
 
 // everyNth lists a share's rows, dealt out in turn, or returns nil for all rows.

@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -73,7 +74,7 @@ func (t *Table) setMatrix(m Memory) error {
 		return fault.Input("%s has both X and Sparse; give one", memoryName)
 	case m.Sparse != nil:
 		x := kernel.CSR(*m.Sparse)
-		if err := checkStructure(memoryName, &x); err != nil {
+		if err := cmp.Or(checkStarts(memoryName, &x), checkIndices(memoryName, &x)); err != nil {
 			return err
 		}
 		source = matrixRows(memoryName, &x)
@@ -147,21 +148,19 @@ func matrixRows(name string, x kernel.Matrix) rowSource {
 		for k, j := range index {
 			b.add(j, values[k])
 		}
-		if !isRising(index) {
-			if twice := b.sortRow(); twice >= 0 {
-				return fault.Input("%s: row %d has column %d twice", name, i+1, twice+1)
-			}
-		}
-		return nil
+		return b.orderRow(name, i)
 	}}
 }
 
-// checkStructure refuses a sparse matrix whose entries would lie out of bounds.
-func checkStructure(name string, x *kernel.CSR) error {
+func checkStarts(name string, x *kernel.CSR) error {
 	if x.Rows < 0 || x.Cols < 0 || len(x.Start) != x.Rows+1 || len(x.Index) != len(x.Value) ||
 		x.Start[0] != 0 || x.Start[x.Rows] != len(x.Index) || !slices.IsSorted(x.Start) {
 		return fault.Input("%s: a sparse matrix needs a start for each row and one more, rising from 0 to the number of values, and an index for each value", name)
 	}
+	return nil
+}
+
+func checkIndices(name string, x *kernel.CSR) error {
 	if k := slices.IndexFunc(x.Index, func(j int32) bool { return j < 0 || int(j) >= x.Cols }); k >= 0 {
 		return fault.Input("%s: the column index %d is outside 0 to %d", name, x.Index[k], x.Cols-1)
 	}

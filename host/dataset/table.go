@@ -38,23 +38,14 @@ type Table struct {
 	share Share
 	// borrowed says that X must not be written to.
 	borrowed bool
-	release  []func() error
+	held     resources
 }
 
 // HasTargets reports whether the rows have targets, which those of a prediction file may lack.
 func (t *Table) HasTargets() bool { return len(t.cells.targets) > 0 }
 
 // Close unmaps a mapped table, after which X must not be used. For others it does nothing.
-func (t *Table) Close() error {
-	var first error
-	for _, release := range t.release {
-		if err := release(); first == nil {
-			first = err
-		}
-	}
-	t.release = nil
-	return first
-}
+func (t *Table) Close() error { return t.held.close() }
 
 // Subset copies the listed rows into a table of their own, in the order given.
 func (t *Table) Subset(rows []int32) *Table {

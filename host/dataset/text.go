@@ -10,9 +10,10 @@ import (
 	"github.com/admmhost/admmhost/host/dataset/internal/sheet"
 	"github.com/admmhost/admmhost/host/dataset/internal/stream"
 	"github.com/admmhost/admmhost/internal/fault"
+	"github.com/admmhost/admmhost/internal/mtx"
 )
 
-// openText tells LIBSVM from a delimited table.
+// openText tells MatrixMarket, LIBSVM and a delimited table apart.
 func (r request) openText(f *stream.File) (*reader, error) {
 	text, err := f.Text(r.opts.Skip)
 	if err != nil {
@@ -22,6 +23,13 @@ func (r request) openText(f *stream.File) (*reader, error) {
 		text.LastLine = r.opts.LastLine
 	}
 	head := text.Head()
+	if mtx.Is(head) {
+		x, err := mtx.Read(text.Rest(), text.Name)
+		if err != nil {
+			return nil, err
+		}
+		return r.openMatrix(formatMTX, matrixRows(text.Name, x))
+	}
 	// Rows with only a label look like a table of one column.
 	onlyLabels := r.Schema != nil && r.Schema.Format == formatLIBSVM && filepath.Ext(r.Path) != ".csv" && !bytes.ContainsAny(head, ",;|\t ")
 	if r.opts.Format == formatLIBSVM || r.opts.Format != formatCSV && !r.labelsOnly && (onlyLabels || looksLikeLIBSVM(head)) {

@@ -64,7 +64,10 @@ func (a *Array) checkShape() error {
 
 // next returns the bytes of n more items, in little-endian order.
 func (a *Array) next(n int) ([]byte, error) {
-	a.buf = slices.Grow(a.buf[:0], n*a.size)[:n*a.size]
+	if cap(a.buf) < n*a.size {
+		a.buf = Bytes(make([]uint64, n*a.size/8+1)) // aligned for every type of item
+	}
+	a.buf = a.buf[:n*a.size]
 	if _, err := io.ReadFull(a.source, a.buf); errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		return nil, a.cutShort()
 	} else if err != nil {
@@ -86,11 +89,15 @@ func (a *Array) cutShort() error {
 	return fault.Input("%s is cut short: it holds fewer items than its shape %v", a.Name, a.Shape)
 }
 
+func (a *Array) tooLong() error {
+	return fault.Input("%s holds more than the items of its shape %v", a.Name, a.Shape)
+}
+
 // End checks that nothing follows the items, which also has a decompressor verify its checksum.
 func (a *Array) End() error {
 	n, err := io.ReadFull(a.source, make([]byte, 1))
 	if n > 0 {
-		return fault.Input("%s holds more than the items of its shape %v", a.Name, a.Shape)
+		return a.tooLong()
 	}
 	if errors.Is(err, io.EOF) {
 		return nil
@@ -184,9 +191,9 @@ func (a *Array) Text() (string, error) {
 // idxTypes are the item types of IDX, by their code.
 const idxTypes = "\x08u1\x09i1\x0bi2\x0ci4\x0df4\x0ef8"
 
-// IsIDX reports whether a file that starts with these four bytes is IDX.
+// IsIDX reports whether a file that starts with these bytes is IDX.
 func IsIDX(start []byte) bool {
-	return len(start) == 4 && start[0] == 0 && start[1] == 0 && start[2] < '0' && strings.IndexByte(idxTypes, start[2]) >= 0 && start[3] > 0
+	return len(start) >= 4 && start[0] == 0 && start[1] == 0 && start[2] < '0' && strings.IndexByte(idxTypes, start[2]) >= 0 && start[3] > 0
 }
 
 // OpenIDX reads the header of a file for which IsIDX holds.

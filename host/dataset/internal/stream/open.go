@@ -4,6 +4,7 @@ package stream
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"compress/bzip2"
 	"encoding/binary"
 	"errors"
@@ -61,21 +62,23 @@ func Open(path string, stdin io.Reader) (*File, error) {
 		}
 	}
 	if err := f.decompress(raw); err != nil {
-		f.Close()
+		_ = f.Close() // the first error matters
 		return nil, err
 	}
 	return f, nil
 }
 
 // Close releases the file and its decompressor.
-func (f *File) Close() {
+func (f *File) Close() error {
+	var first error
 	for _, c := range f.closers {
-		_ = c.Close() // nothing was written
+		first = cmp.Or(first, c.Close())
 	}
+	return first
 }
 
-// HasPrefix reports whether the unread content starts with magic.
-func (f *File) HasPrefix(magic string) bool {
+// hasPrefix reports whether the unread content starts with magic.
+func (f *File) hasPrefix(magic string) bool {
 	start, _ := f.Peek(len(magic)) // an error comes again at the next read
 	return bytes.HasPrefix(start, []byte(magic))
 }
@@ -89,14 +92,14 @@ func (f *File) decompress(raw io.Reader) error {
 		err     error
 	)
 	switch {
-	case f.HasPrefix("\x1f\x8b"):
+	case f.hasPrefix("\x1f\x8b"):
 		content, err = gzip.NewReader(f.Reader)
 		size = f.gzipSize()
-	case f.HasPrefix("BZh"):
+	case f.hasPrefix("BZh"):
 		content = bzip2.NewReader(f.Reader)
-	case f.HasPrefix("\xfd7zXZ\x00"):
+	case f.hasPrefix("\xfd7zXZ\x00"):
 		content, err = xz.NewReader(f.Reader)
-	case f.HasPrefix("\x28\xb5\x2f\xfd"):
+	case f.hasPrefix("\x28\xb5\x2f\xfd"):
 		var decoder *zstd.Decoder
 		if decoder, err = zstd.NewReader(f.Reader, zstd.WithDecoderConcurrency(1)); err == nil {
 			content, f.closers = decoder, append(f.closers, decoder.IOReadCloser())

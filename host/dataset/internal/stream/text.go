@@ -86,6 +86,9 @@ func (t *Text) Skip(n int) {
 	t.pending = t.pending[n:]
 }
 
+// Rest returns the unread text, for a parser that finds its own lines.
+func (t *Text) Rest() io.Reader { return io.MultiReader(bytes.NewReader(t.pending), t.source) }
+
 // Next reads the next chunk into buf, or returns io.EOF. cut returns the end of the last whole
 // record of its argument, or 0.
 func (t *Text) Next(buf []byte, cut func([]byte) int) (Chunk, error) {

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/admmhost/admmhost/host/dataset/internal/array"
-	"github.com/admmhost/admmhost/host/dataset/internal/stream"
 	"github.com/admmhost/admmhost/internal/fault"
 )
 
@@ -117,17 +116,4 @@ func arrayRows(a *array.Array) rowSource {
 		}
 		return nil
 	}}
-}
-
-func isIDX(f *stream.File) bool {
-	start, _ := f.Peek(4) // an error comes again at the next read
-	return array.IsIDX(start)
-}
-
-func (r request) openIDX(f *stream.File) (*reader, error) {
-	a, err := array.OpenIDX(f.Name, f)
-	if err != nil {
-		return nil, err
-	}
-	return r.openMatrix(formatIDX, arrayRows(a))
 }

@@ -1,0 +1,74 @@
+package array
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"strconv"
+)
+
+// headerSize leaves room for any shape, which is known only once the items are written.
+const headerSize = 128
+
+// Writer writes an npy file a piece at a time, which npyio cannot. After an error it does nothing.
+type Writer[T Stored] struct {
+	file  *os.File
+	items int
+	err   error
+}
+
+// Create starts a file. Close must follow.
+func Create[T Stored](path string) *Writer[T] {
+	file, err := os.Create(path)
+	return &Writer[T]{file: file, err: err}
+}
+
+// Append adds items, and returns the first error so far.
+func (w *Writer[T]) Append(items []T) error {
+	if w.err == nil {
+		_, w.err = w.file.WriteAt(Bytes(items), w.offset(w.items))
+		w.items += len(items)
+	}
+	return w.err
+}
+
+// Increment adds one to every item so far, and returns the first error so far.
+func (w *Writer[T]) Increment() error {
+	buf := make([]T, 1<<16)
+	for first := 0; first < w.items && w.err == nil; first += len(buf) {
+		part := buf[:min(len(buf), w.items-first)]
+		if _, w.err = w.file.ReadAt(Bytes(part), w.offset(first)); w.err == nil {
+			for k := range part {
+				part[k]++
+			}
+			_, w.err = w.file.WriteAt(Bytes(part), w.offset(first))
+		}
+	}
+	return w.err
+}
+
+func (w *Writer[T]) offset(item int) int64 {
+	_, size := typeOf[T]()
+	return int64(headerSize + item*size)
+}
+
+// Close completes the file on disk as a matrix with so many columns, or for 0 as a vector.
+func (w *Writer[T]) Close(cols int) error {
+	if w.file == nil {
+		return w.err
+	}
+	shape := strconv.Itoa(w.items) + ","
+	if cols > 0 {
+		shape = fmt.Sprintf("%d, %d", w.items/cols, cols)
+	}
+	kind, size := typeOf[T]()
+	description := fmt.Sprintf("{'descr': '<%c%d', 'fortran_order': False, 'shape': (%s), }", kind, size, shape)
+	_, err := w.file.WriteAt(fmt.Appendf(nil, "%s\x01\x00%c\x00%-*s\n", NPYMagic, headerSize-10, headerSize-11, description), 0)
+	return cmp.Or(w.err, err, w.file.Sync(), w.file.Close())
+}
+
+// WriteVector writes a whole file.
+func WriteVector[T Stored](path string, items []T) error {
+	w := Create[T](path)
+	return cmp.Or(w.Append(items), w.Close(0))
+}

@@ -1,0 +1,126 @@
+package dataset
+
+import (
+	"bufio"
+	"context"
+	"os"
+
+	"github.com/admmhost/admmhost/host/dataset/internal/array"
+	"github.com/admmhost/admmhost/host/dataset/internal/sheet"
+	"github.com/admmhost/admmhost/host/dataset/internal/stream"
+	"github.com/admmhost/admmhost/internal/fault"
+	"github.com/admmhost/admmhost/internal/kernel"
+)
+
+func (r request) openNPY(f *stream.File) (*reader, error) {
+	a, err := r.openArray(f.Name, f.Reader, f.Plain)
+	if err != nil {
+		return nil, err
+	}
+	if a.IsText() && r.labelsOnly {
+		return &reader{format: formatNPY, each: noBlocks, complete: func(t *Table) (err error) {
+			t.Rows, _ = a.Dims()
+			t.cells.targets, err = readColumns(a)
+			t.Schema.Targets = numberedNames("y", len(t.cells.targets))
+			return err
+		}}, nil
+	}
+	in, err := r.openMatrix(formatNPY, arrayRows(a))
+	if err != nil || f.Plain == nil || len(in.layout.others) > 0 {
+		return in, err
+	}
+	in.view, err = r.mapDense(a, f.Plain)
+	return in, err
+}
+
+func noBlocks(context.Context, func(*block) error) error { return nil }
+
+// openArray reads an npy header, and readies the items to be read in C order.
+func (r request) openArray(name string, content *bufio.Reader, plain *os.File) (*array.Array, error) {
+	a, err := array.OpenNPY(name, content)
+	if err != nil || !a.Fortran {
+		return a, err
+	}
+	if plain == nil {
+		if err := checkFits(name, "a compressed array in Fortran order", 16*a.Len()); err != nil {
+			return nil, err
+		}
+	}
+	release, err := a.Transpose(plain)
+	if err == nil {
+		r.held.add(release)
+	}
+	return a, err
+}
+
+// mapDense returns the array as it lies in its file, or nil if the kernels cannot read it so.
+func (r request) mapDense(a *array.Array, plain *os.File) (kernel.Matrix, error) {
+	rows, cols := a.Dims()
+	switch {
+	case array.Mappable[float64](a):
+		data, err := mapItems[float64](a, plain, r.held)
+		return &kernel.Dense{Rows: rows, Cols: cols, Data: data}, err
+	case array.Mappable[float32](a):
+		data, err := mapItems[float32](a, plain, r.held)
+		return &kernel.Dense32{Rows: rows, Cols: cols, Data: data}, err
+	}
+	return nil, nil
+}
+
+func mapItems[T array.Stored](a *array.Array, plain *os.File, held *resources) ([]T, error) {
+	items, release, err := array.Map[T](a, plain)
+	if err == nil {
+		held.add(release)
+	}
+	return items, err
+}
+
+// eachNumber reads the rest of an array. Nothing is allocated on the word of its header.
+func eachNumber(a *array.Array, count int, visit func(k int, v float64)) error {
+	var scratch [512]float64
+	for first := 0; first < count; first += len(scratch) {
+		part := scratch[:min(len(scratch), count-first)]
+		if err := a.Numbers(part); err != nil {
+			return err
+		}
+		for k, v := range part {
+			visit(first+k, v)
+		}
+	}
+	return nil
+}
+
+func readNumbers(a *array.Array) ([]float64, error) {
+	var values []float64
+	if err := eachNumber(a, a.Len(), func(_ int, v float64) { values = append(values, v) }); err != nil {
+		return nil, err
+	}
+	return values, a.End()
+}
+
+// readColumns reads an array of targets, weights or task ids.
+func readColumns(a *array.Array) ([]column, error) {
+	rows, cols := a.Dims()
+	if cols < 1 || cols > MaxClasses || a.IsText() && cols > 1 {
+		return nil, fault.Input("%s has the shape %v; it must have one label a row, or 1 to %d numbers", a.Name, a.Shape, MaxClasses)
+	}
+	if !a.IsText() {
+		values, err := readNumbers(a)
+		if k := firstNotFinite(values); k >= 0 {
+			err = notFinite(a.Name, k/cols, k%cols, values[k])
+		}
+		return splitColumns(values, cols), err
+	}
+	var labels []string
+	for i := range rows {
+		text, err := a.Text()
+		if err != nil {
+			return nil, err
+		}
+		if sheet.IsMissing([]byte(text)) {
+			return nil, fault.Input("%s: row %d: %s; fill it in, or remove the row", a.Name, i+1, describeMissing([]byte(text)))
+		}
+		labels = append(labels, text)
+	}
+	return []column{textColumn(a.Name, labels)}, a.End()
+}

@@ -1,0 +1,173 @@
+package dataset
+
+import (
+	"cmp"
+	"math"
+
+	"github.com/admmhost/admmhost/host/dataset/internal/array"
+	"github.com/admmhost/admmhost/internal/fault"
+	"github.com/admmhost/admmhost/internal/mtx"
+)
+
+// sparseArrays are the parts of a matrix that scipy.sparse.save_npz wrote.
+type sparseArrays struct {
+	name       string
+	rows, cols int
+	// major holds where each row or column starts, or in coordinate form each entry's row.
+	major, minor, values *array.Array
+
+	read    int
+	scratch []float64
+}
+
+func (z *archive) sparseRows() (rowSource, error) {
+	s := &sparseArrays{name: z.name}
+	form, err := z.sparseForm(s)
+	if err != nil {
+		return rowSource{}, err
+	}
+	major, minor, length := "indptr", "indices", s.rows+1
+	switch form {
+	case "csr":
+	case "csc":
+		length = s.cols + 1
+	case "coo":
+		major, minor = "row", "col"
+	default:
+		return rowSource{}, fault.Input("%s holds a sparse matrix in the form %.20q; save it with tocsr()", z.name, form)
+	}
+	var errs [3]error
+	s.major, errs[0] = z.array(major)
+	s.minor, errs[1] = z.array(minor)
+	s.values, errs[2] = z.array("data")
+	if err := cmp.Or(errs[:]...); err != nil {
+		return rowSource{}, err
+	}
+	if form == "coo" {
+		length = s.values.Len()
+	}
+	if s.major.Len() != length || s.minor.Len() != s.values.Len() {
+		return rowSource{}, s.damaged()
+	}
+	if form != "coo" {
+		if start, err := s.nextMajor(1); err != nil || start != 0 {
+			return rowSource{}, cmp.Or(err, s.damaged())
+		}
+	}
+	if form == "csr" {
+		return rowSource{name: z.name, rows: s.rows, cols: s.cols, sparse: true, row: s.row, end: s.end}, nil
+	}
+	return s.gather(form == "csc")
+}
+
+// sparseForm reads the shape into s, and returns the name of the storage form.
+func (z *archive) sparseForm(s *sparseArrays) (string, error) {
+	a, err := z.array("shape")
+	if err != nil {
+		return "", err
+	}
+	shape, err := readNumbers(a)
+	if err != nil {
+		return "", err
+	}
+	if len(shape) != 2 || !isIndex(shape[0], maxRows+1) || !isIndex(shape[1], MaxFeatures+1) {
+		return "", fault.Input("%s has the shape %.0f; the limits are %d rows by %d columns", z.name, shape[:min(len(shape), 4)], maxRows, MaxFeatures)
+	}
+	s.rows, s.cols = int(shape[0]), int(shape[1])
+	if a, err = z.array("format"); err != nil {
+		return "", err
+	}
+	return a.Text()
+}
+
+func isIndex(v float64, limit int) bool { return 0 <= v && v < float64(limit) && v == math.Trunc(v) }
+
+func (s *sparseArrays) damaged() error {
+	return fault.Input("%s: the arrays of the sparse matrix do not fit each other, or its shape of %d by %d", s.name, s.rows, s.cols)
+}
+
+func (s *sparseArrays) nextMajor(limit int) (int, error) {
+	var v [1]float64
+	if err := s.major.Numbers(v[:]); err != nil {
+		return 0, err
+	}
+	if !isIndex(v[0], limit) {
+		return 0, s.damaged()
+	}
+	return int(v[0]), nil
+}
+
+// entries visits the entries up to end, whose minor indices must be below limit.
+func (s *sparseArrays) entries(end, limit int, visit func(minor int32, v float64)) error {
+	const most = 4096
+	if s.scratch == nil {
+		s.scratch = make([]float64, 2*most)
+	}
+	if end < s.read {
+		return s.damaged()
+	}
+	for s.read < end {
+		n := min(most, end-s.read)
+		index, values := s.scratch[:n], s.scratch[most:][:n]
+		if err := cmp.Or(s.minor.Numbers(index), s.values.Numbers(values)); err != nil {
+			return err
+		}
+		for k, j := range index {
+			if !isIndex(j, limit) {
+				return s.damaged()
+			}
+			visit(int32(j), values[k])
+		}
+		s.read += n
+	}
+	return nil
+}
+
+func (s *sparseArrays) row(b *block, i int) error {
+	end, err := s.nextMajor(s.values.Len() + 1)
+	if err == nil {
+		err = s.entries(end, s.cols, b.add)
+	}
+	if err != nil {
+		return err
+	}
+	return b.orderRow(s.name, i)
+}
+
+func (s *sparseArrays) end() error { return cmp.Or(s.major.End(), s.minor.End(), s.values.End()) }
+
+// gather reads a matrix that is stored by columns or by coordinates into memory.
+func (s *sparseArrays) gather(byColumn bool) (rowSource, error) {
+	total := s.values.Len()
+	if err := checkFits(s.name, "sorting the entries into rows (save it with tocsr() instead)", 28*total); err != nil {
+		return rowSource{}, err
+	}
+	var entries []mtx.Entry
+	for major := range s.major.Len() {
+		var (
+			at  int
+			err error
+		)
+		switch {
+		case !byColumn:
+			if at, err = s.nextMajor(s.rows); err == nil {
+				err = s.entries(major+1, s.cols, func(j int32, v float64) { entries = append(entries, mtx.Entry{Row: int32(at), Col: j, Value: v}) })
+			}
+		case major < s.cols:
+			if at, err = s.nextMajor(total + 1); err == nil {
+				err = s.entries(at, s.rows, func(i int32, v float64) { entries = append(entries, mtx.Entry{Row: i, Col: int32(major), Value: v}) })
+			}
+		}
+		if err != nil {
+			return rowSource{}, err
+		}
+	}
+	if err := s.end(); err != nil {
+		return rowSource{}, err
+	}
+	x, err := mtx.Compress(s.name, s.rows, s.cols, entries)
+	if err != nil {
+		return rowSource{}, err
+	}
+	return matrixRows(s.name, x), nil
+}
