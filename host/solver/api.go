@@ -31,13 +31,17 @@ type Options struct {
 	MaxTime   time.Duration
 	Seed      uint64
 	Threads   int
+	// MemoryLimit is the number of bytes that a solve may allocate, or 0 for no limit.
+	MemoryLimit int64
 
 	Beta, Lipschitz, Rho float64
 	Sigma                *float64 // zero is a usable value
 	Batch, EpochLength   int
 
-	// Observe is called after every epoch. Its time is not counted in Progress.Seconds.
+	// Observe is called for the start, as epoch 0, and after every epoch.
 	Observe func(Progress)
+	// Ergodic asks the methods that have a running mean to report it in Progress.Mean.
+	Ergodic bool
 }
 
 // Point is a primal and dual point, in the units of the scaled columns.
@@ -49,16 +53,21 @@ type Point struct {
 
 // Progress describes the finished point of one epoch.
 type Progress struct {
-	Epoch, Steps    int
-	Passes, Seconds float64
-	Objective       float64
-	Violation       float64
+	Epoch, Steps int
+	Passes       float64
+	// Seconds is the method's own time, without Observe or the judging of a stochastic method.
+	Seconds   float64
+	Objective float64
+	Violation float64
+	// Residual is ‖A1 x1 + A2 x2 - b‖ at the method's own output, before it is finished.
+	Residual float64
 	// Gap is (Objective - optimum) / |Objective| as far as it is known, or +Inf.
 	Gap float64
 	// Bounded says that Gap is a proven bound, not an estimate.
 	Bounded  bool
 	Nonzeros int
-	Point    Point // valid only during Observe, unless it is a Result's
+	Point    Point     // valid only during Observe, unless it is a Result's
+	Mean     *Progress // the mean of all iterates so far; see Options.Ergodic
 }
 
 // Status says why a solve ended.
@@ -82,4 +91,6 @@ type Result struct {
 	Status Status
 	// Method names the engine that ran, and Detail says in a few words how it was set up.
 	Method, Detail string
+	// Memory counts the bytes in a stochastic method's vectors and tables.
+	Memory int
 }

@@ -1,0 +1,83 @@
+package solver
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/admmhost/admmhost/internal/kernel"
+)
+
+// adaptiveSADMM is ACC-SADMM with a preconditioned step, restarts, and penalties that are balanced
+// at each restart. These replace its O(1/epochs) tail with a linear rate. It serves every problem.
+type adaptiveSADMM struct {
+	*accSADMM
+	anchor, last *point    // the outputs at the last restart and of the last epoch
+	anchorDual   []float64 // the multiplier at the last restart
+	firstBeta    []float64
+	firstMove    float64 // of the first epoch after the last restart
+}
+
+func newAdaptiveSADMM(s *stepper, from iterate) (method, error) {
+	least := s.leastBatch()
+	if s.Batch == 0 && s.sum.Terms() <= 4*max(least, 50) {
+		s.useEveryTerm()
+	}
+	s.chooseBatch(least)
+	s.length = max(cmp.Or(s.EpochLength, max(s.length/2, 20)), 3)
+	s.metric = s.newPreconditioner()
+	s.chooseSteps(from.x2)
+	return &adaptiveSADMM{
+		accSADMM: startAccSADMM(s, from), anchor: s.pointAt(from), last: s.pointAt(from),
+		anchorDual: slices.Clone(from.dual), firstBeta: slices.Clone(s.beta),
+	}, nil
+}
+
+// epoch restarts once the outputs have slowed down enough since the last restart, or that is a
+// good part of the whole run ago.
+func (a *adaptiveSADMM) epoch() outputs {
+	out := a.accSADMM.epoch()
+	move := a.movement()
+	copy(a.last.all, a.output.all)
+	if a.age == 1 {
+		a.firstMove = move
+	} else if move <= a.firstMove/10 || a.age > 2+a.run.epoch/4 {
+		a.balance()
+		a.restart(a.output, a.multiplier)
+	}
+	return out
+}
+
+// movement is the squared distance from the last output to this one, and from this one to the
+// constraint, in the units of the objective.
+func (a *adaptiveSADMM) movement() float64 {
+	moved := a.spare[:a.size]
+	kernel.Combine(moved, 1, a.output.x2, -1, a.last.x2)
+	kernel.Mul(moved, moved, moved)
+	total := a.lipschitz * kernel.Dot(moved, a.stiffness())
+	for j, b := range a.blocks {
+		now, before, part := &a.output.images[j], &a.last.images[j], b.dual.of(a.pull)
+		kernel.Combine(part, now.sign, now.a1, 1, now.a2)
+		squares := kernel.Dot(part, part)
+		kernel.Combine(part, 1, now.a1, -1, before.a1)
+		total += 4 * a.beta[j] * (squares + kernel.Dot(part, part))
+	}
+	return total
+}
+
+// balance moves each block's β half-way, in logarithms, to where its penalty would have been the
+// ratio of the multiplier's movement to x1's.
+func (a *adaptiveSADMM) balance() {
+	for j, b := range a.blocks {
+		part := b.dual.of(a.pull)
+		kernel.Combine(part, 1, b.dual.of(a.multiplier), -1, b.dual.of(a.anchorDual))
+		dual := norm(part)
+		kernel.Combine(part, 1, a.output.images[j].a2, -1, a.anchor.images[j].a2)
+		ratio := math.Sqrt(dual / norm(part) / (a.beta[j] * float64(a.age+1)))
+		if a.Beta == 0 && !math.IsNaN(ratio) {
+			a.beta[j] = min(max(a.beta[j]*min(max(ratio, 0.2), 5), 1e-6*a.firstBeta[j]), 1e12*a.firstBeta[j])
+		}
+	}
+	copy(a.anchor.all, a.output.all)
+	copy(a.anchorDual, a.multiplier)
+}

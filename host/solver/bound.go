@@ -1,0 +1,195 @@
+package solver
+
+import (
+	"math"
+	"slices"
+
+	"github.com/admmhost/admmhost/host/solver/internal/sum"
+	"github.com/admmhost/admmhost/internal/kernel"
+	"github.com/admmhost/admmhost/sdk/loss"
+	"github.com/admmhost/admmhost/sdk/prox"
+)
+
+// dualPoint is a guess at the multipliers, before it is scaled into the conjugates' domains.
+type dualPoint struct {
+	pull  []float64   // the own terms' multiplier, which balances all the others
+	split [][]float64 // each split block's
+	// Scaling cannot bring some entries' pull into their own terms' domain. The taken ones hand it
+	// to the split block taker; that of the free ones must vanish, and is counted as 0 until it has.
+	taken, free []int32
+	taker       int
+}
+
+// tightenBound raises n.lower if the gap is about to close. Otherwise it forecasts the gap, which
+// costs no pass. proven says whether the problem has a bound to wait for.
+func (n *newton) tightenBound(goal float64) (forecast float64, proven bool) {
+	_, known := n.Loss.(loss.Dual)
+	if !known || slices.ContainsFunc(n.split, func(b splitBlock) bool { _, ok := b.H1.(prox.Dual); return !ok }) {
+		return math.Inf(1), false
+	}
+	point := n.current.point
+	if math.Abs(n.current.objective) < floorShare*n.atZero {
+		n.lower = max(n.lower, -n.linear.Conjugate(0, nil)-n.conjugates(n.guessDual(), 0))
+	}
+	d := n.guessDual()
+	if !n.canBalance(d.free) {
+		return math.Inf(1), false
+	}
+	ignored := 0.0
+	for _, i := range d.free {
+		ignored += n.pull[i] * point.x2[i]
+	}
+	t := n.shrink(d)
+	forecast = n.current.penalties + t*(kernel.Dot(n.gradient, point.x2)+ignored) + n.conjugates(d, t) + (1-t)*(1-t)*math.Abs(n.value)/10
+	if forecast > goal {
+		return forecast, true
+	}
+	var change []float64
+	if len(d.free) > 0 {
+		if change = n.balance(d); change == nil {
+			return math.Inf(1), false
+		}
+		t = n.shrink(d)
+	}
+	lower := -n.linear.Conjugate(t, change) - n.conjugates(d, t)
+	if !finite(lower) {
+		return math.Inf(1), false
+	}
+	n.lower = max(n.lower, lower)
+	return math.Inf(1), true
+}
+
+// guessDual takes the multipliers as they stand. Where a weight's own term cannot take up its
+// pull, a split penalty on the weights themselves does.
+func (n *newton) guessDual() dualPoint {
+	point := n.current.point
+	d := dualPoint{pull: n.pull}
+	for _, b := range n.split {
+		d.split = append(d.split, b.dual.of(point.dual))
+	}
+	first := 0
+	if least, most := n.own[0].Domain(); len(n.own) == 1 && least < 0 && most > 0 {
+		first = n.weights
+	}
+	d.taker = slices.IndexFunc(n.split, func(b splitBlock) bool { return b.identity })
+	if first < n.size {
+		d.pull = slices.Clone(d.pull)
+	}
+	for i := first; i < n.size; i++ {
+		own := n.ownAt(i)
+		switch least, most := own.Domain(); {
+		case least < 0 && most > 0, point.x2[i] == own.Lower, point.x2[i] == own.Upper:
+		case d.taker >= 0 && i < n.weights:
+			d.taken = append(d.taken, int32(i))
+		default:
+			d.free, d.pull[i] = append(d.free, int32(i)), 0
+		}
+	}
+	if len(d.taken) > 0 {
+		d.split[d.taker] = slices.Clone(d.split[d.taker])
+		d.handOver()
+	}
+	return d
+}
+
+func (d dualPoint) handOver() {
+	for _, i := range d.taken {
+		d.split[d.taker][i] += d.pull[i]
+		d.pull[i] = 0
+	}
+}
+
+// canBalance reports whether an exact Hessian on the free entries is cheap.
+func (n *newton) canBalance(free []int32) bool {
+	if n.linear.IsSignal() {
+		return !n.coupled()
+	}
+	size := float64(len(free))
+	return size <= float64(n.cols) && (!n.coupled() || n.cols <= 4*mostPaired) ||
+		size*size*(float64(n.sum.Terms())+size)/50 < 10*n.sum.Work()+1e7
+}
+
+// balance changes the rows' slopes, as a Newton step in the free entries would, so that the pull on
+// those entries vanishes. It returns the change, or nil if that fails.
+func (n *newton) balance(d dualPoint) []float64 {
+	var free workingSet
+	free.assign(slices.Clone(d.free), n.size, n.linear.Width())
+	step, size := free.gather(n.pull), 0.0
+	var diagonal []float64
+	if n.linear.IsSignal() {
+		diagonal = free.gather(n.linear.RowWeights(0))
+		for at, pull := range step {
+			if pull != 0 {
+				step[at] /= diagonal[at]
+			}
+		}
+	} else {
+		h := n.linear.Dense(sum.Request{Set: free.entries}).H
+		if !h.Factor(nil, nil) {
+			return nil
+		}
+		h.Solve(step)
+		diagonal = h.Diagonal()
+	}
+	move, product := make([]float64, n.size), make([]float64, n.size)
+	for at, i := range free.entries {
+		move[i] = step[at]
+		size += diagonal[at] * (n.current.point.x2[i]*n.current.point.x2[i] + step[at]*step[at])
+	}
+	change := n.linear.Bend(product, move)
+	n.passes++
+	kernel.Axpy(-1, product, d.pull)
+	d.handOver()
+	// What is left must be rounding: too small to matter over any move of the weights' own size.
+	left := 0.0
+	for at, i := range free.entries {
+		if rest := d.pull[i] + n.pull[i]; rest != 0 {
+			left += rest * rest / diagonal[at]
+		}
+		d.pull[i] = 0
+	}
+	size += math.Abs(n.current.objective)
+	if !(math.Sqrt(left*size) <= max(1e-3*n.goal(n.current.objective), 1e-14*size)) {
+		return nil
+	}
+	return change
+}
+
+// shrink returns the largest t up to 1 at which every conjugate is finite at t times its multiplier.
+func (n *newton) shrink(d dualPoint) float64 {
+	t := 1.0
+	if least, most := n.own[0].Domain(); len(n.own) == 1 && least == -most {
+		if largest := kernel.MaxAbs(d.pull[:n.weights]); largest > most {
+			t = most / largest
+		}
+	} else {
+		for i, pull := range d.pull[:n.weights] {
+			if least, most := n.own.at(i).Domain(); pull > most || pull < least {
+				t = min(t, min(max(pull, least), most)/pull)
+			}
+		}
+	}
+	for j, b := range n.split {
+		t = min(t, b.H1.(prox.Dual).Shrink(d.split[j], n.cols))
+	}
+	return t
+}
+
+// conjugates sums the penalties' conjugates at t times their multipliers.
+func (n *newton) conjugates(d dualPoint, t float64) float64 {
+	total := 0.0
+	if pure := (prox.Scalar{L1: n.own[0].L1, Lower: math.Inf(-1), Upper: math.Inf(1)}); len(n.own) > 1 || n.own[0] != pure {
+		for i, pull := range d.pull[:n.weights] {
+			total += n.own.at(i).Conjugate(t * pull)
+		}
+	}
+	for j, b := range n.split {
+		scaled := make([]float64, len(d.split[j]))
+		kernel.Scale(scaled, t, d.split[j])
+		total += b.H1.(prox.Dual).Conjugate(scaled, n.cols)
+		if b.B != nil {
+			total += kernel.Dot(scaled, b.B)
+		}
+	}
+	return total
+}

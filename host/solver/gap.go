@@ -1,0 +1,74 @@
+package solver
+
+import (
+	"math"
+
+	"github.com/admmhost/admmhost/internal/kernel"
+)
+
+// judge works out the gap at the current point: by a dual bound where there is one, and by an
+// estimate where there is none or rounding keeps it from closing.
+func (n *newton) judge() {
+	v := &n.current
+	v.objective = n.value + v.penalties
+	if n.epoch == 0 && !n.warm {
+		n.atZero = math.Abs(v.objective)
+	}
+	kernel.Scale(n.pull, -1, n.gradient)
+	for _, b := range n.split {
+		part := make([]float64, n.weights)
+		b.A2.Adjoint(part, b.dual.of(v.point.dual), n.cols)
+		kernel.Axpy(-1, part, n.pull[:n.weights])
+	}
+	n.shareDual(v.point, n.pull)
+
+	previous, goal := v.gap, n.goal(v.objective)
+	forecast, proven := n.tightenBound(goal)
+	v.gap, v.bounded = v.objective-n.lower, true
+	if !(v.gap <= goal) {
+		caution := 10.0
+		if proven {
+			caution = 1000
+		}
+		if estimate := min(caution*n.estimate(), forecast); estimate < v.gap {
+			v.gap, v.bounded = estimate, false
+		}
+	}
+	v.gap = max(v.gap, 0) + math.Abs(v.slack)
+	if !n.whole {
+		v.gap, v.bounded = max(v.gap, 2*goal), false
+	}
+	if n.steps > 3 && v.gap > previous/2 && n.drift < 0.1 {
+		n.urgency = min(1.5*n.urgency, 100)
+	}
+}
+
+// estimate adds up what each optimality condition that fails could cost: the split penalties'
+// complementarity, and each entry's unbalanced pull over a move as long as the weights themselves.
+func (n *newton) estimate() float64 {
+	if n.steps == 0 {
+		return math.Inf(1)
+	}
+	point, total := n.current.point, n.lengths[n.steps-1]/10
+	for _, b := range n.split {
+		x1, z, dual := b.x1.of(point.x1), b.term.Of(n.admm.Z), b.dual.of(point.dual)
+		apart := make([]float64, len(z))
+		kernel.Combine(apart, 1, x1, -1, z)
+		total += math.Abs(b.H1.Value(x1, n.cols) - b.H1.Value(z, n.cols) - kernel.Dot(dual, apart))
+	}
+	diagonal, radius := n.hessian.Diagonal(), math.Abs(n.current.objective)
+	for at, i := range n.set.entries {
+		radius += diagonal[at] * point.x2[i] * point.x2[i]
+	}
+	unbalanced := 0.0
+	for at, i := range n.set.entries {
+		over := max(excess(n.ownAt(int(i)), point.x2[i], n.pull[i]), 0)
+		unbalanced += over * over / diagonal[at]
+	}
+	rounding := 1e-30 * float64(len(diagonal)) * radius
+	total += math.Sqrt(max(unbalanced-rounding, 0) * radius)
+	if total <= n.goal(n.current.objective) && n.plan == byCoordinates && n.survey().outside > 0 {
+		return math.Inf(1)
+	}
+	return total
+}

@@ -1,0 +1,145 @@
+package qp
+
+import (
+	"math"
+	"slices"
+
+	"github.com/admmhost/admmhost/internal/kernel"
+)
+
+// admm is one solve of a model by over-relaxed ADMM, written as a fixed-point iteration in
+// v = z + λ/ρ so that it can be extrapolated.
+type admm struct {
+	*Split
+	Model
+	effort Effort
+	// descent takes the x steps where the model has terms of its own; a factor takes them otherwise.
+	descent *descent
+
+	x, linear               []float64
+	v, base, residual, root []float64 // base is A·Origin - b, and root is √ρ
+	work                    float64
+}
+
+// Solve minimises the model plus the split penalties, and writes the result to x. A model with Own
+// terms needs an H that is a Coordinates, and an A with at most one entry a row; one without needs
+// a Factorable. It reports false if H cannot be factored.
+func (s *Split) Solve(x []float64, m Model, effort Effort) bool {
+	if s.rho == nil {
+		s.guessRho(m)
+	}
+	if !s.polishing {
+		a := newADMM(s, x, m, effort)
+		if !a.prepare() {
+			return false
+		}
+		if s.polishing = a.run(); !s.polishing {
+			return true
+		}
+	} else {
+		copy(x, m.Origin)
+	}
+	return s.polish(x, m, effort)
+}
+
+func newADMM(s *Split, x []float64, m Model, effort Effort) *admm {
+	rows := len(s.Z)
+	a := &admm{
+		Split: s, Model: m, effort: effort, x: x, linear: make([]float64, len(x)),
+		v: make([]float64, rows), base: make([]float64, rows), residual: make([]float64, rows), root: make([]float64, rows),
+	}
+	if m.Own != nil {
+		shifted := m
+		shifted.Gradient = a.linear
+		a.descent = newDescent(x, shifted)
+	}
+	if s.history == nil {
+		s.history = newAnderson(rows, min(max(4e6/(rows+1), 1), 8))
+	}
+	s.image(a.base, m.Origin)
+	return a
+}
+
+// prepare sets everything that depends on ρ.
+func (a *admm) prepare() bool {
+	for row, rho := range a.rho {
+		a.v[row], a.root[row] = a.Z[row]+a.Dual[row]/rho, math.Sqrt(rho)
+	}
+	a.history.forget()
+	if a.descent != nil {
+		columnSquares(a.descent.extra, a.a, a.rho)
+		return true
+	}
+	if !a.factored {
+		factor, _ := a.H.(Factorable).FactorWork()
+		a.factored, a.work = a.H.(Factorable).Factor(a.a, a.rho), a.work+factor
+	}
+	return a.factored
+}
+
+// run reports true if it gave up in favour of the polish.
+func (a *admm) run() bool {
+	const relaxation = 1.6
+	stepWork := 4*float64(len(a.a.Value)) + 20*float64(len(a.Z)) + 500
+	leastSpan, polishAfter := 5, math.Inf(1)
+	if a.descent == nil {
+		factor, solve := a.H.(Factorable).FactorWork()
+		stepWork += solve
+		leastSpan = max(10, int(factor/stepWork))
+		if !slices.ContainsFunc(a.Terms, func(t *Term) bool { return t.Scalars == nil }) {
+			polishAfter = 40*factor + 150*stepWork
+		}
+	}
+	a.effort.Work = max(a.effort.Work, 10*stepWork)
+	first, last, extrapolated := -1.0, math.Inf(1), false
+	for step := 0; ; step++ {
+		a.project(a.Z, a.Dual, a.v, a.rho)
+		if a.balance.look(a.Split, leastSpan) {
+			a.factored, extrapolated = false, false
+			if !a.prepare() {
+				return false
+			}
+		}
+		a.stepX()
+		a.image(a.residual, a.x)
+		kernel.Axpy(-1, a.Z, a.residual)
+		kernel.Axpy(relaxation, a.residual, a.v)
+		kernel.Mul(a.residual, a.residual, a.root)
+		size := kernel.Dot(a.residual, a.residual)
+		if a.work += stepWork; step == 0 {
+			first = size
+		}
+		if extrapolated && size > last {
+			copy(a.v, a.history.image) // the plain step that the extrapolation replaced
+			a.history.forget()
+			extrapolated = false
+			continue
+		}
+		if a.work > polishAfter && size > a.effort.Least*first {
+			return true
+		}
+		if step > 0 && a.effort.met(size, first, a.work) {
+			return false
+		}
+		a.history.record(a.v, a.residual)
+		last, extrapolated = size, a.history.extrapolate(a.v)
+	}
+}
+
+// stepX minimises the augmented Lagrangian over x.
+func (a *admm) stepX() {
+	pull := a.residual
+	kernel.Combine(pull, 1, a.base, -1, a.Z)
+	kernel.Mul(pull, pull, a.rho)
+	kernel.Axpy(1, a.Dual, pull)
+	a.transposed.Multiply(a.linear, pull, 1)
+	kernel.Axpy(1, a.Gradient, a.linear)
+	if a.descent != nil {
+		effort := a.effort
+		effort.Least, effort.Most, effort.Work = 0.03, 0.01, effort.Work/4
+		a.work += a.descent.run(effort)
+		return
+	}
+	a.H.(Factorable).Solve(a.linear)
+	kernel.Combine(a.x, 1, a.Origin, -1, a.linear)
+}

@@ -1,0 +1,65 @@
+package qp
+
+import "github.com/admmhost/admmhost/internal/kernel"
+
+// anderson extrapolates a fixed-point iteration from its last few steps (Anderson's type II).
+type anderson struct {
+	images, residuals [][]float64 // differences between successive steps, in a ring
+	image, residual   []float64   // of the last step
+	gram              []float64
+	count             int // steps recorded since the last forget
+}
+
+func newAnderson(size, depth int) *anderson {
+	a := &anderson{image: make([]float64, size), residual: make([]float64, size), gram: make([]float64, depth*depth)}
+	for range depth {
+		a.images, a.residuals = append(a.images, make([]float64, size)), append(a.residuals, make([]float64, size))
+	}
+	return a
+}
+
+func (a *anderson) forget() { a.count = 0 }
+
+// record adds a step that ended at image. residual is the step's length in the norm to minimise.
+func (a *anderson) record(image, residual []float64) {
+	depth := len(a.images)
+	if a.count > 0 {
+		slot := (a.count - 1) % depth
+		kernel.Combine(a.images[slot], 1, image, -1, a.image)
+		kernel.Combine(a.residuals[slot], 1, residual, -1, a.residual)
+		for other := range min(a.count, depth) {
+			product := kernel.Dot(a.residuals[slot], a.residuals[other])
+			a.gram[slot*depth+other], a.gram[other*depth+slot] = product, product
+		}
+	}
+	copy(a.image, image)
+	copy(a.residual, residual)
+	a.count++
+}
+
+// extrapolate writes the mix of the recorded images whose residual is least, and reports whether
+// there is one.
+func (a *anderson) extrapolate(dst []float64) bool {
+	depth := len(a.images)
+	used := min(a.count-1, depth)
+	if used < 1 {
+		return false
+	}
+	system, mix := make([]float64, used*used), make([]float64, used)
+	// Where the steps hardly differ, the iteration is drifting and has no fixed point in sight.
+	drift := 1e-10 * kernel.Dot(a.residual, a.residual)
+	for i := range used {
+		copy(system[i*used:(i+1)*used], a.gram[i*depth:])
+		system[i*(used+1)] += drift
+		mix[i] = kernel.Dot(a.residuals[i], a.residual)
+	}
+	if !cholesky(system, used, 1e-9, nil) {
+		return false
+	}
+	kernel.CholeskySolve(system, used, mix, 1)
+	copy(dst, a.image)
+	for i, share := range mix {
+		kernel.Axpy(-share, a.images[i], dst)
+	}
+	return true
+}

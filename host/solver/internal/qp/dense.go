@@ -1,0 +1,192 @@
+package qp
+
+import (
+	"github.com/admmhost/admmhost/internal/kernel"
+)
+
+// Dense is a Hessian stored whole, in blocks along the diagonal: one an output, or one for all
+// where the loss couples the outputs.
+type Dense struct {
+	Blocks   []Block
+	team     *kernel.Team
+	owner    []int32 // each entry's block
+	diagonal []float64
+	slope    []float64
+	entries  float64
+}
+
+// Block is the symmetric part of a Dense for entries From to From+Size.
+type Block struct {
+	From, Size int
+	H          []float64
+	factor     []float64
+}
+
+func (b *Block) of(v []float64) []float64 { return v[b.From : b.From+b.Size] }
+func (b *Block) row(i int) []float64      { return b.H[i*b.Size : (i+1)*b.Size] }
+
+// NewDense takes blocks that are positive semidefinite up to a relative error of noise, and makes
+// them definite.
+func NewDense(blocks []Block, noise float64, team *kernel.Team) *Dense {
+	d := &Dense{Blocks: blocks, team: team}
+	for id, b := range blocks {
+		d.entries += float64(len(b.H))
+		for i := range b.Size {
+			d.owner, d.diagonal = append(d.owner, int32(id)), append(d.diagonal, b.H[i*(b.Size+1)])
+		}
+	}
+	d.slope = make([]float64, len(d.diagonal))
+	ridge := Ridge(d.diagonal, noise)
+	for _, b := range blocks {
+		for i := range b.Size {
+			b.H[i*(b.Size+1)] += ridge[b.From+i]
+		}
+	}
+	kernel.Axpy(1, ridge, d.diagonal)
+	return d
+}
+
+// Ridge returns what to add to a diagonal to make its matrix definite: a share of each entry, and
+// for an empty column that share of the smallest other.
+func Ridge(diagonal []float64, share float64) []float64 {
+	least := 0.0
+	for _, entry := range diagonal {
+		if entry > 0 && (least == 0 || entry < least) {
+			least = entry
+		}
+	}
+	if least == 0 {
+		least = 1
+	}
+	ridge := make([]float64, len(diagonal))
+	for i, entry := range diagonal {
+		ridge[i] = share*max(entry, least) - min(entry, 0)
+	}
+	return ridge
+}
+
+// Diagonal implements Hessian.
+func (d *Dense) Diagonal() []float64 { return d.diagonal }
+
+// Mul implements Hessian.
+func (d *Dense) Mul(dst, v []float64) {
+	d.eachRow(func(b *Block, i int) { dst[b.From+i] = kernel.Dot(b.row(i), b.of(v)) })
+}
+
+// eachRow visits every row, on the team's threads where the matrix is large.
+func (d *Dense) eachRow(visit func(b *Block, i int)) {
+	team := d.team
+	if d.entries < 1e5 {
+		team = nil
+	}
+	team.Run(func(worker int) {
+		for id := range d.Blocks {
+			b := &d.Blocks[id]
+			for i := b.Size * worker / team.Size(); i < b.Size*(worker+1)/team.Size(); i++ {
+				visit(b, i)
+			}
+		}
+	})
+}
+
+// Learn makes the BFGS update after which H·step is change. product is H·step before it.
+func (d *Dense) Learn(step, product, change []float64) {
+	gain, loss := make([]float64, len(d.Blocks)), make([]float64, len(d.Blocks))
+	for id := range d.Blocks {
+		b := &d.Blocks[id]
+		before, after := kernel.Dot(b.of(step), b.of(product)), kernel.Dot(b.of(step), b.of(change))
+		if before > 0 && after > 1e-3*before && after < 1e3*before {
+			gain[id], loss[id] = 1/after, -1/before
+		}
+	}
+	d.eachRow(func(b *Block, i int) {
+		row, at := b.row(i), b.From+i
+		id, old := d.owner[at], row[i]
+		kernel.Combine3(row, 1, row, gain[id]*change[at], b.of(change), loss[id]*product[at], b.of(product))
+		row[i] = max(row[i], 1e-6*old)
+		d.diagonal[at] = row[i]
+	})
+}
+
+// Reset implements Coordinates.
+func (d *Dense) Reset() { clear(d.slope) }
+
+// Slope implements Coordinates.
+func (d *Dense) Slope(i int) float64 { return d.slope[i] }
+
+// Move implements Coordinates.
+func (d *Dense) Move(i int, by float64) {
+	b := &d.Blocks[d.owner[i]]
+	kernel.Axpy(by, b.row(i-b.From), b.of(d.slope))
+}
+
+// MoveWork implements Coordinates.
+func (d *Dense) MoveWork() float64 { return 30 + d.entries/float64(len(d.slope))/4 }
+
+// Factor implements Factorable. No row of a may join two blocks.
+func (d *Dense) Factor(a *kernel.CSR, c []float64) bool {
+	return definite(func(ridge float64) bool {
+		for id := range d.Blocks {
+			b := &d.Blocks[id]
+			b.factor = append(b.factor[:0], b.H...)
+		}
+		for row, weight := range c {
+			from, to := a.Start[row], a.Start[row+1]
+			if from == to || weight == 0 {
+				continue
+			}
+			b := &d.Blocks[d.owner[a.Index[from]]]
+			for k := from; k < to; k++ {
+				line, scale := b.factor[(int(a.Index[k])-b.From)*b.Size:], weight*a.Value[k]
+				for l := k; l < to; l++ {
+					line[int(a.Index[l])-b.From] += scale * a.Value[l]
+				}
+			}
+		}
+		for _, b := range d.Blocks {
+			if !cholesky(b.factor, b.Size, ridge, d.team) {
+				return false
+			}
+		}
+		return true
+	})
+}
+
+// definite tries a factorisation with ever larger relative ridges, for matrices that rounding has
+// left indefinite.
+func definite(factor func(ridge float64) bool) bool {
+	for _, ridge := range [...]float64{0, 1e-13, 1e-10, 1e-7, 1e-4} {
+		if factor(ridge) {
+			return true
+		}
+	}
+	return false
+}
+
+func cholesky(a []float64, n int, ridge float64, team *kernel.Team) bool {
+	for i := range n {
+		a[i*(n+1)] *= 1 + ridge
+	}
+	return kernel.Cholesky(a, n, team)
+}
+
+// Solve implements Factorable.
+func (d *Dense) Solve(x []float64) {
+	for id := range d.Blocks {
+		b := &d.Blocks[id]
+		kernel.CholeskySolve(b.factor, b.Size, b.of(x), 1)
+	}
+}
+
+// FactorWork implements Factorable.
+func (d *Dense) FactorWork() (factor, solve float64) {
+	for _, b := range d.Blocks {
+		factor += choleskyWork(b.Size)
+	}
+	return factor, d.entries/3 + 40*float64(len(d.slope))
+}
+
+func choleskyWork(size int) float64 {
+	n := float64(size)
+	return n*n*n/70 + 2*n*n + 100*n
+}

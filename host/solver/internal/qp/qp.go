@@ -1,0 +1,76 @@
+// Package qp minimises the quadratic model that a Newton step needs, under the problem's penalties:
+// by coordinate descent where they are separable, and by ADMM where they are not.
+//
+// Work is counted, never timed, so that every choice repeats. Its unit is about one multiplication
+// of a sparse pass over the data.
+package qp
+
+import (
+	"github.com/admmhost/admmhost/internal/kernel"
+	"github.com/admmhost/admmhost/sdk/prox"
+)
+
+// Model is Gradient·Δ + ΔᵀHΔ/2 + Σ Own[i](x[i]), with Δ = x - Origin.
+type Model struct {
+	H                Hessian
+	Origin, Gradient []float64
+	Own              []prox.Scalar
+}
+
+// Hessian is a positive definite matrix.
+type Hessian interface {
+	Diagonal() []float64
+	Mul(dst, v []float64)
+}
+
+// Coordinates is a Hessian that follows a vector Δ through changes of one entry.
+type Coordinates interface {
+	Hessian
+	// Reset sets Δ to 0.
+	Reset()
+	// Slope is entry i of HΔ.
+	Slope(i int) float64
+	// Move adds to entry i of Δ.
+	Move(i int, by float64)
+	// MoveWork is the mean cost of a Slope and a Move.
+	MoveWork() float64
+}
+
+// Factorable is a Hessian that can solve systems in H + Aᵀ·diag(c)·A.
+type Factorable interface {
+	Hessian
+	// Factor reports whether the matrix was positive definite. A is the same in every call.
+	Factor(a *kernel.CSR, c []float64) bool
+	Solve(x []float64)
+	FactorWork() (factor, solve float64)
+}
+
+// Effort says how far to solve a model. Reductions are of a squared residual, from its first value.
+type Effort struct {
+	// Least is the reduction to reach at any reasonable cost, and Most the one to stop at.
+	Least, Most float64
+	// Work is what may be spent on going from Least towards Most.
+	Work float64
+	// Noise is the residual, in units of the objective, that is all rounding.
+	Noise   float64
+	Stopped func() bool
+	Team    *kernel.Team
+}
+
+// met reports whether a solve should end. Its patience with Least is a multiple of Work.
+func (e Effort) met(residual, first, work float64) bool {
+	const patience = 30
+	return !(residual > max(e.Most*first, e.Noise)) ||
+		work > e.Work && (residual <= e.Least*first || work > patience*e.Work) ||
+		e.Stopped()
+}
+
+// columnSquares writes the diagonal of aᵀ·diag(weights)·a.
+func columnSquares(dst []float64, a *kernel.CSR, weights []float64) {
+	clear(dst)
+	for row, weight := range weights {
+		for k := a.Start[row]; k < a.Start[row+1]; k++ {
+			dst[a.Index[k]] += weight * a.Value[k] * a.Value[k]
+		}
+	}
+}

@@ -1,0 +1,176 @@
+package qp
+
+import (
+	"math"
+	"slices"
+
+	"github.com/admmhost/admmhost/internal/kernel"
+	"github.com/admmhost/admmhost/sdk/prox"
+)
+
+// Term is a penalty on some rows of A·x - b.
+type Term struct {
+	Rows int
+	// Scalars hold a separable penalty: one for all rows, or one a row.
+	Scalars []prox.Scalar
+	// Function is any other, on a matrix with Cols columns.
+	Function prox.Function
+	Cols     int
+
+	from  int
+	scale float64 // how far its ρ has moved from the first guess
+}
+
+// Of cuts the term's rows out of a vector with an entry for each row of A.
+func (t *Term) Of(v []float64) []float64 { return v[t.from : t.from+t.Rows] }
+
+func (t *Term) scalar(row int) prox.Scalar { return t.Scalars[min(row, len(t.Scalars)-1)] }
+
+// Split holds the penalties that ADMM splits off a model, and their multipliers, which carry over
+// from one model to the next.
+type Split struct {
+	Terms []*Term
+	// Z holds the prox outputs, and Dual a subgradient of the penalties at Z.
+	Offset, Z, Dual []float64
+
+	a, transposed *kernel.CSR
+	rho           []float64 // each row's penalty
+	history       *anderson
+	balance       balancer
+	factored      bool // the Hessian holds the factor for rho
+	polishing     bool
+	stiffness     float64 // of the polish's penalty, over rho
+}
+
+// NewSplit returns the terms, whose rows lie one after another, with all vectors 0.
+func NewSplit(terms []*Term) *Split {
+	rows := 0
+	for _, t := range terms {
+		t.from, t.scale = rows, 1
+		rows += t.Rows
+	}
+	return &Split{Terms: terms, Offset: make([]float64, rows), Z: make([]float64, rows), Dual: make([]float64, rows)}
+}
+
+// SetOperator gives A, with a column for each entry of the models that follow.
+func (s *Split) SetOperator(a *kernel.CSR) { s.a, s.transposed, s.factored = a, a.Transpose(), false }
+
+// HessianChanged says that the next model's H differs from the last one's.
+func (s *Split) HessianChanged() { s.factored = false }
+
+// image writes A·x - b.
+func (s *Split) image(dst, x []float64) {
+	s.a.Multiply(dst, x, 1)
+	kernel.Axpy(-1, s.Offset, dst)
+}
+
+// project sets z to the prox of v under the penalties rho, and dual to the subgradient it implies.
+func (s *Split) project(z, dual, v, rho []float64) {
+	for _, t := range s.Terms {
+		z, v, rho := t.Of(z), t.Of(v), t.Of(rho)
+		if t.Scalars == nil {
+			t.Function.Prox(z, v, t.Cols, 1/rho[0])
+			continue
+		}
+		for row := range z {
+			z[row] = t.scalar(row).Minimize(rho[row], rho[row]*v[row])
+		}
+	}
+	kernel.Combine(dual, 1, v, -1, z)
+	kernel.Mul(dual, dual, rho)
+}
+
+// guessRho sets each row's first ρ. A penalty's should be about its multiplier's size over its
+// argument's, and no row's much above the curvature that the model has along it. Rows of a
+// separable term differ by the root of that curvature, as the weights of unscaled columns do.
+func (s *Split) guessRho(m Model) {
+	diagonal := m.H.Diagonal()
+	typical := geometricMean(diagonal)
+	probe := make([]float64, len(diagonal))
+	for i, curvature := range diagonal {
+		probe[i] = max(math.Abs(m.Origin[i]), math.Abs(m.Gradient[i])/curvature) * float64(1-2*(i*i/3%2))
+	}
+	argument := make([]float64, len(s.Z))
+	s.a.Multiply(argument, probe, 1)
+	s.rho = make([]float64, len(s.Z))
+	for row := range s.rho {
+		give := 0.0
+		for k := s.a.Start[row]; k < s.a.Start[row+1]; k++ {
+			give += s.a.Value[k] * s.a.Value[k] / math.Sqrt(typical*max(diagonal[s.a.Index[k]], 1e-6*typical))
+		}
+		if give > 0 {
+			s.rho[row] = 1 / give
+		}
+	}
+	for _, t := range s.Terms {
+		t.guessRho(t.Of(s.rho), t.Of(argument))
+	}
+}
+
+// guessRho turns the curvature along each row into its ρ.
+func (t *Term) guessRho(rho, argument []float64) {
+	typical := geometricMean(rho)
+	value := 0.0
+	if t.Scalars == nil {
+		value = t.Function.Value(argument, t.Cols)
+	}
+	for row := range rho {
+		if t.Scalars == nil || rho[row] == 0 {
+			rho[row] = typical
+		}
+		if t.Scalars != nil {
+			value += t.scalar(row).Value(argument[row])
+		}
+		if t.Scalars != nil && t.scalar(row) == prox.Free() {
+			rho[row] *= 1e-8
+		}
+	}
+	share := 0.3
+	if ratio := value / kernel.Dot(argument, argument) / typical; ratio > 0 {
+		share = min(max(3*ratio, 1e-6), 3)
+	}
+	kernel.Scale(rho, share, rho)
+}
+
+// geometricMean is that of the positive entries, or 1 if there are none.
+func geometricMean(v []float64) float64 {
+	logs := slices.DeleteFunc(slices.Clone(v), func(entry float64) bool { return !(entry > 0) })
+	if len(logs) == 0 {
+		return 1
+	}
+	kernel.Log(logs, logs)
+	return math.Exp(kernel.Sum(logs) / float64(len(logs)))
+}
+
+// balancer moves each term's ρ towards the ratio of its multiplier's movement to its argument's.
+type balancer struct {
+	z, dual    []float64 // at the last look
+	wait, span int       // steps until the next look, and between the last two
+}
+
+// look reports whether it changed ρ. A change must be large enough to pay for a new factor.
+func (b *balancer) look(s *Split, leastSpan int) bool {
+	if b.wait--; b.wait > 0 {
+		return false
+	}
+	changed := false
+	for _, t := range s.Terms {
+		if b.z == nil {
+			break
+		}
+		primal, dual, rho := 0.0, 0.0, t.Of(s.rho)
+		for row, r := range rho {
+			dz, dl := s.Z[t.from+row]-b.z[t.from+row], s.Dual[t.from+row]-b.dual[t.from+row]
+			primal, dual = primal+r*dz*dz, dual+dl*dl/r
+		}
+		ratio := min(max(math.Pow(dual/primal, 0.35), 0.1, 1e-8/t.scale), 10, 1e10/t.scale)
+		if ratio > 2 || ratio < 0.5 {
+			kernel.Scale(rho, ratio, rho)
+			t.scale, changed = t.scale*ratio, true
+		}
+	}
+	b.z, b.dual = append(b.z[:0], s.Z...), append(b.dual[:0], s.Dual...)
+	b.span = max(min(b.span+b.span/4, 200), leastSpan)
+	b.wait = b.span
+	return changed
+}

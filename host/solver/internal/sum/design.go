@@ -1,0 +1,216 @@
+package sum
+
+import (
+	"github.com/admmhost/admmhost/internal/kernel"
+)
+
+// Rows is what a Design is made from; solver.Data documents the fields.
+type Rows struct {
+	X         kernel.Matrix
+	Y         []float64
+	Outputs   int
+	Weights   []float64
+	Task      []int32
+	Scale     []float64
+	Intercept bool
+}
+
+// Design maps weights to margins, whatever the loss, and keeps what it learns about the matrix
+// for later solves.
+//
+// Its variable has a row of width entries for each feature, and a last one for the intercept.
+// Column j is read as scale[j]·(x[j] - centre[j]). Centring changes only the meaning of the
+// intercept, and takes the columns' offsets out of every method's condition number.
+type Design struct {
+	x                  kernel.Matrix
+	y                  []float64
+	weight             []float64 // with mean 1, or nil
+	n, features, width int
+	intercept          bool
+	scale, centre      []float64    // nil for ones and for zeros
+	centreRow          kernel.Dense // centre as a matrix of one row
+	shift              []float64    // already subtracted from a private copy of x, or nil
+
+	team    *kernel.Team
+	workers []worker
+	all     []int32
+	chunk   int
+
+	folded, offset []float64 // the last point given to fold
+	squares        []float64
+	cache          gramCache
+	columns        *kernel.CSR
+}
+
+// NewDesign lays the rows out for passes on the team's threads. A nil X is a signal.
+func NewDesign(r Rows, team *kernel.Team) *Design {
+	if r.X == nil {
+		r.X, r.Intercept, r.Scale = signal(len(r.Y)/r.Outputs), false, nil
+	}
+	if r.Task != nil {
+		r.X, r.Outputs, r.Intercept, r.Scale = spreadByTask(r), 1, false, nil
+	}
+	d := &Design{x: r.X, y: r.Y, width: r.Outputs, intercept: r.Intercept, scale: r.Scale}
+	d.n, d.features = r.X.Dims()
+	d.all = kernel.RowNumbers(d.n)
+	d.offset = make([]float64, d.width)
+	if r.Weights != nil {
+		d.weight = make([]float64, d.n)
+		kernel.Scale(d.weight, float64(d.n)/kernel.Sum(r.Weights), r.Weights)
+	}
+	d.planPasses(team)
+	if d.intercept {
+		d.centreColumns()
+	}
+	return d
+}
+
+// Terms is the number of rows.
+func (d *Design) Terms() int { return d.n }
+
+// Size is the length of the variable.
+func (d *Design) Size() int { return d.height() * d.width }
+
+// Width is the number of margins in a row.
+func (d *Design) Width() int { return d.width }
+
+// Work estimates the multiplications in one pass, with the loss counted as a few a margin.
+func (d *Design) Work() float64 {
+	return 2*float64(d.x.Stored())*(1+float64(d.width-1)/4) + 8*float64(d.n*d.width)
+}
+
+// Stored counts the entries of the matrix.
+func (d *Design) Stored() int { return d.x.Stored() }
+
+func (d *Design) height() int {
+	if d.intercept {
+		return d.features + 1
+	}
+	return d.features
+}
+
+// MoveIntercept changes x's intercept from that of the user's columns to that of the centred ones
+// (sign 1), or back (sign -1).
+func (d *Design) MoveIntercept(x []float64, sign float64) {
+	if !d.intercept {
+		return
+	}
+	intercept := x[d.features*d.width:]
+	for j, centre := range d.centre {
+		if d.shift != nil {
+			centre += d.shift[j]
+		}
+		kernel.Axpy(sign*centre*d.scaleOf(j), x[j*d.width:(j+1)*d.width], intercept)
+	}
+}
+
+func (d *Design) scaleOf(j int) float64 {
+	if d.scale == nil || j == d.features {
+		return 1
+	}
+	return d.scale[j]
+}
+
+// centreOf treats the intercept as a column of zeros with centre -1.
+func (d *Design) centreOf(j int) float64 {
+	switch {
+	case j == d.features:
+		return -1
+	case d.centre == nil:
+		return 0
+	}
+	return d.centre[j]
+}
+
+// fold moves the scaling and centring from the matrix to x, for the margins that follow.
+func (d *Design) fold(x []float64) {
+	weights := x[:d.features*d.width]
+	if d.scale == nil {
+		d.folded = weights
+	} else {
+		d.folded = sized(d.folded, len(weights))
+		d.scaleRows(d.folded, weights)
+	}
+	if d.intercept {
+		d.centreRow.Margins(d.offset, d.folded, d.width, d.all[:1])
+		kernel.Combine(d.offset, 1, x[len(weights):], -1, d.offset)
+	}
+}
+
+// margins writes the listed rows' margins at the folded point.
+func (d *Design) margins(z []float64, rows []int32) {
+	d.x.Margins(z, d.folded, d.width, rows)
+	if !d.intercept {
+		return
+	}
+	for c, offset := range d.offset {
+		for i := c; i < len(z); i += d.width {
+			z[i] += offset
+		}
+	}
+}
+
+// accumulate adds the listed rows, each times its slopes, to a gradient that unfold completes.
+func (d *Design) accumulate(gradient, slope []float64, rows []int32) {
+	weights := d.features * d.width
+	d.x.Accumulate(gradient[:weights], slope, d.width, rows)
+	switch {
+	case !d.intercept:
+	case d.width == 1:
+		gradient[weights] += kernel.Sum(slope)
+	default:
+		for i := 0; i < len(slope); i += d.width {
+			kernel.Axpy(1, slope[i:i+d.width], gradient[weights:weights+d.width])
+		}
+	}
+}
+
+// unfold is the adjoint of fold, times share.
+func (d *Design) unfold(gradient, raw []float64, share float64) {
+	kernel.Scale(gradient, share, raw[:len(gradient)])
+	weights := gradient[:d.features*d.width]
+	if d.intercept {
+		kernel.Scale(d.offset, -1, gradient[len(weights):])
+		d.centreRow.Accumulate(weights, d.offset, d.width, d.all[:1])
+	}
+	if d.scale != nil {
+		d.scaleRows(weights, weights)
+	}
+}
+
+func (d *Design) scaleRows(dst, x []float64) {
+	if d.width == 1 {
+		kernel.Mul(dst, x, d.scale)
+		return
+	}
+	for j, scale := range d.scale {
+		kernel.Scale(dst[j*d.width:(j+1)*d.width], scale, x[j*d.width:(j+1)*d.width])
+	}
+}
+
+// weigh multiplies each listed row's entries by its weight. A row of weight 0 is absent even
+// where its loss overflows.
+func (d *Design) weigh(entries []float64, rows []int32) {
+	if d.weight == nil {
+		return
+	}
+	width := len(entries) / len(rows)
+	for i, row := range rows {
+		weight := d.weight[row]
+		for c := i * width; c < (i+1)*width; c++ {
+			if entries[c] *= weight; weight == 0 {
+				entries[c] = 0
+			}
+		}
+	}
+}
+
+// Margins returns every row's margins at x.
+func (d *Design) Margins(x []float64) []float64 {
+	z := make([]float64, d.n*d.width)
+	d.fold(x)
+	d.pass(nil, func(_ *worker, _ []float64, from, to int) {
+		d.margins(z[from*d.width:to*d.width], d.all[from:to])
+	})
+	return z
+}

@@ -1,0 +1,95 @@
+package sum
+
+import (
+	"math/rand/v2"
+	"slices"
+
+	"github.com/admmhost/admmhost/host/solver/internal/qp"
+	"github.com/admmhost/admmhost/internal/kernel"
+	"github.com/admmhost/admmhost/sdk/loss"
+)
+
+// General is a Sum whose terms an objective evaluates itself. A correction reads each term twice.
+type General struct {
+	terms          loss.Sum
+	all            []int32
+	snapshot, part []float64
+}
+
+// NewGeneral returns the mean of the terms.
+func NewGeneral(terms loss.Sum) *General {
+	n, rows, cols := terms.Shape()
+	return &General{terms, kernel.RowNumbers(n), make([]float64, rows*cols), make([]float64, rows*cols)}
+}
+
+// Terms implements Sum.
+func (g *General) Terms() int { return len(g.all) }
+
+// Work implements Sum.
+func (g *General) Work() float64 { return float64(len(g.all)) * float64(len(g.part)+20) }
+
+// Value implements Sum.
+func (g *General) Value(x []float64) float64 { return g.mean(g.part, x, g.all) }
+
+// Snapshot implements Sum.
+func (g *General) Snapshot(gradient, x []float64) float64 {
+	copy(g.snapshot, x)
+	return g.mean(gradient, x, g.all)
+}
+
+// Batch implements Sum.
+func (g *General) Batch(gradient, x []float64, terms []int32) { g.mean(gradient, x, terms) }
+
+// Correction implements Sum.
+func (g *General) Correction(gradient, x []float64, terms []int32) {
+	g.mean(gradient, x, terms)
+	g.mean(g.part, g.snapshot, terms)
+	kernel.Axpy(-1, g.part, gradient)
+}
+
+func (g *General) mean(gradient, x []float64, terms []int32) float64 {
+	share := 1 / float64(len(terms))
+	total := g.terms.Eval(gradient, x, terms)
+	kernel.Scale(gradient, share, gradient)
+	return share * total
+}
+
+// Expand implements Curved.
+func (g *General) Expand(gradient, x []float64) float64 { return g.Snapshot(gradient, x) }
+
+// Dense implements Curved, by differences of the gradient of a sample of the terms.
+func (g *General) Dense(r Request) Estimate {
+	size, terms := len(r.Set), g.all
+	if count := r.Care * float64(200+20*size); count > 0 && count < float64(len(terms)) {
+		terms = slices.Clone(terms)
+		rand.New(rand.NewPCG(r.Seed, 2)).Shuffle(len(terms), func(i, j int) { terms[i], terms[j] = terms[j], terms[i] })
+		terms = terms[:int(count)]
+	}
+	x, base, moved := slices.Clone(g.snapshot), make([]float64, len(g.part)), make([]float64, len(g.part))
+	g.mean(base, x, terms)
+	h, trace, reach := make([]float64, size*size), 0.0, kernel.SumAbs(x)/float64(len(x))
+	for a, i := range r.Set {
+		step := 1e-6 * (max(x[i], -x[i]) + reach)
+		if step == 0 {
+			step = 1e-6
+		}
+		x[i] += step
+		g.mean(moved, x, terms)
+		x[i] = g.snapshot[i]
+		for b, j := range r.Set {
+			half := (moved[j] - base[j]) / step / 2
+			h[a*size+b] += half
+			h[b*size+a] += half
+		}
+		trace += h[a*(size+1)]
+	}
+	floor := max(trace/float64(size), g.terms.Lipschitz())
+	if floor <= 0 {
+		floor = 1
+	}
+	for a := range size {
+		h[a*(size+1)] = max(h[a*(size+1)], 0) + r.Damping*floor
+	}
+	work := g.Work() * float64(size*len(terms)) / float64(len(g.all))
+	return Estimate{H: qp.NewDense([]qp.Block{{Size: size, H: h}}, 1e-6, nil), Work: work}
+}

@@ -1,0 +1,125 @@
+package sum
+
+import "github.com/admmhost/admmhost/internal/kernel"
+
+// signal is the design whose row i reads row i of the weights. It stores nothing.
+type signal int
+
+func (s signal) Dims() (rows, cols int) { return int(s), int(s) }
+func (s signal) Stored() int            { return int(s) }
+
+func (s signal) Margins(z, w []float64, width int, rows []int32) {
+	for i, row := range rows {
+		for c := range width {
+			z[i*width+c] = w[int(row)*width+c]
+		}
+	}
+}
+
+func (s signal) Accumulate(g, r []float64, width int, rows []int32) {
+	for i, row := range rows {
+		for c := range width {
+			g[int(row)*width+c] += r[i*width+c]
+		}
+	}
+}
+
+func (s signal) Row(i int, scratch []float64) (index []int32, values []float64) {
+	scratch[0] = 1
+	return []int32{int32(i)}, scratch[:1]
+}
+
+// IsSignal reports whether each row's margins are its own row of the weights.
+func (d *Design) IsSignal() bool {
+	_, ok := d.x.(signal)
+	return ok
+}
+
+// columnAt is the column of a row's k-th stored entry.
+func columnAt(index []int32, k int) int {
+	if index == nil {
+		return k
+	}
+	return int(index[k])
+}
+
+// spreadByTask moves each row's entries to the columns of its own task, so that the weights,
+// read as one long vector, make a model with a single output. The intercepts become columns too.
+func spreadByTask(r Rows) *kernel.CSR {
+	n, features := r.X.Dims()
+	height := features
+	if r.Intercept {
+		height++
+	}
+	spread := newCSR(n, height*r.Outputs, r.X.Stored()+n)
+	scratch := make([]float64, features)
+	for i, task := range r.Task {
+		index, values := r.X.Row(i, scratch)
+		for k, value := range values {
+			j := columnAt(index, k)
+			if r.Scale != nil {
+				value *= r.Scale[j]
+			}
+			put(spread, j*r.Outputs+int(task), value)
+		}
+		if r.Intercept {
+			put(spread, features*r.Outputs+int(task), 1)
+		}
+		spread.Start[i+1] = len(spread.Index)
+	}
+	return spread
+}
+
+// explicit returns the matrix as the variable sees it: scaled, centred, and with its intercept.
+func (d *Design) explicit() *kernel.CSR {
+	if x, ok := d.x.(*kernel.CSR); ok && !d.intercept && d.scale == nil {
+		return x
+	}
+	var centred []int
+	for j := range d.height() {
+		if d.centreOf(j) != 0 {
+			centred = append(centred, j)
+		}
+	}
+	x := newCSR(d.n, d.height(), d.x.Stored()+d.n)
+	for i := range d.n {
+		index, values := d.rowOf(&d.workers[0], i)
+		for k, next := 0, 0; k < len(values) || next < len(centred); {
+			j, value := d.height(), 0.0
+			if next < len(centred) {
+				j = centred[next]
+			}
+			if k < len(values) && columnAt(index, k) <= j {
+				j, value = columnAt(index, k), values[k]
+				k++
+			}
+			if next < len(centred) && centred[next] == j {
+				next++
+			}
+			put(x, j, d.scaleOf(j)*(value-d.centreOf(j)))
+		}
+		x.Start[i+1] = len(x.Index)
+	}
+	return x
+}
+
+// Columns returns the explicit matrix with one row a column. It is made once.
+func (d *Design) Columns() *kernel.CSR {
+	if d.columns == nil {
+		d.columns = d.explicit().Transpose()
+	}
+	return d.columns
+}
+
+func newCSR(rows, cols, entries int) *kernel.CSR {
+	return &kernel.CSR{
+		Rows: rows, Cols: cols, Start: make([]int, rows+1),
+		Index: make([]int32, 0, entries), Value: make([]float64, 0, entries),
+	}
+}
+
+func put(x *kernel.CSR, column int, value float64) {
+	if value != 0 {
+		x.Index, x.Value = append(x.Index, int32(column)), append(x.Value, value)
+	}
+}

@@ -1,0 +1,185 @@
+package sum
+
+import (
+	"slices"
+
+	"github.com/admmhost/admmhost/internal/kernel"
+)
+
+const (
+	// fewFeatures is the number of columns up to which all are centred. Past it, a sparse column
+	// with a small mean stays as it is, so that explicit copies of the matrix stay sparse.
+	fewFeatures = 1500
+	// heavyOffset is the ratio of squared mean to variance past which centring after the products
+	// would cancel too many digits.
+	heavyOffset = 1e5
+)
+
+// moments returns each stored column's weighted mean and variance. They are taken about a row of
+// the data, so that an offset costs no digits and a constant column's variance is exactly 0.
+func (d *Design) moments() (mean, variance []float64) {
+	origin := make([]float64, d.features)
+	first := max(slices.IndexFunc(d.weight, func(w float64) bool { return w > 0 }), 0)
+	index, values := d.rowOf(&d.workers[0], first)
+	for k, value := range values {
+		origin[columnAt(index, k)] = value
+	}
+	// Three sums a column, over its stored entries: weight, deviation and squared deviation.
+	sums := make([]float64, 3*d.features+1)
+	d.pass(sums, func(w *worker, sums []float64, from, to int) {
+		for i := from; i < to; i++ {
+			weight := d.weightOf(i)
+			index, values := d.rowOf(w, i)
+			for k, value := range values {
+				j := columnAt(index, k)
+				deviation, s := value-origin[j], sums[3*j:3*j+3]
+				s[0], s[1], s[2] = s[0]+weight, s[1]+weight*deviation, s[2]+weight*deviation*deviation
+			}
+			sums[len(sums)-1] += weight
+		}
+	})
+	total := sums[len(sums)-1]
+	mean, variance = origin, make([]float64, d.features)
+	for j, origin := range origin {
+		zeros := total - sums[3*j]
+		deviation := (sums[3*j+1] - zeros*origin) / total
+		variance[j] = max((sums[3*j+2]+zeros*origin*origin)/total-deviation*deviation, 0)
+		mean[j] = origin + deviation
+	}
+	return mean, variance
+}
+
+func (d *Design) weightOf(i int) float64 {
+	if d.weight == nil {
+		return 1
+	}
+	return d.weight[i]
+}
+
+// centreColumns chooses the centres, and with them finds the columns' mean squares.
+func (d *Design) centreColumns() {
+	mean, variance := d.moments()
+	d.centre, d.squares = mean, append(variance, 1)
+	d.centreRow = kernel.Dense{Rows: 1, Cols: d.features, Data: d.centre}
+	_, sparse := d.x.(*kernel.CSR)
+	var constant, heavy []int
+	for j, mean := range mean {
+		switch {
+		case variance[j] == 0 && mean != 0:
+			constant = append(constant, j)
+		case mean*mean > heavyOffset*variance[j]:
+			heavy = append(heavy, j)
+		case sparse && d.features > fewFeatures && mean*mean < variance[j]/10:
+			d.centre[j], d.squares[j] = 0, variance[j]+mean*mean
+		}
+		d.squares[j] *= d.scaleOf(j) * d.scaleOf(j)
+	}
+	d.silence(constant)
+	d.subtractCentres(heavy)
+}
+
+// silence makes constant columns exactly zero; the intercept does their work.
+func (d *Design) silence(columns []int) {
+	if len(columns) == 0 {
+		return
+	}
+	scale := make([]float64, d.features)
+	for j := range scale {
+		scale[j] = d.scaleOf(j)
+	}
+	for _, j := range columns {
+		scale[j], d.centre[j] = 0, 0
+	}
+	d.scale = scale
+}
+
+// subtractCentres centres the listed columns in a copy of the values. Single-precision data has
+// no digits for such offsets and is left alone.
+func (d *Design) subtractCentres(columns []int) {
+	if len(columns) == 0 {
+		return
+	}
+	shift := make([]float64, d.features)
+	for _, j := range columns {
+		shift[j] = d.centre[j]
+	}
+	switch x := d.x.(type) {
+	case *kernel.Dense:
+		shifted := &kernel.Dense{Rows: x.Rows, Cols: x.Cols, Data: slices.Clone(x.Data)}
+		for row := range slices.Chunk(shifted.Data, x.Cols) {
+			kernel.Axpy(-1, shift, row)
+		}
+		d.x = shifted
+	case *kernel.CSR:
+		d.x = shiftFullColumns(x, shift)
+	default:
+		return
+	}
+	d.shift = shift
+	kernel.Axpy(-1, shift, d.centre)
+}
+
+// shiftFullColumns subtracts shift from the columns that have no implicit zero, and clears it for
+// the others.
+func shiftFullColumns(x *kernel.CSR, shift []float64) *kernel.CSR {
+	count := make([]int, x.Cols)
+	for _, j := range x.Index {
+		count[j]++
+	}
+	for j := range shift {
+		if count[j] < x.Rows {
+			shift[j] = 0
+		}
+	}
+	shifted := *x
+	shifted.Value = make([]float64, len(x.Value))
+	for k, j := range x.Index {
+		shifted.Value[k] = x.Value[k] - shift[j]
+	}
+	return &shifted
+}
+
+// Squares returns the mean square of each column as the variable sees it. It is found once.
+func (d *Design) Squares() []float64 {
+	if d.squares != nil {
+		return d.squares
+	}
+	d.squares = make([]float64, d.features)
+	if d.IsSignal() {
+		for i := range d.squares {
+			d.squares[i] = d.weightOf(i) / float64(d.n)
+		}
+		return d.squares
+	}
+	d.pass(d.squares, func(w *worker, squares []float64, from, to int) {
+		for i := range w.value {
+			w.value[i] = d.weightOf(from + i)
+		}
+		d.squared(w, from, to).Accumulate(squares, w.value, 1, d.all[:to-from])
+	})
+	for j := range d.squares {
+		d.squares[j] *= d.scaleOf(j) * d.scaleOf(j) / float64(d.n)
+	}
+	return d.squares
+}
+
+// Peaks returns each column's largest weighted square, as the variable sees it.
+func (d *Design) Peaks() []float64 {
+	peaks := make([]float64, d.height())
+	for j := range peaks {
+		peaks[j] = d.centreOf(j) * d.centreOf(j)
+	}
+	for i := range d.n {
+		index, values := d.rowOf(&d.workers[0], i)
+		for k, value := range values {
+			j := columnAt(index, k)
+			if square := d.weightOf(i) * (value - d.centreOf(j)) * (value - d.centreOf(j)); square > peaks[j] {
+				peaks[j] = square
+			}
+		}
+	}
+	for j := range peaks {
+		peaks[j] *= d.scaleOf(j) * d.scaleOf(j)
+	}
+	return peaks
+}

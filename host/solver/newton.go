@@ -1,0 +1,259 @@
+package solver
+
+import (
+	"math"
+
+	"github.com/admmhost/admmhost/host/solver/internal/qp"
+	"github.com/admmhost/admmhost/host/solver/internal/sum"
+	"github.com/admmhost/admmhost/internal/kernel"
+	"github.com/admmhost/admmhost/sdk/prox"
+)
+
+// newton is proximal Newton's method: each epoch minimises a quadratic model of the sum under the
+// true penalties, and makes one pass to check the step. The gradient is always exact, so a Hessian
+// that is sampled, stale or corrected by BFGS changes only the speed. It needs about ten passes.
+type newton struct {
+	*run
+	penalties
+	curved sum.Curved
+	plan   plan
+
+	current  verdict
+	value    float64   // of the sum
+	gradient []float64 // of the sum
+	pull     []float64 // minus the gradient of the sum and of the split penalties
+	lower    float64   // the best proven bound on the optimum
+
+	set       workingSet
+	hessian   qp.Hessian
+	exact     bool // when it was built
+	buildWork float64
+	age       int     // steps since it was built
+	drift     float64 // how far the margins have gone since, in the loss's own scale
+	damping   float64
+	care      float64
+	admm      *qp.Split   // nil where no penalty is split
+	flat      *kernel.CSR // its operator
+
+	lengths []float64 // ΔᵀHΔ of each step
+	whole   bool      // the last step was taken in full, so the point has its pattern
+	urgency float64   // multiplies the work spent on a model
+}
+
+const firstDamping, leastDamping = 1e-6, 1e-16
+
+// newNewton reports false where the problem's structure or size does not suit the method.
+func newNewton(r *run, from iterate) (*newton, bool) {
+	p, ok := sortPenalties(r.instance)
+	n := &newton{run: r, penalties: p, curved: r.sum.(sum.Curved), lower: math.Inf(-1), damping: firstDamping, care: 1, urgency: 1}
+	if !ok || !n.choosePlan() {
+		return nil, false
+	}
+	n.current.point, n.whole = from, true
+	for i := range n.weights {
+		own := n.own.at(i)
+		if own.Lower > own.Upper {
+			n.current.ended = Infeasible
+			break
+		}
+		from.x2[i] = min(max(from.x2[i], own.Lower), own.Upper)
+	}
+	if len(n.split) > 0 {
+		n.admm = n.newSplit(from, n.splitsOwn())
+	}
+	n.gradient, n.pull = make([]float64, n.size), make([]float64, n.size)
+	n.value = n.expand(n.gradient, from.x2)
+	n.current.measures = n.measure(from)
+	n.judge()
+	return n, true
+}
+
+func (n *newton) verdict() *verdict { return &n.current }
+
+func (n *newton) defaultPasses() float64 { return 1000 }
+
+func (n *newton) quadratic() bool { return n.linear != nil && n.Loss.Traits().Quadratic }
+
+func (n *newton) expand(gradient, x []float64) float64 {
+	n.passes++
+	return n.curved.Expand(gradient, x)
+}
+
+func (n *newton) advance() {
+	n.updateModel()
+	trial := n.solveModel()
+	if n.stopped() {
+		return
+	}
+	n.takeStep(trial)
+	n.steps++
+	if !n.stopped() {
+		n.judge()
+	}
+}
+
+// updateModel chooses a new working set and Hessian when the old ones no longer serve.
+func (n *newton) updateModel() {
+	stale := n.set.entries == nil || n.stale()
+	switch {
+	case n.plan == byCoordinates:
+		s := n.survey()
+		if !stale && s.outside <= s.inside/2 {
+			return
+		}
+		if entries := s.choose(n.room()); len(entries) > 0 {
+			n.setEntries(entries)
+		} else {
+			n.setEntries([]int32{0})
+		}
+	case n.set.entries == nil:
+		n.setEntries(kernel.RowNumbers(n.size))
+	case !stale:
+		return
+	}
+	n.buildHessian()
+}
+
+func (n *newton) setEntries(entries []int32) {
+	n.set.assign(entries, n.size, n.width())
+	if n.admm == nil {
+		return
+	}
+	if n.plan != bySparseFactor {
+		n.flat = n.flatten(n.set.entries, n.splitsOwn())
+	}
+	n.admm.SetOperator(n.flat)
+}
+
+// stale reports whether a new Hessian is worth its cost.
+func (n *newton) stale() bool {
+	const mostDrift = 0.3
+	if n.quadratic() && n.exact {
+		return false
+	}
+	last := len(n.lengths) - 1
+	if n.age >= 4 && n.lengths[last] > 0.1*n.lengths[last-3] {
+		n.care *= 3 // it converges too slowly
+		return true
+	}
+	return !n.quadratic() && (!n.whole || n.drift > mostDrift || n.exact && n.buildWork < n.sum.Work())
+}
+
+// solveModel returns the finished minimiser of the model.
+func (n *newton) solveModel() iterate {
+	point := n.current.point
+	m := qp.Model{H: n.hessian, Origin: n.set.gather(point.x2), Gradient: n.set.gather(n.gradient)}
+	if n.plan == byCoordinates {
+		m.Own = make([]prox.Scalar, len(n.set.entries))
+		for at, i := range n.set.entries {
+			m.Own[at] = n.ownAt(int(i))
+		}
+	}
+	x := make([]float64, len(n.set.entries))
+	if n.admm == nil {
+		qp.Descend(x, m, n.effort(m))
+	} else if !n.admm.Solve(x, m, n.effort(m)) {
+		copy(x, m.Origin)
+		n.damping = min(100*n.damping, 1)
+	}
+	trial := iterate{x1: make([]float64, n.x1Size), x2: make([]float64, n.size), dual: point.dual}
+	for at, i := range n.set.entries {
+		trial.x2[i] = x[at]
+	}
+	if n.admm != nil && finite(kernel.Sum(x)) {
+		n.finishSplit(trial)
+	}
+	return trial
+}
+
+// effort spends about as much on a model as on the pass and the Hessian around it.
+func (n *newton) effort(m qp.Model) qp.Effort {
+	size := math.Abs(n.current.objective)
+	for i, curvature := range m.H.Diagonal() {
+		size += curvature * m.Origin[i] * m.Origin[i]
+	}
+	e := qp.Effort{Least: 0.01, Most: 1e-4, Work: n.urgency * (n.sum.Work()/2 + 2e4), Noise: 1e-31 * size, Stopped: n.stopped, Team: n.team}
+	if n.exact {
+		e.Most = 1e-6
+	}
+	if n.exact && n.quadratic() {
+		e.Most, e.Work = 1e-20, 2*e.Work
+	}
+	return e
+}
+
+// finishSplit gives the trial ADMM's multipliers, and the pattern of its prox outputs.
+func (n *newton) finishSplit(trial iterate) {
+	own := trial.x2
+	if n.splitsOwn() {
+		own = n.admm.Terms[len(n.split)].Of(n.admm.Z)
+	}
+	for i := range trial.x1 {
+		trial.x1[i] = 1 // no pattern, for a block whose penalty vanishes
+	}
+	for _, b := range n.merged {
+		copy(b.x1.of(trial.x1), own)
+	}
+	for _, b := range n.split {
+		copy(b.x1.of(trial.x1), b.term.Of(n.admm.Z))
+		copy(b.dual.of(trial.dual), b.term.Of(n.admm.Dual))
+	}
+	n.finish(trial.x2, trial.x1, nil)
+}
+
+// takeStep moves to the trial, or part of the way if the sum curves up more than the model said.
+func (n *newton) takeStep(trial iterate) {
+	point := n.current.point
+	before := n.set.gather(n.gradient)
+	step, product := n.set.gather(trial.x2), make([]float64, len(before))
+	kernel.Axpy(-1, n.set.gather(point.x2), step)
+	n.hessian.Mul(product, step)
+	length, slope := kernel.Dot(step, product), kernel.Dot(step, before)
+	measured := n.measure(trial)
+	allowed := max(0.9*length, -0.99*(slope+measured.penalties-n.current.penalties))
+
+	const mostTries = 40
+	share, value, change := 1.0, 0.0, make([]float64, len(before))
+	for try := 1; ; try++ {
+		value = n.expand(n.gradient, trial.x2)
+		kernel.Combine(change, 1, n.set.gather(n.gradient), -1, before)
+		bend := value - n.value - share*slope
+		if math.Abs(bend) < 1e-9*math.Abs(n.value) { // the values cancel, but the gradients do not
+			bend = share * kernel.Dot(step, change) / 2
+		}
+		if bend <= share*allowed || length < 1e-26*math.Abs(n.value) || try == mostTries || n.stopped() {
+			break
+		}
+		cut := 0.1
+		if finite(bend) {
+			cut = min(max(share*length/(2*bend), 0.1), 0.6)
+		}
+		share *= cut
+		kernel.Combine(trial.x2, 1-cut, point.x2, cut, trial.x2)
+	}
+	if n.stopped() {
+		return
+	}
+	if n.whole = share == 1; n.whole {
+		n.damping = max(n.damping/5, leastDamping)
+	} else {
+		n.damping, measured = min(max(n.damping, firstDamping)*max(1/share, 5), 1), n.measure(trial)
+	}
+	n.current.point, n.current.measures, n.value = trial, measured, value
+	n.lengths, n.age = append(n.lengths, length), n.age+1
+	n.drift += share * math.Sqrt(length/math.Abs(value))
+	n.learn(step, product, change, share)
+}
+
+// learn corrects a dense Hessian that is not exact by the change in the gradient along a step.
+func (n *newton) learn(step, product, change []float64, share float64) {
+	dense, ok := n.hessian.(*qp.Dense)
+	if !ok || n.exact && n.quadratic() || n.lengths[len(n.lengths)-1] < 1e-24*math.Abs(n.value) {
+		return
+	}
+	kernel.Scale(change, 1/share, change)
+	dense.Learn(step, product, change)
+	if n.admm != nil {
+		n.admm.HessianChanged()
+	}
+}

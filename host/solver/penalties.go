@@ -1,0 +1,172 @@
+package solver
+
+import (
+	"slices"
+
+	"github.com/admmhost/admmhost/host/solver/internal/qp"
+	"github.com/admmhost/admmhost/host/solver/internal/sum"
+	"github.com/admmhost/admmhost/internal/kernel"
+	"github.com/admmhost/admmhost/sdk/linop"
+	"github.com/admmhost/admmhost/sdk/prox"
+)
+
+// penalties sorts the blocks of a problem without h2 or f1, all of whose A1 are -I, by what
+// Newton's method can do with them.
+type penalties struct {
+	in *instance
+	// own is the sum of the separable penalties on the weights themselves, the merged blocks.
+	own    scalars
+	merged []mergedBlock
+	split  []splitBlock
+}
+
+type mergedBlock struct {
+	*block
+	terms scalars
+}
+
+// splitBlock is a penalty that ADMM handles.
+type splitBlock struct {
+	*block
+	term    *qp.Term
+	entries *kernel.CSR
+}
+
+// mostProbed bounds the size of a matrix-free operator whose entries are found by applying it.
+const mostProbed = 4 << 20
+
+// sortPenalties reports false for a problem that is not of this form, or has a large matrix-free
+// operator.
+func sortPenalties(in *instance) (penalties, bool) {
+	p := penalties{in: in, own: scalars{prox.Free()}}
+	for i := range in.blocks {
+		b := &in.blocks[i]
+		if !b.penalty || b.F1 != nil {
+			return p, false
+		}
+		size := b.dual.to - b.dual.from
+		terms := scalarsOf(b.H1, size, in.cols)
+		switch rows, cols := b.A2.Dims(); {
+		case terms.vanishes():
+		case terms != nil && b.identity:
+			p.own, p.merged = p.own.plus(terms), append(p.merged, mergedBlock{b, terms})
+		case b.A2.Entries() == nil && rows*cols > mostProbed:
+			return p, false
+		default:
+			term := &qp.Term{Rows: size, Scalars: terms, Function: b.H1, Cols: in.cols}
+			p.split = append(p.split, splitBlock{b, term, entriesOf(b.A2)})
+		}
+	}
+	return p, true
+}
+
+// entriesOf returns an operator's matrix, probing a matrix-free one a few columns at a time.
+func entriesOf(op linop.Operator) *kernel.CSR {
+	if entries := op.Entries(); entries != nil {
+		return entries
+	}
+	rows, cols := op.Dims()
+	transposed := &kernel.CSR{Rows: cols, Cols: rows, Start: []int{0}}
+	unit, column := make([]float64, cols), make([]float64, rows)
+	for j := range cols {
+		unit[j] = 1
+		op.Apply(column, unit, 1)
+		unit[j] = 0
+		for i, value := range column {
+			if value != 0 {
+				transposed.Index, transposed.Value = append(transposed.Index, int32(i)), append(transposed.Value, value)
+			}
+		}
+		transposed.Start = append(transposed.Start, len(transposed.Index))
+	}
+	return transposed.Transpose()
+}
+
+// ownAt is entry i's own term; the intercept has none.
+func (p *penalties) ownAt(i int) prox.Scalar {
+	if i >= p.in.weights {
+		return prox.Free()
+	}
+	return p.own.at(i)
+}
+
+// sparsifies reports whether the own terms can hold most weights at 0.
+func (p *penalties) sparsifies() bool { return slices.ContainsFunc(p.own, kinked) }
+
+// splitsEntrywise reports whether no split operator mixes weights.
+func (p *penalties) splitsEntrywise() bool {
+	return !slices.ContainsFunc(p.split, func(b splitBlock) bool {
+		for row := range b.entries.Rows {
+			if b.entries.Start[row+1]-b.entries.Start[row] > 1 {
+				return true
+			}
+		}
+		return false
+	})
+}
+
+// newSplit sets up ADMM on the split blocks, from the iterate. With splitOwn, the own terms are its
+// last term.
+func (p *penalties) newSplit(from iterate, splitOwn bool) *qp.Split {
+	var terms []*qp.Term
+	for _, b := range p.split {
+		terms = append(terms, b.term)
+	}
+	if splitOwn {
+		terms = append(terms, &qp.Term{Rows: p.in.weights, Scalars: p.own})
+	}
+	s := qp.NewSplit(terms)
+	for _, b := range p.split {
+		copy(b.term.Of(s.Offset), b.B)
+		copy(b.term.Of(s.Z), b.x1.of(from.x1))
+		copy(b.term.Of(s.Dual), b.dual.of(from.dual))
+	}
+	if splitOwn {
+		own := terms[len(terms)-1]
+		copy(own.Of(s.Z), from.x2)
+		for _, b := range p.merged {
+			kernel.Axpy(1, b.dual.of(from.dual), own.Of(s.Dual))
+		}
+	}
+	return s
+}
+
+// flatten stacks the operators of newSplit's terms, with a column for each entry of the set.
+func (p *penalties) flatten(set []int32, splitOwn bool) *kernel.CSR {
+	place := slices.Repeat([]int32{-1}, p.in.size)
+	for at, i := range set {
+		place[i] = int32(at)
+	}
+	flat := &kernel.CSR{Cols: len(set), Start: []int{0}}
+	for _, b := range p.split {
+		sum.AppendFlat(flat, b.entries, p.in.cols, place)
+	}
+	if splitOwn {
+		sum.AppendFlat(flat, linop.Identity(p.in.weights).Entries(), 1, place)
+	}
+	return flat
+}
+
+// shareDual divides pull, a subgradient of the own terms at x2, among the merged blocks.
+func (p *penalties) shareDual(it iterate, pull []float64) {
+	if len(p.merged) == 1 {
+		copy(p.merged[0].dual.of(it.dual), pull)
+		return
+	}
+	for i := 0; i < p.in.weights && len(p.merged) > 1; i++ {
+		rest := pull[i]
+		for round := range 2 { // first what each block must take, then what it can
+			for _, b := range p.merged {
+				least, most := b.terms.at(i).Slopes(it.x2[i])
+				dual := &it.dual[b.dual.from+i]
+				wanted := 0.0
+				if round == 1 {
+					rest += *dual
+					wanted = rest
+				}
+				*dual = min(max(wanted, least), most)
+				rest -= *dual
+			}
+		}
+	}
+}

@@ -1,0 +1,57 @@
+package solver
+
+import (
+	"slices"
+
+	"github.com/admmhost/admmhost/internal/kernel"
+	"github.com/admmhost/admmhost/sdk/loss"
+)
+
+// enter turns a caller's start into an iterate. Parts that do not fit the problem start afresh.
+func (r *run) enter(start *Point) iterate {
+	it := r.newIterate()
+	r.warm = start != nil && len(start.Weights) == r.weights
+	if !r.warm {
+		return it
+	}
+	copy(it.x2, start.Weights)
+	copy(it.x2[r.weights:], start.Intercept)
+	if r.linear != nil {
+		r.linear.MoveIntercept(it.x2, 1)
+	}
+	for i := range r.blocks {
+		if b := &r.blocks[i]; b.penalty {
+			r.image(b.x1.of(it.x1), b, it.x2)
+		}
+	}
+	if len(start.X1) == r.x1Size-r.added {
+		copy(it.x1, start.X1)
+	}
+	if len(start.Dual) == r.dualSize-r.added {
+		copy(it.dual, start.Dual)
+	}
+	return it
+}
+
+// leave shows an iterate as a caller's point, which shares its memory.
+func (r *run) leave(it iterate) Point {
+	p := Point{
+		Weights:   it.x2[:r.weights],
+		Intercept: make([]float64, r.cols),
+		X1:        it.x1[:r.x1Size-r.added],
+		Dual:      it.dual[:r.dualSize-r.added],
+	}
+	if r.size == r.weights {
+		return p
+	}
+	moved := slices.Clone(it.x2)
+	r.linear.MoveIntercept(moved, -1)
+	copy(p.Intercept, moved[r.weights:])
+	if r.Loss.Traits().Coupling == loss.Simplex {
+		mean := kernel.Sum(p.Intercept) / float64(r.cols)
+		for c := range p.Intercept {
+			p.Intercept[c] -= mean
+		}
+	}
+	return p
+}

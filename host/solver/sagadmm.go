@@ -1,0 +1,46 @@
+package solver
+
+import (
+	"github.com/admmhost/admmhost/internal/kernel"
+)
+
+// sagADMM is ADMM on a stochastic average gradient (Zhong and Kwok 2014). The rows lie in fixed
+// groups of B, each keeping its last point and gradient, so its memory grows with n·d/B.
+type sagADMM struct {
+	baseline
+	all []int32
+	// table holds, for each group, its gradient less L2 times its point; average is their mean.
+	table, average []float64
+}
+
+func newSAGADMM(s *stepper, from iterate) (method, error) {
+	a := &sagADMM{baseline: newBaseline(s, from), all: kernel.RowNumbers(s.sum.Terms()), average: s.vector(s.size)}
+	groups := (len(a.all) + s.batch - 1) / s.batch
+	if err := s.afford("sag-admm's table", 8*float64(groups)*float64(s.size), "raise solver.batch or use another solver"); err != nil {
+		return nil, err
+	}
+	a.table = s.vector(groups * s.size)
+	for group := range groups {
+		a.refresh(group)
+	}
+	return a, nil
+}
+
+func (a *sagADMM) epoch() outputs {
+	return a.repeat(func(float64) {
+		a.draw(a.terms[:1])
+		a.refresh(int(a.terms[0]) / a.batch)
+		kernel.Combine(a.gradient, 1, a.average, a.lipschitz, a.x.x2)
+		a.alternate(a.x, a.lambda, a.growth, a.lipschitz)
+	})
+}
+
+func (a *sagADMM) refresh(group int) {
+	rows := a.all[group*a.batch : min((group+1)*a.batch, len(a.all))]
+	entry, share := a.table[group*a.size:(group+1)*a.size], float64(len(rows))/float64(len(a.all))
+	a.sum.Batch(a.gradient, a.x.x2, rows)
+	a.passes += share
+	kernel.Axpy(-a.lipschitz, a.x.x2, a.gradient)
+	kernel.Combine3(a.average, 1, a.average, share, a.gradient, -share, entry)
+	copy(entry, a.gradient)
+}

@@ -1,0 +1,23 @@
+package solver
+
+import "math"
+
+// stocADMM is stochastic ADMM with plain batch gradients and a step that shrinks as 1/√k
+// (Ouyang, He, Tran and Gray 2013). It keeps the least, and its error falls as 1/√k.
+type stocADMM struct {
+	baseline
+	decay float64
+}
+
+func newStocADMM(s *stepper, from iterate) (method, error) {
+	a := &stocADMM{baseline: newBaseline(s, from)}
+	a.decay = a.sigma(s.lipschitz / math.Sqrt(float64(s.length)))
+	return a, nil
+}
+
+func (a *stocADMM) epoch() outputs {
+	return a.repeat(func(k float64) {
+		a.sum.Batch(a.gradient, a.x.x2, a.nextBatch())
+		a.alternate(a.x, a.lambda, a.growth, a.lipschitz+a.decay*math.Sqrt(k))
+	})
+}

@@ -1,0 +1,121 @@
+package solver
+
+import (
+	"math"
+	"slices"
+)
+
+// workingSet is the entries that a Newton model moves. All others are held at 0 by their own terms.
+type workingSet struct {
+	entries []int32 // output by output, rising within each
+	member  []bool
+}
+
+// candidate is an entry at 0 that wants to move, or nearly does.
+type candidate struct {
+	entry int32
+	score float64
+}
+
+// nearness is the share of an entry's threshold within which it joins the set unasked, so that
+// the set changes seldom.
+const nearness = 0.15
+
+func (w *workingSet) assign(entries []int32, size, width int) {
+	w.member = make([]bool, size)
+	slices.Sort(entries)
+	starts := make([]int, width+1)
+	for _, i := range entries {
+		w.member[i] = true
+		starts[int(i)%width+1]++
+	}
+	for c := range width {
+		starts[c+1] += starts[c]
+	}
+	w.entries = make([]int32, len(entries))
+	for _, i := range entries {
+		w.entries[starts[int(i)%width]] = i
+		starts[int(i)%width]++
+	}
+}
+
+func (w *workingSet) gather(v []float64) []float64 {
+	part := make([]float64, len(w.entries))
+	for at, i := range w.entries {
+		part[at] = v[i]
+	}
+	return part
+}
+
+// survey is the state of the optimality conditions, entry by entry.
+type survey struct {
+	moving          []int32 // entries away from 0, or with no kink there
+	candidates      []candidate
+	inside, outside float64 // the largest excess of a member, and of another entry
+}
+
+// survey looks at every entry, given the pull on it from the sum and the split penalties.
+func (n *newton) survey() survey {
+	var s survey
+	x, quiet := n.current.point.x2, 0.0
+	if len(n.own) == 1 && n.own[0].Lower <= 0 && n.own[0].Upper >= 0 {
+		quiet = (1 - nearness) * n.own[0].L1
+	}
+	for i, pull := range n.pull {
+		if math.Abs(pull) < quiet && x[i] == 0 && i < n.weights {
+			continue
+		}
+		own := n.ownAt(i)
+		over := excess(own, x[i], pull)
+		if n.set.member != nil && n.set.member[i] {
+			s.inside = max(s.inside, over)
+		} else {
+			s.outside = max(s.outside, over)
+		}
+		switch {
+		case x[i] != 0 || !kinked(own):
+			s.moving = append(s.moving, int32(i))
+		case own.L1 == 0 && over > 0:
+			s.candidates = append(s.candidates, candidate{int32(i), over})
+		case over > -nearness*own.L1 && own.L1 > 0:
+			s.candidates = append(s.candidates, candidate{int32(i), over / own.L1})
+		}
+	}
+	return s
+}
+
+// choose returns the moving entries and the best candidates: as many again, or up to room in all.
+func (s survey) choose(room int) []int32 {
+	count := min(max(room-len(s.moving), len(s.moving), 10), len(s.candidates))
+	moveBestFirst(s.candidates, count)
+	entries := s.moving
+	for _, c := range s.candidates[:count] {
+		entries = append(entries, c.entry)
+	}
+	return entries
+}
+
+// moveBestFirst puts the count highest scores first, in linear time.
+func moveBestFirst(c []candidate, count int) {
+	for count > 0 && count < len(c) {
+		pivot := c[len(c)/2].score
+		above, next, below := 0, 0, len(c)
+		for next < below {
+			switch score := c[next].score; {
+			case score > pivot:
+				c[above], c[next] = c[next], c[above]
+				above, next = above+1, next+1
+			case score < pivot:
+				below--
+				c[below], c[next] = c[next], c[below]
+			default:
+				next++
+			}
+		}
+		if count <= above {
+			c = c[:above]
+		} else {
+			c, count = c[below:], count-below
+		}
+	}
+}
