@@ -24,25 +24,3 @@ func Logistic(value, slope, z, y []float64) {
 
 // LogisticCurvature sets dst to the second derivative of the logistic loss at z, for labels ±1.
 func LogisticCurvature(dst, z []float64) { logisticCurvature(dst, head(z, len(dst))) }
-
-// Softmax sets each row of p to the probabilities of that row of z, and logSum, unless it is nil,
-// to each row's log-sum-exp.
-func Softmax(logSum, p, z []float64, width int) {
-	for i := range len(z) / width {
-		from, to := z[i*width:][:width], p[i*width:][:width]
-		top := from[0]
-		for _, v := range from {
-			top = max(top, v)
-		}
-		for c, v := range from {
-			to[c] = v - top
-		}
-		exp(to, to)
-		total := [1]float64{sum(to)}
-		scale(to, 1/total[0], to)
-		if logSum != nil {
-			log(total[:], total[:])
-			logSum[i] = top + total[0]
-		}
-	}
-}

@@ -2,19 +2,35 @@ package kernel
 
 import "math"
 
-func exp(dst, x []float64) {
+// scalarExp and scalarLog avoid the ranges where the library is wrong on amd64: just below
+// overflow, and subnormal numbers.
+func scalarExp(x float64) float64 {
+	if x > 709 {
+		return math.Exp(x-1) * math.E
+	}
+	return math.Exp(x)
+}
+
+func scalarLog(x float64) float64 {
+	if x > 0 && x < 1e-300 {
+		return math.Log(x*0x1p100) - 100*math.Ln2
+	}
+	return math.Log(x)
+}
+
+func expGo(dst, x []float64) {
 	for i := range dst {
-		dst[i] = math.Exp(x[i])
+		dst[i] = scalarExp(x[i])
 	}
 }
 
-func log(dst, x []float64) {
+func logGo(dst, x []float64) {
 	for i := range dst {
-		dst[i] = math.Log(x[i])
+		dst[i] = scalarLog(x[i])
 	}
 }
 
-func log1p(dst, x []float64) {
+func log1pGo(dst, x []float64) {
 	for i := range dst {
 		dst[i] = math.Log1p(x[i])
 	}
@@ -31,7 +47,7 @@ func logisticSlopeAt(margin, e, y float64) float64 {
 	return -y * e / (1 + e)
 }
 
-func logistic(value, slope, z, y []float64) {
+func logisticGo(value, slope, z, y []float64) {
 	for i := range value {
 		margin := y[i] * z[i]
 		e := math.Exp(-math.Abs(margin))
@@ -39,23 +55,40 @@ func logistic(value, slope, z, y []float64) {
 	}
 }
 
-func logisticValue(value, z, y []float64) {
+func logisticValueGo(value, z, y []float64) {
 	for i := range value {
 		margin := y[i] * z[i]
 		value[i] = logisticValueAt(margin, math.Exp(-math.Abs(margin)))
 	}
 }
 
-func logisticSlope(slope, z, y []float64) {
+func logisticSlopeGo(slope, z, y []float64) {
 	for i := range slope {
 		margin := y[i] * z[i]
 		slope[i] = logisticSlopeAt(margin, math.Exp(-math.Abs(margin)), y[i])
 	}
 }
 
-func logisticCurvature(dst, z []float64) {
+func logisticCurvatureGo(dst, z []float64) {
 	for i := range dst {
 		e := math.Exp(-math.Abs(z[i]))
 		dst[i] = e / ((1 + e) * (1 + e))
+	}
+}
+
+func softmaxColumnsGo(logSum, p []float64, ld, classes int) {
+	for i := range logSum {
+		top, total := p[i], 0.0
+		for c := range classes {
+			top = max(top, p[c*ld+i])
+		}
+		for c := range classes {
+			p[c*ld+i] = math.Exp(p[c*ld+i] - top)
+			total += p[c*ld+i]
+		}
+		for c := range classes {
+			p[c*ld+i] /= total
+		}
+		logSum[i] = top + math.Log(total)
 	}
 }

@@ -1,36 +1,80 @@
 package kernel
 
 // Gram adds panelᵀ·panel, for a rows×m panel, to the upper triangle of the m×m h.
-func Gram(h []float64, m int, panel []float64, rows int) {
-	for r := range rows {
-		row := panel[r*m:][:m]
-		for i, v := range row {
-			axpy(v, row[i:], h[i*m+i:][:m-i])
+func Gram(h []float64, m int, panel []float64, rows int) { GramRows(h, m, m, m, 1, panel, m, rows, 1) }
+
+// GramRows sets the m×n h, on and above its diagonal, to the first m rows of alpha·panelᵀ·panel,
+// plus beta·h. The panel is rows×n.
+func GramRows(h []float64, ldh, m, n int, alpha float64, panel []float64, ld, rows int, beta float64) {
+	p := product{
+		m: m, n: n, k: rows, alpha: alpha, beta: beta, c: h, ldc: ldh, upper: true,
+		a: newOperand(panel, m, rows, ld, true), b: newOperand(panel, rows, n, ld, false),
+	}
+	p.run()
+}
+
+// Gram32 is Gram in single-precision arithmetic. Sums of at most 512 terms are added into h.
+func Gram32(h []float64, m int, panel []float32, rows int) {
+	if h, panel = head(h, m*m), head(panel, rows*m); len(panel) == 0 {
+		return
+	}
+	s := borrow()
+	defer s.release()
+	width, pack, depth, cols := 2*tileCols(), true, 2*blockDepth, blockCols()
+	if m <= 256 {
+		pack, depth, cols = false, blockDepth, m
+	}
+	depth = evenStep(rows, depth, 1)
+	for from := 0; from < rows; from += depth {
+		terms := min(depth, rows-from)
+		left := strips32(&s.a32, pack, panel[from*m:], m, m, tileRows, terms)
+		for j := 0; j < m; j += cols {
+			b := area{j: j, rows: min(j+cols, m), cols: min(cols, m-j)}
+			right := strips32(&s.b32, pack, panel[from*m+j:], m, b.cols, width, terms)
+			addGramBlock(h, m, b, left, right, terms, s.tile32.take(tileRows*width))
 		}
 	}
 }
 
-// Gram32 is Gram in single-precision arithmetic, added into double.
-func Gram32(h []float64, m int, panel []float32, rows int) {
-	for r := range rows {
-		row := panel[r*m:][:m]
-		for i, v := range row {
-			for j := i; j < m; j++ {
-				h[i*m+j] += float64(v * row[j])
+func strips32(room *buffer[float32], pack bool, panel []float32, ld, count, width, depth int) panels[float32] {
+	if !pack {
+		return panels[float32]{panel, width, 1, ld}
+	}
+	p := newPanels(room, count, width, depth)
+	for k := range depth {
+		spread32(p.data[k*width:], panel[k*ld:][:count], width, p.strip)
+	}
+	return p
+}
+
+func addGramBlock(h []float64, m int, b area, left, right panels[float32], terms int, sums []float32) {
+	width := 2 * tileCols()
+	for t := range b.tiles(width, 2*lanes(), true) {
+		target := h[t.i*m+t.j:]
+		tile32(sums, width, left.fromRow(t.i), left.across, left.down,
+			right.fromColumn(t.j-b.j, width), right.down, t.rows, t.cols, terms, target, m)
+		for r := range t.rows {
+			if first := max(t.i+r-t.j, 0); first < t.cols {
+				addSingles(target[r*m:][first:t.cols], sums[r*width:][first:t.cols])
 			}
 		}
 	}
 }
 
+// A symmetric matrix is handled in whole blocks along its diagonal, of which the first is larger.
+const (
+	symmetricBlock = 16
+	wholeRows      = 6 * symmetricBlock
+)
+
 // Mirror copies the upper triangle of the m×m h to the lower.
 func Mirror(h []float64, m int) {
-	const block = 16
-	for top := 0; top < m; top += block {
-		for left := 0; left <= top; left += block {
-			for i := top; i < min(top+block, m); i++ {
-				for j := left; j < min(left+block, i); j++ {
-					h[i*m+j] = h[j*m+i]
-				}
+	for top := 0; top < m; top += symmetricBlock {
+		bottom := min(top+symmetricBlock, m)
+		transpose(h[top*m:], m, h[top:], m, top, bottom-top)
+		for i := top; i < bottom; i++ {
+			for j := top; j < i; j++ {
+				h[i*m+j] = h[j*m+i]
 			}
 		}
 	}
@@ -38,11 +82,24 @@ func Mirror(h []float64, m int) {
 
 // SymMul sets dst to h·x for a full symmetric m×m h. They must not overlap.
 func SymMul(dst, h, x []float64, m, width int) {
-	if width > 1 {
-		Gemm(false, false, m, width, m, 1, h, m, x, width, 0, dst, width)
+	if width == 1 {
+		symmetricTimes(head(dst, m), head(h, m*m), m, head(x, m))
 		return
 	}
-	for i := range m {
-		dst[i] = Dot(h[i*m:][:m], x)
+	Gemm(false, false, m, width, m, 1, h, m, x, width, 0, dst, width)
+}
+
+// symmetricTimes halves the traffic of a product by reading only the lower triangle of h and the
+// blocks on its diagonal.
+func symmetricTimes(dst, h []float64, ld int, x []float64) {
+	n := len(x)
+	first := min(n, wholeRows)
+	rowDots(dst[:first], x[:first], h, ld, nil, rowGroup)
+	var own [symmetricBlock]float64
+	for top := first; top < n; top += symmetricBlock {
+		bottom := min(top+symmetricBlock, n)
+		rowDotsAndSums(dst[top:bottom], x[:top], dst[:top], x[top:bottom], h[top*ld:], ld, nil, rowGroup)
+		rowDots(own[:bottom-top], x[top:bottom], h[top*ld+top:], ld, nil, rowGroup)
+		axpy(1, own[:bottom-top], dst[top:bottom])
 	}
 }

@@ -39,6 +39,3 @@ func MulAdd(dst, x, y []float64) { mulAdd(dst, head(x, len(dst)), head(y, len(ds
 
 // SoftThreshold moves each v towards zero by t ≥ 0, stopping at +0.
 func SoftThreshold(dst, v []float64, t float64) { softThreshold(dst, head(v, len(dst)), t) }
-
-// head returns the first n elements of x. Unlike x[:n], it never reaches into spare capacity.
-func head[T float32 | float64](x []T, n int) []T { return x[:len(x):len(x)][:n] }

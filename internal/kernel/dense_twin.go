@@ -1,0 +1,30 @@
+package kernel
+
+func rowDotsGo(z, w, data []float64, ld int, rows []int32, _ int) {
+	for i := range z {
+		z[i] = dotGo(w, data[rowAt(rows, i)*ld:])
+	}
+}
+
+func rowDots32Go(z, w []float64, data []float32, ld int, rows []int32, _ int) {
+	for i := range z {
+		z[i] = dotGo(w, data[rowAt(rows, i)*ld:])
+	}
+}
+
+func rowSumsGo(g, r, data []float64, ld int, rows []int32, _ int) {
+	for i, a := range r {
+		axpyGo(a, data[rowAt(rows, i)*ld:][:len(g)], g)
+	}
+}
+
+func rowSums32Go(g, r []float64, data []float32, ld int, rows []int32, _ int) {
+	for i, a := range r {
+		axpyGo(a, data[rowAt(rows, i)*ld:][:len(g)], g)
+	}
+}
+
+func rowDotsAndSumsGo(z, w, g, r, data []float64, ld int, rows []int32, ahead int) {
+	rowDotsGo(z, w, data, ld, rows, ahead)
+	rowSumsGo(g, r, data, ld, rows, ahead)
+}

@@ -1,0 +1,93 @@
+package kernel
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/blas/gonum"
+)
+
+func TestGemm(t *testing.T) {
+	eachISA(t, func(t *testing.T, g *guarded) {
+		shapes := [][3]int{{0, 3, 3}, {3, 0, 3}, {3, 3, 0}, {61, 290, 270}, {blockRows + 7, 35, 20}, {200, 10, 1100}, {5, 400, 70}}
+		for n := range 70 {
+			shapes = append(shapes, [3]int{1 + g.IntN(20), n, 1 + g.IntN(20)})
+		}
+		for _, shape := range shapes {
+			for variant := range 4 {
+				m, n, k, transA, transB := shape[0], shape[1], shape[2], variant&1 > 0, variant&2 > 0
+				stored := func(rows, cols int, transposed bool) ([]float64, int) {
+					if transposed {
+						rows, cols = cols, rows
+					}
+					ld := cols + g.IntN(3)
+					return g.vector(rows * ld), ld
+				}
+				a, lda := stored(m, k, transA)
+				b, ldb := stored(k, n, transB)
+				c, ldc := stored(m, n, false)
+				want, beta := slices.Clone(c), float64(g.IntN(3))
+				if beta == 0 && m*n > 0 {
+					c[0] = math.NaN()
+				}
+				Gemm(transA, transB, m, n, k, -1.5, a, lda, b, ldb, beta, c, ldc)
+				naive(transA, transB, m, n, k, -1.5, a, lda, b, ldb, beta, want, ldc)
+				near(t, c, want, 1e-11, shape, variant)
+			}
+		}
+	})
+}
+
+func TestGramMirrorAndSymMul(t *testing.T) {
+	eachISA(t, func(t *testing.T, g *guarded) {
+		for _, shape := range [][2]int{{0, 3}, {4, 0}, {1, 1}, {7, 5}, {33, 9}, {54, 600}, {123, 40}, {301, 130}, {270, 520}} {
+			m, rows := shape[0], shape[1]
+			narrow, wide := g.singles(rows * m)
+			h := g.vector(m * m)
+			h32, want := g.clone(h), slices.Clone(h)
+			for i := range m * min(rows, 1) {
+				naive(true, false, 1, m-i, rows, 1, wide[i:], m, wide[i:], m, 1, want[i*m+i:], m)
+			}
+			Gram(h, m, wide, rows)
+			near(t, h, want, 1e-11, "Gram", shape)
+			Gram32(h32, m, narrow, rows)
+			near(t, h32, want, 1e-6*float64(rows), "Gram32", shape)
+
+			Mirror(h, m)
+			for _, width := range []int{1, 3} {
+				x, got, product := g.vector(m*width), g.vector(m*width), make([]float64, m*width)
+				SymMul(got, h, x, m, width)
+				naive(true, false, m, width, m, 1, h, m, x, width, 0, product, width)
+				near(t, got, product, 1e-11, "SymMul", shape)
+			}
+		}
+	})
+}
+
+func TestBLASMatchesGonum(t *testing.T) {
+	const m, n, ld = 29, 41, 43
+	eachISA(t, func(t *testing.T, g *guarded) {
+		a, b := g.vector(ld*ld), g.vector(ld*ld)
+		for i := range ld {
+			a[i*ld+i] += 8
+		}
+		for _, trans := range []blas.Transpose{blas.NoTrans, blas.Trans} {
+			for _, ul := range []blas.Uplo{blas.Upper, blas.Lower} {
+				for name, call := range map[string]func(blas.Float64, []float64){
+					"gemm": func(f blas.Float64, c []float64) { f.Dgemm(trans, blas.Trans, m, n, 7, 2, a, ld, b, ld, 3, c, ld) },
+					"syrk": func(f blas.Float64, c []float64) { f.Dsyrk(ul, trans, n, m, 2, a, ld, 0, c, ld) },
+					"trsm": func(f blas.Float64, c []float64) { f.Dtrsm(blas.Left, ul, trans, blas.NonUnit, m, n, 1, a, ld, c, ld) },
+					"gemv": func(f blas.Float64, c []float64) { f.Dgemv(trans, m, n, 2, a, ld, b, 1, 3, c, 1) },
+				} {
+					got := g.vector(ld * ld)
+					want := slices.Clone(got)
+					call(fastBLAS{}, got)
+					call(gonum.Implementation{}, want)
+					near(t, got, want, 1e-12, name, trans, ul)
+				}
+			}
+		}
+	})
+}

@@ -1,0 +1,36 @@
+// Command gen writes the assembly of package kernel. Each routine is described once, over the
+// vector operations of type isa, and emitted for AVX2 or AVX-512.
+package main
+
+import (
+	"flag"
+	"log"
+
+	"github.com/mmcloughlin/avo/build"
+)
+
+const buildTags = "amd64,!purego"
+
+func main() {
+	wide := flag.Bool("avx512", false, "emit AVX-512 instead of AVX2")
+	dispatch := flag.Bool("dispatch", false, "also write the Go files that choose among the routines")
+	flag.Parse()
+
+	build.ConstraintExpr(buildTags)
+	v := newISA(*wide)
+	v.vectorRoutines()
+	v.elementaryRoutines()
+	v.sparseRoutines()
+	v.csrRoutines()
+	v.rowRoutines()
+	v.tileRoutines()
+	v.packRoutines()
+	v.eigenRoutines()
+	build.Generate()
+
+	if *dispatch {
+		if err := writeDispatch(v.routines); err != nil {
+			log.Fatal(err)
+		}
+	}
+}

@@ -1,0 +1,141 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build" //nolint:revive,staticcheck // instructions read as assembly
+	"github.com/mmcloughlin/avo/operand"
+)
+
+// entries is a run of stored entries, k up to end. Scalar loads and stores beat the gather and
+// scatter instructions on these runs, so both instruction sets get the same code.
+type entries struct {
+	index, values gpr
+	k, end        gpr
+	// ahead, if not nil, is an entry of a later row, which is prefetched in step with k.
+	ahead gpr
+}
+
+func (e entries) column(offset int) gpr { return index32(at(e.index, e.k, single, offset)) }
+func (e entries) value(offset int) mem  { return at(e.values, e.k, double, offset) }
+
+func (e entries) prefetch(step int) {
+	if e.ahead != nil {
+		PREFETCHT0(at(e.index, e.ahead, single, 0))
+		PREFETCHT0(at(e.values, e.ahead, double, 0))
+		ADDQ(imm(step), e.ahead)
+	}
+}
+
+// each visits the entries, turns of them in a step.
+func (e entries) each(turns int, body func(offset int)) {
+	if turns > 1 {
+		loop(e.k, e.end, turns, func() {
+			e.prefetch(turns)
+			for offset := range turns {
+				body(offset)
+			}
+		})
+	}
+	loop(e.k, e.end, 1, func() {
+		if turns == 1 {
+			e.prefetch(1)
+		}
+		body(0)
+	})
+}
+
+func loadScalar(m mem) vec {
+	x := XMM()
+	VMOVSD(m, x)
+	return x
+}
+
+// gather reads x at the columns of four entries.
+func (e entries) gather(x gpr, offset int) vec {
+	pairs := many(2, func(half int) vec {
+		pair := loadScalar(at(x, e.column(offset+2*half), double, 0))
+		VMOVHPD(at(x, e.column(offset+2*half+1), double, 0), pair, pair)
+		return pair
+	})
+	four := YMM()
+	VINSERTF128(operand.U8(1), pairs[1], pairs[0].AsY(), four)
+	return four
+}
+
+// sparseDot returns the entries' product with x. A run of four or more ends with its last four
+// entries, those already counted masked out, which saves a badly predicted loop.
+func (v *isa) sparseDot(e entries, x gpr) vec {
+	sum := zeroed(XMM())
+	either(plus(e.k, 4), JGT, e.end, func() {
+		loop(e.k, e.end, 1, func() { VFMADD231SD(at(x, e.column(0), double, 0), loadScalar(e.value(0)), sum) })
+	}, func() {
+		sums := zeroed(YMM())
+		loop(e.k, plus(e.end, -1), 4, func() {
+			e.prefetch(4)
+			VADDPD(mul(e.gather(x, 0), e.value(0)), sums, sums)
+		})
+		e.prefetch(4)
+		last := entries{index: e.index, values: e.values, k: e.end}
+		products, counted := mul(last.gather(x, -4), last.value(-4)), YMM()
+		SUBQ(e.k, e.end)
+		VMOVUPD(at(address(v.maskEdge.Offset(-4*double)), e.end, double, 0), counted)
+		VMOVAPD(total(sums, apply(VANDNPD, counted, products)), sum)
+	})
+	return sum
+}
+
+// sparseAxpy adds a times the entries to y, each also times scale at its column unless that is nil.
+func sparseAxpy(e entries, a vec, scale, y gpr) {
+	e.each(4, func(offset int) {
+		column, term := e.column(offset), loadScalar(e.value(offset))
+		if scale != nil {
+			VMULSD(at(scale, column, double, 0), term, term)
+		}
+		VFMADD213SD(at(y, column, double, 0), a, term)
+		VMOVSD(term, at(y, column, double, 0))
+	})
+}
+
+func sparseVector() entries {
+	return entries{index: pointer("index"), values: pointer("values"), k: counter(), end: length("index")}
+}
+
+func (v *isa) sparseRoutines() {
+	v.function("sparseDot", "index []int32, values, x []float64", func() vec {
+		return v.sparseDot(sparseVector(), pointer("x"))
+	})
+	v.procedure("sparseAxpy", "a float64, index []int32, values, y []float64", func() {
+		sparseAxpy(sparseVector(), loadScalar(slot(Param("a"))), nil, pointer("y"))
+	})
+	v.procedure("sparseAxpyScaled", "a float64, index []int32, values, scale, y []float64", func() {
+		sparseAxpy(sparseVector(), loadScalar(slot(Param("a"))), pointer("scale"), pointer("y"))
+	})
+	v.procedure("sparseOuter", "h []float64, m int, index []int32, values []float64, weight float64", sparseOuter)
+}
+
+// sparseOuter updates two rows of h at a time, which share the loads of the entries.
+func sparseOuter() {
+	e, h, step, weight := sparseVector(), pointer("h"), stride("m", double), loadScalar(slot(Param("weight")))
+	for _, count := range []int{2, 1} {
+		loop(e.k, e.end, count, func() {
+			factors := many(count, func(r int) vec { return apply(VMULSD, weight, e.value(r)) })
+			rows := many(count, func(r int) gpr {
+				row := e.column(r)
+				IMULQ(step, row)
+				ADDQ(h, row)
+				return row
+			})
+			update := func(e entries, offset int, rows []gpr) {
+				column, value := e.column(offset), loadScalar(e.value(offset))
+				for r, row := range rows {
+					cell := loadScalar(at(row, column, double, 0))
+					VFMADD231SD(value, factors[r], cell)
+					VMOVSD(cell, at(row, column, double, 0))
+				}
+			}
+			update(e, 0, rows[:1])
+			rest := e
+			rest.k = plus(e.k, 1)
+			rest.each(2, func(offset int) { update(rest, offset, rows) })
+		})
+	}
+}

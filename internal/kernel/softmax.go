@@ -1,0 +1,25 @@
+package kernel
+
+// Softmax sets each row of p to the probabilities of that row of z, and logSum, unless it is nil,
+// to each row's log-sum-exp.
+func Softmax(logSum, p, z []float64, width int) {
+	if len(z) == 0 {
+		return
+	}
+	// Rows are turned into columns, a block at a time, so that every lane of a register is busy.
+	const blockCells = 2048
+	rows, step := len(z)/width, min(max(blockCells/width&^7, 8), 64)
+	s := borrow()
+	defer s.release()
+	columns := s.a.take((width + 1) * step)
+	for first := 0; first < rows; first += step {
+		n := min(step, rows-first)
+		sums := columns[width*step:][:n]
+		transpose(columns, step, z[first*width:], width, n, width)
+		softmaxColumns(sums, columns, step, width)
+		transpose(p[first*width:], width, columns, step, width, n)
+		if logSum != nil {
+			copy(logSum[first:first+n], sums)
+		}
+	}
+}
