@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 )
@@ -50,17 +49,16 @@ func (o *output) stdoutLine(line []byte) {
 func (o *output) stderrLine(line []byte) {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
-	if o.crash == nil && !startsCrash(line) {
+	if o.crash == nil && !startsCrash(string(line)) {
 		o.show(line)
 	} else if len(o.crash) < maxOutput {
 		o.crash = append(o.crash, line...)
 	}
 }
 
-func startsCrash(line []byte) bool {
-	starts := []string{"panic: ", "fatal error: ", "runtime: ", "unexpected fault address ", "SIGSEGV: ", "SIGABRT: ", "SIGQUIT: "}
-	return slices.ContainsFunc(starts, func(start string) bool { return bytes.HasPrefix(line, []byte(start)) }) ||
-		bytes.HasPrefix(line, []byte("goroutine ")) && bytes.HasSuffix(line, []byte("]:\n"))
+func startsCrash(line string) bool {
+	return hasAnyPrefix(line, "panic: ", "fatal error: ", "runtime: ", "unexpected fault address ", "SIGSEGV: ", "SIGABRT: ", "SIGQUIT: ") ||
+		strings.HasPrefix(line, "goroutine ") && strings.HasSuffix(line, "]:\n")
 }
 
 func (o *output) show(text []byte) {

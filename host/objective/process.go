@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -135,15 +136,8 @@ func (p *process) HostToPlugin(string, string) (string, string, error) {
 // childEnvironment leaves out what an MPI launcher set: with it, a child would take itself for a
 // rank of the job. It also leaves out go-plugin's own settings, in case the host is a plugin too.
 func childEnvironment() []string {
-	var kept []string
-variables:
-	for _, variable := range os.Environ() {
-		for _, prefix := range []string{"OMPI_", "PMI_", "PMIX_", "HYDRA_", "PLUGIN_CLIENT_CERT=", "PLUGIN_MULTIPLEX_GRPC=", "PLUGIN_UNIX_SOCKET_"} {
-			if strings.HasPrefix(variable, prefix) {
-				continue variables
-			}
-		}
-		kept = append(kept, variable)
-	}
-	return kept
+	return slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		return hasAnyPrefix(variable, "OMPI_", "PMI_", "PMIX_", "HYDRA_",
+			"PLUGIN_CLIENT_CERT=", "PLUGIN_MULTIPLEX_GRPC=", "PLUGIN_UNIX_SOCKET_")
+	})
 }

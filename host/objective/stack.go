@@ -5,7 +5,11 @@ import (
 	"strings"
 )
 
-const module = "github.com/admmhost/admmhost/"
+const (
+	module = "github.com/admmhost/admmhost/"
+	// serverFrame lies under all of an objective's code that the host has asked for.
+	serverFrame = module + "internal/wire.(*server).handle("
+)
 
 // at gives " at FILE:LINE" for the innermost of the author's own frames in the first goroutine of
 // a Go stack trace, or "" if there is none.
@@ -18,7 +22,7 @@ func at(trace string) string {
 		switch {
 		case !isPlace:
 			function = line
-		case strings.HasPrefix(function, "github.com/traefik/yaegi/"), strings.HasPrefix(function, module+"internal/wire.(*server).call"):
+		case strings.HasPrefix(function, "github.com/traefik/yaegi/"), strings.HasPrefix(function, serverFrame):
 			// Beyond these lie the interpreter's own callers, or the host's.
 			return ""
 		case isAuthors(function):
@@ -29,24 +33,28 @@ func at(trace string) string {
 	return ""
 }
 
-// isAuthors rules out the standard library, whose paths start with no domain, and this module.
+// isAuthors rules out the standard library, whose paths start with no domain, and the SDK
+// with its libraries.
 func isAuthors(function string) bool {
 	function, _, _ = strings.Cut(function, "(")
 	if rest, ours := strings.CutPrefix(function, module); ours {
-		return strings.HasPrefix(rest, "plugins/") || strings.Contains(rest, "_test.")
+		return !hasAnyPrefix(rest, "internal/", "sdk.", "sdk/", "host/script")
 	}
 	root, _, nested := strings.Cut(function, "/")
 	if !nested {
 		return strings.HasPrefix(function, "main.")
 	}
-	return strings.Contains(root, ".") && !slices.Contains([]string{"gonum.org", "google.golang.org"}, root) &&
-		!strings.HasPrefix(root, "created by ")
+	return strings.Contains(root, ".") && !hasAnyPrefix(root, "gonum.org", "google.golang.org", "created by ")
+}
+
+func hasAnyPrefix(text string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 }
 
 // busyGoroutine picks the goroutine that runs the objective's code from a dump of them all.
 func busyGoroutine(dump string) string {
 	for trace := range strings.SplitSeq(dump, "\n\n") {
-		if strings.Contains(trace, module+"internal/wire.(*server).handle(") {
+		if strings.Contains(trace, serverFrame) {
 			return trace
 		}
 	}
