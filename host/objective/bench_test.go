@@ -14,7 +14,7 @@ import (
 
 func BenchmarkCallback(b *testing.B) {
 	for _, transport := range []string{"mailbox", "grpc"} {
-		for _, size := range []int{128, 8192} {
+		for _, size := range []int{1, 128, 8192} {
 			b.Run(fmt.Sprint(transport, "/", size), func(b *testing.B) {
 				o := launch(b, objective.Options{Script: doubling, NoSharedMemory: transport == "grpc"})
 				h, dst, v := define(b, o, smallInput()).Blocks[0].H1, make([]float64, size), make([]float64, size)

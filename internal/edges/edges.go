@@ -65,7 +65,9 @@ func (p parser) parse(text string) ([]linop.Edge, error) {
 	number, headerLine, begun := 0, 0, false
 	for line := range strings.Lines(text) {
 		number++
-		line = withoutComment(line)
+		if line = withoutComment(line); len(header) == 0 || header[0] != "" {
+			line = trimIndent(line)
+		}
 		separator := separatorOf(line)
 		if fields = split(fields[:0], line, separator); len(fields) == 0 {
 			continue
@@ -94,6 +96,9 @@ func (p parser) parse(text string) ([]linop.Edge, error) {
 
 // isHeading tells a title or header from a first edge, even from one with a misspelt name.
 func (p parser) isHeading(fields []string) bool {
+	if fields[0] == "" && len(fields) > 1 && isNumber(fields[1]) {
+		return false
+	}
 	if isNumber(fields[0]) || len(fields) == 3 && isNumber(fields[2]) && len(p.names()) > 0 && !isNumber(fields[1]) {
 		return false
 	}
@@ -101,6 +106,14 @@ func (p parser) isHeading(fields []string) bool {
 		_, isName := p.names()[field]
 		return isName && !isNumber(field)
 	})
+}
+
+// trimIndent leaves the tab that starts a header, where it stands for an unnamed column.
+func trimIndent(line string) string {
+	if rest := strings.TrimLeft(line, " \t"); rest != "" && rest[0] >= '0' && rest[0] <= '9' {
+		return rest
+	}
+	return line
 }
 
 func isNumber(field string) bool {
@@ -111,17 +124,15 @@ func isNumber(field string) bool {
 // arrange puts a row in the order i, j, weight, where its header shows that it is otherwise: R and
 // pandas write row numbers first.
 func arrange(fields, header []string) []string {
-	if len(header) < 3 || len(fields) != len(header) {
+	if len(header) > 2 && slices.Contains([]string{"", "id", "index", "edge", "unnamed: 0"}, strings.ToLower(header[0])) {
+		return arrange(fields[min(1, len(fields)):], header[1:])
+	}
+	k := slices.IndexFunc(header, func(name string) bool { return strings.EqualFold(name, "weight") })
+	if k < 0 || k >= len(fields) || len(fields) < 3 || len(fields) > len(header) {
 		return fields
 	}
-	if slices.Contains([]string{"", "id", "index", "edge", "unnamed: 0"}, strings.ToLower(header[0])) {
-		fields, header = fields[1:], header[1:]
-	}
-	if k := slices.IndexFunc(header, func(name string) bool { return strings.EqualFold(name, "weight") }); k >= 0 && len(fields) > 2 {
-		weight := fields[k]
-		return append(slices.Delete(fields, k, k+1)[:2], weight)
-	}
-	return fields
+	weight := fields[k]
+	return append(slices.Delete(fields, k, k+1)[:2], weight)
 }
 
 func (p parser) edge(fields []string, separator rune) (edge linop.Edge, err error) {
@@ -145,7 +156,10 @@ func (p parser) edge(fields []string, separator rune) (edge linop.Edge, err erro
 }
 
 func (p parser) node(field string) (int, error) {
-	number, err := strconv.ParseFloat(field, 64)
+	if number, err := strconv.Atoi(field); err == nil && number >= 1 && number <= p.nodes && !p.onlyNames {
+		return number - 1, nil
+	}
+	number, err := strconv.ParseFloat(field, 64) // NumPy writes 1.0e+00
 	switch {
 	case p.onlyNames || err != nil || number != math.Trunc(number):
 		return p.named(field)

@@ -45,21 +45,30 @@ func readText(path string) (string, error) {
 // separatorOf picks the first of tab, semicolon, bar and comma that a line has outside quotes,
 // and otherwise the space.
 func separatorOf(line string) rune {
-	const separators = "\t;|,"
-	best, quoted := len(separators), false
+	const separators = "\t;|, "
+	best, quoted := len(separators)-1, false
 	for i := range len(line) {
-		if c := line[i]; c == '"' {
+		switch c := line[i]; {
+		case c == '"':
 			quoted = !quoted
-		} else if !quoted && (c < '0' || c > '9') && c != ' ' {
-			if k := strings.IndexByte(separators, c); k >= 0 {
-				best = min(best, k)
-			}
+		case !quoted && (c == '\t' || c == ';' || c == '|' || c == ','):
+			best = min(best, strings.IndexByte(separators, c))
 		}
 	}
-	return rune((separators + " ")[best])
+	if separators[best] != ' ' && startsWithSpacedNumbers(line) {
+		return ' '
+	}
+	return rune(separators[best])
 }
 
-// split appends a line's fields, without a comment or empty fields at the end.
+// startsWithSpacedNumbers finds lines such as "1 2 0,5", whose comma or tab is not the separator.
+func startsWithSpacedNumbers(line string) bool {
+	first, rest, _ := strings.Cut(strings.TrimLeft(line, " "), " ")
+	rest = strings.TrimLeft(rest, " ")
+	return isNumber(first) && rest != "" && rest[0] >= '0' && rest[0] <= '9'
+}
+
+// split appends a line's fields, without the empty ones at the end.
 func split(fields []string, line string, separator rune) []string {
 	if separator == ' ' && !strings.Contains(line, `"`) {
 		for field := range strings.FieldsSeq(line) {

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/admmhost/admmhost/internal/problem"
 	"github.com/admmhost/admmhost/internal/spec"
 )
@@ -36,7 +38,10 @@ func (c *Client) Define(dataset int, shape Shape, batch []map[string]Value) ([]p
 // Rehearse goes through a Define without the objective's code, so that the first real one finds
 // the line and the codec warm.
 func (c *Client) Rehearse() error {
-	_, err := c.define(askRehearsal, 0, Shape{}, []map[string]Value{{"": {}}})
+	specs, err := c.define(askRehearsal, 0, Shape{}, []map[string]Value{{"": {}}})
+	if err == nil {
+		_, err = specs[0].Build(2, 2, nil)
+	}
 	return err
 }
 
@@ -120,14 +125,8 @@ func appendSizes(words []uint64, arrays [][]float64) []uint64 {
 	return words
 }
 
-func hasNaN(values []float64) bool {
-	for _, x := range values {
-		if math.IsNaN(x) {
-			return true
-		}
-	}
-	return false
-}
+// hasNaN looks at each value only if their sum, which is vectorised, gives cause.
+func hasNaN(values []float64) bool { return math.IsNaN(floats.Sum(values)) && floats.HasNaN(values) }
 
 func hasNonFinite(values []float64) bool {
 	return slices.ContainsFunc(values, func(x float64) bool { return math.IsNaN(x) || math.IsInf(x, 0) })

@@ -1,7 +1,6 @@
 package wire
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
@@ -17,12 +16,9 @@ type Line interface {
 	Receive() ([]uint64, error)
 }
 
-// ErrTooLarge is wrapped by the error for a message that no Line carries.
-var ErrTooLarge = errors.New("a message may have at most 2 GiB")
-
 func checkSize(words int) error {
 	if words > maxMessage {
-		return fmt.Errorf("%w, and this one has %.1f GiB", ErrTooLarge, float64(words)/(1<<27))
+		return fmt.Errorf("a message may have at most 2 GiB, and this one has %.1f GiB", float64(words)/(1<<27))
 	}
 	return nil
 }

@@ -8,7 +8,9 @@ import (
 
 	"github.com/admmhost/admmhost/internal/fault"
 	"github.com/admmhost/admmhost/internal/problem"
-	"github.com/admmhost/admmhost/internal/spec"
+	"github.com/admmhost/admmhost/sdk/linop"
+	"github.com/admmhost/admmhost/sdk/loss"
+	"github.com/admmhost/admmhost/sdk/prox"
 )
 
 // The first word of a request.
@@ -106,8 +108,9 @@ func recovered(cause any) error {
 
 // rehearse stands for Define while the host warms up the line and the codec.
 func rehearse(Input) (problem.Spec, error) {
-	atom := spec.Atom{Name: "rehearsal", Text: []string{""}, Floats: [][]float64{{0}}, Ints: [][]int{{0}}}
-	return problem.Spec{Loss: atom, Blocks: []problem.BlockSpec{{H1: atom, A2: &atom}}}, nil
+	graph := linop.Graph(2, []linop.Edge{{To: 1, Weight: 1}})
+	p := problem.Problem{Loss: loss.Named("squared"), Blocks: []problem.Block{{H1: prox.L1(1).Function, A2: graph}}}
+	return p.Spec()
 }
 
 func (s *server) define(d decoder, define func(Input) (problem.Spec, error)) []uint64 {
@@ -148,9 +151,6 @@ func (s *server) call(request []uint64) []uint64 {
 	ints := take[int32](&d, count)
 	if d.finish() != nil || piece == 0 {
 		return encodeError(errMalformed)
-	}
-	for _, array := range s.out {
-		clear(array)
 	}
 	s.atoms.calls[piece-1](method, ints, s.in, s.out)
 	request[0] = replyDone

@@ -17,9 +17,6 @@ func (s *shelf) put(most int, encode func(*encoder)) (offset, words int, err err
 	defer unmapWords(mapping)
 	e := encoder{words: mapping[:0]}
 	encode(&e)
-	if len(e.words) > most {
-		return 0, 0, errMalformed
-	}
 	page := os.Getpagesize()
 	offset, s.end = s.end, s.end+(8*most+page-1)/page*page
 	return offset, len(e.words), nil

@@ -1,87 +1,11 @@
 package wire
 
-import (
-	"sync"
-
-	"github.com/admmhost/admmhost/internal/kernel"
-)
+import "sync"
 
 // Source gives the parts of a data set that travel only on request. It is safe for concurrent use.
 type Source interface {
 	Columns(dataset int) ([]string, error)
 	Values(dataset int) (*Values, error)
-}
-
-// Values are the numbers of a data set.
-type Values struct {
-	X     kernel.Matrix // nil for a signal
-	Scale []float64     // multiplies each column of X, or is nil
-	Y     []float64
-}
-
-// How X is laid out in a message.
-const (
-	noMatrix = iota
-	denseMatrix
-	sparseMatrix
-)
-
-// words bounds the size of the encoding.
-func (v *Values) words() int {
-	words := 16 + len(v.Scale) + len(v.Y)
-	if v.X != nil {
-		rows, _ := v.X.Dims()
-		words += rows + v.X.Stored() + wordsFor[int32](v.X.Stored())
-	}
-	return words
-}
-
-func putValues(e *encoder, v *Values) {
-	putArray(e, v.Scale)
-	putArray(e, v.Y)
-	if v.X == nil {
-		e.int(noMatrix)
-		return
-	}
-	rows, cols := v.X.Dims()
-	if sparse, ok := v.X.(*kernel.CSR); ok {
-		e.words = append(e.words, sparseMatrix, uint64(rows), uint64(cols))
-		putArray(e, sparse.Start)
-		putArray(e, sparse.Index)
-		putArray(e, sparse.Value)
-		return
-	}
-	e.words = append(e.words, denseMatrix, uint64(rows), uint64(cols))
-	data, scratch := extend[float64](e, rows*cols), make([]float64, cols)
-	for i := range rows {
-		ReadRow(data[i*cols:][:cols], v.X, i, scratch)
-	}
-}
-
-// ReadRow writes a row's entries into dst, which holds zeros.
-func ReadRow(dst []float64, x kernel.Matrix, row int, scratch []float64) {
-	index, values := x.Row(row, scratch)
-	if index == nil {
-		copy(dst, values)
-	}
-	for k, j := range index {
-		dst[j] = values[k]
-	}
-}
-
-// getValues leaves the arrays where they lie.
-func getValues(d *decoder) *Values {
-	v := &Values{Scale: getArray[float64](d), Y: borrowArray[float64](d)}
-	switch d.upTo(sparseMatrix) {
-	case denseMatrix:
-		v.X = &kernel.Dense{Rows: d.int(), Cols: d.int(), Data: borrowArray[float64](d)}
-	case sparseMatrix:
-		v.X = &kernel.CSR{
-			Rows: d.int(), Cols: d.int(),
-			Start: borrowArray[int](d), Index: borrowArray[int32](d), Value: borrowArray[float64](d),
-		}
-	}
-	return v
 }
 
 // supplier is the host's end of a remoteSource. Values go on the shelf, if there is one.

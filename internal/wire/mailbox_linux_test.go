@@ -1,0 +1,71 @@
+package wire
+
+import (
+	"errors"
+	"io"
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"time"
+)
+
+// echo gives the host's end of a mailbox whose other end adds one to every word.
+func echo(t testing.TB) *mailbox {
+	link := NewLink(true)
+	if link.box == nil {
+		t.Skip("this system gives no shared memory")
+	}
+	other, err := openMailbox(link.files[0], false)
+	if err != nil {
+		t.Fatal(err)
+	}
+	done := make(chan error)
+	go func() {
+		done <- answer(other, func(request []uint64) []uint64 {
+			for i := range request {
+				request[i]++
+			}
+			return request
+		})
+	}()
+	t.Cleanup(func() {
+		if other.stop(); !errors.Is(<-done, io.EOF) {
+			t.Error("stop did not end the wait")
+		}
+		other.release()
+		link.Release()
+	})
+	return link.box
+}
+
+func TestMailboxLosesNoMessageAsItGrowsAndSleeps(t *testing.T) {
+	box, random := echo(t), rand.New(rand.NewPCG(1, 2))
+	for i := range uint64(5000) {
+		size := random.IntN(40)
+		if i%1000 == 999 {
+			size = int(i) * 100
+		}
+		if i%200 == 0 {
+			time.Sleep(10 * spinTime)
+		}
+		reply, err := exchange(box, slices.Repeat([]uint64{i}, size))
+		if err != nil || !slices.Equal(reply, slices.Repeat([]uint64{i + 1}, size)) {
+			t.Fatalf("message %d of %d words: %v", i, size, err)
+		}
+	}
+}
+
+func TestSharedFileCannotShrink(t *testing.T) {
+	if err := echo(t).file.Truncate(0); err == nil {
+		t.Error("the other end could crash this one")
+	}
+}
+
+func BenchmarkMailbox(b *testing.B) {
+	box, message := echo(b), make([]uint64, 128)
+	for b.Loop() {
+		if _, err := exchange(box, message); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
