@@ -8,63 +8,70 @@ import (
 	"github.com/admmhost/admmhost/internal/spec"
 )
 
-// maxNesting bounds the decoder's recursion.
-const maxNesting = 1000
+// Atoms are numbered from 1 as they are first sent, and each is sent once. A problem is its new
+// atoms, parts first, and then its layout in numbers. So a large graph travels once for a whole
+// path, even inside an operator that changes.
 
-// atomWriter encodes problems. It keeps their callbacks, and sends each operator only once.
+// maxParts limits an atom's parts at all depths, and with them the recursion of whatever walks it.
+const maxParts = 1 << 20
+
+// atomWriter encodes problems, and keeps their callbacks.
 type atomWriter struct {
-	calls []spec.Call
-	sent  map[string]int // an operator's encoding, and its number
+	calls   []spec.Call
+	numbers map[string]int // by encoding
 }
 
 func (w *atomWriter) putProblem(e *encoder, p problem.Spec) {
-	w.putAtom(e, p.Loss)
-	e.bool(p.Signal)
-	w.putAtom(e, p.Sum)
-	w.putAtom(e, p.H2)
-	putList(e, p.Blocks, func(e *encoder, b problem.BlockSpec) {
-		w.putAtom(e, b.H1)
-		w.putAtom(e, b.F1)
-		w.putOperator(e, b.A1)
-		w.putOperator(e, b.A2)
-		putArray(e, b.B)
+	var layout encoder
+	put := func(atoms ...*spec.Atom) {
+		for _, atom := range atoms {
+			layout.int(w.number(e, atom))
+		}
+	}
+	put(&p.Loss, &p.Sum, &p.H2)
+	layout.bool(p.Signal)
+	putList(&layout, p.Blocks, func(layout *encoder, b problem.BlockSpec) {
+		put(&b.H1, &b.F1, b.A1, b.A2)
+		putArray(layout, b.B)
 	})
+	e.bool(false) // no more atoms
+	e.words = append(e.words, layout.words...)
 }
 
-// putOperator writes 0 for none; otherwise the operator's number, and after a new one the atom.
-func (w *atomWriter) putOperator(e *encoder, operator *spec.Atom) {
-	if operator == nil {
-		e.int(0)
-		return
+// number writes an atom and its parts if they are new. An absent atom is 0.
+func (w *atomWriter) number(e *encoder, atom *spec.Atom) int {
+	if atom == nil || atom.Name == "" {
+		return 0
 	}
-	e.int(len(w.sent) + 1)
+	parts := make([]int, len(atom.Parts))
+	for i := range parts {
+		parts[i] = w.number(e, &atom.Parts[i])
+	}
 	start := len(e.words)
-	w.putAtom(e, *operator)
-	content := bytesOf(e.words[start:])
-	if number, ok := w.sent[string(content)]; ok {
-		e.words = e.words[:start-1]
-		e.int(number)
-		return
-	}
-	w.sent[string(content)] = len(w.sent) + 1
-}
-
-func (w *atomWriter) forgetAfter(known int) {
-	maps.DeleteFunc(w.sent, func(_ string, number int) bool { return number > known })
-}
-
-func (w *atomWriter) putAtom(e *encoder, atom spec.Atom) {
+	e.bool(true)
 	e.text(atom.Name)
 	putList(e, atom.Text, (*encoder).text)
 	putList(e, atom.Floats, putArray[float64])
 	putList(e, atom.Ints, putArray[int])
-	putList(e, atom.Parts, w.putAtom)
+	putList(e, parts, (*encoder).int)
 	if atom.Call == nil {
 		e.int(0)
-		return
+	} else {
+		w.calls = append(w.calls, atom.Call)
+		e.int(len(w.calls))
 	}
-	w.calls = append(w.calls, atom.Call)
-	e.int(len(w.calls))
+	content := bytesOf(e.words[start:])
+	if number, sent := w.numbers[string(content)]; sent {
+		e.words = e.words[:start]
+		return number
+	}
+	number := len(w.numbers) + 1
+	w.numbers[string(content)] = number
+	return number
+}
+
+func (w *atomWriter) forgetAfter(known int) {
+	maps.DeleteFunc(w.numbers, func(_ string, number int) bool { return number > known })
 }
 
 // Piece identifies a callback.
@@ -74,52 +81,71 @@ type Piece struct {
 	Label string
 }
 
-// atomReader decodes what an atomWriter wrote. An operator sent again is the same *spec.Atom.
+// atomReader decodes what an atomWriter wrote.
 type atomReader struct {
-	bind      func(Piece) spec.Call
-	operators []*spec.Atom
-	nesting   int
+	bind  func(Piece) spec.Call
+	known []received
+}
+
+// received is an atom with its parts and its callback still as numbers.
+type received struct {
+	atom  spec.Atom
+	parts []int
+	call  int
+	size  int // its parts at all depths
 }
 
 func (r *atomReader) getProblem(d *decoder) problem.Spec {
+	for d.bool() {
+		r.receive(d)
+	}
+	atom := func(kind string) spec.Atom { return r.assemble(d.upTo(len(r.known)), kind) }
+	operator := func() *spec.Atom {
+		if op := atom("operator"); op.Name != "" {
+			return &op
+		}
+		return nil
+	}
 	return problem.Spec{
-		Loss: r.getAtom(d, "loss"), Signal: d.bool(), Sum: r.getAtom(d, "sum"), H2: r.getAtom(d, "prox"),
+		Loss: atom("loss"), Sum: atom("sum"), H2: atom("prox"), Signal: d.bool(),
 		Blocks: getList(d, func(d *decoder) problem.BlockSpec {
 			return problem.BlockSpec{
-				H1: r.getAtom(d, "prox"), F1: r.getAtom(d, "smooth function"),
-				A1: r.getOperator(d), A2: r.getOperator(d), B: getArray[float64](d),
+				H1: atom("prox"), F1: atom("smooth function"), A1: operator(), A2: operator(), B: getArray[float64](d),
 			}
 		}),
 	}
 }
 
-func (r *atomReader) getOperator(d *decoder) *spec.Atom {
-	number := d.upTo(len(r.operators) + 1)
-	if number == 0 {
-		return nil
+func (r *atomReader) receive(d *decoder) {
+	next := received{atom: spec.Atom{
+		Name: d.text(), Text: getList(d, (*decoder).text),
+		Floats: getList(d, getArray[float64]), Ints: getList(d, getArray[int]),
+	}}
+	next.parts = getList(d, func(d *decoder) int {
+		number := d.upTo(len(r.known))
+		if next.size++; number > 0 {
+			next.size += r.known[number-1].size
+		}
+		return number
+	})
+	if next.call = d.int(); next.size > maxParts || next.call != 0 && len(next.atom.Text) == 0 {
+		d.fail()
+		return
 	}
-	if number > len(r.operators) {
-		r.operators = append(r.operators, new(r.getAtom(d, "operator")))
-	}
-	return r.operators[number-1]
+	r.known = append(r.known, next)
 }
 
-func (r *atomReader) getAtom(d *decoder, kind string) spec.Atom {
-	if r.nesting++; r.nesting > maxNesting {
-		d.fail()
+func (r *atomReader) assemble(number int, kind string) spec.Atom {
+	if number == 0 {
+		return spec.Atom{}
 	}
-	atom := spec.Atom{
-		Name: d.text(), Text: getList(d, (*decoder).text), Floats: getList(d, getArray[float64]),
-		Ints:  getList(d, getArray[int]),
-		Parts: getList(d, func(d *decoder) spec.Atom { return r.getAtom(d, kind) }),
+	source := r.known[number-1]
+	atom := source.atom
+	for _, part := range source.parts {
+		atom.Parts = append(atom.Parts, r.assemble(part, kind))
 	}
-	r.nesting--
-	if number := d.int(); number != 0 {
-		if len(atom.Text) == 0 {
-			d.fail()
-			return spec.Atom{}
-		}
-		atom.Call = r.bind(Piece{Number: number, Label: fmt.Sprintf("%s %q", kind, atom.Text[0])})
+	if source.call != 0 {
+		atom.Call = r.bind(Piece{Number: source.call, Label: fmt.Sprintf("%s %q", kind, atom.Text[0])})
 	}
 	return atom
 }

@@ -76,7 +76,7 @@ type server struct {
 }
 
 func newServer(objective Objective, source Source) *server {
-	return &server{objective: objective, source: source, atoms: atomWriter{sent: map[string]int{}}}
+	return &server{objective: objective, source: source, atoms: atomWriter{numbers: map[string]int{}}}
 }
 
 // handle gives the reply to a request, whose memory it may reuse.
@@ -120,8 +120,8 @@ func (s *server) define(d decoder, define func(Input) (problem.Spec, error)) []u
 	if err := d.finish(); err != nil {
 		return encodeError(err)
 	}
-	// Operators count as sent only if this reply goes out, and not an error in its place.
-	known, delivered := len(s.atoms.sent), false
+	// Atoms count as sent only if this reply goes out, and not an error in its place.
+	known, delivered := len(s.atoms.numbers), false
 	defer func() {
 		if !delivered {
 			s.atoms.forgetAfter(known)

@@ -52,7 +52,11 @@ func connect(define func(Input) (problem.Spec, error)) (*Client, *recorder) {
 }
 
 func TestOperatorTravelsOnceEvenAfterAFailedBatch(t *testing.T) {
-	want := specOf(t, loss.Huber(2), prox.L1(1).Of(linop.Diagonal(slices.Repeat([]float64{2}, 1000))))
+	var want problem.Spec
+	scaleBy := func(a float64) {
+		want = specOf(t, loss.Huber(2), prox.L1(1).Of(linop.Scaled(a, linop.Diagonal(slices.Repeat([]float64{2}, 1000)))))
+	}
+	scaleBy(1)
 	client, line := connect(func(in Input) (problem.Spec, error) {
 		if len(in.Params) > 0 {
 			return problem.Spec{}, errors.New("no")
@@ -63,7 +67,8 @@ func TestOperatorTravelsOnceEvenAfterAFailedBatch(t *testing.T) {
 		t.Fatal(err)
 	}
 	var sizes []int
-	for range 2 {
+	for a := range 2 {
+		scaleBy(float64(a + 2))
 		got, err := client.Define(0, Shape{}, []map[string]Value{{}, {}})
 		if err != nil || !reflect.DeepEqual(got, []problem.Spec{want, want}) {
 			t.Fatal(err, got)
@@ -112,12 +117,13 @@ func TestDescriptionRoundTripsAndNoPrefixDecodes(t *testing.T) {
 	}
 }
 
-func TestNestingIsLimited(t *testing.T) {
-	atom := spec.Atom{Name: "a"}
-	for range maxNesting {
-		atom = spec.Atom{Name: "a", Parts: []spec.Atom{atom}}
+func TestAtomThatDoublesAtEachLevelIsRefused(t *testing.T) {
+	reply := []uint64{replyDone}
+	for number := range uint64(60) {
+		// No name, text, floats or integers; two parts; no callback.
+		reply = append(reply, 1, 0, 0, 0, 0, 2, number, number, 0)
 	}
-	client, _ := connect(func(Input) (problem.Spec, error) { return problem.Spec{H2: atom}, nil })
+	client := NewClient(&cannedLine{reply: append(reply, 0, 60, 0, 0, 0, 0)}, bindNaN)
 	if _, err := client.Define(0, Shape{}, []map[string]Value{{}}); !errors.Is(err, errMalformed) {
 		t.Error(err)
 	}
