@@ -57,6 +57,12 @@ func Open(path string, names, inputs []string) (*Dir, error) {
 // Path gives the folder as it was named to Open.
 func (d *Dir) Path() string { return d.given }
 
+// HoldsResult reports whether Write would replace an earlier result.
+func (d *Dir) HoldsResult() bool {
+	old, _ := d.replaced(nil)
+	return len(old) > 0
+}
+
 // probe tries to make a folder in the nearest one that exists.
 func (d *Dir) probe() error {
 	at := d.path

@@ -1,0 +1,27 @@
+package main
+
+import (
+	"os"
+
+	"github.com/spf13/cobra"
+)
+
+func configCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "config [CONFIG...]",
+		Short: "Print the merged configuration",
+		Long:  "Print, as YAML, the configuration that run would use with the same files, variables and flags.",
+		Example: `  admmhost config examples/digits.yaml --set solver.tol=1e-4
+  admmhost config --plugin lasso --data examples/data/diabetes.csv --set params.mu=1 > lasso.yaml`,
+		RunE: func(command *cobra.Command, files []string) error {
+			cfg, err := loadConfig(command, files)
+			if err != nil {
+				return err
+			}
+			return cfg.WriteYAML(os.Stdout)
+		},
+	}
+	addObjectiveFlags(command)
+	addDataFlags(command)
+	return command
+}

@@ -1,0 +1,99 @@
+// Admmhost solves large composite convex problems. See admmhost --help.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/admmhost/admmhost/host"
+	"github.com/admmhost/admmhost/host/objective"
+	"github.com/admmhost/admmhost/host/report"
+	"github.com/admmhost/admmhost/host/script"
+	"github.com/admmhost/admmhost/host/solver"
+)
+
+// The exit codes other than 0.
+const (
+	exitFailure     = 1
+	exitInput       = 2
+	exitUnsolved    = 3
+	exitInterrupted = 130
+)
+
+var errInterrupted = errors.New("interrupted")
+
+func main() {
+	objective.ServeChild(script.Serve)
+	// Never touched, the ballast takes no memory. It spares a short solve from garbage collections.
+	ballast := make([]byte, 32<<20)
+	code := execute(interruptible(), os.Args[1:])
+	runtime.KeepAlive(ballast)
+	os.Exit(code)
+}
+
+// interruptible ends on SIGINT or SIGTERM. Another signal kills the process, unless it follows at
+// once, as when timeout(1) signals both its child and their group.
+func interruptible() context.Context {
+	ctx, cancel := context.WithCancelCause(context.Background())
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	go func() {
+		<-signals
+		cancel(errInterrupted)
+		time.Sleep(time.Second)
+		signal.Stop(signals)
+	}()
+	return ctx
+}
+
+// ended is an error that a command has already shown, with its exit code.
+type ended int
+
+func (e ended) Error() string { return fmt.Sprintf("exit %d", int(e)) }
+
+// endOf gives the way in which a solve's status ends its command.
+func endOf(status solver.Status) error {
+	switch status {
+	case solver.Converged, solver.Completed:
+		return nil
+	case solver.Interrupted:
+		return ended(exitInterrupted)
+	}
+	return ended(exitUnsolved)
+}
+
+func execute(ctx context.Context, args []string) int {
+	root, started := rootCommand()
+	root.SetArgs(args)
+	command, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return 0
+	}
+	if code, ok := errors.AsType[ended](err); ok {
+		return int(code)
+	}
+	code, status := exitFailure, host.Failed
+	switch {
+	case !*started:
+		code = exitInput
+		err = fmt.Errorf("%s (see %s --help)", strings.Join(strings.Fields(err.Error()), " "), command.CommandPath())
+	case errors.Is(err, errInterrupted), ctx.Err() != nil && errors.Is(err, context.Canceled):
+		code, status, err = exitInterrupted, solver.Interrupted, errInterrupted
+	case host.IsInputError(err):
+		code = exitInput
+	}
+	complain(err)
+	if wantsJSON(command) {
+		_ = report.JSON(os.Stdout, report.Failure{Status: status, Error: err.Error()})
+	}
+	return code
+}
+
+func complain(err error) { fmt.Fprintln(os.Stderr, "admmhost:", err) }

@@ -1,0 +1,53 @@
+package main
+
+import (
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/admmhost/admmhost/host"
+)
+
+func predictCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "predict MODEL --data FILE",
+		Short: "Apply a saved model to data",
+		Long: "Apply the model that run --out saved in the folder MODEL. The predictions go to standard output\n" +
+			"as CSV, or to --out. If the data have targets, metrics follow on standard error.\n" +
+			"With --json, standard output has the metrics alone.",
+		Example: `  admmhost predict out --data examples/data/diabetes.csv
+  admmhost predict out --data examples/data/diabetes.csv --out predictions.csv --json`,
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
+		RunE:              predict,
+	}
+	addDataFlags(command)
+	_ = command.MarkFlagRequired("data")
+	command.Flags().String("out", "", "write the predictions to this CSV `FILE`")
+	addJSONFlag(command)
+	return command
+}
+
+func predict(command *cobra.Command, args []string) error {
+	out, err := outFlag(command)
+	if err != nil {
+		return err
+	}
+	cfg, err := loadConfig(command, nil)
+	if err != nil {
+		return err
+	}
+	var predictions io.Writer = os.Stdout
+	if wantsJSON(command) {
+		predictions = io.Discard
+	}
+	scores, err := host.PredictFile(command.Context(), args[0], cfg, host.Env{}, out, predictions)
+	if err != nil {
+		return err
+	}
+	if wantsJSON(command) {
+		return show(command, scores)
+	}
+	return scores.WriteText(os.Stderr)
+}

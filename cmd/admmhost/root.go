@@ -1,0 +1,41 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+)
+
+// rootCommand also returns a flag that is set once a command's own work has begun. An error before
+// that is one of usage.
+func rootCommand() (root *cobra.Command, started *bool) {
+	started = new(bool)
+	root = &cobra.Command{
+		Use:   "admmhost",
+		Short: "Solve large composite convex problems",
+		Long: "admmhost minimises a loss over data plus penalties and constraints. The objective is a bundled\n" +
+			"one, a Go script or a plugin.",
+		Example: `  admmhost run --plugin lasso --data examples/data/diabetes.csv --set params.mu=1 --out out
+  admmhost predict out --data examples/data/diabetes.csv`,
+		Version:       buildInfo().String(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		PersistentPreRunE: func(command *cobra.Command, _ []string) error {
+			err := command.ValidateRequiredFlags()
+			if err == nil {
+				err = command.ValidateFlagGroups()
+			}
+			*started = err == nil
+			return err
+		},
+	}
+	root.SetVersionTemplate("{{.Version}}\n")
+	cobra.EnableCommandSorting = false
+	root.AddCommand(
+		runCommand(),
+		predictCommand(),
+		describeCommand(),
+		configCommand(),
+		versionCommand(),
+	)
+	addCompletion(root)
+	return root, started
+}

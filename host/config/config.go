@@ -1,0 +1,83 @@
+// Package config merges defaults, files, variables and flags into one checked struct.
+//
+// A field with a koanf tag is a key: it is decoded, suggested, printed and documented from its
+// tags alone. The tag path:"true" makes it relative to the file that sets it. A field of type Value
+// or []Value takes settings of any shape, to be passed to Config.With later.
+package config
+
+import (
+	"time"
+
+	"github.com/admmhost/admmhost/host/dataset"
+	"github.com/admmhost/admmhost/host/solver"
+)
+
+const (
+	pluginKey = "objective.plugin"
+	scriptKey = "objective.script"
+)
+
+// Config describes a run. Start from Default or Load.
+type Config struct {
+	Objective Objective `koanf:"objective"`
+	// Params are spelt as in --set. They get their types from the objective, once it has started.
+	Params map[string]string `koanf:"params"`
+	Data   dataset.Options   `koanf:"data"`
+	Solver Solver            `koanf:"solver"`
+
+	origins map[string]Origin
+	files   []string
+}
+
+// Objective names what is minimised.
+type Objective struct {
+	Plugin  string        `koanf:"plugin" doc:"a bundled objective's name, or the path of a plugin binary"`
+	Script  string        `koanf:"script" path:"true" doc:"a Go file, run without compiling"`
+	Compile bool          `koanf:"compile" doc:"build the script with the Go toolchain first, which makes its callbacks fast"`
+	Timeout time.Duration `koanf:"timeout" default:"20s, more for large calls" doc:"most time that the objective's start, or one call to it, may take"`
+}
+
+// Solver holds the method and its budget. A parameter left at zero is chosen from the data.
+type Solver struct {
+	Name      string        `koanf:"name" doc:"the method; auto picks one from the problem"`
+	Tol       float64       `koanf:"tol" doc:"relative objective gap and constraint violation to reach; 0 runs the whole budget, which must then be given"`
+	MaxPasses float64       `koanf:"max_passes" default:"enough to converge" doc:"most passes over the data, a pass being n row reads"`
+	MaxTime   time.Duration `koanf:"max_time" doc:"most time to solve for, such as 90s or 2h; a bare number is seconds"`
+	Seed      uint64        `koanf:"seed" default:"0" doc:"the same seed and threads give the same bits"`
+	Threads   int           `koanf:"threads" default:"all cores" doc:"most threads to load, solve and predict with"`
+	Device    string        `koanf:"device" doc:"where to solve"`
+	WarmStart string        `koanf:"warm_start" path:"true" doc:"a saved model to start from; features are matched by name"`
+
+	Beta        float64  `koanf:"beta" default:"from the data" doc:"the penalty β on the constraint"`
+	Lipschitz   float64  `koanf:"lipschitz" default:"from the data" doc:"the curvature L2 that sets the step"`
+	Batch       int      `koanf:"batch" default:"from the data" doc:"rows in a batch, B"`
+	EpochLength int      `koanf:"epoch_length" default:"from the data" doc:"steps in an epoch, m"`
+	Sigma       *float64 `koanf:"sigma" default:"from the data" doc:"how fast the step of stoc-admm and opt-admm shrinks, σ"`
+	Rho         float64  `koanf:"rho" default:"from the data" doc:"the factor by which a baseline's β grows each epoch, ρ"`
+}
+
+// Default gives the lowest layer.
+func Default() Config {
+	return Config{
+		Params: map[string]string{},
+		Data:   dataset.DefaultOptions(),
+		Solver: Solver{Name: "auto", Tol: 1e-6, Device: "cpu"},
+	}
+}
+
+// Origin says where a key was set. It is the zero Origin for a default.
+func (c Config) Origin(key string) Origin { return c.origins[key] }
+
+// Options gives the settings as the solver takes them.
+func (s Solver) Options() solver.Options {
+	return solver.Options{
+		Name: s.Name, Tol: s.Tol, MaxPasses: s.MaxPasses, MaxTime: s.MaxTime, Seed: s.Seed, Threads: s.Threads,
+		Beta: s.Beta, Lipschitz: s.Lipschitz, Rho: s.Rho, Sigma: s.Sigma, Batch: s.Batch, EpochLength: s.EpochLength,
+	}
+}
+
+// SetOptions is the reverse of Options.
+func (s *Solver) SetOptions(o solver.Options) {
+	s.Name, s.Tol, s.MaxPasses, s.MaxTime, s.Seed, s.Threads = o.Name, o.Tol, o.MaxPasses, o.MaxTime, o.Seed, o.Threads
+	s.Beta, s.Lipschitz, s.Rho, s.Sigma, s.Batch, s.EpochLength = o.Beta, o.Lipschitz, o.Rho, o.Sigma, o.Batch, o.EpochLength
+}

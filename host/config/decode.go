@@ -1,0 +1,122 @@
+package config
+
+import (
+	"math"
+	"reflect"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// maxExact is where a float64 stops holding every whole number.
+const maxExact = 1 << 53
+
+// badValue carries our own message through the decoder's wrapping.
+type badValue struct{ error }
+
+// decodeValue is the one strict decoder: it turns a Value into its field's type, or refuses it.
+func decodeValue(_, to reflect.Type, data any) (any, error) {
+	v, ok := data.(Value)
+	if !ok || to == reflect.TypeFor[Value]() || to.Kind() == reflect.Pointer {
+		return data, nil // for a pointer the decoder comes back with the type pointed to
+	}
+	decoded, err := v.as(to)
+	if err != nil {
+		return nil, badValue{err}
+	}
+	return decoded, nil
+}
+
+func (v Value) as(to reflect.Type) (any, error) {
+	switch kind := to.Kind(); {
+	case to == reflect.TypeFor[time.Duration]():
+		return v.duration()
+	case kind == reflect.Slice:
+		return v.list(), nil
+	case kind == reflect.Bool:
+		return v.boolean()
+	case kind == reflect.Int:
+		whole, err := v.whole(math.MaxInt)
+		return int(whole), err
+	case kind == reflect.Uint64:
+		return v.whole(math.MaxUint64)
+	case kind == reflect.Float64:
+		return v.Number()
+	}
+	return v.text()
+}
+
+func (v Value) mustBe(what string) error {
+	return v.Origin.Errorf("%s must be %s, not %s", v.Key, what, v.describe())
+}
+
+// list lets one item stand for a list of one.
+func (v Value) list() []Value {
+	if v.Shape == List || v.Shape == Null {
+		return v.Items
+	}
+	return []Value{v}
+}
+
+func (v Value) text() (string, error) {
+	if v.Shape != Scalar {
+		return "", v.mustBe("a single value")
+	}
+	return v.Text, nil
+}
+
+func (v Value) texts() ([]string, error) {
+	var texts []string
+	for _, item := range v.list() {
+		text, err := item.text()
+		if err != nil {
+			return nil, err
+		}
+		texts = append(texts, text)
+	}
+	return texts, nil
+}
+
+func (v Value) boolean() (bool, error) {
+	switch strings.ToLower(v.Text) {
+	case "true", "yes", "on":
+		return true, nil
+	case "false", "no", "off":
+		return false, nil
+	}
+	return false, v.mustBe("true or false")
+}
+
+// Number reads a finite number.
+func (v Value) Number() (float64, error) {
+	x, err := strconv.ParseFloat(v.Text, 64)
+	if err != nil || math.IsNaN(x) || math.IsInf(x, 0) {
+		return 0, v.mustBe("a finite number")
+	}
+	return x, nil
+}
+
+// whole reads an integer from 0 to limit. It takes 1e6, but nothing that would be rounded.
+func (v Value) whole(limit uint64) (uint64, error) {
+	if n, err := strconv.ParseUint(v.Text, 10, 64); err == nil && n <= limit {
+		return n, nil
+	}
+	x, err := v.Number()
+	if err != nil || x < 0 || x >= maxExact || x != math.Trunc(x) || uint64(x) > limit {
+		return 0, v.mustBe("a whole number from 0 up")
+	}
+	return uint64(x), nil
+}
+
+// duration reads 90s or 2h30m, and a bare number as seconds.
+func (v Value) duration() (time.Duration, error) {
+	text := v.Text
+	if seconds, err := v.Number(); err == nil {
+		text = strconv.FormatFloat(seconds, 'f', -1, 64) + "s"
+	}
+	d, err := time.ParseDuration(text)
+	if err != nil || d < 0 {
+		return 0, v.mustBe("a time such as 90s, 10m or 2h")
+	}
+	return d, nil
+}

@@ -1,0 +1,100 @@
+package config
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// WriteYAML writes a file that Load reads back as this config. Keys that are unset are left out.
+func (c Config) WriteYAML(out io.Writer) error {
+	encoder := yaml.NewEncoder(out)
+	encoder.SetIndent(2)
+	if err := encoder.Encode(c.tree().node()); err != nil {
+		return err
+	}
+	return encoder.Close()
+}
+
+// Absolute gives the config with every path absolute, so that it means the same in any folder.
+// It leaves the params alone, since only the objective knows which of them are paths.
+func (c Config) Absolute() (Config, error) {
+	for _, field := range c.paths() {
+		path, err := filepath.Abs(field.String())
+		if err != nil {
+			return c, err
+		}
+		field.SetString(path)
+	}
+	return c, nil
+}
+
+// Inputs lists the config files that were read, and the files that keys other than params name.
+func (c Config) Inputs() []string {
+	inputs := slices.Clone(c.files)
+	for _, field := range c.paths() {
+		inputs = append(inputs, field.String())
+	}
+	return inputs
+}
+
+func (c *Config) paths() []reflect.Value {
+	var fields []reflect.Value
+	for _, k := range keys() {
+		if field := k.field(c); !field.IsZero() && field.String() != "-" && k.namesFile(field.String()) {
+			fields = append(fields, field)
+		}
+	}
+	return fields
+}
+
+// tree gives the config as a table of sections, in the order of its fields.
+func (c Config) tree() Value {
+	root := Value{Shape: Table}
+	add := func(v Value) {
+		section, _, _ := strings.Cut(v.Key, ".")
+		if n := len(root.Items); n == 0 || root.Items[n-1].Key != section {
+			root.Items = append(root.Items, Value{Shape: Table, Key: section})
+		}
+		last := &root.Items[len(root.Items)-1]
+		last.Items = append(last.Items, v)
+	}
+	defaults := Default()
+	for _, k := range keys() {
+		if field := k.field(&c); !field.IsZero() || !k.field(&defaults).IsZero() {
+			add(encodeField(k.name, field))
+		}
+		if k.name == scriptKey {
+			for _, name := range slices.Sorted(maps.Keys(c.Params)) {
+				add(Text(joinKey(paramsSection, name), c.Params[name], ""))
+			}
+		}
+	}
+	return root
+}
+
+func encodeField(key string, field reflect.Value) Value {
+	field = reflect.Indirect(field)
+	if field.Kind() == reflect.Slice {
+		list := Value{Shape: List, Key: key}
+		for _, item := range field.Seq2() {
+			list.Items = append(list.Items, encodeField(key, item))
+		}
+		return list
+	}
+	switch content := field.Interface().(type) {
+	case Value:
+		return content
+	case float64:
+		return Text(key, strconv.FormatFloat(content, 'g', -1, 64), "")
+	default:
+		return Text(key, fmt.Sprint(content), "")
+	}
+}

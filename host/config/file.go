@@ -1,0 +1,176 @@
+package config
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	koanfjson "github.com/knadh/koanf/parsers/json"
+	koanftoml "github.com/knadh/koanf/parsers/toml/v2"
+	"github.com/knadh/koanf/v2"
+	"github.com/pelletier/go-toml/v2"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// The limits on config files, far above real use.
+const (
+	maxIncludeDepth = 32
+	maxFiles        = 1000
+	maxFileBytes    = 16 << 20
+)
+
+// fileReader turns files into layers, each file's includes before the file itself.
+type fileReader struct {
+	layers []layer
+	files  []string
+}
+
+// read adds the file named at from. Open holds the files whose includes led to it.
+func (r *fileReader) read(path string, from Origin, open []string) error {
+	if slices.ContainsFunc(open, func(other string) bool { return sameFile(path, other) }) {
+		return from.Errorf("include cycle: %s", strings.Join(append(open, path), " includes "))
+	}
+	if len(open) > maxIncludeDepth {
+		return from.Errorf("includes are nested more than %d deep", maxIncludeDepth)
+	}
+	if r.files = append(r.files, path); len(r.files) > maxFiles {
+		return from.Errorf("more than %d config files are included", maxFiles)
+	}
+	root, err := parseFile(path, from)
+	if err != nil {
+		return err
+	}
+	if root.Shape != Table && root.Shape != Null {
+		return root.Origin.Errorf("a config file holds sections such as objective, data and solver")
+	}
+	var own []Value
+	for _, item := range root.Items {
+		if item.Key != "include" {
+			own = append(own, item)
+		} else if err := r.include(item, append(open, path)); err != nil {
+			return err
+		}
+	}
+	settings, err := newLayer(own)
+	r.layers = append(r.layers, settings)
+	return err
+}
+
+func (r *fileReader) include(v Value, open []string) error {
+	paths, err := v.texts()
+	if err != nil {
+		return err
+	}
+	for _, path := range paths {
+		if err := r.read(v.Origin.resolve(path), v.Origin, open); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func sameFile(a, b string) bool {
+	first, errFirst := os.Stat(a)
+	second, errSecond := os.Stat(b)
+	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
+}
+
+func formatOf(path string) string { return strings.ToLower(filepath.Ext(path)) }
+
+// IsFile reports whether the path is named as a config file is.
+func IsFile(path string) bool {
+	return slices.Contains([]string{".yaml", ".yml", ".toml", ".json"}, formatOf(path))
+}
+
+func parseFile(path string, from Origin) (Value, error) {
+	if !IsFile(path) {
+		return Value{}, from.Errorf("%s is not a config file, whose name ends in .yaml, .yml, .toml or .json"+
+			" (give data with --data and a script with --script)", path)
+	}
+	text, err := readText(path)
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	if err != nil {
+		return Value{}, from.Errorf("%s: %w", path, err)
+	}
+	switch formatOf(path) {
+	case ".toml":
+		return parseWith(koanftoml.Parser(), path, text)
+	case ".json":
+		return parseWith(koanfjson.Parser(), path, text)
+	}
+	return parseYAML(path, text)
+}
+
+func readText(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	decoded := transform.NewReader(file, unicode.BOMOverride(transform.Nop))
+	text, err := io.ReadAll(io.LimitReader(decoded, maxFileBytes+1))
+	if len(text) > maxFileBytes {
+		return nil, fmt.Errorf("a config file may hold at most %d MiB", maxFileBytes>>20)
+	}
+	return text, err
+}
+
+func parseWith(parser koanf.Parser, path string, text []byte) (Value, error) {
+	origin := Origin{File: path}
+	tree, err := parser.Unmarshal(text)
+	if err == nil {
+		return fromParsed("", tree, origin), nil
+	}
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		origin.Line = 1 + bytes.Count(text[:max(syntax.Offset-1, 0)], []byte("\n"))
+	} else if decode, ok := errors.AsType[*toml.DecodeError](err); ok {
+		origin.Line, _ = decode.Position()
+	} else if _, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return Value{Shape: List, Origin: origin}, nil
+	}
+	return Value{}, origin.Errorf("%s", strings.TrimPrefix(err.Error(), "toml: "))
+}
+
+// fromParsed converts what a koanf parser returns.
+func fromParsed(key string, parsed any, origin Origin) Value {
+	v := Value{Shape: Scalar, Key: key, Origin: origin}
+	switch parsed := parsed.(type) {
+	case nil:
+		v.Shape = Null
+	case map[string]any:
+		v.Shape = Table
+		for _, name := range slices.Sorted(maps.Keys(parsed)) {
+			v.Items = append(v.Items, fromParsed(joinKey(key, name), parsed[name], origin))
+		}
+	case []any:
+		v.Shape = List
+		for _, child := range parsed {
+			v.Items = append(v.Items, fromParsed(key, child, origin))
+		}
+	case float64:
+		v.Text = formatNumber(parsed)
+	default:
+		v.Text = fmt.Sprint(parsed)
+	}
+	return v
+}
+
+// formatNumber spells a whole number without an exponent while a float64 holds it exactly.
+func formatNumber(x float64) string {
+	if -maxExact < x && x < maxExact && x == float64(int64(x)) {
+		return strconv.FormatInt(int64(x), 10)
+	}
+	return strconv.FormatFloat(x, 'g', -1, 64)
+}

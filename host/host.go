@@ -1,0 +1,25 @@
+// Package host is the Go API of admmhost.
+//
+// Solve takes an objective and data in memory, and works in this process. Run does what the command
+// admmhost run does, from a config. Both are thin over a Session, which serves many solves.
+package host
+
+import (
+	"io"
+
+	"github.com/admmhost/admmhost/host/report"
+	"github.com/admmhost/admmhost/internal/fault"
+)
+
+// Env is what a run takes from the program around it. The zero value serves a plugin binary, silently.
+type Env struct {
+	// Executable is the path of an admmhost binary, which serves bundled objectives and scripts.
+	Executable string
+	// Meter shows progress, and what the objective prints. It may be nil.
+	Meter *report.Meter
+	// Stdin is what the data path "-" reads. Nil means os.Stdin.
+	Stdin io.Reader
+}
+
+// IsInputError reports whether bad usage, config, data or script caused the error.
+func IsInputError(err error) bool { return fault.IsInput(err) }

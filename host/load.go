@@ -1,0 +1,104 @@
+package host
+
+import (
+	"context"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/admmhost/admmhost/host/config"
+	"github.com/admmhost/admmhost/host/dataset"
+	"github.com/admmhost/admmhost/host/model"
+	"github.com/admmhost/admmhost/internal/fault"
+	"github.com/admmhost/admmhost/internal/kernel"
+)
+
+// loaded is a session's data. Any of it may be nil.
+type loaded struct {
+	train, test *dataset.Table
+	// unscaled gives the training table as it was before its rows were normalised.
+	unscaled func() (*dataset.Table, error)
+	elapsed  time.Duration
+	err      error
+}
+
+func (l loaded) close() {
+	for _, table := range []*dataset.Table{l.train, l.test} {
+		if table != nil {
+			_ = table.Close() // it was only read
+		}
+	}
+}
+
+// startLoad reads the config's data in the background, until ctx ends.
+func startLoad(ctx context.Context, cfg config.Config, env Env) <-chan loaded {
+	done := make(chan loaded)
+	go func() {
+		began := time.Now()
+		var l loaded
+		if l.err = l.read(ctx, cfg, env); l.err != nil {
+			l.close()
+		}
+		l.elapsed = time.Since(began)
+		select {
+		case done <- l:
+		case <-ctx.Done():
+			l.close()
+		}
+	}()
+	return done
+}
+
+func (l *loaded) read(ctx context.Context, cfg config.Config, env Env) (err error) {
+	options := cfg.Data
+	if options.TestLabels != "" && options.Test == "" {
+		return fault.Input("data.test_labels is set, but data.test is not")
+	}
+	if options.Train == "" {
+		return nil // the objective may have a sum of its own
+	}
+	source := dataset.Source{Path: options.Train, Labels: options.Labels, Threads: cfg.Solver.Threads, Stdin: env.Stdin}
+	if l.train, err = dataset.Load(ctx, source, options); err != nil {
+		return err
+	}
+	if options.Normalize == dataset.NormalizeRows {
+		l.unscaled = unscaledFrom(context.WithoutCancel(ctx), l.train, source, options)
+		if err := l.train.NormalizeRows(); err != nil {
+			return err
+		}
+	}
+	if options.Test == "" {
+		return nil
+	}
+	source.Path, source.Labels, source.Schema = options.Test, options.TestLabels, &l.train.Schema
+	options.LastLine = 0
+	if l.test, err = dataset.Load(ctx, source, options); err == nil && !l.test.HasTargets() {
+		return fault.Input("%s has no targets to test on; set data.test_labels, or use admmhost predict", l.test.Name)
+	}
+	return err
+}
+
+// unscaledFrom reads the file again on request, since few objectives ask and a copy would double
+// every run's memory. A pipe cannot be read again, so its table is copied now.
+func unscaledFrom(ctx context.Context, table *dataset.Table, source dataset.Source, options dataset.Options) func() (*dataset.Table, error) {
+	if slices.ContainsFunc([]string{source.Path, source.Labels}, isPipe) {
+		kept := table.Subset(kernel.RowNumbers(table.Rows))
+		return func() (*dataset.Table, error) { return kept, nil }
+	}
+	return sync.OnceValues(func() (*dataset.Table, error) { return dataset.Load(ctx, source, options) })
+}
+
+func isPipe(path string) bool {
+	info, err := os.Stat(path)
+	return path == "-" || err == nil && !info.IsDir() && !info.Mode().IsRegular()
+}
+
+// inputsOf lists the files that a config names, apart from its params.
+func inputsOf(cfg config.Config) []string {
+	inputs := cfg.Inputs()
+	if cfg.Solver.WarmStart != "" {
+		inputs = append(inputs, model.Paths(cfg.Solver.WarmStart)...)
+	}
+	return inputs
+}

@@ -1,0 +1,137 @@
+// Package model holds a solved problem's weights: it saves and loads them, predicts with them, and
+// starts other solves from them.
+package model
+
+import (
+	"strconv"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/admmhost/admmhost/host/dataset"
+	"github.com/admmhost/admmhost/host/solver"
+	"github.com/admmhost/admmhost/internal/problem"
+)
+
+// Kind says what the rows of the weights stand for.
+type Kind string
+
+// The kinds of model. Only a Linear one predicts.
+const (
+	Linear Kind = "linear" // a row a feature
+	Signal Kind = "signal" // a row a row of the data
+	Sum    Kind = "sum"    // whatever the objective's own sum makes of them
+)
+
+// Link says how a margin becomes a prediction.
+type Link string
+
+// The links. A loss that is not known to have one of the others has Identity.
+const (
+	Identity Link = "identity"
+	Log      Link = "log"     // the prediction is exp(margin)
+	Logit    Link = "logit"   // the probability is 1/(1 + exp(-margin))
+	Softmax  Link = "softmax" // the probabilities are proportional to exp(margin)
+)
+
+// Model is a solved problem. Its fields with a JSON name are those of model.json.
+type Model struct {
+	Objective string        `json:"objective"`
+	Status    solver.Status `json:"status"`
+	Kind      Kind          `json:"kind"`
+	Link      Link          `json:"link"`
+	// Rows and Outputs are the shape of Weights.
+	Rows      int       `json:"rows"`
+	Outputs   int       `json:"outputs"`
+	Intercept []float64 `json:"intercept"`
+	// Standardized says that X1 and Dual belong to unit-variance columns. Weights never do.
+	Standardized bool `json:"standardized"`
+	// Schema holds the labels and the preprocessing. It is empty for a run without data.
+	Schema dataset.Schema `json:"data,omitzero"`
+
+	// Weights are row-major, in the units of the data's own columns.
+	Weights []float64 `json:"-"`
+	// X1 and Dual are the first block and the multiplier, with Outputs columns.
+	X1   []float64 `json:"-"`
+	Dual []float64 `json:"-"`
+}
+
+// New makes the model of a solve's result, which shares the result's slices. The scale is the
+// solver's.
+func New(objective string, p *problem.Problem, schema dataset.Schema, scale []float64, result *solver.Result) *Model {
+	point := result.Point
+	m := &Model{
+		Objective: objective, Status: result.Status, Kind: kindOf(p), Link: linkOf(p), Schema: schema,
+		Outputs: schema.Outputs(), Standardized: scale != nil,
+		Weights: point.Weights, Intercept: point.Intercept, X1: point.X1, Dual: point.Dual,
+	}
+	if p.Sum != nil {
+		_, _, m.Outputs = p.Sum.Shape()
+	}
+	m.Rows = len(m.Weights) / m.Outputs
+	if m.Intercept == nil {
+		m.Intercept = make([]float64, m.Outputs)
+	}
+	if scale != nil {
+		m.Weights = make([]float64, len(point.Weights))
+		for i, w := range point.Weights {
+			m.Weights[i] = w * scale[i/m.Outputs]
+		}
+	}
+	return m
+}
+
+func kindOf(p *problem.Problem) Kind {
+	switch {
+	case p.Sum != nil:
+		return Sum
+	case p.Signal:
+		return Signal
+	}
+	return Linear
+}
+
+func linkOf(p *problem.Problem) Link {
+	if p.Loss != nil {
+		switch p.Loss.Spec().Name {
+		case "logistic":
+			return Logit
+		case "softmax":
+			return Softmax
+		case "poisson":
+			return Log
+		}
+	}
+	return Identity
+}
+
+// Matrix gives Weights as a matrix that shares their memory.
+func (m *Model) Matrix() *mat.Dense {
+	if len(m.Weights) == 0 {
+		return &mat.Dense{}
+	}
+	return mat.NewDense(m.Rows, m.Outputs, m.Weights)
+}
+
+// RowNames names the rows of Weights: by feature, or by number from 1.
+func (m *Model) RowNames() []string {
+	if m.Kind == Linear {
+		return m.Schema.FeatureNames()
+	}
+	return numbers(m.Rows)
+}
+
+// OutputNames names the columns of Weights: by target, class or task, or by number from 1.
+func (m *Model) OutputNames() []string {
+	if m.Kind == Sum {
+		return numbers(m.Outputs)
+	}
+	return m.Schema.OutputNames()
+}
+
+func numbers(n int) []string {
+	names := make([]string, n)
+	for i := range names {
+		names[i] = strconv.Itoa(i + 1)
+	}
+	return names
+}

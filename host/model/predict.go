@@ -1,0 +1,127 @@
+package model
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/admmhost/admmhost/host/dataset"
+	"github.com/admmhost/admmhost/host/solver"
+	"github.com/admmhost/admmhost/internal/fault"
+)
+
+// Prediction is what a model says of some rows. Its slices are row-major.
+type Prediction struct {
+	Model *Model
+	Rows  int
+	// Width counts the margins of a row: one an output, or one where each row has its own task.
+	Width   int
+	Margins []float64
+	// Values are the predicted numbers, one a margin, or nil where the model predicts labels.
+	Values []float64
+	// Labels are spelt as in the training data, one a row for each target column, or nil.
+	Labels []string
+	// Probabilities has one entry a margin: that of its class, or of the positive one of two.
+	// It is nil unless the loss was logistic or softmax.
+	Probabilities []float64
+	// Metrics compare the predictions with the rows' targets. They are empty without targets.
+	Metrics Metrics
+	// Targets are the rows' own, as the loss takes them, and RowWeights their weights or nil.
+	Targets    *dataset.Targets
+	RowWeights []float64
+
+	classes []int32 // of Labels, as places among the model's classes
+}
+
+// CanPredict reports a model that is not a function of a row's features.
+func (m *Model) CanPredict() error {
+	if m.Kind != Linear {
+		return fault.Input("a model of kind %q has no features to predict from: its weights are the answer", m.Kind)
+	}
+	return nil
+}
+
+// Predict applies the model to a table that was read with the model's Schema.
+func (m *Model) Predict(table *dataset.Table, threads int) (*Prediction, error) {
+	if err := m.CanPredict(); err != nil {
+		return nil, err
+	}
+	if table.Schema.Features != m.Rows {
+		return nil, fault.Input("%s has %d features, and the model has %d", table.Name, table.Schema.Features, m.Rows)
+	}
+	targets, err := table.EncodeAs(m.Schema)
+	if err != nil {
+		return nil, err
+	}
+	data := solver.Data{X: table.X, Outputs: m.Outputs, Task: targets.Task, Intercept: true}
+	p := &Prediction{Model: m, Rows: table.Rows, Width: m.Outputs, Targets: targets, RowWeights: table.Weights}
+	if targets.Task != nil {
+		p.Width = 1
+	}
+	p.Margins = solver.Margins(data, solver.Point{Weights: m.Weights, Intercept: m.Intercept}, threads)
+	if m.Schema.Encoding.Classes == nil {
+		p.Values = p.linked()
+	} else {
+		p.classify()
+	}
+	if targets.Y != nil {
+		p.Metrics = p.measure()
+	}
+	return p, nil
+}
+
+func (p *Prediction) classify() {
+	encoding := p.Model.Schema.Encoding
+	if encoding.OneHot {
+		for row := range slices.Chunk(p.Margins, p.Width) {
+			p.classes = append(p.classes, int32(floats.MaxIdx(row)))
+		}
+	} else {
+		p.classes = make([]int32, len(p.Margins))
+		for i, z := range p.Margins {
+			if z > 0 {
+				p.classes[i] = 1
+			}
+		}
+	}
+	p.Labels = make([]string, len(p.classes))
+	for i, class := range p.classes {
+		p.Labels[i] = encoding.Classes[class]
+	}
+	if link := p.Model.Link; link == Logit || link == Softmax {
+		p.Probabilities = p.linked()
+	}
+}
+
+// linked takes the margins through the model's link.
+func (p *Prediction) linked() []float64 {
+	if p.Model.Link == Identity {
+		return p.Margins
+	}
+	values := p.logLinked()
+	for i, x := range values {
+		values[i] = math.Exp(x)
+	}
+	return values
+}
+
+// logLinked gives the logarithms of linked, which stay exact where a probability rounds to 0.
+// One-against-the-rest probabilities are scaled to sum to 1.
+func (p *Prediction) logLinked() []float64 {
+	logs := slices.Clone(p.Margins)
+	link := p.Model.Link
+	if link == Logit {
+		for i, z := range logs {
+			logs[i] = logSigmoid(z)
+		}
+	}
+	if link == Softmax || link == Logit && p.Model.Schema.Encoding.OneHot {
+		for row := range slices.Chunk(logs, p.Width) {
+			floats.AddConst(-floats.LogSumExp(row), row)
+		}
+	}
+	return logs
+}
+
+func logSigmoid(z float64) float64 { return min(z, 0) - math.Log1p(math.Exp(-math.Abs(z))) }

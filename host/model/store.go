@@ -1,0 +1,177 @@
+package model
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"codeberg.org/sbinet/npyio/npy"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/admmhost/admmhost/host/outdir"
+	"github.com/admmhost/admmhost/internal/fault"
+)
+
+// formatVersion rises whenever an older admmhost would misread a model.
+const (
+	formatName    = "admmhost model"
+	formatVersion = 1
+)
+
+// The files of a saved model.
+const (
+	weightsFile = "weights.npy"
+	x1File      = "x1.npy"
+	dualFile    = "dual.npy"
+	headerFile  = "model.json"
+)
+
+// FileNames lists the files of a saved model.
+func FileNames() []string { return []string{weightsFile, x1File, dualFile, headerFile} }
+
+// Paths lists the files that Load reads.
+func Paths(path string) []string {
+	paths := FileNames()
+	for i, name := range paths {
+		paths[i] = filepath.Join(folderOf(path), name)
+	}
+	return paths
+}
+
+func folderOf(path string) string {
+	if filepath.Base(path) == headerFile {
+		return filepath.Dir(path)
+	}
+	return path
+}
+
+type format struct {
+	Name    string `json:"format"`
+	Version int    `json:"format_version"`
+}
+
+// Files gives the model's files, to be written beside others. The one that Load reads first is last.
+func (m *Model) Files() []outdir.File {
+	array := func(name string, values []float64) outdir.File {
+		return outdir.File{Name: name, Write: func(w io.Writer) error {
+			if len(values) == 0 { // which gonum has no matrix for
+				return npy.Write(w, []float64{})
+			}
+			return npy.Write(w, mat.NewDense(len(values)/m.Outputs, m.Outputs, values))
+		}}
+	}
+	header := outdir.File{Name: headerFile, Write: func(w io.Writer) error {
+		encoder := json.NewEncoder(w)
+		encoder.SetIndent("", "  ")
+		encoder.SetEscapeHTML(false)
+		return encoder.Encode(struct {
+			format
+			*Model
+		}{format{formatName, formatVersion}, m})
+	}}
+	return []outdir.File{array(weightsFile, m.Weights), array(x1File, m.X1), array(dualFile, m.Dual), header}
+}
+
+// Save writes the model into a folder, in place of any earlier result there.
+func (m *Model) Save(path string) error {
+	dir, err := outdir.Open(path, FileNames(), nil)
+	if err != nil {
+		return err
+	}
+	return dir.Write(m.Files())
+}
+
+// Load reads a saved model from its folder, or from the model.json in it.
+func Load(path string) (*Model, error) {
+	path = folderOf(path)
+	text, err := os.ReadFile(filepath.Join(path, headerFile))
+	if err != nil {
+		return nil, fault.Input("%s is not a folder saved by run --out: %w", path, err)
+	}
+	m, err := decodeHeader(text)
+	if err != nil {
+		return nil, fault.Input("%s: %w", filepath.Join(path, headerFile), err)
+	}
+	for _, array := range []struct {
+		name   string
+		values *[]float64
+	}{{weightsFile, &m.Weights}, {x1File, &m.X1}, {dualFile, &m.Dual}} {
+		file := filepath.Join(path, array.name)
+		*array.values, err = readArray(file, m.Outputs)
+		if err != nil && (array.name == weightsFile || !errors.Is(err, os.ErrNotExist)) {
+			return nil, fault.Input("%s is damaged: %w", file, err)
+		}
+	}
+	if rows := len(m.Weights) / m.Outputs; rows != m.Rows {
+		return nil, fault.Input("%s has %d rows, and %s says %d", filepath.Join(path, weightsFile), rows, headerFile, m.Rows)
+	}
+	return m, nil
+}
+
+// decodeHeader reads the version first, since a newer format may give any field another type.
+func decodeHeader(text []byte) (*Model, error) {
+	var f format
+	if err := json.Unmarshal(text, &f); err != nil {
+		return nil, fmt.Errorf("damaged: %w", err)
+	}
+	if f.Name != formatName || f.Version < 1 {
+		return nil, errors.New("not an admmhost model")
+	}
+	if f.Version > formatVersion {
+		return nil, fmt.Errorf("the model has format version %d, which is newer than this admmhost reads (%d); upgrade admmhost",
+			f.Version, formatVersion)
+	}
+	m := &Model{}
+	if err := json.Unmarshal(text, m); err != nil {
+		return nil, fmt.Errorf("damaged: %w", err)
+	}
+	switch {
+	case !slices.Contains([]Kind{Linear, Signal, Sum}, m.Kind), !slices.Contains([]Link{Identity, Log, Logit, Softmax}, m.Link):
+		return nil, fmt.Errorf("damaged: unknown kind %q or link %q", m.Kind, m.Link)
+	case m.Outputs < 1 || len(m.Intercept) != m.Outputs,
+		m.Kind != Sum && m.Schema.Outputs() != m.Outputs,
+		m.Kind == Linear && m.Schema.Features != m.Rows:
+		return nil, errors.New("damaged: its sizes disagree")
+	}
+	return m, m.Schema.Validate()
+}
+
+func readArray(path string, cols int) ([]float64, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	reader, err := npy.NewReader(bufio.NewReader(file))
+	if err != nil {
+		return nil, err
+	}
+	descr := reader.Header.Descr
+	if slices.Equal(descr.Shape, []int{0}) {
+		return nil, nil
+	}
+	if descr.Type != "<f8" || descr.Fortran || len(descr.Shape) != 2 || descr.Shape[1] != cols {
+		return nil, fmt.Errorf("it must hold float64 in C order, with %d columns", cols)
+	}
+	if rows := descr.Shape[0]; rows < 0 || int64(rows) > info.Size()/8/int64(cols) {
+		return nil, io.ErrUnexpectedEOF
+	}
+	var values []float64
+	if err := reader.Read(&values); err != nil {
+		return nil, err
+	}
+	if slices.ContainsFunc(values, func(x float64) bool { return math.IsNaN(x) || math.IsInf(x, 0) }) {
+		return nil, errors.New("it holds a number that is not finite")
+	}
+	return values, nil
+}

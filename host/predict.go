@@ -1,0 +1,41 @@
+package host
+
+import (
+	"context"
+	"io"
+
+	"github.com/admmhost/admmhost/host/config"
+	"github.com/admmhost/admmhost/host/dataset"
+	"github.com/admmhost/admmhost/host/model"
+	"github.com/admmhost/admmhost/host/outdir"
+	"github.com/admmhost/admmhost/host/report"
+)
+
+// PredictFile applies the model saved at path to the file data.train, whose targets, if it has any,
+// may be in data.labels. It writes the predictions as CSV to the file out, or else to fallback.
+func PredictFile(ctx context.Context, path string, cfg config.Config, env Env, out string, fallback io.Writer) (report.Scores, error) {
+	m, err := model.Load(path)
+	if err == nil {
+		err = m.CanPredict()
+	}
+	if err != nil {
+		return report.Scores{}, err
+	}
+	table, err := dataset.Load(ctx, dataset.Source{
+		Path: cfg.Data.Train, Labels: cfg.Data.Labels, Schema: &m.Schema, Threads: cfg.Solver.Threads, Stdin: env.Stdin,
+	}, cfg.Data)
+	if err != nil {
+		return report.Scores{}, err
+	}
+	defer table.Close()
+	prediction, err := m.Predict(table, cfg.Solver.Threads)
+	if err != nil {
+		return report.Scores{}, err
+	}
+	scores := report.Scores{Rows: prediction.Rows, Metrics: prediction.Metrics, Notes: table.Notes, Out: out}
+	write := func(w io.Writer) error { return report.Predictions(w, prediction) }
+	if out == "" {
+		return scores, write(fallback)
+	}
+	return scores, outdir.WriteFile(out, append(cfg.Inputs(), model.Paths(path)...), write)
+}

@@ -1,0 +1,71 @@
+package report
+
+import (
+	"encoding/csv"
+	"io"
+	"strconv"
+	"strings"
+)
+
+// CSV writes a table in which no text can become a spreadsheet's formula.
+type CSV struct {
+	out *csv.Writer
+	row []string
+}
+
+// NewCSV starts a table with its header.
+func NewCSV(out io.Writer, header ...string) *CSV {
+	c := &CSV{out: csv.NewWriter(out)}
+	c.Text(header...)
+	c.EndRow()
+	return c
+}
+
+// Text adds cells to the row.
+func (c *CSV) Text(cells ...string) {
+	for _, cell := range cells {
+		c.row = append(c.row, inert(cell))
+	}
+}
+
+// Number adds cells that read back to the same bits. One that is not finite is left empty.
+func (c *CSV) Number(cells ...float64) {
+	for _, x := range cells {
+		c.row = append(c.row, formatExact(x))
+	}
+}
+
+// EndRow writes the row. Close reports any error.
+func (c *CSV) EndRow() {
+	_ = c.out.Write(c.row)
+	c.row = c.row[:0]
+}
+
+// Close finishes the table.
+func (c *CSV) Close() error {
+	c.out.Flush()
+	return c.out.Error()
+}
+
+func formatExact(x float64) string {
+	switch {
+	case !isFinite(x):
+		return ""
+	case -1e15 < x && x < 1e15 && x == float64(int64(x)):
+		return strconv.FormatInt(int64(x), 10)
+	}
+	return strconv.FormatFloat(x, 'g', -1, 64)
+}
+
+// inert puts an apostrophe before text that a spreadsheet would evaluate. A number, such as the
+// label -1, stays as it is.
+func inert(text string) string {
+	start := strings.TrimLeft(text, " \n")
+	if start == "" || !strings.ContainsAny(start[:1], "=+-@\t\r") {
+		return text
+	}
+	if _, err := strconv.ParseFloat(text, 64); err == nil && strings.Trim(text, "+-.0123456789eE") == "" {
+		return text
+	}
+	return "'" + text
+}

@@ -1,0 +1,22 @@
+package report
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/admmhost/admmhost/sdk/linop"
+)
+
+// Edges writes a graph as the file that params.graph reads: i j [weight], counting from 1.
+func Edges(out io.Writer, edges []linop.Edge) error {
+	for _, edge := range edges {
+		weight := ""
+		if edge.Weight != 1 {
+			weight = " " + formatExact(edge.Weight)
+		}
+		if _, err := fmt.Fprintf(out, "%d %d%s\n", edge.From+1, edge.To+1, weight); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,184 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+	"unicode"
+
+	"github.com/admmhost/admmhost/host/model"
+	"github.com/admmhost/admmhost/host/solver"
+)
+
+// Summary is the account of one run. Its JSON form is what run --json prints.
+type Summary struct {
+	Status    solver.Status `json:"status"`
+	Error     string        `json:"error,omitempty"`
+	Solver    string        `json:"solver"`
+	Detail    string        `json:"solver_detail,omitempty"`
+	Objective Float         `json:"objective"`
+	// GapBound is proven and GapEstimate is not. Both are relative, and at most one is set.
+	GapBound    *Float  `json:"gap_bound,omitempty"`
+	GapEstimate *Float  `json:"gap_estimate,omitempty"`
+	Intercept   []Float `json:"intercept"`
+	Violation   Float   `json:"violation"`
+	Nonzeros    int     `json:"nonzeros"`
+	Passes      Float   `json:"passes"`
+	Epochs      int     `json:"epochs"`
+
+	LoadSeconds  float64 `json:"load_seconds"`
+	SolveSeconds float64 `json:"solve_seconds"`
+
+	TestLoss    *Float        `json:"test_loss,omitempty"`
+	TestError   *Float        `json:"test_error,omitempty"`
+	TestMetrics model.Metrics `json:"test_metrics,omitzero"`
+
+	Rows     int      `json:"rows"`
+	Features int      `json:"features"`
+	Outputs  int      `json:"outputs"`
+	Target   []string `json:"target,omitempty"`
+	Notes    []string `json:"notes,omitempty"`
+	Out      string   `json:"out,omitempty"`
+
+	// The rest is for the text alone.
+
+	Model  *model.Model `json:"-"`
+	Data   string       `json:"-"` // the training file
+	Params []string     `json:"-"` // each as name=value
+}
+
+// SetGap records a relative gap, if it is known.
+func (s *Summary) SetGap(gap float64, proven bool) {
+	if isFinite(gap) && proven {
+		s.GapBound = new(Float(gap))
+	} else if isFinite(gap) {
+		s.GapEstimate = new(Float(gap))
+	}
+}
+
+// SetTest records how the model did on the test rows. Only a model of classes has an error rate.
+func (s *Summary) SetTest(loss float64, metrics model.Metrics) {
+	s.TestLoss, s.TestMetrics = new(Float(loss)), metrics
+	if metrics.Accuracy != nil {
+		s.TestError = new(Float(1 - *metrics.Accuracy))
+	}
+}
+
+// WriteText writes the summary for a person.
+func (s Summary) WriteText(out io.Writer) error {
+	t := newTable(out)
+	t.row("problem", strings.Join(append([]string{s.Model.Objective}, s.Params...), " "))
+	if s.Data != "" {
+		t.row("data", fmt.Sprintf("%s: %d rows × %d features, read in %s", s.Data, s.Rows, s.Features, seconds(s.LoadSeconds)))
+	}
+	if s.Model.Kind != model.Sum {
+		t.row("target", target(s.Model))
+	}
+	t.row("method", s.Solver+parenthesised(s.Detail))
+	t.row("status", fmt.Sprintf("%s after %.0f passes in %s%s", s.Status, s.Passes, seconds(s.SolveSeconds), advice(s.Status)))
+	t.row("objective", fmt.Sprintf("%.10g%s", s.Objective, s.gap()))
+	if s.Violation != 0 {
+		t.row("violation", fmt.Sprintf("%.1e", s.Violation))
+	}
+	t.row("weights", fmt.Sprintf("%d of %d nonzero%s", s.Nonzeros, len(s.Model.Weights), s.intercept()))
+	if s.TestLoss != nil {
+		t.row("test", s.test())
+	}
+	for _, note := range s.Notes {
+		t.row("note", note)
+	}
+	if s.Out != "" {
+		t.row("saved in", s.Out)
+	}
+	return t.Flush()
+}
+
+func target(m *model.Model) string {
+	encoding := m.Schema.Encoding
+	text := some(m.Schema.Targets)
+	switch {
+	case encoding.OneHot:
+		text += fmt.Sprintf(" (%d classes)", len(encoding.Classes))
+	case encoding.Classes != nil:
+		text += fmt.Sprintf(" (%s against %s)", encoding.Classes[1], encoding.Classes[0])
+	}
+	if encoding.Tasks != nil {
+		text += fmt.Sprintf(", in %d tasks", len(encoding.Tasks))
+	}
+	return text
+}
+
+func advice(status solver.Status) string {
+	switch status {
+	case solver.MaxPasses, solver.MaxTime:
+		return ", short of solver.tol; raise solver." + string(status)
+	case solver.Diverged:
+		return "; the step is too long: raise solver.lipschitz, or leave it unset"
+	case solver.Infeasible:
+		return "; no weights meet the constraints"
+	case solver.Unbounded:
+		return "; the objective has no minimiser: add a penalty"
+	}
+	return ""
+}
+
+func (s Summary) gap() string {
+	switch {
+	case s.GapBound != nil:
+		return fmt.Sprintf(", relative gap at most %.1e (a proven bound)", *s.GapBound)
+	case s.GapEstimate != nil:
+		return fmt.Sprintf(", relative gap about %.1e (an estimate)", *s.GapEstimate)
+	}
+	return ", gap unknown"
+}
+
+func (s Summary) intercept() string {
+	if len(s.Intercept) != 1 || s.Intercept[0] == 0 {
+		return ""
+	}
+	return fmt.Sprintf(", intercept %.6g", s.Intercept[0])
+}
+
+func (s Summary) test() string {
+	parts, metrics := []string{fmt.Sprintf("loss %.6g", *s.TestLoss)}, s.TestMetrics
+	if s.TestError != nil {
+		parts = append(parts, fmt.Sprintf("error %.2f%%", 100**s.TestError))
+	}
+	metrics.Accuracy, metrics.LogLoss = nil, nil // they say the same again
+	return strings.Join(append(parts, metricTexts(metrics)...), ", ")
+}
+
+func parenthesised(text string) string {
+	if text == "" {
+		return ""
+	}
+	return " (" + text + ")"
+}
+
+// some lists the first few names.
+func some(names []string) string {
+	const most = 8
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}
+
+// table aligns columns for a terminal. Flush reports any error in writing.
+type table struct{ *tabwriter.Writer }
+
+func newTable(out io.Writer) table { return table{tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)} }
+
+// row blanks control characters, since a cell may be a name from a user's file.
+func (t table) row(cells ...string) {
+	for i, cell := range cells {
+		cells[i] = strings.Map(func(r rune) rune {
+			if unicode.IsControl(r) {
+				return ' '
+			}
+			return r
+		}, cell)
+	}
+	fmt.Fprintln(t, strings.Join(cells, "\t"))
+}

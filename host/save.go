@@ -1,0 +1,87 @@
+package host
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"path/filepath"
+	"runtime"
+
+	"github.com/admmhost/admmhost/host/model"
+	"github.com/admmhost/admmhost/host/outdir"
+	"github.com/admmhost/admmhost/host/report"
+)
+
+// The files of a result, beside its model's.
+const (
+	configFile  = "config.yaml"
+	graphFile   = "graph.edges"
+	traceFile   = "trace.csv"
+	weightsFile = "weights.csv"
+)
+
+// failedFolder, inside --out, keeps a failed run's point from replacing an earlier result.
+const failedFolder = "failed"
+
+// FileNames lists the files that every result has, for outdir.Open.
+func FileNames() []string {
+	return append([]string{configFile, traceFile, weightsFile}, model.FileNames()...)
+}
+
+// FileNames lists the files that the task's result will have, now that it is known whether there
+// is an estimated graph among them.
+func (t *Task) FileNames() []string {
+	if t.fitter.sample.Graph() != nil {
+		return append(FileNames(), graphFile)
+	}
+	return FileNames()
+}
+
+// Files gives the result's files, to be written by an outdir.Dir, alone or with others.
+func (r *Result) Files() []outdir.File {
+	files := []outdir.File{
+		{Name: configFile, Write: r.task.writeConfig},
+		{Name: traceFile, Write: r.Trace.WriteCSV},
+		{Name: weightsFile, Write: func(w io.Writer) error { return report.Weights(w, r.Model) }},
+	}
+	if graph := r.task.fitter.sample.Graph(); graph != nil {
+		files = append(files, outdir.File{Name: graphFile, Write: func(w io.Writer) error {
+			return report.Edges(w, graph)
+		}})
+	}
+	return append(files, r.Model.Files()...)
+}
+
+func (r *Result) save(dir *outdir.Dir) (err error) {
+	if r.Status == Failed && dir.HoldsResult() {
+		inputs := r.task.fitter.sample.session.Inputs(r.task.Params)
+		if dir, err = outdir.Open(filepath.Join(dir.Path(), failedFolder), r.task.FileNames(), inputs); err != nil {
+			return err
+		}
+	}
+	if err := dir.Write(r.Files()); err != nil {
+		return err
+	}
+	r.Out = dir.Path()
+	return nil
+}
+
+// writeConfig writes the config that repeats the task from any folder, and on any number of cores.
+func (t *Task) writeConfig(w io.Writer) error {
+	session := t.fitter.sample.session
+	cfg, err := session.Config.Absolute()
+	if err != nil {
+		return err
+	}
+	cfg.Solver.SetOptions(t.fitter.options)
+	cfg.Solver.Threads = cmp.Or(cfg.Solver.Threads, runtime.GOMAXPROCS(0))
+	cfg.Params = map[string]string{}
+	for _, param := range session.Describe().Params {
+		value := t.Params[param.Name]
+		if _, given := session.Config.Params[param.Name]; given || param.Follows == "" || value != t.Params[param.Follows] {
+			cfg.Params[param.Name] = value.String()
+		}
+	}
+	fmt.Fprintf(w, "# admmhost run %s repeats this run.\n", configFile)
+	return cfg.WriteYAML(w)
+}

@@ -1,0 +1,129 @@
+package host
+
+import (
+	"context"
+	"maps"
+	"path/filepath"
+
+	"github.com/admmhost/admmhost/host/config"
+	"github.com/admmhost/admmhost/host/dataset"
+	"github.com/admmhost/admmhost/host/objective"
+)
+
+// Session is a running objective and its data, for any number of solves. Its methods are safe for
+// concurrent use. The steps of one solve are
+//
+//	params, err := session.Params(nil)
+//	fitter := session.Train.Fitter(session.Config.Solver.Options())
+//	task, err := fitter.Define(ctx, params)
+//	result, err := task.Solve(ctx, nil)
+type Session struct {
+	Config config.Config
+	// Train holds every training row. In a run without data it has none, and no Table.
+	Train *Sample
+	// Test holds data.test, or is nil.
+	Test *dataset.Table
+
+	name        string
+	objective   *objective.Objective
+	interpreted bool
+	data        loaded
+}
+
+// Params are checked values for all of an objective's parameters.
+type Params = objective.Params
+
+// Open starts the config's objective, and reads its data meanwhile. Bad params are reported without
+// waiting for the data. A caller that will supply some params itself passes a valid value for each
+// in varied, which is otherwise nil. Close the session.
+func Open(ctx context.Context, cfg config.Config, env Env, varied map[string]string) (*Session, error) {
+	if err := cfg.Validate(); err != nil {
+		return nil, err
+	}
+	loading, abandon := context.WithCancel(ctx)
+	defer abandon()
+	data := startLoad(loading, cfg, env)
+	s := &Session{Config: cfg, interpreted: cfg.Objective.Script != "" && !cfg.Objective.Compile}
+	var err error
+	if s.objective, err = launch(ctx, cfg, env); err != nil {
+		return nil, err
+	}
+	if err = s.greet(varied); err == nil {
+		env.Meter.Waiting("reading " + cfg.Data.Train)
+		select {
+		case l := <-data:
+			err = s.take(l)
+		case <-ctx.Done():
+			err = context.Cause(ctx)
+		}
+	}
+	if err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+func launch(ctx context.Context, cfg config.Config, env Env) (*objective.Objective, error) {
+	options := objective.Options{
+		Plugin: cfg.Objective.Plugin, Script: cfg.Objective.Script, Timeout: cfg.Objective.Timeout,
+		Executable: env.Executable, Output: env.Meter,
+	}
+	return objective.Launch(ctx, options), nil
+}
+
+// greet waits for the objective to start, and checks the params against it.
+func (s *Session) greet(varied map[string]string) error {
+	description, err := s.objective.Describe()
+	if err != nil {
+		return err
+	}
+	s.name = description.Name
+	_, err = s.Params(varied)
+	return err
+}
+
+func (s *Session) take(l loaded) error {
+	if l.err != nil {
+		return l.err
+	}
+	s.data, s.Test = l, l.test
+	s.Train = wholeSample(s)
+	return nil
+}
+
+// Params gives the config's params with some replaced, spelt as in --set. The map may be nil.
+func (s *Session) Params(replaced map[string]string) (Params, error) {
+	settings := map[string]objective.Setting{}
+	for name, text := range s.Config.Params {
+		origin := s.Config.Origin("params." + name)
+		settings[name] = objective.Setting{Text: text, Dir: origin.Dir(text), Origin: origin.String()}
+	}
+	for name, text := range replaced {
+		settings[name] = objective.Setting{Text: text}
+	}
+	return s.objective.Resolve(settings)
+}
+
+// Describe gives the objective's name and the parameters that it declares.
+func (s *Session) Describe() objective.Description {
+	description, _ := s.objective.Describe() // Open has seen it succeed
+	return description
+}
+
+// Inputs lists the files that a solve with these params reads, which no output may replace.
+func (s *Session) Inputs(params Params) []string {
+	inputs := inputsOf(s.Config)
+	for value := range maps.Values(params) {
+		if filepath.IsAbs(value.Text) {
+			inputs = append(inputs, value.Text)
+		}
+	}
+	return inputs
+}
+
+// Close ends the objective and frees the data.
+func (s *Session) Close() {
+	s.objective.Close()
+	s.data.close()
+}

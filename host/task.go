@@ -1,0 +1,125 @@
+package host
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/admmhost/admmhost/host/dataset"
+	"github.com/admmhost/admmhost/host/model"
+	"github.com/admmhost/admmhost/host/report"
+	"github.com/admmhost/admmhost/host/solver"
+	"github.com/admmhost/admmhost/internal/fault"
+	"github.com/admmhost/admmhost/internal/problem"
+	"github.com/admmhost/admmhost/internal/verify"
+)
+
+// Task is a problem that has been defined on a sample and has passed its checks.
+type Task struct {
+	Params Params
+	// Problem and Data are what the solver is given.
+	Problem *problem.Problem
+	Data    solver.Data
+	// Schema describes the data and the encoding of the targets. It is empty for a general sum.
+	Schema dataset.Schema
+
+	fitter     *Fitter
+	binding    binding
+	shape      verify.Shape
+	defineTime time.Duration
+}
+
+// bind gives the problem its data, in the form that its loss takes, and checks that they fit.
+func (t *Task) bind() error {
+	p, sample := t.Problem, t.fitter.sample
+	name, table := sample.session.name, sample.Table
+	switch {
+	case p.Sum != nil:
+		_, t.shape.Rows, t.shape.Cols = p.Sum.Shape()
+	case p.Loss == nil: // the problem's own check explains
+	case table == nil:
+		return fault.Input("%s needs data: give --data FILE, or set data.train", name)
+	case table.X == nil && !p.Signal:
+		return fault.Input("%s has targets but no features, and %s needs some", table.Name, name)
+	default:
+		if err := t.bindRows(); err != nil {
+			return err
+		}
+	}
+	if err := p.Check(t.shape.Rows, t.shape.Cols); err != nil {
+		return fault.Input("%s: %w", name, err)
+	}
+	return nil
+}
+
+func (t *Task) bindRows() error {
+	p, sample := t.Problem, t.fitter.sample
+	table := sample.Table
+	targets, err := sample.encoded(p.Loss.Traits().Targets)
+	if err != nil {
+		return err
+	}
+	t.binding, t.Schema = binding{targets, p.Signal}, targets.Schema
+	t.Data = solver.Data{Y: targets.Y, Outputs: targets.Outputs, Weights: table.Weights, Task: targets.Task}
+	t.shape = verify.Shape{Rows: table.Rows, Cols: targets.Outputs, Targets: targets.Y, Outputs: len(targets.Y) / table.Rows}
+	if !p.Signal {
+		t.Data.X, t.Data.Scale, t.Data.Intercept = table.X, sample.input().Scale, sample.session.Config.Data.Intercept
+		t.shape.Rows = table.Schema.Features
+	} else if targets.Task != nil {
+		return fault.Input("data.task needs a model of features, and %s denoises a signal", sample.session.name)
+	}
+	if err := p.Loss.Check(targets.Y, t.shape.Outputs); err != nil {
+		return fault.Input("%s: %w", sample.session.name, err)
+	}
+	return nil
+}
+
+// verify tests the problem's mathematics. A callback that failed or was cut short gives NaN, so
+// that is reported instead of what was found.
+func (t *Task) verify(ctx context.Context, effort verify.Effort) ([]verify.Finding, error) {
+	findings := verify.Problem(t.Problem, t.shape, effort)
+	err := t.fitter.sample.session.objective.Err()
+	if len(findings) > 0 {
+		err = cmp.Or(err, context.Cause(ctx))
+	}
+	return findings, err
+}
+
+// Solve solves the task, from a model if one is given. When the objective fails during the solve,
+// it returns the best point so far together with the error.
+func (t *Task) Solve(ctx context.Context, start *model.Model) (*Result, error) {
+	began, f := time.Now(), t.fitter
+	session := f.sample.session
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	running := session.objective.Context()
+	defer context.AfterFunc(running, func() { cancel(context.Cause(running)) })()
+
+	if findings, err := t.verify(ctx, verify.Quick); err != nil {
+		return nil, err
+	} else if len(findings) > 0 {
+		return nil, fault.Input("%s: %s", session.name, findings[0])
+	}
+	var from *solver.Point
+	if start != nil {
+		var err error
+		if from, err = start.Start(t.Problem, t.Schema, f.sample.Rows(), t.Data.Scale); err != nil {
+			return nil, err
+		}
+	}
+	f.trace = report.Trace{}
+	inCallbacks := session.objective.CallbackTime()
+	solved, err := f.solverFor(t).Solve(ctx, t.Problem, from)
+	if err != nil {
+		return nil, cmp.Or(session.objective.Err(), err)
+	}
+	failure := session.objective.Err()
+	if failure != nil {
+		solved.Status = Failed
+	}
+	result := &Result{Result: solved, Trace: f.trace, task: t}
+	result.Model = model.New(session.name, t.Problem, t.Schema, t.Data.Scale, &solved)
+	result.SolveTime = t.defineTime + time.Since(began)
+	result.callbackTime = session.objective.CallbackTime() - inCallbacks
+	return result, failure
+}
