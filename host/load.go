@@ -50,6 +50,10 @@ func startLoad(ctx context.Context, cfg config.Config, env Env) <-chan loaded {
 	return done
 }
 
+func source(cfg config.Config, env Env) dataset.Source {
+	return dataset.Source{Path: cfg.Data.Train, Labels: cfg.Data.Labels, Threads: cfg.Solver.Threads, Stdin: env.Stdin}
+}
+
 func (l *loaded) read(ctx context.Context, cfg config.Config, env Env) (err error) {
 	options := cfg.Data
 	if options.TestLabels != "" && options.Test == "" {
@@ -58,12 +62,12 @@ func (l *loaded) read(ctx context.Context, cfg config.Config, env Env) (err erro
 	if options.Train == "" {
 		return nil // the objective may have a sum of its own
 	}
-	source := dataset.Source{Path: options.Train, Labels: options.Labels, Threads: cfg.Solver.Threads, Stdin: env.Stdin}
-	if l.train, err = dataset.Load(ctx, source, options); err != nil {
+	from := source(cfg, env)
+	if l.train, err = dataset.Load(ctx, from, options); err != nil {
 		return err
 	}
 	if options.Normalize == dataset.NormalizeRows {
-		l.unscaled = unscaledFrom(context.WithoutCancel(ctx), l.train, source, options)
+		l.unscaled = unscaledFrom(context.WithoutCancel(ctx), l.train, from, options)
 		if err := l.train.NormalizeRows(); err != nil {
 			return err
 		}
@@ -71,9 +75,9 @@ func (l *loaded) read(ctx context.Context, cfg config.Config, env Env) (err erro
 	if options.Test == "" {
 		return nil
 	}
-	source.Path, source.Labels, source.Schema = options.Test, options.TestLabels, &l.train.Schema
+	from.Path, from.Labels, from.Schema = options.Test, options.TestLabels, &l.train.Schema
 	options.LastLine = 0
-	if l.test, err = dataset.Load(ctx, source, options); err == nil && !l.test.HasTargets() {
+	if l.test, err = dataset.Load(ctx, from, options); err == nil && !l.test.HasTargets() {
 		return fault.Input("%s has no targets to test on; set data.test_labels, or use admmhost predict", l.test.Name)
 	}
 	return err

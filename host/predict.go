@@ -21,9 +21,9 @@ func PredictFile(ctx context.Context, path string, cfg config.Config, env Env, o
 	if err != nil {
 		return report.Scores{}, err
 	}
-	table, err := dataset.Load(ctx, dataset.Source{
-		Path: cfg.Data.Train, Labels: cfg.Data.Labels, Schema: &m.Schema, Threads: cfg.Solver.Threads, Stdin: env.Stdin,
-	}, cfg.Data)
+	from := source(cfg, env)
+	from.Schema = &m.Schema
+	table, err := dataset.Load(ctx, from, cfg.Data)
 	if err != nil {
 		return report.Scores{}, err
 	}

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"path/filepath"
 
+	"github.com/admmhost/admmhost/host/build"
 	"github.com/admmhost/admmhost/host/config"
 	"github.com/admmhost/admmhost/host/dataset"
 	"github.com/admmhost/admmhost/host/objective"
@@ -33,10 +34,13 @@ type Session struct {
 // Params are checked values for all of an objective's parameters.
 type Params = objective.Params
 
+// Supply gives a valid value for each param that the caller will choose itself, as a path does,
+// so that Open does not miss it in the config.
+type Supply func(objective.Description) map[string]string
+
 // Open starts the config's objective, and reads its data meanwhile. Bad params are reported without
-// waiting for the data. A caller that will supply some params itself passes a valid value for each
-// in varied, which is otherwise nil. Close the session.
-func Open(ctx context.Context, cfg config.Config, env Env, varied map[string]string) (*Session, error) {
+// waiting for the data. Supply may be nil. Close the session.
+func Open(ctx context.Context, cfg config.Config, env Env, supply Supply) (*Session, error) {
 	if err := cfg.Validate(); err != nil {
 		return nil, err
 	}
@@ -48,7 +52,7 @@ func Open(ctx context.Context, cfg config.Config, env Env, varied map[string]str
 	if s.objective, err = launch(ctx, cfg, env); err != nil {
 		return nil, err
 	}
-	if err = s.greet(varied); err == nil {
+	if err = s.greet(supply); err == nil {
 		env.Meter.Waiting("reading " + cfg.Data.Train)
 		select {
 		case l := <-data:
@@ -69,17 +73,28 @@ func launch(ctx context.Context, cfg config.Config, env Env) (*objective.Objecti
 		Plugin: cfg.Objective.Plugin, Script: cfg.Objective.Script, Timeout: cfg.Objective.Timeout,
 		Executable: env.Executable, Output: env.Meter,
 	}
+	if cfg.Objective.Compile && options.Script != "" {
+		binary, err := build.Compile(ctx, options.Script, env.Meter)
+		if err != nil {
+			return nil, err
+		}
+		options.Plugin, options.Script = binary, ""
+	}
 	return objective.Launch(ctx, options), nil
 }
 
 // greet waits for the objective to start, and checks the params against it.
-func (s *Session) greet(varied map[string]string) error {
+func (s *Session) greet(supply Supply) error {
 	description, err := s.objective.Describe()
 	if err != nil {
 		return err
 	}
 	s.name = description.Name
-	_, err = s.Params(varied)
+	var supplied map[string]string
+	if supply != nil {
+		supplied = supply(description)
+	}
+	_, err = s.Params(supplied)
 	return err
 }
 

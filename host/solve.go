@@ -44,7 +44,7 @@ func Solve(ctx context.Context, o sdk.Objective, data Data, settings ...string) 
 }
 
 // OpenInProcess is Open for an objective and data that the caller holds.
-func OpenInProcess(ctx context.Context, o sdk.Objective, data Data, cfg config.Config, varied map[string]string) (*Session, error) {
+func OpenInProcess(ctx context.Context, o sdk.Objective, data Data, cfg config.Config, supply Supply) (*Session, error) {
 	if err := cfg.Validate(); err != nil {
 		return nil, err
 	}
@@ -52,7 +52,7 @@ func OpenInProcess(ctx context.Context, o sdk.Objective, data Data, cfg config.C
 		return nil, fault.Input("the data are in memory, so no data key may name a file or a column; use the fields of host.Data")
 	}
 	s := &Session{Config: cfg, objective: objective.InProcess(ctx, o)}
-	err := s.greet(varied)
+	err := s.greet(supply)
 	if err == nil {
 		err = s.take(fromMemory(data, cfg.Data))
 	}

@@ -33,6 +33,10 @@ func rootCommand() (root *cobra.Command, started *bool) {
 		runCommand(),
 		predictCommand(),
 		describeCommand(),
+		checkCommand(),
+		newCommand(),
+		buildCommand(),
+		convertCommand(),
 		configCommand(),
 		versionCommand(),
 	)

@@ -62,13 +62,7 @@ type Scores struct {
 func (s Scores) WriteText(out io.Writer) error {
 	t := newTable(out)
 	t.row("predicted", strings.Join(append([]string{fmt.Sprintf("%d rows", s.Rows)}, metricTexts(s.Metrics)...), ", "))
-	for _, note := range s.Notes {
-		t.row("note", note)
-	}
-	if s.Out != "" {
-		t.row("saved in", s.Out)
-	}
-	return t.Flush()
+	return t.finish(s.Notes, s.Out)
 }
 
 func metricTexts(m model.Metrics) []string {

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"text/tabwriter"
-	"unicode"
 
 	"github.com/admmhost/admmhost/host/model"
 	"github.com/admmhost/admmhost/host/solver"
@@ -85,13 +83,7 @@ func (s Summary) WriteText(out io.Writer) error {
 	if s.TestLoss != nil {
 		t.row("test", s.test())
 	}
-	for _, note := range s.Notes {
-		t.row("note", note)
-	}
-	if s.Out != "" {
-		t.row("saved in", s.Out)
-	}
-	return t.Flush()
+	return t.finish(s.Notes, s.Out)
 }
 
 func target(m *model.Model) string {
@@ -163,22 +155,4 @@ func some(names []string) string {
 		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
 	}
 	return strings.Join(names, ", ")
-}
-
-// table aligns columns for a terminal. Flush reports any error in writing.
-type table struct{ *tabwriter.Writer }
-
-func newTable(out io.Writer) table { return table{tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)} }
-
-// row blanks control characters, since a cell may be a name from a user's file.
-func (t table) row(cells ...string) {
-	for i, cell := range cells {
-		cells[i] = strings.Map(func(r rune) rune {
-			if unicode.IsControl(r) {
-				return ' '
-			}
-			return r
-		}, cell)
-	}
-	fmt.Fprintln(t, strings.Join(cells, "\t"))
 }

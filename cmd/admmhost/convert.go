@@ -1,0 +1,39 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/admmhost/admmhost/host"
+	"github.com/admmhost/admmhost/host/config"
+	"github.com/admmhost/admmhost/host/dataset"
+	"github.com/admmhost/admmhost/host/report"
+)
+
+func convertCommand() *cobra.Command {
+	var to dataset.Destination
+	command := &cobra.Command{
+		Use:   "convert [CONFIG...] --data FILE --out DIR",
+		Short: "Store data so that runs map it instead of reading it",
+		Long: "Stream data in any format into a folder of npy files, which --data then maps without a copy, even if\n" +
+			"it is larger than memory. The data keys on columns, and data.normalize, are applied now.",
+		Example: "  admmhost convert --data examples/data/digits.csv.gz --out digits --float32",
+		RunE: func(command *cobra.Command, files []string) (err error) {
+			if to.Dir, err = outFlag(command); err != nil {
+				return err
+			}
+			converted, err := withHost(command, files, func(cfg config.Config, env host.Env) (report.Conversion, error) {
+				return host.Convert(command.Context(), cfg, env, to)
+			})
+			if err != nil {
+				return err
+			}
+			return show(command, converted)
+		},
+	}
+	addDataFlags(command)
+	command.Flags().String("out", "", "the `DIR` to write")
+	command.Flags().BoolVar(&to.Float32, "float32", false, "store a dense matrix in single precision")
+	_ = command.MarkFlagRequired("out")
+	addJSONFlag(command)
+	return command
+}
