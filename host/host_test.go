@@ -1,0 +1,198 @@
+package host_test
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/admmhost/admmhost/host"
+	"github.com/admmhost/admmhost/host/config"
+	"github.com/admmhost/admmhost/host/solver"
+	"github.com/admmhost/admmhost/plugins/fusedlasso"
+	"github.com/admmhost/admmhost/plugins/lasso"
+	"github.com/admmhost/admmhost/sdk"
+	"github.com/admmhost/admmhost/sdk/loss"
+	"github.com/admmhost/admmhost/sdk/prox"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// regression has columns of different sizes.
+func regression(rows int) (*mat.Dense, []float64) {
+	random := rand.New(rand.NewPCG(1, 2))
+	x, y := mat.NewDense(rows, 3, nil), make([]float64, rows)
+	for i := range rows {
+		row := []float64{random.NormFloat64(), 1 + 4*random.NormFloat64(), 0.5 * random.NormFloat64()}
+		x.SetRow(i, row)
+		y[i] = 3 + 2*row[0] - 0.5*row[1] + 0.3*random.NormFloat64()
+	}
+	return x, y
+}
+
+func defining(problem sdk.Problem) sdk.Objective {
+	return sdk.Objective{Name: "test", Define: func(sdk.Input) (sdk.Problem, error) { return problem, nil }}
+}
+
+func TestObjectiveIsThatOfTheWeightsInTheUsersUnits(t *testing.T) {
+	x, y := regression(50)
+	before := mat.DenseCopyOf(x)
+	result := must(host.Solve(t.Context(), lasso.Objective(), host.Data{X: x, Y: y}, "params.mu=0.1", "data.standardize=true"))
+	m, want := result.Model, 0.0
+	for i := range y {
+		want += math.Pow(floats.Dot(x.RawRowView(i), m.Weights)+m.Intercept[0]-y[i], 2) / 2 / 50
+	}
+	for j, w := range m.Weights {
+		want += 0.1 * math.Abs(w) * stat.PopStdDev(mat.Col(nil, j, x), nil)
+	}
+	if math.Abs(result.Objective-want) > 1e-12 || result.Status != solver.Converged {
+		t.Errorf("%s at %v; the weights give %v", result.Status, result.Objective, want)
+	}
+	must(host.Solve(t.Context(), lasso.Objective(), host.Data{X: x, Y: y}, "params.mu=0.1", "data.normalize=rows"))
+	if !mat.Equal(x, before) {
+		t.Error("the caller's matrix was changed")
+	}
+}
+
+func TestSubsetsSolveInParallelAsTheirOwnDataWould(t *testing.T) {
+	x, y := regression(60)
+	cfg := must(config.Default().With(must(config.Set("params.mu=0.1", "data.standardize=true", "solver.threads=1"))...))
+	session := must(host.OpenInProcess(t.Context(), lasso.Objective(), host.Data{X: x, Y: y}, cfg, nil))
+	defer session.Close()
+	var group sync.WaitGroup
+	for from := 0; from < 60; from += 20 {
+		group.Go(func() {
+			var rows []int32
+			for i := range 20 {
+				rows = append(rows, int32(from+i))
+			}
+			fitter := session.Subset(rows).Fitter(cfg.Solver.Options())
+			defer fitter.Close()
+			got := must(must(fitter.Define(t.Context(), must(session.Params(nil)))).Solve(t.Context(), nil))
+			own := host.Data{X: x.Slice(from, from+20, 0, 3), Y: y[from : from+20]}
+			want := must(host.Solve(t.Context(), lasso.Objective(), own, "params.mu=0.1", "data.standardize=true", "solver.threads=1"))
+			if !slices.Equal(got.Model.Weights, want.Model.Weights) {
+				t.Errorf("rows from %d gave %v, want %v", from, got.Model.Weights, want.Model.Weights)
+			}
+			scores := must(got.Evaluate(session.Train.Table.Subset(rows)))
+			if rmse := *must(host.Predict(want.Model, own)).Metrics.RMSE; math.Abs(scores.Loss-rmse*rmse/2) > 1e-12 {
+				t.Errorf("the loss is %v, and the RMSE %v", scores.Loss, rmse)
+			}
+		})
+	}
+	group.Wait()
+}
+
+func TestGraphIsEstimatedFromTheUnscaledColumns(t *testing.T) {
+	// Columns 1 and 2 are correlated, and 3 is constant until the rows are normalised.
+	x, y := regression(80)
+	for i := range y {
+		x.SetRow(i, []float64{5 + x.At(i, 0), 5 + x.At(i, 0) + x.At(i, 2), 1})
+	}
+	cfg := must(config.Default().With(must(config.Set("params={mu: 0.1, graph: estimate}", "data.normalize=rows"))...))
+	session := must(host.OpenInProcess(t.Context(), fusedlasso.Objective(), host.Data{X: x, Y: y}, cfg, nil))
+	defer session.Close()
+	task := must(session.Train.Fitter(cfg.Solver.Options()).Define(t.Context(), must(session.Params(nil))))
+	if graph := session.Train.Graph(); len(graph) != 1 || graph[0].From+graph[0].To != 1 || !slices.Contains(task.FileNames(), "graph.edges") {
+		t.Errorf("estimated %v, to be saved among %v", graph, task.FileNames())
+	}
+}
+
+func TestSumAndSignalNeedNoFeatures(t *testing.T) {
+	sum := loss.CustomSum(loss.SumFuncs{Terms: 3, Rows: 1, Eval: func(gradient, w []float64, terms []int) (value float64) {
+		for _, i := range terms {
+			d := w[0] - float64(i)
+			value, gradient[0] = value+d*d/2, gradient[0]+d
+		}
+		return value
+	}})
+	for _, c := range []struct {
+		problem sdk.Problem
+		data    host.Data
+		want    []float64
+	}{
+		{sdk.MinimizeSum(sum, prox.L1(0.25)), host.Data{}, []float64{0.75}},
+		{sdk.Denoise(loss.Squared(), prox.L1(0.5)), host.Data{Y: []float64{3, 0.5}}, []float64{2, 0}},
+	} {
+		m := must(host.Solve(t.Context(), defining(c.problem), c.data, "solver.tol=1e-9")).Model
+		if _, err := host.Predict(m, c.data); !floats.EqualApprox(m.Weights, c.want, 1e-3) || !host.IsInputError(err) {
+			t.Errorf("%s: weights %v, want %v; predicting gave %v", m.Kind, m.Weights, c.want, err)
+		}
+	}
+}
+
+// squared is a callback loss whose slope is multiplied by factor, and which tells of each call.
+func squared(factor float64, called func()) loss.Loss {
+	return loss.Custom(loss.Funcs{Name: "mine", Eval: func(value, slope, z, y []float64, _ int) {
+		called()
+		for i := range z {
+			value[i], slope[i] = (z[i]-y[i])*(z[i]-y[i])/2, factor*(z[i]-y[i])
+		}
+	}})
+}
+
+func TestBestPointSurvivesAFailureOrACancellation(t *testing.T) {
+	x, y := regression(30)
+	for _, want := range []solver.Status{host.Failed, solver.Interrupted} {
+		ctx, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		calls := 0
+		rowLoss := squared(1, func() {
+			if calls++; calls == 500 && want == host.Failed {
+				panic("planted")
+			} else if calls == 500 {
+				cancel()
+			}
+		})
+		result, err := host.Solve(ctx, defining(sdk.Minimize(rowLoss, prox.L1(0.1))), host.Data{X: x, Y: y},
+			"solver.name=acc-sadmm", "solver.tol=0", "solver.max_passes=1e9")
+		if result == nil || result.Status != want || (err != nil) != (want == host.Failed) || host.IsInputError(err) {
+			t.Fatalf("got %+v and %v, want the status %s", result, err, want)
+		}
+		if first := result.Trace.Epochs[0].Objective; !(result.Objective < first) {
+			t.Errorf("%s: the objective went from %v to %v", want, first, result.Objective)
+		}
+	}
+}
+
+func TestRefusals(t *testing.T) {
+	x, y := regression(10)
+	data := host.Data{X: x, Y: y}
+	for _, c := range []struct {
+		objective     sdk.Objective
+		data          host.Data
+		setting, want string
+	}{
+		{lasso.Objective(), data, "params.mu=-1", "params.mu must be"},
+		{lasso.Objective(), data, "solver.seed=1", "needs params.mu"},
+		{lasso.Objective(), host.Data{}, "params.mu=1", "needs data"},
+		{lasso.Objective(), data, "data.train=a.csv", "in memory"},
+		{defining(sdk.Minimize(loss.Squared())), host.Data{Y: y}, "solver.seed=1", "no features"},
+		{defining(sdk.Minimize(loss.Poisson())), host.Data{X: x, Y: slices.Repeat([]float64{-1}, 10)}, "solver.seed=1", "0 or more"},
+		{defining(sdk.Minimize(squared(2, func() {}))), data, "solver.seed=1", `loss "mine"`},
+	} {
+		if _, err := host.Solve(t.Context(), c.objective, c.data, c.setting); !host.IsInputError(err) || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%s: got %v, want %q", c.setting, err, c.want)
+		}
+	}
+}
+
+// BenchmarkSolve is nearly all overhead: what a call costs beside its arithmetic.
+func BenchmarkSolve(b *testing.B) {
+	x, y := regression(100)
+	for b.Loop() {
+		must(host.Solve(b.Context(), lasso.Objective(), host.Data{X: x, Y: y}, "params.mu=0.1", "solver.threads=1"))
+	}
+}
