@@ -137,8 +137,8 @@ func TestWithLeavesItsBaseAlone(t *testing.T) {
 	section, _ := Set("params={mu: 2, l2: 3}")
 	derived, err := base.With(section[0], Text("objective.script", "s.go", ""), Text("data.target", "c", ""), Value{Key: "solver.tol"})
 	must(t, err)
-	same(t, fmt.Sprint(derived.Objective, derived.Params, derived.Data.Target, derived.Solver.Tol), "{ s.go} map[l2:3 mu:2] [c] 1e-06")
-	same(t, fmt.Sprint(base.Objective, base.Params, base.Data.Target, base.Solver.Tol), "{lasso } map[mu:1] [a b] 0.1")
+	same(t, fmt.Sprint([]string{derived.Objective.Plugin, derived.Objective.Script}, derived.Params, derived.Data.Target, derived.Solver.Tol), "[ s.go] map[l2:3 mu:2] [c] 1e-06")
+	same(t, fmt.Sprint([]string{base.Objective.Plugin, base.Objective.Script}, base.Params, base.Data.Target, base.Solver.Tol), "[lasso ] map[mu:1] [a b] 0.1")
 }
 
 func TestRefusals(t *testing.T) {
