@@ -73,8 +73,8 @@ func FuzzReply(f *testing.F) {
 func FuzzRequest(f *testing.F) {
 	seed := seedProblems(f)[1]
 	seed.Blocks[0].H1.Call = func(int, []int32, [][]float64, [][]float64) {}
-	define := func(Input) (problem.Spec, error) { return seed, nil }
-	client, line := connect(define)
+	objective := Objective{Define: func(Input) (problem.Spec, error) { return seed, nil }}
+	client, line := connect(objective.Define)
 	_, err := client.Define(1, Shape{Rows: 2}, []map[string]Value{{"mu": {Number: 1}}, {"loss": {Kind: String, Text: "x"}}})
 	defining := line.request
 	if err := errors.Join(err, client.Call(1, 1, []int32{1}, [][]float64{{1, 2}, nil}, [][]float64{{0}})); err != nil {
@@ -83,7 +83,7 @@ func FuzzRequest(f *testing.F) {
 	f.Add(bytesOf(defining))
 	f.Add(bytesOf(line.request))
 	f.Fuzz(func(t *testing.T, bytes []byte) {
-		s := newServer(Objective{Define: define}, nil)
+		s := newServer(objective, nil)
 		s.handle(defining)
 		_, err := openReply(s.handle(wordsOf(bytes)))
 		if _, refused := errors.AsType[Refusal](err); err != nil && !refused {
