@@ -134,6 +134,7 @@ func TestDamagedAndNewerModelsAreRefused(t *testing.T) {
 		{weightsFile, `(2, 1)`, `(1, 1)`, "has 1 rows"},
 		{weightsFile, `<f8`, `<i8`, "float64"},
 		{weightsFile, `'shape'`, `'shope'`, "weights.npy is damaged"},
+		{weightsFile, "\n", " ", "weights.npy is damaged"},
 		{dualFile, `NUMPY`, `JUMPY`, "dual.npy is damaged"},
 	} {
 		dir := t.TempDir()

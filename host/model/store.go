@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"codeberg.org/sbinet/npyio/npy"
 	"gonum.org/v1/gonum/mat"
@@ -152,7 +153,7 @@ func readArray(path string, cols int) ([]float64, error) {
 	if err != nil {
 		return nil, err
 	}
-	reader, err := npy.NewReader(bufio.NewReader(file))
+	reader, err := readHeader(bufio.NewReader(file))
 	if err != nil {
 		return nil, err
 	}
@@ -160,7 +161,7 @@ func readArray(path string, cols int) ([]float64, error) {
 	if slices.Equal(descr.Shape, []int{0}) {
 		return nil, nil
 	}
-	if descr.Type != "<f8" || descr.Fortran || len(descr.Shape) != 2 || descr.Shape[1] != cols {
+	if strings.Trim(descr.Type, "'") != "<f8" || descr.Fortran || len(descr.Shape) != 2 || descr.Shape[1] != cols {
 		return nil, fmt.Errorf("it must hold float64 in C order, with %d columns", cols)
 	}
 	if rows := descr.Shape[0]; rows < 0 || int64(rows) > info.Size()/8/int64(cols) {
@@ -174,4 +175,13 @@ func readArray(path string, cols int) ([]float64, error) {
 		return nil, errors.New("it holds a number that is not finite")
 	}
 	return values, nil
+}
+
+func readHeader(file io.Reader) (reader *npy.Reader, err error) {
+	defer func() {
+		if recover() != nil { // npyio slices a damaged header out of range
+			err = npy.ErrInvalidNumPyFormat
+		}
+	}()
+	return npy.NewReader(file)
 }
