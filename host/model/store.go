@@ -13,7 +13,6 @@ import (
 	"strings"
 
 	"codeberg.org/sbinet/npyio/npy"
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/admmhost/admmhost/host/outdir"
 	"github.com/admmhost/admmhost/internal/fault"
@@ -60,12 +59,7 @@ type format struct {
 // Files gives the model's files, to be written beside others. The one that Load reads first is last.
 func (m *Model) Files() []outdir.File {
 	array := func(name string, values []float64) outdir.File {
-		return outdir.File{Name: name, Write: func(w io.Writer) error {
-			if len(values) == 0 { // which gonum has no matrix for
-				return npy.Write(w, []float64{})
-			}
-			return npy.Write(w, mat.NewDense(len(values)/m.Outputs, m.Outputs, values))
-		}}
+		return outdir.File{Name: name, Write: func(w io.Writer) error { return npy.Write(w, m.matrix(values)) }}
 	}
 	header := outdir.File{Name: headerFile, Write: func(w io.Writer) error {
 		encoder := json.NewEncoder(w)
@@ -158,7 +152,7 @@ func readArray(path string, cols int) ([]float64, error) {
 		return nil, err
 	}
 	descr := reader.Header.Descr
-	if slices.Equal(descr.Shape, []int{0}) {
+	if slices.Contains(descr.Shape, 0) {
 		return nil, nil
 	}
 	if strings.Trim(descr.Type, "'") != "<f8" || descr.Fortran || len(descr.Shape) != 2 || descr.Shape[1] != cols {
