@@ -105,7 +105,7 @@ func parseChunks(ctx context.Context, text *stream.Text, cut func([]byte) int, t
 	)
 	previous <- nil
 	work := func() {
-		parse := newParser()
+		parse := sync.OnceValue(newParser) // most threads get no chunk of a small file
 		var buf []byte
 		for err := error(nil); err == nil; {
 			var (
@@ -118,7 +118,7 @@ func parseChunks(ctx context.Context, text *stream.Text, cut func([]byte) int, t
 			chunk, err = text.Next(buf, cut)
 			reading.Unlock()
 			if buf = chunk.Text; err == nil {
-				rows, err = parse(chunk)
+				rows, err = parse()(chunk)
 			}
 			if err = cmp.Or(<-before, ctx.Err(), err); err == nil {
 				rows.done = chunk.Done

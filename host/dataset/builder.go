@@ -41,7 +41,11 @@ func (m *builder) add(b *block) error {
 		m.toSparse()
 	}
 	m.cols = max(m.cols, b.width)
-	if err := checkFits(m.name, "the matrix read so far", 8*(len(m.value)+m.seen)+4*len(m.index)); err != nil {
+	size := 8*(len(m.value)+m.seen) + 4*len(m.index)
+	if size > 256<<20 && b.done > 0 { // enough to judge the rest by
+		size = int(min(float64(size)/b.done, 1<<60))
+	}
+	if err := checkFits(m.name, "the matrix", size); err != nil {
 		return err
 	}
 	m.rows += len(b.ends)
@@ -79,9 +83,12 @@ func reserve[T int | int32 | float64](s []T, more int, done float64) []T {
 		return s
 	}
 	room := 2 * need
-	if done == 1 {
+	switch expected := 1.25 * float64(need) / done; {
+	case done == 1:
 		room = need
-	} else if expected := 1.25 * float64(need) / done; 8*expected < float64(memoryLimit()) {
+	case 0 < done && done < 1.0/256:
+		room = 8 * need // too early to trust, and cheap to outgrow
+	case 8*expected < float64(memoryLimit()):
 		room = int(expected)
 	}
 	grown := append(make([]T, 0, room), s...)

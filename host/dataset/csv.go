@@ -29,6 +29,8 @@ type csvPlan struct {
 	features  int
 	reordered bool
 	firstLine int
+	// weights is the column of row weights in a training file, or -1.
+	weights int
 }
 
 func (r request) openCSV(text *stream.Text) (*reader, error) {
@@ -42,7 +44,7 @@ func (r request) openCSV(text *stream.Text) (*reader, error) {
 		return nil, err
 	}
 	text.Skip(found.Start)
-	plan := &csvPlan{Layout: found, firstLine: text.Line}
+	plan := &csvPlan{Layout: found, firstLine: text.Line, weights: -1}
 	l, err := plan.arrange(r, text.Name)
 	if err != nil {
 		return nil, err
@@ -104,8 +106,14 @@ func (p *csvPlan) arrange(r request, file string) (layout, error) {
 		if slices.Contains(renamed, c.Name) && c.Role != RoleIgnore {
 			return l, fault.Input("%s has several columns named %q, so it is unclear which is the %s; rename one", file, c.Name, c.Role)
 		}
+		if c.Role == RoleTarget && len(r.opts.Target) == 0 && !r.labelsOnly && p.unnamed(data[c.Number-1]) {
+			return l, fault.Input("%s: the last column has values but no name; give it one, or choose the target with data.target", file)
+		}
 		if c.Role != RoleIgnore {
 			p.fates[data[c.Number-1]] = kept - int32(k)
+		}
+		if c.Role == RoleWeights && r.Schema == nil {
+			p.weights = data[c.Number-1]
 		}
 	}
 	order := l.order
@@ -117,7 +125,7 @@ func (p *csvPlan) arrange(r request, file string) (layout, error) {
 		}
 	}
 	for feature, k := range order {
-		if p.Names != nil && p.Names[data[k]] == "" {
+		if p.unnamed(data[k]) {
 			return l, fault.Input("%s: column %d has values but no name; give it one, or leave it out with data.ignore=[%d]", file, data[k]+1, k+1)
 		}
 		p.fates[data[k]] = int32(feature)
@@ -129,6 +137,8 @@ func (p *csvPlan) arrange(r request, file string) (layout, error) {
 	}
 	return l, nil
 }
+
+func (p *csvPlan) unnamed(j int) bool { return p.Names != nil && p.Names[j] == "" }
 
 // distinctNames returns the names of some columns, numbering any that come again, and lists those.
 func distinctNames(all []string, columns []int) (names, repeated []string) {

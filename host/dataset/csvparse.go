@@ -3,7 +3,6 @@ package dataset
 import (
 	"bytes"
 	"encoding/binary"
-	"fmt"
 	"slices"
 
 	"github.com/admmhost/admmhost/host/dataset/internal/number"
@@ -129,11 +128,14 @@ func (p *csvParser) store(cell []byte, j, start int) error {
 		return p.errorAt(start, "%s has no name and is empty in the first rows, but holds %.40q; fill the column in or remove it", p.columnName(j), cell)
 	}
 	v, isNumber := p.plan.Number(cell)
+	if !isNumber && p.plan.weights >= 0 && sheet.IsMissing(cell) && p.weightless(start) {
+		cell, v, isNumber = nil, 0, true // an absent row needs no values
+	}
 	if fate <= kept && p.homes[kept-fate] != p.block.cells.weights {
 		if !isNumber && (sheet.IsNumber(cell) || p.repeatsHeader(cell, j) && len(p.run) == 1) {
 			return p.notNumber(cell, j, start)
 		}
-		if isNumber && (p.plan.Mark != '.' || p.plan.Grouped) && bytes.ContainsAny(cell, ".,") {
+		if isNumber && len(cell) > 1 && (p.plan.Mark != '.' || slices.Contains(cell, ',')) && bytes.ContainsAny(cell, ".,") {
 			p.homes[kept-fate].addValue(v) // its spelling would be misread elsewhere
 			return nil
 		}
@@ -155,63 +157,11 @@ func (p *csvParser) store(cell []byte, j, start int) error {
 	return nil
 }
 
-func (p *csvParser) columnName(j int) string {
-	if p.plan.Names == nil || p.plan.Names[j] == "" {
-		return fmt.Sprintf("column %d", j+1)
-	}
-	return fmt.Sprintf("column %d (%.40q)", j+1, p.plan.Names[j])
-}
-
-func (p *csvParser) repeatsHeader(cell []byte, j int) bool {
-	return p.plan.Names != nil && p.plan.Names[j] == string(cell) && len(cell) > 0
-}
-
-func (p *csvParser) notNumber(cell []byte, j, start int) error {
+func (p *csvParser) weightless(start int) bool {
 	cells, _ := p.plan.Row(p.chunk.Text, start)
-	if len(cells) < len(p.run) {
-		return p.ragged(start)
+	if len(cells) <= p.plan.weights {
+		return false
 	}
-	line := p.lineAt(start)
-	cause, remedy := fmt.Sprintf("%.40q is not a number", cell), "correct it"
-	switch {
-	case sheet.IsNumber(cell):
-		return p.errorAt(start, "%s: %s with %q as the decimal mark; set data.decimal to point or comma, and the other mark may then group thousands", p.columnName(j), cause, p.plan.Mark)
-	case p.repeatsHeader(cell, j):
-		return p.errorAt(start, "the header comes again; remove the line")
-	case sheet.IsMissing(cell):
-		cause, remedy = describeMissing(cell), "fill it in, remove the row"
-	}
-	if p.plan.fates[j] >= 0 {
-		name := fmt.Sprint(j + 1)
-		if p.plan.Names != nil {
-			name = fmt.Sprintf("%.40q", p.plan.Names[j])
-		}
-		remedy += ", or leave the column out with data.ignore=[" + name + "]"
-	}
-	switch {
-	case summaryWord(cells) != nil:
-		remedy = endHere(line)
-	case line == p.plan.firstLine && p.plan.Names == nil:
-		remedy += "; if this line is the header, set data.header=true"
-	case line == p.plan.firstLine && !slices.ContainsFunc(cells, sheet.IsNumber):
-		remedy += fmt.Sprintf("; if this line is the header, set data.skip=%d; if it gives units, remove it", line-1)
-	}
-	return p.errorAt(start, "%s: %s; %s", p.columnName(j), cause, remedy)
-}
-
-func (p *csvParser) ragged(start int) error {
-	cells, _ := p.plan.Row(p.chunk.Text, start)
-	line := p.lineAt(start)
-	remedy := endHere(line)
-	switch {
-	case line == p.plan.firstLine && p.plan.Names != nil:
-		remedy = fmt.Sprintf("if the line above is a title, set data.skip=%d", line-1)
-	case len(cells) > len(p.run):
-		remedy = "a cell that holds the delimiter needs quotes"
-	}
-	return p.errorAt(start, "%d cells where the table has %d columns (delimiter %q, see data.delimiter); %s", len(cells), len(p.run), p.plan.Delimiter, remedy)
-}
-
-func endHere(line int) string {
-	return fmt.Sprintf("if the table ends above this line, set data.last_line=%d", line-1)
+	weight, ok := p.plan.Number(cells[p.plan.weights])
+	return ok && weight == 0
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/admmhost/admmhost/host/dataset/internal/number"
 )
 
@@ -92,7 +94,37 @@ func texts(labels []label) []string {
 	return out
 }
 
-// finder looks a name up in a list: as written, or else in another letter case if only one fits.
+// fold drops what differs when one word is typed twice: letter case, the form of accents and of wide
+// letters, and a full stop at the end.
+func fold(text string) string {
+	return strings.TrimSuffix(strings.ToLower(norm.NFKC.String(text)), ".")
+}
+
+// mergeSpellings makes one label of words that fold alike, and returns such a pair if there is one.
+// In the shortest words case carries meaning, as in the genotypes Aa and aa.
+func (c *column) mergeSpellings() (example []string) {
+	codes, first := make([]int32, len(c.words)+1), map[string]int32{}
+	for k, text := range c.words {
+		codes[k+1] = int32(k + 1)
+		key := fold(text)
+		if len(key) < 3 && key != "no" {
+			continue
+		}
+		if first[key] == 0 {
+			first[key] = codes[k+1]
+		} else {
+			codes[k+1], example = first[key], []string{c.words[first[key]-1], text}
+		}
+	}
+	if example != nil {
+		for i, k := range c.word {
+			c.word[i] = codes[k]
+		}
+	}
+	return example
+}
+
+// finder looks a name up in a list: as written, or else folded if only one fits.
 type finder struct {
 	exact, folded map[string]int
 }
@@ -103,7 +135,7 @@ func newFinder(names []string) finder {
 	f := finder{make(map[string]int, len(names)), make(map[string]int, len(names))}
 	for k, name := range names {
 		f.exact[name] = k
-		lower := strings.ToLower(name)
+		lower := fold(name)
 		if _, clash := f.folded[lower]; clash {
 			k = notFound
 		}
@@ -116,7 +148,7 @@ func (f finder) find(name string) int {
 	if k, found := f.exact[name]; found {
 		return k
 	}
-	if k, found := f.folded[strings.ToLower(name)]; found {
+	if k, found := f.folded[fold(name)]; found {
 		return k
 	}
 	return notFound

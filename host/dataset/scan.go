@@ -99,6 +99,9 @@ func (r request) finishCells(ctx context.Context, t *Table, in *reader) error {
 		if c.missing > 0 {
 			return fault.Input("%s", c.firstMissing)
 		}
+		if pair := c.mergeSpellings(); pair != nil && !r.labelsOnly && !in.converted {
+			t.Notes = append(t.Notes, fmt.Sprintf("%s: labels that differ only as %s do are taken as one", t.Name, list(pair)))
+		}
 	}
 	t.Weights = t.cells.rowWeights()
 	return checkWeights(t.Name, t.Weights)

@@ -8,6 +8,8 @@ import (
 	"github.com/admmhost/admmhost/internal/fault"
 )
 
+func (s *sniffer) text(r record) []byte { return bytes.TrimSpace(s.head[r.start:r.end]) }
+
 // looksLikeData reports whether a record has numbers about where the rows below have.
 func (s *sniffer) looksLikeData(r record) bool {
 	first := slices.Index(s.numbers, true)
@@ -38,7 +40,7 @@ func (s *sniffer) skipTitles() int {
 	}
 	if titles := slices.DeleteFunc(slices.Clone(s.records[:top]), func(r record) bool { return r.hashed }); len(titles) > 0 {
 		first := titles[0]
-		s.note("what is above line %d is taken for a title, and skipped: %.40q", s.records[top].line, bytes.TrimSpace(s.head[first.start:first.end]))
+		s.note("what is above line %d is taken for a title, and skipped: %.40q", s.records[top].line, s.text(first))
 	}
 	return top
 }
@@ -113,12 +115,13 @@ func (s *sniffer) findHeader(top int) ([][]byte, error) {
 	}
 	if !sure {
 		return nil, fault.Input("%s:%d: cannot tell whether %.60q is a header or data; set data.header to true or false, or data.skip=%d if it is a title",
-			s.file, r.line, bytes.TrimSpace(s.head[r.start:r.end]), r.line)
+			s.file, r.line, s.text(r), r.line)
 	}
 	if !isHeader {
 		return nil, nil
 	}
-	return r.cells, nil
+	// Columns at the end may have values and no name.
+	return append(r.cells, make([][]byte, max(0, min(r.width, s.width)-len(r.cells)))...), nil
 }
 
 // judgeNumbers tells a header from data where the first row has numbers in the numeric columns.

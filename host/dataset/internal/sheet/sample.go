@@ -12,6 +12,9 @@ const (
 	sampleMinRows = 6
 )
 
+// oneColumn is the delimiter of a table that has none: a character that no number holds.
+const oneColumn = ';'
+
 type kind uint8
 
 const (
@@ -145,7 +148,7 @@ func chooseDelimiter(head []byte, line int, labels bool) (byte, []record) {
 		}
 	}
 	if sample == nil {
-		return ';', readSample(Dialect{Delimiter: ';'}, head, line) // one column
+		return oneColumn, readSample(Dialect{Delimiter: oneColumn}, head, line)
 	}
 	return best, sample
 }

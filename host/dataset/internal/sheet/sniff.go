@@ -1,8 +1,8 @@
 package sheet
 
 import (
-	"bytes"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -59,6 +59,10 @@ func Sniff(file string, head []byte, line int, hints Hints) (Layout, error) {
 	s := &sniffer{hints: hints, file: file, head: head}
 	if s.Delimiter = hints.Delimiter; s.Delimiter == 0 {
 		s.Delimiter, s.records = chooseDelimiter(head, line, hints.Labels)
+		if s.Delimiter == ',' && hints.Mark != 0 && s.areNumbers(rowsOfNumbers(s.records), Dialect{Mark: hints.Mark, Grouped: true}) {
+			s.Delimiter = oneColumn
+			s.records = readSample(s.Dialect, head, line)
+		}
 	} else {
 		s.records = readSample(s.Dialect, head, line)
 	}
@@ -98,27 +102,6 @@ func (s *sniffer) measure() {
 
 func (s *sniffer) note(format string, args ...any) {
 	s.Notes = append(s.Notes, s.file+": "+fmt.Sprintf(format, args...))
-}
-
-// checkPairs refuses what may be one column with decimal commas as well as two of integers.
-func (s *sniffer) checkPairs(top int) error {
-	if s.Delimiter != ',' || s.width != 2 || s.hints.Delimiter != 0 {
-		return nil
-	}
-	rows := s.records[top:]
-	suspect := top > 0 && !rows[0].afterBlank && !s.records[top-1].hashed && s.records[top-1].width == 1
-	for _, r := range rows {
-		if !IsNumber(bytes.TrimSpace(s.head[r.start:r.end])) {
-			return nil
-		}
-		padded := len(r.cells) == 2 && len(r.cells[1]) > 1 && r.cells[1][0] == '0'
-		suspect = suspect || padded || string(r.cells[0]) == "-0"
-	}
-	if suspect {
-		return fault.Input("%s:%d: %.40q may be one number or two; set data.delimiter=comma for two, or data.decimal (comma or point) with data.delimiter=semicolon for one",
-			s.file, rows[0].line, bytes.TrimSpace(s.head[rows[0].start:rows[0].end]))
-	}
-	return nil
 }
 
 func (s *sniffer) assignUses(header [][]byte, rows []record) {
@@ -164,53 +147,23 @@ func isIDName(name string) bool {
 // areRowNames reports whether a column holds distinct words or whole numbers. If strict, unquoted
 // numbers must also count the rows.
 func areRowNames(rows []record, column int, strict bool) bool {
-	seen := map[string]bool{}
+	seen, first := map[string]bool{}, 1
 	for i, r := range rows {
 		if r.kind(column) == empty || seen[string(r.cells[column])] {
 			return false
 		}
 		cell := r.cells[column]
 		seen[string(cell)] = true
-		if r.kind(column) != numeric || r.quoted && column == 0 && len(r.cells) > 1 && countDigits(cell) == len(cell) {
+		if r.kind(column) != numeric || r.quoted && column == 0 && countDigits(cell) == len(cell) {
 			continue
 		}
-		fromZero := string(rows[0].cells[column]) == "0"
-		if countDigits(cell) < len(cell) || strict && string(cell) != fmt.Sprint(i+1) && (!fromZero || string(cell) != fmt.Sprint(i)) {
+		v, ok := Dialect{Mark: '.'}.Number(cell)
+		if i == 0 && v == 0 {
+			first = 0
+		}
+		if !ok || v < 0 || v != math.Trunc(v) || strict && v != float64(first+i) {
 			return false
 		}
 	}
 	return true
 }
-
-func (s *sniffer) chooseMark(rows []record) error {
-	if s.Mark, s.Grouped = s.hints.Mark, s.hints.Mark != 0; s.Grouped {
-		return nil
-	}
-	var points, commas, line, column int
-	var doubtful []byte
-	for _, r := range rows {
-		for j, cell := range r.cells {
-			if r.kinds[j] != numeric || !bytes.ContainsAny(cell, ".,") {
-				continue
-			}
-			// Beside commas that delimit, or spaces, 1.234 is surely a fraction; beside semicolons, 1,234.
-			switch point, comma := readings(cell); {
-			case !comma || point && !bytes.Contains(cell, []byte(",")) && !s.semicolons():
-				points++
-			case !point || bytes.Contains(cell, []byte(",")) && s.semicolons():
-				commas++
-			case doubtful == nil:
-				doubtful, line, column = cell, r.line, j+1
-			}
-		}
-	}
-	if points+commas == 0 && doubtful != nil {
-		return fault.Input("%s:%d: column %d: %q may be a fraction or thousands; set data.decimal to point or comma", s.file, line, column, doubtful)
-	}
-	if s.Mark = '.'; commas > points {
-		s.Mark = ','
-	}
-	return nil
-}
-
-func (s *sniffer) semicolons() bool { return s.Delimiter == ';' && s.width > 1 }

@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"cmp"
 	"compress/bzip2"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -31,12 +30,13 @@ const (
 type File struct {
 	*bufio.Reader
 	Name string
-	// Size is about how many bytes there are to read, or 0 if that is unknown.
+	// Size is that of the file on disk, or 0 for a pipe.
 	Size int64
 	// Plain is the file on disk if it is a regular one and not compressed.
 	Plain *os.File
 
-	closers []io.Closer
+	expanded *expansion
+	closers  []io.Closer
 }
 
 // Open opens path, or for "-" reads stdin. The compression is told from the first bytes.
@@ -88,13 +88,11 @@ func (f *File) decompress(raw io.Reader) error {
 	f.Reader = bufio.NewReaderSize(packed, bufferSize)
 	var (
 		content io.Reader
-		size    int64
 		err     error
 	)
 	switch {
 	case f.hasPrefix("\x1f\x8b"):
 		content, err = gzip.NewReader(f.Reader)
-		size = f.gzipSize()
 	case f.hasPrefix("BZh"):
 		content = bzip2.NewReader(f.Reader)
 	case f.hasPrefix("\xfd7zXZ\x00"):
@@ -110,29 +108,23 @@ func (f *File) decompress(raw io.Reader) error {
 	if err != nil {
 		return damaged(f.Name, err)
 	}
-	f.Reader = bufio.NewReaderSize(&expansion{name: f.Name, content: content, packed: &packed.n}, bufferSize)
-	f.Plain, f.Size = nil, size
+	buffered := f.Reader
+	f.expanded = &expansion{name: f.Name, content: content, packed: func() int64 { return packed.n - int64(buffered.Buffered()) }}
+	f.Reader, f.Plain = bufio.NewReaderSize(f.expanded, bufferSize), nil
 	return nil
 }
 
-// gzipSize returns the size that a gzip file's trailer gives, if it is plausible.
-func (f *File) gzipSize() int64 {
-	var trailer [4]byte
-	if f.Plain == nil {
-		return 0
+// estimatedSize returns about how many bytes the content has, or 0 if that is unknown.
+func (f *File) estimatedSize() float64 {
+	if f.expanded == nil {
+		return float64(f.Size)
 	}
-	if _, err := f.Plain.ReadAt(trailer[:], f.Size-4); err != nil {
-		return 0
-	}
-	if size := int64(binary.LittleEndian.Uint32(trailer[:])); f.Size <= size && size <= 64*f.Size {
-		return size
-	}
-	return 0
+	return float64(f.Size) * float64(f.expanded.total) / float64(max(1, f.expanded.packed()))
 }
 
 // Guard applies the limit on decompressed size to content that was packed into so many bytes.
 func Guard(name string, content io.Reader, packed int64) io.Reader {
-	return &expansion{name: name, content: content, packed: &packed}
+	return &expansion{name: name, content: content, packed: func() int64 { return packed }}
 }
 
 type counter struct {
@@ -150,7 +142,7 @@ func (c *counter) Read(p []byte) (int, error) {
 type expansion struct {
 	name    string
 	content io.Reader
-	packed  *int64
+	packed  func() int64 // the compressed bytes used so far
 	total   int64
 	err     error
 }
@@ -162,9 +154,9 @@ func (e *expansion) Read(p []byte) (int, error) {
 	n, err := e.content.Read(p)
 	e.total += int64(n)
 	switch {
-	case e.total > freeExpansion && e.total/maxExpansion > *e.packed:
+	case e.total > freeExpansion && e.total/maxExpansion > e.packed():
 		err = fault.Input("%s: %d compressed bytes expand to over %d; the limit is 1 GiB or %d times the compressed size; if the file is sound, decompress it first",
-			e.name, *e.packed, e.total, maxExpansion)
+			e.name, e.packed(), e.total, maxExpansion)
 	case err != nil && err != io.EOF:
 		err = damaged(e.name, err)
 	}

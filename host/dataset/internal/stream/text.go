@@ -26,10 +26,11 @@ type Text struct {
 	// LastLine, unless 0, is where reading stops.
 	LastLine int
 
-	source       io.Reader
-	pending      []byte
-	offset, size int64
-	ended        bool
+	source  io.Reader
+	pending []byte
+	offset  int64
+	size    func() float64
+	ended   bool
 	// bareCR says that lines end in a carriage return alone, as Excel for the Mac writes them.
 	bareCR bool
 }
@@ -44,7 +45,7 @@ type Chunk struct {
 
 // Text reads the file as UTF-8, or as UTF-16 where a byte order mark says so, from line skip+1.
 func (f *File) Text(skip int) (*Text, error) {
-	t := &Text{Name: f.Name, Line: 1, size: f.Size, source: transform.NewReader(f, unicode.BOMOverride(transform.Nop))}
+	t := &Text{Name: f.Name, Line: 1, size: f.estimatedSize, source: transform.NewReader(f, unicode.BOMOverride(transform.Nop))}
 	var err error
 	for !t.ended && bytes.IndexAny(t.pending[:max(0, len(t.pending)-1)], "\r\n") < 0 {
 		if t.pending, err = t.fill(t.pending); err != nil {
@@ -115,8 +116,8 @@ func (t *Text) Next(buf []byte, cut func([]byte) int) (Chunk, error) {
 	t.Line += bytes.Count(chunk.Text, []byte{'\n'})
 	if t.offset += int64(end); t.ended {
 		chunk.Done = 1
-	} else if t.offset < t.size {
-		chunk.Done = float64(t.offset) / float64(t.size)
+	} else if size := t.size(); float64(t.offset) < size {
+		chunk.Done = float64(t.offset) / size
 	}
 	return chunk, nil
 }
