@@ -3,6 +3,7 @@ package dataset
 import (
 	"runtime/debug"
 
+	"github.com/admmhost/admmhost/host/dataset/internal/array"
 	"github.com/admmhost/admmhost/internal/kernel"
 )
 
@@ -77,7 +78,7 @@ func scatter[T float32 | float64](dst []T, cols int, b *block, from int, ends []
 
 // reserve makes room for more items, and for those that the rest of the file should bring. Room
 // that stays unused is never touched, and so takes no memory.
-func reserve[T int | int32 | float64](s []T, more int, done float64) []T {
+func reserve[T array.Stored](s []T, more int, done float64) []T {
 	need := len(s) + more
 	if need <= cap(s) {
 		return s
@@ -91,11 +92,17 @@ func reserve[T int | int32 | float64](s []T, more int, done float64) []T {
 	case 8*expected < float64(memoryLimit()):
 		room = int(expected)
 	}
-	grown := append(make([]T, 0, room), s...)
+	grown := append(allocate[T](room)[:0], s...)
 	if len(s) > 1<<20 {
 		debug.FreeOSMemory() // the arrays outgrown before, which would otherwise add up
 	}
 	return grown
+}
+
+func allocate[T array.Stored](n int) []T {
+	s := make([]T, n)
+	preferHugePages(array.Bytes(s))
+	return s
 }
 
 func (m *builder) shift() error {
@@ -140,7 +147,7 @@ func (m *builder) finish(cols int) (kernel.Matrix, error) {
 		if err := checkFits(m.name, "the matrix", 8*m.rows*cols+12*len(m.index)); err != nil {
 			return nil, err
 		}
-		full := make([]float64, m.rows*cols)
+		full := allocate[float64](m.rows * cols)
 		scatter(full, cols, &block{index: m.index, value: m.value}, 0, m.start[1:])
 		m.value = full
 	}

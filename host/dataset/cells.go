@@ -85,6 +85,7 @@ type column struct {
 	wordOf map[string]int32
 	// spelling keeps how the file wrote some numbers, such as +1 and 1.0.
 	spelling map[float64]string
+	spelt    [256]bool // the small integers in spelling, which saves most rows a lookup
 
 	// firstWord and firstMissing say where the first such cell is, for messages.
 	firstWord, firstMissing string
@@ -108,7 +109,13 @@ func (c *column) addNumber(v float64, text []byte) {
 		return
 	}
 	c.addValue(v)
-	if len(text) > 1 && len(c.spelling) < maxSpellings {
+	if small := int8(v); float64(small) == v {
+		if c.spelt[uint8(small)] {
+			return
+		}
+		c.spelt[uint8(small)] = true
+	}
+	if len(text) > 0 && len(c.spelling) < maxSpellings {
 		if _, known := c.spelling[v]; !known {
 			c.setSpelling(v, string(text))
 		}
@@ -185,7 +192,7 @@ func (c *column) take(part *column) {
 	}
 	c.missing += part.missing
 	// The spellings stay, so that later blocks need not record them again.
-	*part = column{values: part.values[:0], spelling: part.spelling}
+	*part = column{values: part.values[:0], spelling: part.spelling, spelt: part.spelt}
 }
 
 // spell writes a number as the file did.

@@ -96,7 +96,7 @@ func (p *csvParser) plainFeatures(text []byte, at, j int) (int, int) {
 	fourZeros := (uint64(delimiter)<<8 | '0') * 0x0001_0001_0001_0001
 	for j < len(fates) {
 		var v float64
-		if digit := text[at] - '0'; digit <= 9 && text[at+1] == delimiter {
+		if digit := text[at] - '0'; at+1 < len(text) && text[at+1] == delimiter && digit <= 9 {
 			if digit == 0 && j+4 <= len(fates) && at+8 <= len(text) && binary.LittleEndian.Uint64(text[at:]) == fourZeros {
 				at, j = at+8, j+4
 				continue

@@ -29,9 +29,16 @@ func Parse(text []byte, mark byte) (value float64, ok bool) {
 // Scan reads the finite number that starts at text[start], with the given decimal mark, and returns
 // where it ends. Where there is none, that is start.
 func Scan(text []byte, start int, mark byte) (value float64, end int) {
-	i, sign := start, 1.0
-	if i < len(text) && (text[i] == '-' || text[i] == '+') {
-		sign = float64(',' - int(text[i])) // the comma lies between the two signs
+	if start >= len(text) {
+		return 0, start
+	}
+	// Signs come at random, so this is arithmetic where a branch would be mispredicted.
+	negative := 0
+	if text[start] == '-' {
+		negative = 1
+	}
+	i, sign := start+negative, float64(1-2*negative)
+	if text[start] == '+' {
 		i++
 	}
 	first := i
@@ -70,6 +77,17 @@ func Scan(text []byte, start int, mark byte) (value float64, end int) {
 	return value, i
 }
 
+// Leading returns the value and the number of the digits that start eight bytes of text, given as a
+// little-endian word. It has no branch, so numbers of mixed lengths cost no mispredictions.
+func Leading(word uint64) (value uint64, length int) {
+	word ^= 0x3030303030303030
+	length = bits.TrailingZeros64((word+0x7676767676767676|word)&0x8080808080808080) >> 3
+	word <<= 64 - 8*uint(length)
+	word = word * (10<<8 + 1) >> 8 & 0x00ff00ff00ff00ff
+	word = word * (100<<16 + 1) >> 16 & 0x0000ffff0000ffff
+	return word * (10000<<32 + 1) >> 32, length
+}
+
 // digits appends the digits at text[i] to n, which wraps around after 19 of them.
 func digits(text []byte, i int, n uint64) (uint64, int) {
 	for ; uint(i) < uint(len(text)) && text[i]-'0' <= 9; i++ {
@@ -94,7 +112,7 @@ func leadingZeros(text []byte, mark byte) int {
 func scanExponent(text []byte, letter int) (power, end int) {
 	i, sign := letter+1, 1
 	if i < len(text) && (text[i] == '-' || text[i] == '+') {
-		sign = ',' - int(text[i])
+		sign = ',' - int(text[i]) // the comma lies between the two signs
 		i++
 	}
 	n, end := digits(text, i, 0)

@@ -4,6 +4,8 @@ package sheet
 import (
 	"bytes"
 	"strings"
+
+	"github.com/admmhost/admmhost/host/dataset/internal/stream"
 )
 
 // Dialect is how a table's cells and numbers are written.
@@ -80,7 +82,7 @@ func (d Dialect) quoted(text []byte, open int) (closing, end int) {
 
 // Cut returns the length of the whole rows of text. A line feed within quotes ends no row.
 func (d Dialect) Cut(text []byte) int {
-	text = text[:bytes.LastIndexByte(text, '\n')+1]
+	text = text[:stream.LastLineEnd(text)]
 	rowStart := 0
 	for i := 0; ; {
 		n := bytes.IndexByte(text[i:], '"')

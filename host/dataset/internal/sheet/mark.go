@@ -19,7 +19,7 @@ func (s *sniffer) chooseMark(rows []record) error {
 	var points, commas int
 	doubtful := map[byte]place{} // the first such cell with each mark
 	for _, r := range slices.Backward(rows) {
-		for j, cell := range r.cells {
+		for j, cell := range r.cells[:min(len(r.cells), 1000)] {
 			at := bytes.IndexAny(cell, ".,")
 			if r.kinds[j] != numeric || at < 0 {
 				continue

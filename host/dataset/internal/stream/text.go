@@ -133,7 +133,7 @@ func (t *Text) limit(text []byte) []byte {
 // fill appends a chunk's worth to buf, or more to a long line, and ends the file with a line feed.
 func (t *Text) fill(buf []byte) ([]byte, error) {
 	old := len(buf)
-	if old-LastLineEnd(buf) > maxLine {
+	if old > maxLine && old-LastLineEnd(buf) > maxLine {
 		return nil, t.tooLong()
 	}
 	want := old + max(chunkSize, old/2)
@@ -173,7 +173,13 @@ func replaceCR(text []byte) {
 }
 
 // LastLineEnd returns the length of the whole lines of text.
-func LastLineEnd(text []byte) int { return bytes.LastIndexByte(text, '\n') + 1 }
+func LastLineEnd(text []byte) int {
+	const window = 512 // IndexByte is vectorised and LastIndexByte is not, which tells on long lines
+	for len(text) > window && bytes.IndexByte(text[len(text)-window:], '\n') < 0 {
+		text = text[:len(text)-window]
+	}
+	return bytes.LastIndexByte(text, '\n') + 1
+}
 
 // lineEnd returns the length of the first n whole lines of text, or of all that it has.
 func lineEnd(text []byte, n int) int {
