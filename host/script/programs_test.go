@@ -59,3 +59,9 @@ func TestProgramsThatRawYaegiGetsWrong(t *testing.T) {
 		mustPrint(t, e)
 	}
 }
+
+func TestEverydayPrograms(t *testing.T) {
+	for _, e := range archive(t, "everyday.txtar") {
+		mustPrint(t, e)
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"reflect"
+	"runtime/debug"
 
 	"github.com/traefik/yaegi/interp"
 
@@ -23,6 +24,8 @@ func Serve(path string) error {
 	if err != nil {
 		return fault.Input("cannot read the script: %w", err)
 	}
+	// The interpreter allocates at every call, on a heap so small that it would be collected without rest.
+	debug.SetGCPercent(400)
 	return run(path, source)
 }
 

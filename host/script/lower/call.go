@@ -2,8 +2,6 @@ package lower
 
 import (
 	"fmt"
-	"go/token"
-	"go/types"
 	"reflect"
 	"slices"
 
@@ -61,7 +59,12 @@ func (f *function) call(v *ssa.Call) {
 		f.builtin(v, builtin.Name())
 		return
 	}
-	if fn := v.Call.StaticCallee(); fn != nil && fn.Blocks == nil && fn.Synthetic == "package initializer" {
+	switch fn := v.Call.StaticCallee(); {
+	case fn == nil:
+	case fn.Synthetic == "package initializer": // of an import, which is compiled in
+		return
+	case isSmallLeaf(fn):
+		f.expand(v, fn)
 		return
 	}
 	callee, args := f.callee(&v.Call)
@@ -70,6 +73,46 @@ func (f *function) call(v *ssa.Call) {
 	} else {
 		f.define(v, "%s(%s)", primary(callee.text), args)
 	}
+}
+
+// isSmallLeaf picks the functions that cost less to run than to call.
+func isSmallLeaf(fn *ssa.Function) bool {
+	const limit = 40
+	size := 0
+	for _, b := range fn.Blocks {
+		size += len(b.Instrs)
+		for _, instruction := range b.Instrs {
+			if call, ok := instruction.(*ssa.Call); ok && call.Call.StaticCallee() != nil && !isImported(call.Call.StaticCallee()) {
+				return false
+			}
+		}
+	}
+	return !isImported(fn) && fn.Recover == nil && size <= limit
+}
+
+// expand writes out the callee's body in place of the call.
+func (f *function) expand(call *ssa.Call, fn *ssa.Function) {
+	callee, end := f.newFunction(f.frame), f.labels
+	f.labels++
+	for i, v := range fn.FreeVars {
+		callee.text[v] = f.operand(call.Call.Value.(*ssa.MakeClosure).Bindings[i])
+	}
+	for i, arg := range call.Call.Args {
+		if f.inlined[arg] { // the callee may write to what it reads
+			f.emit("%s = %s", callee.variable(fn.Params[i]), f.operand(arg))
+		} else {
+			callee.text[fn.Params[i]] = f.operand(arg)
+		}
+	}
+	callee.leave = func(results arguments) {
+		for i, result := range results {
+			f.emit("%s = %s", f.member(call, i), result.text)
+		}
+		f.emit("goto b%d", end)
+	}
+	callee.blocks(fn)
+	f.emit("b%d:", end)
+	f.line = 0
 }
 
 // callee gives the function to call and all its arguments.
@@ -153,35 +196,4 @@ func (f *function) deferCall(v *ssa.Defer) {
 	stack := f.deferredArgument()
 	push := f.native(native.Defer, []reflect.Type{stack[0].t}, slices.Concat(stack, arguments{callee}, args))
 	f.emit("%s = %s", f.deferred, push)
-}
-
-func (f *function) builtin(v *ssa.Call, name string) {
-	args := v.Call.Args
-	switch name {
-	case "len":
-		f.length(v, args[0])
-	case "min":
-		f.extreme(v, token.LSS, native.Min)
-	case "max":
-		f.extreme(v, token.GTR, native.Max)
-	case "ssa:wrapnilchk": // the dereference that follows fails by itself
-		f.define(v, "%s", f.operand(args[0]))
-	default:
-		op := map[string]native.Op{
-			"append": native.Append, "cap": native.Cap, "clear": native.Clear, "copy": native.Copy,
-			"delete": native.Delete, "complex": native.Complex, "real": native.Real, "imag": native.Imag,
-		}[name]
-		if op == nil {
-			f.refuse("the built-in %s", name)
-		}
-		f.apply(v, op, args...)
-	}
-}
-
-func (f *function) length(v, x ssa.Value) {
-	if pointer, ok := x.Type().Underlying().(*types.Pointer); ok {
-		f.define(v, "%s", f.integer(f.represent(pointer.Elem()).Len()))
-		return
-	}
-	f.define(v, "len(%s)", f.operand(x))
 }

@@ -3,9 +3,7 @@ package lower
 import (
 	"fmt"
 	"reflect"
-	"slices"
 	"strings"
-	"unicode"
 
 	"golang.org/x/tools/go/ssa"
 
@@ -21,16 +19,32 @@ type compiledFunction struct {
 	underWay bool
 }
 
-// function is the state of one function's translation.
+// frame is a function of the core, being written.
+type frame struct {
+	locals     strings.Builder
+	statements []string
+	spares     int
+	labels     int
+	line       int // the value of Line here, or 0 if unknown
+}
+
+// function is the state of one function's translation, into its own frame or its caller's.
 type function struct {
 	*lowerer
-	body, locals strings.Builder
-	text         map[ssa.Value]string
-	inlined      map[ssa.Value]bool
-	line         int // the value of Line here, or 0 if unknown
-	lineAfter    map[*ssa.BasicBlock]int
-	spares       int
-	deferred     string
+	*frame
+	text       map[ssa.Value]string
+	inlined    map[ssa.Value]bool
+	lineAfter  map[*ssa.BasicBlock]int
+	firstLabel int
+	deferred   string
+	leave      func(results arguments)
+}
+
+func (l *lowerer) newFunction(in *frame) *function {
+	return &function{
+		lowerer: l, frame: in,
+		text: map[ssa.Value]string{}, inlined: map[ssa.Value]bool{}, lineAfter: map[*ssa.BasicBlock]int{},
+	}
 }
 
 func (l *lowerer) compile(fn *ssa.Function) *compiledFunction {
@@ -41,13 +55,14 @@ func (l *lowerer) compile(fn *ssa.Function) *compiledFunction {
 	if fn.Syntax() != nil && fn.Pos().IsValid() {
 		l.pos = fn.Pos()
 	}
-	f := &function{lowerer: l, text: map[ssa.Value]string{}, inlined: map[ssa.Value]bool{}, lineAfter: map[*ssa.BasicBlock]int{}}
+	f := l.newFunction(&frame{})
+	f.leave = func(results arguments) { f.emit("return %s", results) }
 	c := &compiledFunction{Function: &native.Function{}, underWay: true}
 	header := f.header(fn, c)
 	l.compiled[fn] = c
 	f.blocks(fn)
 	// A new frame's variables are already zero, so the jump saves making each one twice.
-	fmt.Fprintf(&l.source, "%s {\ngoto b0\n%s%s}\n", header, &f.locals, &f.body)
+	fmt.Fprintf(&l.source, "%s {\ngoto b0\n%s%s}\n", header, &f.locals, tidy(f.statements))
 	c.underWay, l.pos = false, caller
 	return c
 }
@@ -78,6 +93,8 @@ func (f *function) header(fn *ssa.Function, c *compiledFunction) string {
 
 func (f *function) blocks(fn *ssa.Function) {
 	f.delayReads(fn)
+	f.firstLabel = f.labels
+	f.labels += len(fn.Blocks)
 	if fn.Recover != nil {
 		f.deferred = f.spare(reflect.TypeFor[native.Deferred]())
 	}
@@ -85,7 +102,7 @@ func (f *function) blocks(fn *ssa.Function) {
 		if b == fn.Recover {
 			continue
 		}
-		fmt.Fprintf(&f.body, "b%d:\n", b.Index)
+		f.emit("b%d:", f.firstLabel+b.Index)
 		f.line = f.lineBefore(b)
 		f.planInlining(b)
 		for _, instruction := range b.Instrs {
@@ -100,7 +117,7 @@ func (f *function) blocks(fn *ssa.Function) {
 }
 
 func (f *function) lineBefore(b *ssa.BasicBlock) int {
-	line := 0
+	line := f.line
 	for i, pred := range b.Preds {
 		if i > 0 && f.lineAfter[pred] != line {
 			return 0
@@ -118,7 +135,9 @@ func (f *function) markLine(instruction ssa.Instruction) {
 	}
 }
 
-func (f *function) emit(format string, args ...any) { fmt.Fprintf(&f.body, format+"\n", args...) }
+func (f *function) emit(format string, args ...any) {
+	f.statements = append(f.statements, fmt.Sprintf(format, args...))
+}
 
 // spare declares a new variable.
 func (f *function) spare(t reflect.Type) string {
@@ -139,6 +158,10 @@ func (f *function) variable(v ssa.Value) string {
 	return f.text[v]
 }
 
+func (f *function) member(tuple ssa.Value, i int) string {
+	return strings.Split(f.variable(tuple), ", ")[i]
+}
+
 // operand spells a value.
 func (f *function) operand(v ssa.Value) string {
 	switch v := v.(type) {
@@ -149,7 +172,7 @@ func (f *function) operand(v ssa.Value) string {
 	case *ssa.Function:
 		return f.functionValue(v)
 	case *ssa.Extract:
-		return strings.Split(f.variable(v.Tuple), ", ")[v.Index]
+		return f.member(v.Tuple, v.Index)
 	}
 	return f.variable(v)
 }
@@ -164,38 +187,6 @@ func (f *function) define(v ssa.Value, format string, args ...any) {
 	} else {
 		f.emit("%s", expression)
 	}
-}
-
-// jump leaves a block, setting the next one's φ variables as if all at once.
-func (f *function) jump(from, to *ssa.BasicBlock) {
-	type move struct {
-		phi    *ssa.Phi
-		source string
-	}
-	var moves []move
-	for _, instruction := range to.Instrs {
-		if phi, ok := instruction.(*ssa.Phi); ok && phi.Edges[slices.Index(to.Preds, from)] != phi {
-			moves = append(moves, move{phi, f.operand(phi.Edges[slices.Index(to.Preds, from)])})
-		}
-	}
-	var postponed []string
-	for i, m := range moves {
-		target := f.variable(m.phi)
-		if slices.ContainsFunc(moves[i+1:], func(later move) bool { return mentions(later.source, target) }) {
-			spare := f.spare(f.represent(m.phi.Type()))
-			postponed, target = append(postponed, target+" = "+spare), spare
-		}
-		f.emit("%s = %s", target, m.source)
-	}
-	for _, statement := range postponed {
-		f.emit("%s", statement)
-	}
-	f.emit("goto b%d", to.Index)
-}
-
-func mentions(expression, variable string) bool {
-	separator := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
-	return slices.Contains(strings.FieldsFunc(expression, separator), variable)
 }
 
 func list(items []string) string { return strings.Join(items, ", ") }

@@ -22,10 +22,7 @@ func (f *function) instruction(instruction ssa.Instruction) {
 		f.emit("}")
 		f.jump(v.Block(), v.Block().Succs[1])
 	case *ssa.Return:
-		if len(v.Results) == 0 {
-			f.emit("{}") // yaegi loops for ever where two paths meet at a bare return
-		}
-		f.emit("return %s", f.argumentsOf(v.Results...))
+		f.leave(f.argumentsOf(v.Results...))
 	case *ssa.Panic:
 		f.emit("%s", f.native(native.Panic, nil, f.argumentsOf(v.X)))
 	case *ssa.BinOp:
@@ -35,8 +32,6 @@ func (f *function) instruction(instruction ssa.Instruction) {
 	case *ssa.Convert:
 		f.convert(v, v.X)
 	case *ssa.ChangeType:
-		f.convert(v, v.X)
-	case *ssa.SliceToArrayPointer:
 		f.convert(v, v.X)
 	case *ssa.Call:
 		f.call(v)
@@ -107,6 +102,8 @@ func (f *function) mapOrRange(instruction ssa.Instruction) {
 		f.apply(v, native.Range, v.X)
 	case *ssa.Next:
 		f.apply(v, native.Next, v.Iter)
+	case *ssa.SliceToArrayPointer:
+		f.refuse("a conversion of a slice to an array")
 	default: // the remaining instructions make, send on and select channels
 		f.refuse("channels")
 	}

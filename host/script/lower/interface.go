@@ -5,6 +5,7 @@ import (
 	"go/types"
 	"reflect"
 	"slices"
+	"sort"
 	"strings"
 
 	"golang.org/x/tools/go/ssa"
@@ -24,6 +25,8 @@ func (f *function) makeInterface(v *ssa.MakeInterface) {
 	switch {
 	case f.isObject(v.Type()):
 		f.apply(v, native.Box(f.class(t)), v.X)
+	case !f.isFaithful(t) && f.represent(v.Type()) == reflect.TypeFor[sort.Interface]() && isSortArgument(v):
+		f.apply(v, f.program.machine.Sortable(f.class(t)), v.X)
 	case f.isFaithful(t) || f.onlyShown(v):
 		f.apply(v, native.Same, v.X)
 	default:
@@ -135,12 +138,17 @@ func (f *function) onlyShown(v *ssa.MakeInterface) bool {
 	case *ssa.Panic:
 		return true
 	case *ssa.Call:
-		return f.represent(v.Type()).NumMethod() == 0 && calleePackage(user) == "sort"
+		return f.represent(v.Type()).NumMethod() == 0 && isSortArgument(v)
 	case *ssa.Store:
 		call := variadicCall(user)
 		return call != nil && calleePackage(call) == "fmt" && hidesTypes(call) && f.printsAlike(v.X.Type())
 	}
 	return false
+}
+
+func isSortArgument(v ssa.Value) bool {
+	call, ok := soleUser(v).(*ssa.Call)
+	return ok && calleePackage(call) == "sort"
 }
 
 func soleUser(v ssa.Value) ssa.Instruction {

@@ -70,7 +70,7 @@ func (r *Refusal) Error() string { return "a script cannot use " + r.Form + "; r
 
 type lowerer struct {
 	Script
-	program   Program
+	program   *Program
 	ssa       *ssa.Program
 	source    strings.Builder
 	pos       token.Pos // of the last instruction seen, for refusals
@@ -96,8 +96,7 @@ func Lower(script Script) (program *Program, refusal *Refusal) {
 		compiled:  map[*ssa.Function]*compiledFunction{},
 		pos:       script.File.Package,
 	}
-	l.program.Types = map[string]reflect.Value{}
-	l.program.machine = &native.Machine{File: script.Fset.File(l.pos).Name()}
+	l.program = &Program{Types: map[string]reflect.Value{}, machine: &native.Machine{File: script.Fset.File(l.pos).Name()}}
 	defer func() {
 		switch cause := recover().(type) {
 		case nil:
@@ -117,7 +116,7 @@ func Lower(script Script) (program *Program, refusal *Refusal) {
 		l.program.entries = append(l.program.entries, l.compile(main.Func(name)).Function)
 	}
 	l.program.Source = l.source.String()
-	return &l.program, nil
+	return l.program, nil
 }
 
 func (l *lowerer) refuse(format string, args ...any) {

@@ -74,3 +74,26 @@ func dynamicValue(x reflect.Value, asserted types.Type, t reflect.Type) reflect.
 	}
 	return reflect.Value{}
 }
+
+// Sortable makes a sort.Interface of its operand.
+func (m *Machine) Sortable(class *Class) Op {
+	return func(in Values) Values { return one(sortable{m, class, in[0]}) }
+}
+
+type sortable struct {
+	machine  *Machine
+	class    *Class
+	receiver reflect.Value
+}
+
+func (s sortable) Len() int           { return int(s.invoke("Len")[0].Int()) }
+func (s sortable) Less(i, j int) bool { return s.invoke("Less", i, j)[0].Bool() }
+func (s sortable) Swap(i, j int)      { s.invoke("Swap", i, j) }
+
+func (s sortable) invoke(name string, indices ...int) Values {
+	in := Values{s.receiver}
+	for _, i := range indices {
+		in = append(in, reflect.ValueOf(i))
+	}
+	return s.machine.call(s.class.Methods[name], in)
+}

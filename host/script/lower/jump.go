@@ -1,0 +1,71 @@
+package lower
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/tools/go/ssa"
+)
+
+// jump leaves a block, setting the next one's φ variables as if all at once.
+func (f *function) jump(from, to *ssa.BasicBlock) {
+	type move struct {
+		phi    *ssa.Phi
+		source string
+	}
+	var moves []move
+	for _, instruction := range to.Instrs {
+		if phi, ok := instruction.(*ssa.Phi); ok && phi.Edges[slices.Index(to.Preds, from)] != phi {
+			moves = append(moves, move{phi, f.operand(phi.Edges[slices.Index(to.Preds, from)])})
+		}
+	}
+	var postponed []string
+	for i, m := range moves {
+		target := f.variable(m.phi)
+		if slices.ContainsFunc(moves[i+1:], func(later move) bool { return mentions(later.source, target) }) {
+			spare := f.spare(f.represent(m.phi.Type()))
+			postponed, target = append(postponed, target+" = "+spare), spare
+		}
+		f.emit("%s = %s", target, m.source)
+	}
+	for _, statement := range postponed {
+		f.emit("%s", statement)
+	}
+	f.emit("goto b%d", f.firstLabel+to.Index)
+}
+
+func mentions(expression, variable string) bool {
+	separator := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	return slices.Contains(strings.FieldsFunc(expression, separator), variable)
+}
+
+// tidy drops the jumps to the next line and the labels left unused, since each costs yaegi a step.
+func tidy(statements []string) string {
+	used := map[string]bool{"b0:": true}
+	var kept []string
+	for i, statement := range statements {
+		if label, jumps := strings.CutPrefix(statement, "goto "); jumps {
+			if i+1 < len(statements) && statements[i+1] == label+":" {
+				continue
+			}
+			used[label+":"] = true
+		}
+		kept = append(kept, statement)
+	}
+	var text strings.Builder
+	afterLabel := false
+	for _, statement := range kept {
+		isLabel := strings.HasSuffix(statement, ":")
+		if isLabel && !used[statement] {
+			continue
+		}
+		// yaegi loses the second of two labels, and loops for ever where paths meet at a bare return.
+		if isLabel && afterLabel || statement == "return " {
+			text.WriteString("{}\n")
+		}
+		text.WriteString(statement + "\n")
+		afterLabel = isLabel
+	}
+	return text.String()
+}
