@@ -64,7 +64,6 @@ func (f *Fitter) DefineAll(ctx context.Context, batch []Params) ([]*Task, error)
 	if err != nil {
 		return nil, err
 	}
-	T0=time.Since(began)
 	tasks := make([]*Task, len(problems))
 	for i, p := range problems {
 		tasks[i] = &Task{Params: batch[i], Problem: p, fitter: f}
@@ -86,5 +85,3 @@ func (f *Fitter) solverFor(t *Task) *solver.Solver {
 	}
 	return f.solver
 }
-
-var T0 time.Duration

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"runtime"
-"os"
 
 	"github.com/admmhost/admmhost/host/config"
 	"github.com/admmhost/admmhost/host/model"
@@ -29,7 +28,7 @@ func Run(ctx context.Context, cfg config.Config, env Env, out string) (*Result, 
 		return nil, err
 	}
 	defer session.Close()
-	if os.Getenv("NOGC")=="" {runtime.GC()} // or the solve would pay for the garbage of loading
+	runtime.GC() // or the solve would pay for the garbage of loading
 	return session.run(ctx, env, start, out)
 }
 

@@ -109,9 +109,7 @@ func (t *Task) Solve(ctx context.Context, start *model.Model) (*Result, error) {
 	}
 	f.trace = report.Trace{}
 	inCallbacks := session.objective.CallbackTime()
-	t1:=time.Since(began)
 	solved, err := f.solverFor(t).Solve(ctx, t.Problem, from)
- t2:=time.Since(began)
 	if err != nil {
 		return nil, cmp.Or(session.objective.Err(), err)
 	}
@@ -123,6 +121,5 @@ func (t *Task) Solve(ctx context.Context, start *model.Model) (*Result, error) {
 	result.Model = model.New(session.name, t.Problem, t.Schema, t.Data.Scale, &solved)
 	result.SolveTime = t.defineTime + time.Since(began)
 	result.callbackTime = session.objective.CallbackTime() - inCallbacks
-println(T0/1000,(t.defineTime-T0)/1000,t1/1000,(t2-t1)/1000,(result.SolveTime-t.defineTime-t2)/1000,result.SolveTime/1000)
 	return result, failure
 }
