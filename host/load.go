@@ -3,6 +3,7 @@ package host
 import (
 	"context"
 	"os"
+	"runtime"
 	"slices"
 	"sync"
 	"time"
@@ -31,23 +32,32 @@ func (l loaded) close() {
 	}
 }
 
-// startLoad reads the config's data in the background, until ctx ends.
-func startLoad(ctx context.Context, cfg config.Config, env Env) <-chan loaded {
+// startLoad reads in the background, so that nobody need wait for a long file or a silent pipe
+// after ctx ends. The function returned waits for the data.
+func startLoad(ctx context.Context, read func(*loaded) error) (wait func() loaded) {
 	done := make(chan loaded)
 	go func() {
 		began := time.Now()
 		var l loaded
-		if l.err = l.read(ctx, cfg, env); l.err != nil {
+		if l.err = read(&l); l.err != nil {
 			l.close()
 		}
 		l.elapsed = time.Since(began)
+		runtime.GC() // or the solve would pay for the garbage of loading
 		select {
 		case done <- l:
 		case <-ctx.Done():
 			l.close()
 		}
 	}()
-	return done
+	return func() loaded {
+		select {
+		case l := <-done:
+			return l
+		case <-ctx.Done():
+			return loaded{err: context.Cause(ctx)}
+		}
+	}
 }
 
 func source(cfg config.Config, env Env) dataset.Source {

@@ -23,16 +23,19 @@ func PredictFile(ctx context.Context, path string, cfg config.Config, env Env, o
 	}
 	from := source(cfg, env)
 	from.Schema = &m.Schema
-	table, err := dataset.Load(ctx, from, cfg.Data)
+	data := startLoad(ctx, func(l *loaded) (err error) {
+		l.test, err = dataset.Load(ctx, from, cfg.Data)
+		return err
+	})()
+	if data.err != nil {
+		return report.Scores{}, data.err
+	}
+	defer data.close()
+	prediction, err := m.Predict(data.test, cfg.Solver.Threads)
 	if err != nil {
 		return report.Scores{}, err
 	}
-	defer table.Close()
-	prediction, err := m.Predict(table, cfg.Solver.Threads)
-	if err != nil {
-		return report.Scores{}, err
-	}
-	scores := report.Scores{Rows: prediction.Rows, Metrics: prediction.Metrics, Notes: table.Notes, Out: out}
+	scores := report.Scores{Rows: prediction.Rows, Metrics: prediction.Metrics, Notes: data.test.Notes, Out: out}
 	write := func(w io.Writer) error { return report.Predictions(w, prediction) }
 	if out == "" {
 		return scores, write(fallback)

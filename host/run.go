@@ -3,7 +3,6 @@ package host
 import (
 	"context"
 	"errors"
-	"runtime"
 
 	"github.com/admmhost/admmhost/host/config"
 	"github.com/admmhost/admmhost/host/model"
@@ -28,7 +27,6 @@ func Run(ctx context.Context, cfg config.Config, env Env, out string) (*Result, 
 		return nil, err
 	}
 	defer session.Close()
-	runtime.GC() // or the solve would pay for the garbage of loading
 	return session.run(ctx, env, start, out)
 }
 

@@ -44,8 +44,8 @@ func wholeSample(session *Session) *Sample {
 	})
 }
 
-// Subset copies some of the training rows, as for a fold. Its classes and tasks are those of all
-// the rows. Rows held out need no Sample: Train.Table.Subset gives a table for Result.Evaluate.
+// Subset copies some of the training rows, as for a fold; there must be data. Its classes and tasks are
+// those of all the rows. Held-out rows need no Sample: Train.Table.Subset serves Evaluate.
 func (s *Session) Subset(rows []int32) *Sample {
 	whole := &s.Train.shown
 	shown := objective.Input{Features: whole.Features, Outputs: whole.Outputs, Classes: whole.Classes, Columns: whole.Columns}

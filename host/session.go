@@ -46,7 +46,7 @@ func Open(ctx context.Context, cfg config.Config, env Env, supply Supply) (*Sess
 	}
 	loading, abandon := context.WithCancel(ctx)
 	defer abandon()
-	data := startLoad(loading, cfg, env)
+	wait := startLoad(loading, func(l *loaded) error { return l.read(loading, cfg, env) })
 	s := &Session{Config: cfg, interpreted: cfg.Objective.Script != "" && !cfg.Objective.Compile}
 	var err error
 	if s.objective, err = launch(ctx, cfg, env); err != nil {
@@ -54,12 +54,7 @@ func Open(ctx context.Context, cfg config.Config, env Env, supply Supply) (*Sess
 	}
 	if err = s.greet(supply); err == nil {
 		env.Meter.Waiting("reading " + cfg.Data.Train)
-		select {
-		case l := <-data:
-			err = s.take(l)
-		case <-ctx.Done():
-			err = context.Cause(ctx)
-		}
+		err = s.take(wait())
 	}
 	if err != nil {
 		s.Close()

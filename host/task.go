@@ -85,6 +85,20 @@ func (t *Task) verify(ctx context.Context, effort verify.Effort) ([]verify.Findi
 	return findings, err
 }
 
+// prepare tests any callbacks quickly, and gives the point to start from.
+func (t *Task) prepare(ctx context.Context, start *model.Model) (*solver.Point, error) {
+	sample := t.fitter.sample
+	switch findings, err := t.verify(ctx, verify.Quick); {
+	case err != nil:
+		return nil, err
+	case len(findings) > 0:
+		return nil, fault.Input("%s: %s", sample.session.name, findings[0])
+	case start == nil:
+		return nil, nil
+	}
+	return start.Start(t.Problem, t.Schema, sample.Rows(), t.Data.Scale)
+}
+
 // Solve solves the task, from a model if one is given. When the objective fails during the solve,
 // it returns the best point so far together with the error.
 func (t *Task) Solve(ctx context.Context, start *model.Model) (*Result, error) {
@@ -95,17 +109,9 @@ func (t *Task) Solve(ctx context.Context, start *model.Model) (*Result, error) {
 	running := session.objective.Context()
 	defer context.AfterFunc(running, func() { cancel(context.Cause(running)) })()
 
-	if findings, err := t.verify(ctx, verify.Quick); err != nil {
+	from, err := t.prepare(ctx, start)
+	if err != nil {
 		return nil, err
-	} else if len(findings) > 0 {
-		return nil, fault.Input("%s: %s", session.name, findings[0])
-	}
-	var from *solver.Point
-	if start != nil {
-		var err error
-		if from, err = start.Start(t.Problem, t.Schema, f.sample.Rows(), t.Data.Scale); err != nil {
-			return nil, err
-		}
 	}
 	f.trace = report.Trace{}
 	inCallbacks := session.objective.CallbackTime()

@@ -18,7 +18,7 @@ func configCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return cfg.WriteYAML(os.Stdout)
+			return cfg.GuessParamPaths().WriteYAML(os.Stdout)
 		},
 	}
 	addObjectiveFlags(command)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -34,6 +35,19 @@ func (c Config) Absolute() (Config, error) {
 		field.SetString(path)
 	}
 	return c, nil
+}
+
+// GuessParamPaths is for showing a config without starting its objective. A param that names a file
+// beside the config that set it becomes relative to the working folder, as the other paths are.
+func (c Config) GuessParamPaths() Config {
+	c.Params = maps.Clone(c.Params)
+	for name, text := range c.Params {
+		path := c.Origin(joinKey(paramsSection, name)).resolve(text)
+		if info, err := os.Stat(path); err == nil && !info.IsDir() && strings.ContainsAny(text, "./") {
+			c.Params[name] = path
+		}
+	}
+	return c
 }
 
 // Inputs lists the config files that were read, and the files that keys other than params name.

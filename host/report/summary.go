@@ -68,13 +68,13 @@ func (s Summary) WriteText(out io.Writer) error {
 	t := newTable(out)
 	t.row("problem", strings.Join(append([]string{s.Model.Objective}, s.Params...), " "))
 	if s.Data != "" {
-		t.row("data", fmt.Sprintf("%s: %d rows × %d features, read in %s", s.Data, s.Rows, s.Features, seconds(s.LoadSeconds)))
+		t.row("data", fmt.Sprintf("%s: %s, read in %s", s.Data, s.shape(), seconds(s.LoadSeconds)))
 	}
 	if s.Model.Kind != model.Sum {
 		t.row("target", target(s.Model))
 	}
 	t.row("method", s.Solver+parenthesised(s.Detail))
-	t.row("status", fmt.Sprintf("%s after %.0f passes in %s%s", s.Status, s.Passes, seconds(s.SolveSeconds), advice(s.Status)))
+	t.row("status", fmt.Sprintf("%s after %s in %s%s", s.Status, s.passes(), seconds(s.SolveSeconds), advice(s.Status)))
 	t.row("objective", fmt.Sprintf("%.10g%s", s.Objective, s.gap()))
 	if s.Violation != 0 {
 		t.row("violation", fmt.Sprintf("%.1e", s.Violation))
@@ -84,6 +84,13 @@ func (s Summary) WriteText(out io.Writer) error {
 		t.row("test", s.test())
 	}
 	return t.finish(s.Notes, s.Out)
+}
+
+func (s Summary) shape() string {
+	if s.Model.Kind == model.Signal {
+		return fmt.Sprintf("a signal of %d rows", s.Rows)
+	}
+	return fmt.Sprintf("%d rows × %d features", s.Rows, s.Features)
 }
 
 func target(m *model.Model) string {
@@ -99,6 +106,13 @@ func target(m *model.Model) string {
 		text += fmt.Sprintf(", in %d tasks", len(encoding.Tasks))
 	}
 	return text
+}
+
+func (s Summary) passes() string {
+	if count := fmt.Sprintf("%.0f", s.Passes); count != "1" {
+		return count + " passes"
+	}
+	return "1 pass"
 }
 
 func advice(status solver.Status) string {
