@@ -43,8 +43,13 @@ func (f *Formula) profile(z []float64, y float64) profile {
 	f.Eval(p.value, p.slope, z, p.targets())
 	f.Curvature(p.curvature, z, p.targets())
 
-	// A loss may grow until it overflows: keep the points around the least value that come before.
-	const huge = 1e100
+	// Far out, an exponential may overflow: keep the points around the least value that come before.
+	overflows := func(i int) bool {
+		if finite(p.value[i]) {
+			return p.value[i] > 1e100
+		}
+		return math.Abs(z[i]) > 100
+	}
 	first := 0
 	for i, v := range p.value {
 		if math.Abs(v) < math.Abs(p.value[first]) || math.IsNaN(p.value[first]) {
@@ -52,10 +57,10 @@ func (f *Formula) profile(z []float64, y float64) profile {
 		}
 	}
 	end := first + 1
-	for first > 0 && !(p.value[first-1] > huge) {
+	for first > 0 && !overflows(first-1) {
 		first--
 	}
-	for end < n && !(p.value[end] > huge) {
+	for end < n && !overflows(end) {
 		end++
 	}
 	return profile{y, z[first:end], p.value[first:end], p.slope[first:end], p.curvature[first:end]}

@@ -64,7 +64,7 @@ func spectrum(sigma, vectors, x []float64, rows int) bool {
 	for k, square := range sigma {
 		sigma[k] = math.Sqrt(max(square, 0))
 	}
-	return ok
+	return ok && kernel.Sum(sigma) <= math.MaxFloat64
 }
 
 // refine wins back the small singular values that squaring lost: it takes the matrix onto their
@@ -73,7 +73,7 @@ func (d *decomposition) refine(t float64) {
 	n, greatest := d.short, d.sigma[d.short-1]
 	for m := n; ; {
 		top := d.sigma[m-1]
-		if t >= reach*top || top <= 1e-14*greatest {
+		if t >= reach*top || !(top > 1e-14*greatest) {
 			return
 		}
 		for m > 0 && d.sigma[m-1] >= trusted*top {

@@ -56,11 +56,12 @@ func (f field) segments(a, b sample) (all []segment) {
 		if !f.finiteAt(a, i) || !f.finiteAt(b, i) || size == 0 || !finite(steepness) {
 			continue
 		}
-		reach := 1 + length(f.row(a.x, i))
+		// A value may be the small difference of terms as large as curvature·reach².
+		reach, bend := 1+length(f.row(a.x, i)), length(f.row(change, i))
 		all = append(all, segment{
 			row: i, from: f.row(a.x, i), length: size, sign: math.Copysign(1, step[0]), rise: b.value[i] - a.value[i],
-			first: kernel.Dot(before, step) / size, last: kernel.Dot(after, step) / size, bend: length(f.row(change, i)),
-			valueNoise: rounding * (1 + math.Abs(a.value[i]) + math.Abs(b.value[i]) + steepness*reach),
+			first: kernel.Dot(before, step) / size, last: kernel.Dot(after, step) / size, bend: bend,
+			valueNoise: rounding*(1+math.Abs(a.value[i])+math.Abs(b.value[i])+steepness*reach) + 2e-15*bend/size*reach*reach,
 			bendNoise:  100 * rounding * (1 + steepness + f.lipschitz*reach),
 		})
 	}

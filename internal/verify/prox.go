@@ -61,7 +61,7 @@ func (c *checker) rivals(t proxTrial) (points [][]float64) {
 	size := length(t.v) / math.Sqrt(float64(len(t.v)))
 	for range c.effort.choose(1, 3) {
 		noise := c.gaussian(len(t.v), size)
-		points = append(points, t.prox(noise, t.step), t.prox(combine(1, t.v, 0.1, noise), t.step))
+		points = append(points, t.prox(noise, t.step), t.prox(combine(1, t.v, 0.01, noise), t.step), t.prox(combine(1, t.v, -0.01, noise), t.step))
 		if !t.h.Traits().Constraint {
 			points = append(points, combine(1, t.p, 0.01, noise), combine(1, t.p, -0.01, noise))
 		}
@@ -87,6 +87,10 @@ func (t proxTrial) optimal(rivals [][]float64) *Finding {
 		}
 		if middle := t.h.Value(combine(0.5, t.p, 0.5, q), t.cols); t.step*(middle-(value+t.value)/2) > allowed {
 			return failed("convexity", "Value is not convex: it is %.6g midway between points where it is %.6g and %.6g", middle, t.value, value)
+		}
+		if t.h.Traits().Constraint && value == t.value {
+			return failed("prox", "%s gives %s, which is not the nearest point of a convex set: "+
+				"a step towards its answer for another v comes nearer", t, brief(t.p))
 		}
 		return failed("prox", "%s gives %s, which is not the minimiser of step·Value(x) + ‖x - v‖²/2 for a convex Value; "+
 			"see that Prox uses step, and the same weights as Value", t, brief(t.p))

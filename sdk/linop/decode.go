@@ -111,6 +111,8 @@ func rebuild(r *spec.Reader, parts []Operator) (op Operator, known bool) {
 		op = Diagonal(r.Vector(0))
 	case estimatedGraph:
 		op = EstimatedGraph(r.Size(0), r.Number(0))
+	case "unreadable":
+		op = unreadable(r.Word(0))
 	case "custom":
 		op = newCustom(r.Callback(), r.Size(0), r.Size(1), r.Number(0))
 	}

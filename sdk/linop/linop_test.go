@@ -3,6 +3,8 @@ package linop_test
 import (
 	"math"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -14,6 +16,7 @@ import (
 	"github.com/admmhost/admmhost/sdk/linop"
 	"github.com/admmhost/admmhost/sdk/sdktest"
 )
+
 
 func gaussian(random *rand.Rand, rows, cols int) *mat.Dense {
 	m := mat.NewDense(rows, cols, nil)
@@ -199,4 +202,16 @@ func BenchmarkNorm(b *testing.B) {
 			}
 		})
 	}
+}
+
+func TestMatrixMarket(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "a.mtx")
+	decoded, err := linop.Decode(linop.MatrixMarket(path).Spec(), nil)
+	if err != nil || !fault.IsInput(decoded.Check()) || !strings.Contains(decoded.Check().Error(), path) {
+		t.Errorf("a missing file gives %v, then %v", err, decoded)
+	}
+	if err := os.WriteFile(path, []byte("%%MatrixMarket matrix coordinate real general\n2 3 2\n2 3 5\n1 2 -1\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	checkProduct(t, linop.MatrixMarket(path).Apply, matrix(2, 3, 0, -1, 0, 0, 0, 5), 2)
 }

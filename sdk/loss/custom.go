@@ -87,7 +87,7 @@ func (f Funcs) differences(dst, z, y []float64, outputs int) {
 	for first := range stride {
 		copy(moved, z)
 		for i := first; i < len(z); i += stride {
-			moved[i] += 1e-7 * (1 + math.Abs(z[i]))
+			moved[i] += 1e-6 + 1e-10*(math.Abs(z[i])+math.Abs(y[i]))
 		}
 		f.eval(nil, after, moved, y, outputs)
 		for i := first; i < len(z); i += stride {
