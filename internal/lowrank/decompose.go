@@ -14,12 +14,14 @@ const (
 	trusted = 1e-2
 	// reach is the same for thresholding, which is content with errors of 1e-12.
 	reach = 1e-4
+	// panelRows is how many rows are rebuilt at a time, so that they stay in cache.
+	panelRows = 512
 )
 
 // decomposition holds the singular values and right vectors of the tall matrix that is left of x
 // without its zero rows and columns, transposed if need be.
 type decomposition struct {
-	tall       []float64 // long × short
+	tall       []float64 // long × short, and x itself where nothing is left out
 	long       int
 	short      int
 	sigma      []float64 // rising
@@ -53,6 +55,7 @@ func decompose(x []float64, cols int, t float64) *decomposition {
 
 func (d *decomposition) release() {
 	d.store.Release()
+	d.tall = nil
 	decompositions.Put(d)
 }
 
@@ -107,21 +110,30 @@ func (d *decomposition) rebuild(dst, factors []float64) {
 		clear(dst)
 		return
 	}
-	work := scratch.Get(n*rank + n*n + d.long*n)
+	if len(d.tall) < len(dst) {
+		clear(dst)
+	}
+	height := min(panelRows, d.long)
+	work := scratch.Get((n + height) * (rank + n))
 	defer work.Release()
-	kept, weighted := d.vectors[(n-rank)*n:], work.Data[:n*rank]
-	square, result := work.Data[n*rank:][:n*n], work.Data[n*rank+n*n:]
+	kept, weighted, square := d.vectors[(n-rank)*n:], work.Data[:n*rank], work.Data[n*rank:][:n*n]
+	thin, result := work.Data[n*(rank+n):][:height*rank], work.Data[n*(rank+n)+height*rank:]
 	for k, factor := range factors {
 		kernel.Scale(weighted[k*n:][:n], factor*d.unit, kept[k*n:])
 	}
-	// Two thin products cost less than one square one while the rank is under half.
-	if 2*rank < n {
-		kernel.Gemm(false, true, d.long, rank, n, 1, d.tall, n, kept, n, 0, result, rank)
-		kernel.Gemm(false, false, d.long, n, rank, 1, result, rank, weighted, n, 0, d.tall, n)
-		result = d.tall
-	} else {
+	// Two thin products cost less than one square one while the rank is low.
+	twice := 2*rank*d.long < n*(d.long+rank)
+	if !twice {
 		kernel.Gemm(true, false, n, n, rank, 1, kept, n, weighted, n, 0, square, n)
-		kernel.Gemm(false, false, d.long, n, n, 1, d.tall, n, square, n, 0, result, n)
 	}
-	d.scatter(dst, result)
+	for first := 0; first < d.long; first += height {
+		rows, panel := min(height, d.long-first), d.tall[first*n:]
+		if twice {
+			kernel.Gemm(false, true, rows, rank, n, 1, panel, n, kept, n, 0, thin, rank)
+			kernel.Gemm(false, false, rows, n, rank, 1, thin, rank, weighted, n, 0, result, n)
+		} else {
+			kernel.Gemm(false, false, rows, n, n, 1, panel, n, square, n, 0, result, n)
+		}
+		d.exchange(dst, result[:rows*n], first, false)
+	}
 }

@@ -35,11 +35,11 @@ func newFamily(random *rand.Rand, rows, cols int) family {
 	return f
 }
 
-func (f family) with(sigma []float64, change func(k int, sigma float64) float64) []float64 {
+func (f family) with(sigma []float64, change func(sigma float64) float64) []float64 {
 	_, n := f.u.Dims()
 	diagonal := make([]float64, n)
 	for k, s := range sigma {
-		diagonal[k] = change(k, s)
+		diagonal[k] = change(s)
 	}
 	var m mat.Dense
 	m.Product(f.u, mat.NewDiagDense(n, diagonal), f.v.T())
@@ -48,10 +48,10 @@ func (f family) with(sigma []float64, change func(k int, sigma float64) float64)
 
 func TestAgainstKnownSpectra(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
-	for _, shape := range [][2]int{{40, 10}, {10, 40}, {13, 13}, {300, 60}} {
+	for _, shape := range [][2]int{{40, 10}, {10, 40}, {13, 13}, {300, 60}, {1100, 10}, {10, 600}} {
 		for _, sigma := range [][]float64{{5}, {3, 3, 3}, {9, 8, 7, 6, 5, 4, 3, 2}, {1, 1e-2, 1e-4, 1e-6, 1e-8, 1e-9, 1e-11}, {1e200, 1e195}, {1e-200, 1e-209}} {
 			f, cols := newFamily(random, shape[0], shape[1]), shape[1]
-			x := f.with(sigma, func(_ int, s float64) float64 { return s })
+			x := f.with(sigma, func(s float64) float64 { return s })
 			if got := lowrank.Nuclear(x, cols); !(math.Abs(got-floats.Sum(sigma)) <= 1e-13*sigma[0]) {
 				t.Errorf("%v %v: nuclear norm off by %v", shape, sigma, got-floats.Sum(sigma))
 			}
@@ -61,13 +61,13 @@ func TestAgainstKnownSpectra(t *testing.T) {
 			for rank, level := range sigma {
 				got := slices.Clone(x)
 				lowrank.Threshold(got, got, cols, 0.7*level)
-				compare(t, got, f.with(sigma, func(_ int, s float64) float64 { return max(s-0.7*level, 0) }), cols, sigma[0])
+				compare(t, got, f.with(sigma, func(s float64) float64 { return max(s-0.7*level, 0) }), cols, sigma[0])
 				if rank > 0 && sigma[rank-1] == level {
 					continue
 				}
 				copy(got, x)
 				lowrank.Truncate(got, cols, rank)
-				compare(t, got, f.with(sigma[:rank], func(_ int, s float64) float64 { return s }), cols, sigma[0])
+				compare(t, got, f.with(sigma[:rank], func(s float64) float64 { return s }), cols, sigma[0])
 			}
 		}
 	}
@@ -103,10 +103,27 @@ func BenchmarkThreshold(b *testing.B) {
 		b.Run(fmt.Sprintf("%dx%d", shape[0], shape[1]), func(b *testing.B) {
 			v := gaussian(rand.New(rand.NewPCG(1, 1)), shape[0], shape[1]).RawMatrix().Data
 			dst := slices.Clone(v)
+			lowrank.Threshold(dst, v, shape[1], 1) // fills the pools
 			b.ReportAllocs()
 			for b.Loop() {
 				lowrank.Threshold(dst, v, shape[1], math.Sqrt(float64(shape[0])))
 			}
 		})
+	}
+}
+
+func TestFullMatrixInPlace(t *testing.T) {
+	m := gaussian(rand.New(rand.NewPCG(2, 2)), 1100, 9)
+	var svd mat.SVD
+	f := family{new(mat.Dense), new(mat.Dense)}
+	svd.Factorize(m, mat.SVDThin)
+	svd.UTo(f.u)
+	svd.VTo(f.v)
+	for _, level := range svd.Values(nil) {
+		x := slices.Clone(m.RawMatrix().Data)
+		lowrank.Threshold(x, x, 9, level)
+		if !floats.EqualApprox(x, f.with(svd.Values(nil), func(s float64) float64 { return max(s-level, 0) }), 1e-12) {
+			t.Errorf("the threshold %v differs from the SVD's", level)
+		}
 	}
 }

@@ -8,20 +8,29 @@ import (
 	"github.com/admmhost/admmhost/internal/scratch"
 )
 
-// gather copies the rows and columns of x that are not zero into tall. Weights under an l1 penalty
+// gather makes tall of the rows and columns of x that are not zero. Weights under an l1 penalty
 // have many zero rows, which then cost nothing.
 func (d *decomposition) gather(x []float64, cols int) {
 	d.findSupport(x, cols)
 	d.stride, d.wide = cols, len(d.rows) < len(d.cols)
 	d.long, d.short = max(len(d.rows), len(d.cols)), min(len(d.rows), len(d.cols))
-	d.store = scratch.Get(d.short * (d.long + d.short + 1))
-	d.sigma, d.vectors, d.tall = d.store.Data[:d.short], d.store.Data[d.short:][:d.short*d.short], d.store.Data[d.short*(d.short+1):]
-	d.exchange(x, d.tall, true)
-
 	d.unit = 1
-	if size := kernel.MaxAbs(d.tall); size > 1e100 || size < 1e-100 {
+	if size := kernel.MaxAbs(x); size > 1e100 || size < 1e-100 {
 		_, exponent := math.Frexp(size)
 		d.unit = math.Ldexp(1, min(max(exponent, -1000), 1000))
+	}
+
+	copied := d.long * d.short
+	if copied == len(x) && !d.wide && d.unit == 1 {
+		copied = 0
+	}
+	d.store = scratch.Get(d.short*(d.short+1) + copied)
+	d.sigma, d.vectors, d.tall = d.store.Data[:d.short], d.store.Data[d.short:][:d.short*d.short], x
+	if copied > 0 {
+		d.tall = d.store.Data[d.short*(d.short+1):]
+		d.exchange(x, d.tall, 0, true)
+	}
+	if d.unit != 1 && copied > 0 {
 		kernel.Scale(d.tall, 1/d.unit, d.tall)
 	}
 }
@@ -40,42 +49,26 @@ func (d *decomposition) findSupport(x []float64, cols int) {
 	}
 }
 
-// scatter undoes gather, for a matrix of tall's shape.
-func (d *decomposition) scatter(dst, tall []float64) {
-	if len(tall) < len(dst) {
-		clear(dst)
-	}
-	d.exchange(dst, tall, false)
-}
-
-// exchange copies the support from x into tall, or back.
-func (d *decomposition) exchange(x, tall []float64, inward bool) {
-	move := func(outer, inner []float64) {
-		if inward {
-			copy(inner, outer)
-		} else {
-			copy(outer, inner)
-		}
-	}
-	if !d.wide && len(tall) == len(x) {
-		move(x, tall)
-		return
-	}
-	down, across := d.short, 1
+// exchange copies from x into a panel of tall's rows, which starts at row first, or back.
+func (d *decomposition) exchange(x, panel []float64, first int, inward bool) {
+	long, short, down, across := d.rows, d.cols, d.stride, 1
 	if d.wide {
-		down, across = 1, d.short
+		long, short, down, across = d.cols, d.rows, 1, d.stride
 	}
-	for k, i := range d.rows {
-		row := x[i*d.stride:][:d.stride]
-		if !d.wide && d.short == d.stride {
-			move(row, tall[k*down:][:d.short])
-			continue
-		}
-		for l, j := range d.cols {
-			if at := k*down + l*across; inward {
-				tall[at] = row[j]
-			} else {
-				row[j] = tall[at]
+	for k := range len(panel) / d.short {
+		inner, outer := panel[k*d.short:][:d.short], x[long[first+k]*down:]
+		switch whole := !d.wide && d.short == d.stride; {
+		case whole && inward:
+			copy(inner, outer)
+		case whole:
+			copy(outer, inner)
+		case inward:
+			for l, j := range short {
+				inner[l] = outer[j*across]
+			}
+		default:
+			for l, j := range short {
+				outer[j*across] = inner[l]
 			}
 		}
 	}

@@ -15,7 +15,7 @@ const maxOrder = 50
 // x[i+2] - 2x[i+1] + x[i] at order 2, and so on. It has no rows when order is n or more.
 func Diff(n, order int) Operator {
 	rows := max(n-order, 0)
-	return newSparse(base{
+	d := newSparse(base{
 		rows: rows, cols: n, atom: spec.Sizes("diff", n, order),
 		err: cmp.Or(spec.Count("linop.Diff", "n", n), spec.InRange("linop.Diff", "order", 0, maxOrder, order)),
 	}, func() *kernel.CSR {
@@ -28,4 +28,9 @@ func Diff(n, order int) Operator {
 			}
 		})
 	})
+	// On a long chain the limit of the norm is already tight.
+	if n >= 32*(order+1) {
+		d.norm = func() float64 { return math.Ldexp(1, order) }
+	}
+	return d
 }

@@ -143,7 +143,7 @@ func TestNormsAreTightBounds(t *testing.T) {
 		hidden[random.IntN(n)] = 1.03
 		scale := math.Exp(20 * random.NormFloat64())
 		for _, op := range []linop.Operator{
-			randomGraph(random, n, 1+random.IntN(2*n)), linop.Diff(n, random.IntN(4)), linop.Grid(n/5, 4),
+			randomGraph(random, n, 1+random.IntN(2*n)), linop.Diff(3*n, random.IntN(4)), linop.Grid(n/5, 4),
 			dense(gaussian(random, 1+random.IntN(n), n)), linop.Product(linop.Diagonal(hidden), linop.Diff(n, 0)),
 			linop.Stack(linop.Chain(n), linop.Diff(n, 2)),
 		} {

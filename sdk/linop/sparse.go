@@ -43,7 +43,7 @@ type sparse struct {
 	transpose func() *kernel.CSR
 }
 
-func newSparse(b base, entries func() *kernel.CSR) Operator {
+func newSparse(b base, entries func() *kernel.CSR) *sparse {
 	s := &sparse{base: b}
 	s.derive(func() float64 { return boundNorm(s, schurBound(s.Entries())) }, entries)
 	s.transpose = sync.OnceValue(func() *kernel.CSR { return s.Entries().Transpose() })
