@@ -7,6 +7,16 @@ import "github.com/admmhost/admmhost/internal/kernel"
 // Fronts with up to this many pivots are applied a row at a time, without gathering their unknowns.
 const fewPivots = 3
 
+// lookAhead is how many values ahead the sweeps prefetch: the processor cannot foresee small fronts.
+const lookAhead = 1024
+
+func (m *multifrontal) prefetch(from, count int) {
+	const cached = 1 << 18
+	if from >= 0 && from+count <= len(m.values) && len(m.values) > cached {
+		kernel.Prefetch(m.values[from:][:min(count, 8*lookAhead)])
+	}
+}
+
 func (m *multifrontal) forward(x []float64, width int) {
 	original := resized(&m.permuted, len(x))
 	copy(original, x)
@@ -14,6 +24,7 @@ func (m *multifrontal) forward(x []float64, width int) {
 	for at := range m.fronts {
 		f := &m.fronts[at]
 		columns, u := m.columnsOf(f), m.valuesOf(f)
+		m.prefetch(f.values+lookAhead, len(u))
 		if width == 1 && f.pivots <= fewPivots {
 			for i := range f.pivots {
 				row := u[i*f.size:][i:f.size]
@@ -33,6 +44,7 @@ func (m *multifrontal) backward(x []float64, width int) {
 	for at := len(m.fronts) - 1; at >= 0; at-- {
 		f := &m.fronts[at]
 		columns, u := m.columnsOf(f), m.valuesOf(f)
+		m.prefetch(f.values-lookAhead, len(u))
 		if width == 1 && f.pivots <= fewPivots {
 			for i := f.pivots - 1; i >= 0; i-- {
 				row := u[i*f.size:][i:f.size]

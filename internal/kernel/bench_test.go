@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"math"
+	"runtime"
 	"slices"
 	"testing"
 	"time"
@@ -11,10 +12,20 @@ import (
 
 var benchISA = flag.String("isa", "", "benchmark the go, avx2 or avx512 kernels instead of the best")
 
-// best runs a benchmark and hands report its quickest round, in nanoseconds a call: the figure
-// that other work on the machine disturbs least.
+var epoch = time.Now()
+
+func wallClock() time.Duration { return time.Since(epoch) }
+
+// best runs a benchmark of one thread and hands report its quickest round, in nanoseconds a call:
+// the figure that other work on the machine disturbs least.
 func best(b *testing.B, name string, call func(), report func(b *testing.B, ns float64)) {
+	bestBy(threadClock, b, name, call, report)
+}
+
+func bestBy(clock func() time.Duration, b *testing.B, name string, call func(), report func(b *testing.B, ns float64)) {
 	b.Run(name, func(b *testing.B) {
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
 		if chosen := instructionSet(slices.Index(isaNames[:], *benchISA)); chosen > detect() {
 			b.Skip("this processor lacks", *benchISA)
 		} else if chosen >= 0 {
@@ -23,11 +34,11 @@ func best(b *testing.B, name string, call func(), report func(b *testing.B, ns f
 		}
 		least, calls := math.Inf(1), 1
 		for b.Loop() {
-			began := time.Now()
+			began := clock()
 			for range calls {
 				call()
 			}
-			took := time.Since(began)
+			took := clock() - began
 			if least = min(least, float64(took)/float64(calls)); took < 100*time.Microsecond {
 				calls *= 2
 			}
@@ -114,6 +125,16 @@ func BenchmarkCSR(b *testing.B) {
 	b.Run("mnist", func(b *testing.B) {
 		benchmarkPasses(b, randomCSR(g, 60000, 784, func() int { return 100 + g.IntN(100) }), 1, 10)
 	})
+	b.Run("reshape", func(b *testing.B) {
+		a, position := randomCSR(g, 7770, 8315, func() int { return 44 }), RowNumbers(8315)
+		for j := range position {
+			if position[j] /= 4; j%4 > 0 {
+				position[j] = -1
+			}
+		}
+		best(b, "Transpose", func() { a.Transpose() }, per(a.Stored(), "entry"))
+		best(b, "Select", func() { a.Select(position, 2079) }, per(a.Stored(), "entry"))
+	})
 	edges, x, z := randomCSR(g, 10000, 3000, func() int { return 2 }), g.vector(3000), g.vector(10000)
 	best(b, "incidence", func() { edges.Multiply(z, x, 1) }, per(edges.Rows, "row"))
 }
@@ -160,9 +181,8 @@ func BenchmarkCholesky(b *testing.B) {
 	defer team.Close()
 	for _, n := range []int{50, 123, 784, 4000} {
 		a, u, x, y := positiveDefinite(g, n), g.vector(n*n), g.vector(n), g.vector(n)
-		for _, team := range []*Team{nil, team} {
-			best(b, fmt.Sprint(n, "/threads", team.Size()), func() { copy(u, a); Cholesky(u, n, team) }, ofPeak(n*n*n/3))
-		}
+		best(b, fmt.Sprint(n, "/threads1"), func() { copy(u, a); Cholesky(u, n, nil) }, ofPeak(n*n*n/3))
+		bestBy(wallClock, b, fmt.Sprint(n, "/threads2"), func() { copy(u, a); Cholesky(u, n, team) }, ofPeak(n*n*n/3))
 		best(b, fmt.Sprint(n, "/Solve"), func() { copy(y, x); CholeskySolve(u, n, y, 1) }, per(n*n, "entry"))
 		best(b, fmt.Sprint(n, "/SymMul"), func() { SymMul(y, a, x, n, 1) }, per(n*n, "entry"))
 	}
@@ -179,5 +199,5 @@ func BenchmarkSymEig(b *testing.B) {
 func BenchmarkTeam(b *testing.B) {
 	team := NewTeam(2)
 	defer team.Close()
-	best(b, "Run", func() { team.Run(func(int) {}) }, per(1, "run"))
+	bestBy(wallClock, b, "Run", func() { team.Run(func(int) {}) }, per(1, "run"))
 }

@@ -600,19 +600,19 @@ func peak(steps int) {
 }
 
 //go:noescape
-func tileAVX2(c []float64, ldc int, a []float64, rowStep, depthStep int, b []float64, ldb, rows, cols, depth int, alpha, beta float64)
+func tileAVX2(c []float64, ldc int, a []float64, rowStep, depthStep int, b []float64, ldb, rows, cols, depth int, alpha, beta float64, later []float64)
 
 //go:noescape
-func tileAVX512(c []float64, ldc int, a []float64, rowStep, depthStep int, b []float64, ldb, rows, cols, depth int, alpha, beta float64)
+func tileAVX512(c []float64, ldc int, a []float64, rowStep, depthStep int, b []float64, ldb, rows, cols, depth int, alpha, beta float64, later []float64)
 
-func tile(c []float64, ldc int, a []float64, rowStep, depthStep int, b []float64, ldb, rows, cols, depth int, alpha, beta float64) {
+func tile(c []float64, ldc int, a []float64, rowStep, depthStep int, b []float64, ldb, rows, cols, depth int, alpha, beta float64, later []float64) {
 	switch active {
 	case avx512:
-		tileAVX512(c, ldc, a, rowStep, depthStep, b, ldb, rows, cols, depth, alpha, beta)
+		tileAVX512(c, ldc, a, rowStep, depthStep, b, ldb, rows, cols, depth, alpha, beta, later)
 	case avx2:
-		tileAVX2(c, ldc, a, rowStep, depthStep, b, ldb, rows, cols, depth, alpha, beta)
+		tileAVX2(c, ldc, a, rowStep, depthStep, b, ldb, rows, cols, depth, alpha, beta, later)
 	default:
-		tileGo(c, ldc, a, rowStep, depthStep, b, ldb, rows, cols, depth, alpha, beta)
+		tileGo(c, ldc, a, rowStep, depthStep, b, ldb, rows, cols, depth, alpha, beta, later)
 	}
 }
 
@@ -630,6 +630,40 @@ func tile32(c []float32, ldc int, a []float32, rowStep, depthStep int, b []float
 		tile32AVX2(c, ldc, a, rowStep, depthStep, b, ldb, rows, cols, depth, target, ld)
 	default:
 		tile32Go(c, ldc, a, rowStep, depthStep, b, ldb, rows, cols, depth, target, ld)
+	}
+}
+
+//go:noescape
+func prefetchAVX2(x []float64)
+
+//go:noescape
+func prefetchAVX512(x []float64)
+
+func prefetch(x []float64) {
+	switch active {
+	case avx512:
+		prefetchAVX512(x)
+	case avx2:
+		prefetchAVX2(x)
+	default:
+		prefetchGo(x)
+	}
+}
+
+//go:noescape
+func prefetch32AVX2(x []float32)
+
+//go:noescape
+func prefetch32AVX512(x []float32)
+
+func prefetch32(x []float32) {
+	switch active {
+	case avx512:
+		prefetch32AVX512(x)
+	case avx2:
+		prefetch32AVX2(x)
+	default:
+		prefetch32Go(x)
 	}
 }
 

@@ -144,12 +144,20 @@ func peak(steps int) {
 	peakGo(steps)
 }
 
-func tile(c []float64, ldc int, a []float64, rowStep, depthStep int, b []float64, ldb, rows, cols, depth int, alpha, beta float64) {
-	tileGo(c, ldc, a, rowStep, depthStep, b, ldb, rows, cols, depth, alpha, beta)
+func tile(c []float64, ldc int, a []float64, rowStep, depthStep int, b []float64, ldb, rows, cols, depth int, alpha, beta float64, later []float64) {
+	tileGo(c, ldc, a, rowStep, depthStep, b, ldb, rows, cols, depth, alpha, beta, later)
 }
 
 func tile32(c []float32, ldc int, a []float32, rowStep, depthStep int, b []float32, ldb, rows, cols, depth int, target []float64, ld int) {
 	tile32Go(c, ldc, a, rowStep, depthStep, b, ldb, rows, cols, depth, target, ld)
+}
+
+func prefetch(x []float64) {
+	prefetchGo(x)
+}
+
+func prefetch32(x []float32) {
+	prefetch32Go(x)
 }
 
 func spread(dst, src []float64, width, step int) {

@@ -116,11 +116,11 @@ func (p *product) multiply(s *scratch, b area, left, right panels[float64], from
 	for t := range b.tiles(width, lanes(), p.upper) {
 		x, y, c := left.fromRow(t.i-b.i), right.fromColumn(t.j-b.j, width), p.c[t.i*p.ldc+t.j:]
 		if !p.upper || !t.crossesDiagonal() {
-			tile(c, p.ldc, x, left.across, left.down, y, right.down, t.rows, t.cols, to-from, p.alpha, beta)
+			tile(c, p.ldc, x, left.across, left.down, y, right.down, t.rows, t.cols, to-from, p.alpha, beta, left.later(t.i-b.i, to-from))
 			continue
 		}
 		sums := s.tile.take(tileRows * width)
-		tile(sums, width, x, left.across, left.down, y, right.down, t.rows, t.cols, to-from, p.alpha, 0)
+		tile(sums, width, x, left.across, left.down, y, right.down, t.rows, t.cols, to-from, p.alpha, 0, x)
 		for r := range t.rows {
 			if first := max(t.i+r-t.j, 0); first < t.cols {
 				blend(c[r*p.ldc:][first:t.cols], sums[r*width:][first:t.cols], beta)

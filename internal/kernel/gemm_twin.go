@@ -2,7 +2,7 @@ package kernel
 
 import "runtime"
 
-func tileGo(c []float64, ldc int, a []float64, rowStep, depthStep int, b []float64, ldb, rows, cols, depth int, alpha, beta float64) {
+func tileGo(c []float64, ldc int, a []float64, rowStep, depthStep int, b []float64, ldb, rows, cols, depth int, alpha, beta float64, _ []float64) {
 	tileOf(c, ldc, a, rowStep, depthStep, b, ldb, rows, cols, depth, alpha, beta)
 }
 
@@ -62,6 +62,10 @@ func spreadGo[To, From float32 | float64](dst []To, src []From, width, step int)
 func spread32Go(dst, src []float32, width, step int) { spreadGo(dst, src, width, step) }
 
 func spreadWidenedGo(dst []float64, src []float32, width, step int) { spreadGo(dst, src, width, step) }
+
+func prefetchGo([]float64) {}
+
+func prefetch32Go([]float32) {}
 
 func transposeBlocksGo(dst []float64, ldd int, src []float64, lds, rows, cols int) {
 	for i := range rows {

@@ -38,7 +38,7 @@ func Gram32(h []float64, m int, panel []float32, rows int) {
 
 func strips32(room *buffer[float32], pack bool, panel []float32, ld, count, width, depth int) panels[float32] {
 	if !pack {
-		return panels[float32]{panel, width, 1, ld}
+		return panels[float32]{panel, width, 1, ld, 0}
 	}
 	p := newPanels(room, count, width, depth)
 	for k := range depth {

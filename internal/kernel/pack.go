@@ -28,7 +28,12 @@ func (x *operand) plain() bool { return x.rows == nil && x.data32 == nil }
 type panels[T float32 | float64] struct {
 	data                []T
 	strip, across, down int
+	// next is where in data the block after this one starts, if that follows in memory.
+	next int
 }
+
+// later returns the part of the next block that the tile at row i is to prefetch.
+func (p panels[T]) later(i, depth int) []T { return p.data[min(p.next+i*depth, len(p.data)-1):] }
 
 func (p panels[T]) fromRow(i int) []T { return p.data[i/tileRows*p.strip:] }
 
@@ -49,13 +54,14 @@ func (x *operand) left(room *buffer[float64], pack bool, b area, from, to int) p
 	case x.transposed && pack:
 		return x.spread(room, b.i, b.rows, tileRows, from, to)
 	case x.transposed:
-		return panels[float64]{x.data[from*x.ld+b.i:], tileRows, 1, x.ld}
+		return panels[float64]{x.data[from*x.ld+b.i:], tileRows, 1, x.ld, (to - from) * x.ld}
 	case !pack:
-		return panels[float64]{x.data[b.i*x.ld+from:], tileRows * x.ld, x.ld, 1}
+		return panels[float64]{x.data[b.i*x.ld+from:], tileRows * x.ld, x.ld, 1, min(b.rows, tileRows+512/max(x.ld, 1)) * x.ld}
 	}
 	ld := roundUp(to-from, 8) | 8
 	packed := room.take(b.rows * ld)
 	for r := range b.rows {
+		x.prefetchAfter(b.i+r, from, to)
 		at, row := rowAt(x.rows, b.i+r)*x.ld, packed[r*ld:][:to-from]
 		if x.data32 != nil {
 			widen(row, x.data32[at+from:at+to])
@@ -63,7 +69,7 @@ func (x *operand) left(room *buffer[float64], pack bool, b area, from, to int) p
 			copy(row, x.data[at+from:at+to])
 		}
 	}
-	return panels[float64]{packed, tileRows * ld, ld, 1}
+	return panels[float64]{packed, tileRows * ld, ld, 1, 0}
 }
 
 // right returns terms from..to of the columns of b that a block of c needs. A transposed b is plain.
@@ -71,7 +77,7 @@ func (x *operand) right(room *buffer[float64], pack bool, b area, from, to int) 
 	width := tileCols()
 	switch {
 	case !pack:
-		return panels[float64]{x.data[from*x.ld+b.j:], width, 1, x.ld}
+		return panels[float64]{x.data[from*x.ld+b.j:], width, 1, x.ld, 0}
 	case !x.transposed:
 		return x.spread(room, b.j, b.cols, width, from, to)
 	}
@@ -86,6 +92,7 @@ func (x *operand) right(room *buffer[float64], pack bool, b area, from, to int) 
 func (x *operand) spread(room *buffer[float64], first, count, width, from, to int) panels[float64] {
 	p := newPanels(room, count, width, to-from)
 	for k := from; k < to; k++ {
+		x.prefetchAfter(k, first, first+count)
 		at, dst := rowAt(x.rows, k)*x.ld+first, p.data[(k-from)*width:]
 		if x.data32 != nil {
 			spreadWidened(dst, x.data32[at:at+count], width, p.strip)
@@ -94,6 +101,19 @@ func (x *operand) spread(room *buffer[float64], first, count, width, from, to in
 		}
 	}
 	return p
+}
+
+// prefetchAfter asks for columns from..to of a row that is to be packed some time after the i-th.
+func (x *operand) prefetchAfter(i, from, to int) {
+	if i += rowsAhead(8*(to-from)) - rowGroup + 1; x.rows != nil && i >= len(x.rows) {
+		return
+	}
+	switch at := rowAt(x.rows, i) * x.ld; {
+	case at+to <= len(x.data32):
+		prefetch32(x.data32[at+from : at+to])
+	case at+to <= len(x.data):
+		prefetch(x.data[at+from : at+to])
+	}
 }
 
 // transpose copies the rows×cols src to the cols×rows dst.

@@ -39,3 +39,6 @@ func MulAdd(dst, x, y []float64) { mulAdd(dst, head(x, len(dst)), head(y, len(ds
 
 // SoftThreshold moves each v towards zero by t ≥ 0, stopping at +0.
 func SoftThreshold(dst, v []float64, t float64) { softThreshold(dst, head(v, len(dst)), t) }
+
+// Prefetch asks for x to be brought into the cache, for a reading that the processor cannot foresee.
+func Prefetch(x []float64) { prefetch(x) }

@@ -37,9 +37,6 @@ const signBit = 1 << 63
 func (v *isa) abs(x vec) vec      { return and(x, v.pattern(signBit-1)) }
 func (v *isa) minusAbs(x vec) vec { return apply(VORPD, x, v.pattern(signBit)) }
 func (v *isa) negate(x vec) vec   { return apply(VXORPD, x, v.pattern(signBit)) }
-func (v *isa) filled(x float64) vec {
-	return v.load(v.constant(x), double, nil)
-}
 
 // Predicates of VCMPPD. Only notLess holds for a NaN.
 const (

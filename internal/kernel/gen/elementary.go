@@ -18,19 +18,21 @@ const (
 	exponentBias = 1023
 )
 
-// polynomial evaluates the one with the given coefficients, lowest first.
+// polynomial evaluates the one with the given coefficients, lowest first, of which there are an even
+// number. It sums the higher terms in pairs, which halves the chain of dependent operations, and the
+// first two one by one, which keeps the rounding error low.
 func (v *isa) polynomial(x vec, coefficients []float64) vec {
-	last := len(coefficients) - 1
-	p := v.filled(coefficients[last])
-	for i := last - 1; i >= 0; i-- {
-		VFMADD213PD(v.constant(coefficients[i]), x, p)
+	pair := func(i int) vec { return addProduct(v.constant(coefficients[i]), x, v.constant(coefficients[i+1])) }
+	square, p := mul(x, x), pair(len(coefficients)-2)
+	for i := len(coefficients) - 4; i >= 2; i -= 2 {
+		p = addProduct(pair(i), p, square)
 	}
-	return p
+	return addProduct(v.constant(coefficients[0]), x, addProduct(v.constant(coefficients[1]), x, p))
 }
 
 // nearest rounds x·factor to an integer.
 func (v *isa) nearest(x vec, factor float64) vec {
-	return sub(addProduct(v.filled(rounder), x, v.constant(factor)), v.constant(rounder))
+	return sub(addProduct(v.constant(rounder), x, v.constant(factor)), v.constant(rounder))
 }
 
 // timesPowerOfTwo overflows and underflows gradually, as one exact multiplication would.
@@ -47,7 +49,7 @@ func (v *isa) timesPowerOfTwo(x, n vec) vec {
 
 // expBounded is the exponential of x ≤ 710: 2ⁿ times a Taylor series in x - n·ln 2.
 func (v *isa) expBounded(x vec) vec {
-	r := greater(v.filled(-746), x)
+	r := greater(v.constant(-746), x)
 	n := v.nearest(r, math.Log2E)
 	addProduct(addProduct(r, n, v.constant(-ln2High)), n, v.constant(-ln2Low))
 	factorial := 1.0
@@ -84,8 +86,8 @@ func (v *isa) logLimits(y, x vec) vec {
 func (v *isa) log(x vec) vec {
 	tiny := v.compare(x, less, v.constant(0x1p-1022))
 	normal := v.where(tiny, mul(x, v.constant(0x1p54)), x)
-	shift := v.where(tiny, v.constant(-54*math.Ln2), v.filled(0))
-	return v.logLimits(add(v.logNormal(normal, v.filled(0)), shift), x)
+	shift := v.where(tiny, v.constant(-54*math.Ln2), v.constant(0))
+	return v.logLimits(add(v.logNormal(normal, v.constant(0)), shift), x)
 }
 
 // log1p adds back, to first order, what rounding lost from onePlus = 1 + x.
@@ -126,14 +128,14 @@ func (v *isa) softmaxColumns() {
 		})
 	}
 	v.sweep(length("logSum"), 1, func(s span) {
-		top, sum := s.read(p), v.filled(0)
+		top, sum := s.read(p), v.constant(0)
 		down(func(row gpr) { VMAXPD(s.read(row), top, top) })
 		down(func(row gpr) {
 			e := v.expBounded(sub(s.read(row), top))
 			VADDPD(e, sum, sum)
 			s.write(e, row)
 		})
-		inverse := div(v.filled(1), sum)
+		inverse := div(v.constant(1), sum)
 		down(func(row gpr) { s.write(mul(s.read(row), inverse), row) })
 		s.write(add(v.logNormal(sum, mul(sum, v.constant(0))), top), logSum) // 0·sum carries a NaN
 	})
@@ -145,7 +147,7 @@ func (v *isa) elementaryRoutines() {
 			v.elementwise("dst", []string{"x"}, nil, 1, func(x, _ []vec) vec { return f(x[0]) })
 		})
 	}
-	unary("exp", func(x vec) vec { return v.expBounded(lesser(v.filled(710), x)) })
+	unary("exp", func(x vec) vec { return v.expBounded(lesser(v.constant(710), x)) })
 	unary("log", v.log)
 	unary("log1p", func(x vec) vec {
 		onePlus := add(x, v.constant(1))

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	. "github.com/mmcloughlin/avo/build" //nolint:revive,staticcheck // instructions read as assembly
+
 	"github.com/mmcloughlin/avo/gotypes"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"

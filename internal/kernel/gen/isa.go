@@ -94,20 +94,18 @@ func zeroed(x vec) vec {
 
 func (v *isa) zeros(n int) []vec { return many(n, func(int) vec { return zeroed(v.vector()) }) }
 
-// pattern returns a constant with the given bits in every lane.
-func (v *isa) pattern(bits uint64) mem {
+// pattern returns a new register with the given bits in every lane.
+func (v *isa) pattern(bits uint64) vec {
 	m, ok := v.constants[bits]
 	if !ok {
 		m = GLOBL(fmt.Sprintf("c%016x", bits), RODATA|NOPTR)
-		for i := range v.lanes {
-			DATA(8*i, operand.U64(bits))
-		}
+		DATA(0, operand.U64(bits))
 		v.constants[bits] = m
 	}
-	return m
+	return v.broadcast(m, double)
 }
 
-func (v *isa) constant(x float64) mem { return v.pattern(math.Float64bits(x)) }
+func (v *isa) constant(x float64) vec { return v.pattern(math.Float64bits(x)) }
 
 func (v *isa) broadcast(m mem, size int) vec {
 	x := v.vector()

@@ -75,7 +75,15 @@ func transpose() {
 	})
 }
 
+func prefetch(size int) {
+	x, i, n := pointer("x"), counter(), length("x")
+	loop(i, plus(n, 64/size-1), 64/size, func() { PREFETCHT0(at(x, i, size, 0)) })
+	PREFETCHT0(at(x, n, size, -1))
+}
+
 func (v *isa) packRoutines() {
+	v.procedure("prefetch", "x []float64", func() { prefetch(double) })
+	v.procedure("prefetch32", "x []float32", func() { prefetch(single) })
 	v.procedure("spread", "dst, src []float64, width, step int", func() { v.spread(double, double) })
 	v.procedure("spread32", "dst, src []float32, width, step int", func() { v.spread(single, single) })
 	v.procedure("spreadWidened", "dst []float64, src []float32, width, step int", func() { v.spread(single, double) })

@@ -30,6 +30,9 @@ func (p rowPass) group(i gpr, n int) {
 	if n > 1 && p.dots != p.sums {
 		later = many(n, func(r int) gpr { return p.row(address(at(integer("ahead"), i, 1, r))) })
 	}
+	for _, row := range later {
+		PREFETCHT0(at(row, copyOf(p.cols), p.size, -1)) // a row need not start on a cache line
+	}
 	var w, g gpr
 	var products, factors []vec
 	if p.sums {

@@ -53,7 +53,16 @@ func (t tile) emit(a []gpr) {
 	sums := many(tileRows, func(int) []vec { return t.zeros(t.vectors) })
 
 	b, bStep, aStep, aOffset := pointer("b"), stride("ldb", t.size), stride("depthStep", t.size), counter()
+	// A narrow tile waits for a to arrive, so it asks for as much of what comes later as it uses.
+	var later gpr
+	if t.size == double && t.partial {
+		later = pointer("later")
+	}
 	loop(counter(), integer("depth"), 1, func() {
+		if later != nil {
+			PREFETCHT1(at(later, nil, 1, 0))
+			ADDQ(imm(tileRows*double), later)
+		}
 		row := many(t.vectors, func(j int) vec { return t.load(part(b, j), t.size, masks[j]) })
 		for r := range tileRows {
 			x := t.broadcast(at(a[r], aOffset, 1, 0), t.size)
@@ -126,7 +135,7 @@ func (t tile) body() {
 
 // peak does nothing but multiply and add in registers: the yardstick for the tiles.
 func (v *isa) peak() {
-	sums, x := v.zeros(2*tileRows), v.filled(0)
+	sums, x := v.zeros(2*tileRows), v.constant(0)
 	loop(counter(), integer("steps"), len(sums), func() {
 		for _, sum := range sums {
 			addProduct(sum, x, x)
@@ -139,7 +148,7 @@ func (v *isa) tileRoutines() {
 	operands := func(element string) string {
 		return strings.ReplaceAll("c []T, ldc int, a []T, rowStep, depthStep int, b []T, ldb, rows, cols, depth int", "T", element)
 	}
-	v.procedure("tile", operands("float64")+", alpha, beta float64", func() {
+	v.procedure("tile", operands("float64")+", alpha, beta float64, later []float64", func() {
 		t := tile{isa: v, size: double}
 		t.prefetchTarget("c", "ldc")
 		t.body()
