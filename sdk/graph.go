@@ -2,6 +2,7 @@ package sdk
 
 import (
 	"fmt"
+	"os"
 	"strconv"
 	"strings"
 
@@ -57,10 +58,15 @@ func grid(size string, nodes int) (linop.Operator, error) {
 // Edges reads a file of lines "i j [weight]", plain or gzip. A node is a number from 1 to nodes
 // or, when nodes is the number of features, a column's name. The edges returned count from 0.
 func (in Input) Edges(path string, nodes int) ([]linop.Edge, error) {
-	return edges.Read(path, nodes, func() []string {
+	list, err := edges.Read(path, nodes, func() []string {
 		if nodes != in.Features {
 			return nil
 		}
 		return in.Columns()
 	})
+	if err == nil && len(list) == 0 {
+		// It is a valid graph, but also what a failed export leaves.
+		fmt.Fprintf(os.Stderr, "warning: %s has no edges\n", path)
+	}
+	return list, err
 }

@@ -49,8 +49,10 @@ func (o *Objective) start(options Options) error {
 	if err != nil {
 		return err
 	}
-	name, timeout := cmp.Or(options.Plugin, options.Script), cmp.Or(options.Timeout, defaultTimeout)
-	ctx, cancel := context.WithTimeout(o.ctx, max(timeout, stopGrace))
+	name := cmp.Or(options.Plugin, options.Script)
+	// A timeout meant for quick calls may be too short for any process to start in.
+	timeout := max(cmp.Or(options.Timeout, defaultTimeout), time.Second)
+	ctx, cancel := context.WithTimeout(o.ctx, timeout)
 	defer cancel()
 	o.child = newChild(cmd, options)
 	description, line, err := o.child.connect(ctx, &o.inputs)

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -59,85 +58,9 @@ type parser struct {
 	onlyNames bool
 }
 
-func (p parser) parse(text string) ([]linop.Edge, error) {
-	list := make([]linop.Edge, 0, min(strings.Count(text, "\n")+1, 1<<20))
-	var fields, header []string
-	number, headerLine, begun := 0, 0, false
-	for line := range strings.Lines(text) {
-		number++
-		if line = withoutComment(line); len(header) == 0 || header[0] != "" {
-			line = trimIndent(line)
-		}
-		separator := separatorOf(line)
-		if fields = split(fields[:0], line, separator); len(fields) == 0 {
-			continue
-		}
-		if !begun && p.isHeading(fields) {
-			header, headerLine = slices.Clone(fields), number
-			continue
-		}
-		begun = true
-		edge, err := p.edge(arrange(fields, header), separator)
-		if err == nil && len(header) == 2 && len(fields) == 3 && strings.HasPrefix(line, `"`) && separator == ' ' {
-			err = errors.New("the row has one field more than the header; write the file without row names")
-		}
-		if err != nil {
-			return nil, fmt.Errorf("%s:%d: %w", p.path, number, err)
-		}
-		if edge.Weight > 0 {
-			list = append(list, edge)
-		}
-	}
-	if !begun && header != nil {
-		return nil, fmt.Errorf("%s:%d: no line is an edge: %.40q is neither a node's number nor a column's name", p.path, headerLine, header[0])
-	}
-	return list, nil
-}
-
-// isHeading tells a title or header from a first edge, even from one with a misspelt name.
-func (p parser) isHeading(fields []string) bool {
-	if fields[0] == "" && len(fields) > 1 && isNumber(fields[1]) {
-		return false
-	}
-	if isNumber(fields[0]) || len(fields) == 3 && isNumber(fields[2]) && len(p.names()) > 0 && !isNumber(fields[1]) {
-		return false
-	}
-	return !slices.ContainsFunc(fields[:min(2, len(fields))], func(field string) bool {
-		_, isName := p.names()[field]
-		return isName && !isNumber(field)
-	})
-}
-
-// trimIndent leaves the tab that starts a header, where it stands for an unnamed column.
-func trimIndent(line string) string {
-	if rest := strings.TrimLeft(line, " \t"); rest != "" && rest[0] >= '0' && rest[0] <= '9' {
-		return rest
-	}
-	return line
-}
-
-func isNumber(field string) bool {
-	_, err := strconv.ParseFloat(field, 64)
-	return err == nil
-}
-
-// arrange puts a row in the order i, j, weight, where its header shows that it is otherwise: R and
-// pandas write row numbers first.
-func arrange(fields, header []string) []string {
-	if len(header) > 2 && slices.Contains([]string{"", "id", "index", "edge", "unnamed: 0"}, strings.ToLower(header[0])) {
-		return arrange(fields[min(1, len(fields)):], header[1:])
-	}
-	k := slices.IndexFunc(header, func(name string) bool { return strings.EqualFold(name, "weight") })
-	if k < 0 || k >= len(fields) || len(fields) < 3 || len(fields) > len(header) {
-		return fields
-	}
-	weight := fields[k]
-	return append(slices.Delete(fields, k, k+1)[:2], weight)
-}
-
 func (p parser) edge(fields []string, separator rune) (edge linop.Edge, err error) {
 	if len(fields) < 2 || len(fields) > 3 {
-		return edge, fmt.Errorf("an edge is two nodes and an optional weight, but this line has %d fields", len(fields))
+		return edge, fmt.Errorf("an edge is two nodes and an optional weight, not %.40q", fields)
 	}
 	if edge.From, err = p.node(fields[0]); err != nil {
 		return edge, err

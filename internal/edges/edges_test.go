@@ -38,7 +38,7 @@ func TestFormsOfOneGraph(t *testing.T) {
 		"plain":          "1 2\n2 3 0.5",
 		"padded":         "\n  1   2 \n\n\t2\t3\t0.5\t\n",
 		"comments":       "# graph\n% more\n1 2 # first, of two\n2 3 .5\n",
-		"windows":        "\ufeff1,2,\r\n2, 3, 0.5\r\n,,\r\n",
+		"windows":        "\ufeff1,2,1,\r\n2, 3, 0.5\r\n,,\r\n",
 		"old mac":        "1 2\r2 3 0.5\r",
 		"utf-16":         wide,
 		"gzip":           gzipped("1 2\n2 3 0.5\n"),
@@ -49,7 +49,7 @@ func TestFormsOfOneGraph(t *testing.T) {
 		"numpy":          "1.0e+00 2.0e+00 1.0e+00\n2.0 3.0 5e-1\n",
 		"R":              "\"\",\"from\",\"to\",\"w\"\n\"1\",1,2,1\n\"2\",2,3,0.5\n",
 		"weight first":   "Weight,a,b,note\n1,1,2,x\n0.5,2,3,\n",
-		"names":          "age,body mass\nbody mass,\"c,d\",0.5\n",
+		"names":          "Node1,Node2\nage,body mass\nbody mass,\"c,d\",0.5\n",
 		"quoted names":   "from to w\nage \"body mass\"\n\"body mass\"  \"c,d\" 0.5\n",
 		"zero weight":    "1 2\n4 5 0\n2 3 0.5\n",
 	} {
@@ -76,6 +76,10 @@ func TestErrorsNameFileAndLine(t *testing.T) {
 		"1 2 -3\n":                      "g:1: the weight -3 is negative",
 		"1 2 NaN\n":                     "g:1: the weight \"NaN\" is not a finite number",
 		"1\t2\t1,234\n":                 "g:1: the weight 1,234 could be",
+		"1\t2\t\n2\t3\t4\n":             "g:1: the weight is empty",
+		"1\t2\t#N/A\n":                  "g:1: the weight \"#N/A\" is not",
+		"a&amp;b,age\n1,2\n":            "g:1: \"a&amp;b\" is neither",
+		"Age Twin\nage 2\n":             "g:1: [\"Age\" \"Twin\"] are not names",
 		"2 2\n":                         "g:1: the edge joins node 2 to itself",
 		"1 2\n3\n":                      "g:2: an edge is two nodes",
 		"1 2 3 4\n":                     "g:1: an edge is two nodes",
@@ -85,7 +89,7 @@ func TestErrorsNameFileAndLine(t *testing.T) {
 		"1 2\nfrom to\n":                "g:2: \"from\" is neither",
 		"age twin\n":                    "g:1: several columns are named",
 		"Age Mass\n":                    "g:1: no line is an edge",
-		"\"i\" \"j\"\n\"1\" 2 3\n":      "g:2: the row has one field more",
+		"\"i\" \"j\"\n\"1\" 2 3\n":      "g:1: the rows have one field more",
 		gzipped("1 2\n2 3\n3 4\n")[:20]: "g: unexpected EOF",
 	} {
 		if got, err := read(t, text); err == nil || !strings.Contains(err.Error(), want) {

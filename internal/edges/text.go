@@ -68,13 +68,13 @@ func startsWithSpacedNumbers(line string) bool {
 	return isNumber(first) && rest != "" && rest[0] >= '0' && rest[0] <= '9'
 }
 
-// split appends a line's fields, without the empty ones at the end.
-func split(fields []string, line string, separator rune) []string {
+// split appends a line's fields, without the empty ones at the end, and says if there were any.
+func split(fields []string, line string, separator rune) (_ []string, padded bool) {
 	if separator == ' ' && !strings.Contains(line, `"`) {
 		for field := range strings.FieldsSeq(line) {
 			fields = append(fields, field)
 		}
-		return fields
+		return fields, false
 	}
 	if strings.Contains(line, `"`) {
 		reader := csv.NewReader(strings.NewReader(line))
@@ -87,9 +87,9 @@ func split(fields []string, line string, separator rune) []string {
 		fields[i] = strings.TrimSpace(field)
 	}
 	for len(fields) > 0 && fields[len(fields)-1] == "" {
-		fields = fields[:len(fields)-1]
+		fields, padded = fields[:len(fields)-1], true
 	}
-	return fields
+	return fields, padded
 }
 
 // withoutComment drops a line that starts with #, % or //, and the rest of a line from " #".
@@ -99,9 +99,15 @@ func withoutComment(line string) string {
 		return ""
 	}
 	for i := 1; i < len(line); i++ {
-		if line[i] == '#' && (line[i-1] == ' ' || line[i-1] == '\t') && strings.Count(line[:i], `"`)%2 == 0 {
-			line = line[:i]
+		if line[i] == '#' && startsComment(line, i) {
+			line = strings.TrimRight(line[:i], " \t")
 		}
 	}
-	return strings.TrimRight(line, " \t\r\n\x1a")
+	return strings.TrimRight(line, " \r\n\x1a")
+}
+
+// startsComment passes over a # in quotes, and over a spreadsheet's cell such as #N/A.
+func startsComment(line string, i int) bool {
+	spaced := line[i-1] == ' ' || line[i-1] == '\t' && strings.HasPrefix(line[i:], "# ")
+	return spaced && strings.Count(line[:i], `"`)%2 == 0
 }
