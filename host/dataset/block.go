@@ -3,6 +3,7 @@ package dataset
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"slices"
 	"sync"
@@ -135,7 +136,7 @@ func parseChunks(ctx context.Context, text *stream.Text, cut func([]byte) int, t
 	}
 	work()
 	workers.Wait()
-	if result == io.EOF {
+	if errors.Is(result, io.EOF) {
 		return nil
 	}
 	return result

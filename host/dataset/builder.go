@@ -10,7 +10,7 @@ import (
 // isDense says whether a matrix is stored in full. Below a third, sparse products are the faster.
 func isDense(nonzeros, rows, cols int) bool { return 3*nonzeros > rows*cols }
 
-// builder stores one share of a file's rows. It starts in the form that suits the first block, so
+// builder stores one share of a file's rows. It takes the form that suits the first rows, so
 // that a matrix is rarely held twice.
 type builder struct {
 	name  string
@@ -30,18 +30,12 @@ func newBuilder(name string, share Share) *builder {
 }
 
 func (m *builder) add(b *block) error {
-	if m.seen == 0 {
-		m.dense, m.cols = isDense(len(b.index), len(b.ends), b.width), b.width
-	}
 	first := (m.share.Rank + m.share.Ranks - m.seen%m.share.Ranks) % m.share.Ranks
 	m.seen, m.nonzeros = m.seen+len(b.ends), m.nonzeros+len(b.index)
 	if m.share.Ranks > 1 {
 		b.keepEvery(first, m.share.Ranks)
 	}
-	if m.dense && (b.width > m.cols || !isDense(2*m.nonzeros, m.seen, m.cols)) {
-		m.toSparse()
-	}
-	m.cols = max(m.cols, b.width)
+	m.chooseForm(b.width)
 	size := 8*(len(m.value)+m.seen) + 4*len(m.index)
 	if size > 256<<20 && b.done > 0 { // enough to judge the rest by
 		size = int(min(float64(size)/b.done, 1<<60))
@@ -63,6 +57,26 @@ func (m *builder) add(b *block) error {
 	m.index = append(reserve(m.index, len(b.index), b.done), b.index...)
 	m.value = append(reserve(m.value, len(b.value), b.done), b.value...)
 	return nil
+}
+
+// chooseForm readies the storage for a block of the given width, whose entries have been counted.
+// The margin keeps a file near the threshold from changing form again and again.
+func (m *builder) chooseForm(width int) {
+	const cheapToCopy = 1 << 20
+	wider := width > m.cols
+	if m.dense && (wider || !isDense(2*m.nonzeros, m.seen, m.cols)) {
+		m.toSparse()
+	}
+	m.cols = max(m.cols, width)
+	if !m.dense && len(m.value) < cheapToCopy && isDense(m.nonzeros, m.seen, m.cols) {
+		m.toDense()
+	}
+}
+
+func (m *builder) toDense() {
+	full := allocate[float64](m.rows * m.cols)
+	scatter(full, m.cols, &block{index: m.index, value: m.value}, 0, m.start[1:])
+	m.dense, m.value, m.index, m.start = true, full, nil, []int{0}
 }
 
 // scatter writes some of a block's rows, whose entries start at from, into rows of zeros.
@@ -147,9 +161,8 @@ func (m *builder) finish(cols int) (kernel.Matrix, error) {
 		if err := checkFits(m.name, "the matrix", 8*m.rows*cols+12*len(m.index)); err != nil {
 			return nil, err
 		}
-		full := allocate[float64](m.rows * cols)
-		scatter(full, cols, &block{index: m.index, value: m.value}, 0, m.start[1:])
-		m.value = full
+		m.cols = cols
+		m.toDense()
 	}
 	return &kernel.Dense{Rows: m.rows, Cols: cols, Data: m.value}, nil
 }

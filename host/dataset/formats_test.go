@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -38,7 +39,7 @@ func fixture(tb testing.TB, name string) string {
 func gzipped(content string) string {
 	var packed bytes.Buffer
 	w := gzip.NewWriter(&packed)
-	io.WriteString(w, content)
+	fmt.Fprint(w, content)
 	w.Close()
 	return packed.String()
 }
@@ -128,6 +129,9 @@ func (e endless) Read(p []byte) (int, error) {
 func TestLimits(t *testing.T) {
 	_, err := Load(t.Context(), Source{Path: "-", Stdin: io.MultiReader(strings.NewReader("1\n"), endless('1'))}, Options{})
 	wantRefusal(t, err, "limit of 128 MiB")
+
+	_, err = Load(t.Context(), piped(strings.Repeat("1,", 5_000_000)), Options{})
+	wantRefusal(t, err, ":1: 5000001 cells")
 
 	defer func(limit func() int) { memoryLimit = limit }(memoryLimit)
 	memoryLimit = func() int { return 1 << 20 }

@@ -31,12 +31,18 @@ func (p *libsvmParser) parse(chunk stream.Chunk) (*block, error) {
 
 func isBlank(c byte) bool { return c == ' ' || c == '\t' || c == '\r' }
 
-// token returns the next word of the line, which is empty at its end or at a comment.
-func token(text []byte, at int) (word []byte, end int) {
+func skipBlanks(text []byte, at int) int {
 	for isBlank(text[at]) {
 		at++
 	}
-	for end = at; !isBlank(text[end]) && text[end] != '\n' && text[end] != '#'; end++ {
+	return at
+}
+
+// token returns the next word of the line, which is empty at its end or at a comment.
+func token(text []byte, at int) (word []byte, end int) {
+	at = skipBlanks(text, at)
+	for end = at; !isBlank(text[end]) && text[end] != '\n' && text[end] != '#'; {
+		end++
 	}
 	return text[at:end], end
 }
@@ -61,8 +67,7 @@ func (p *libsvmParser) line(text []byte, at int) (int, error) {
 			return 0, err
 		}
 	}
-	for at = end; isBlank(text[at]); at++ {
-	}
+	at = skipBlanks(text, end)
 	var query []byte
 	if bytes.HasPrefix(text[at:], []byte(qid+":")) {
 		query, at = token(text, at)

@@ -36,6 +36,9 @@ func (r request) openMatrix(format string, m rowSource) (*reader, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := checkFits(m.name, "the targets", 8*m.rows*len(withRole(l.others, RoleTarget))); err != nil {
+		return nil, err
+	}
 	return m.reader(format, l, r.featureLimit()), nil
 }
 

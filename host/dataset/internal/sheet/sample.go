@@ -12,6 +12,9 @@ const (
 	sampleMinRows = 6
 )
 
+// delimiters are tried in this order; the earlier wins a tie.
+const delimiters = "\t;|, "
+
 // oneColumn is the delimiter of a table that has none: a character that no number holds.
 const oneColumn = ';'
 
@@ -129,7 +132,7 @@ func chooseDelimiter(head []byte, line int, labels bool) (byte, []record) {
 		sample    []record
 		bestScore = -1.0
 	)
-	for _, delimiter := range []byte("\t;|, ") {
+	for _, delimiter := range []byte(delimiters) {
 		if bytes.IndexByte(head, delimiter) < 0 {
 			continue
 		}

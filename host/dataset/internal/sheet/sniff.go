@@ -1,6 +1,7 @@
 package sheet
 
 import (
+	"bytes"
 	"fmt"
 	"math"
 	"slices"
@@ -57,6 +58,9 @@ type sniffer struct {
 // to guess where a wrong guess would pass unnoticed.
 func Sniff(file string, head []byte, line int, hints Hints) (Layout, error) {
 	s := &sniffer{hints: hints, file: file, head: head}
+	if err := checkWidth(file, head, line); err != nil {
+		return s.Layout, err
+	}
 	if s.Delimiter = hints.Delimiter; s.Delimiter == 0 {
 		s.Delimiter, s.records = chooseDelimiter(head, line, hints.Labels)
 		if s.Delimiter == ',' && hints.Mark != 0 && s.areNumbers(rowsOfNumbers(s.records), Dialect{Mark: hints.Mark, Grouped: true}) {
@@ -85,6 +89,23 @@ func Sniff(file string, head []byte, line int, hints Hints) (Layout, error) {
 	rows = slices.DeleteFunc(slices.Clone(rows), func(r record) bool { return s.Filler(head, r.start, s.width) > r.start })
 	s.assignUses(header, rows)
 	return s.Layout, s.chooseMark(rows)
+}
+
+const maxColumns = 1 << 22
+
+func checkWidth(file string, head []byte, line int) error {
+	if len(head) <= maxColumns {
+		return nil
+	}
+	for text := range bytes.Lines(head) {
+		for _, delimiter := range []byte(delimiters) {
+			if n := bytes.Count(text, []byte{delimiter}); n >= maxColumns {
+				return fault.Input("%s:%d: %d cells; the limit for a table in text is %d", file, line, n+1, maxColumns)
+			}
+		}
+		line++
+	}
+	return nil
 }
 
 func (s *sniffer) measure() {

@@ -21,7 +21,7 @@ import (
 
 // Compressed data may grow to freeExpansion bytes, and past that to maxExpansion times its size.
 const (
-	freeExpansion = 1 << 30
+	freeExpansion = 256 << 20
 	maxExpansion  = 500
 	bufferSize    = 64 << 10
 )
@@ -155,9 +155,9 @@ func (e *expansion) Read(p []byte) (int, error) {
 	e.total += int64(n)
 	switch {
 	case e.total > freeExpansion && e.total/maxExpansion > e.packed():
-		err = fault.Input("%s: %d compressed bytes expand to over %d; the limit is 1 GiB or %d times the compressed size; if the file is sound, decompress it first",
-			e.name, e.packed(), e.total, maxExpansion)
-	case err != nil && err != io.EOF:
+		err = fault.Input("%s: %d compressed bytes expand to over %d; the limit is %d MiB or %d times the compressed size; if the file is sound, decompress it first",
+			e.name, e.packed(), e.total, freeExpansion>>20, maxExpansion)
+	case err != nil && !errors.Is(err, io.EOF):
 		err = damaged(e.name, err)
 	}
 	e.err = err

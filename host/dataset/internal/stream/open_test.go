@@ -22,7 +22,7 @@ func TestDecompressedSizeIsLimited(t *testing.T) {
 	}
 	defer f.Close()
 	n, err := io.Copy(io.Discard, f)
-	if !fault.IsInput(err) || !strings.Contains(err.Error(), "the limit is 1 GiB") || n < freeExpansion || n > freeExpansion+1<<20 {
+	if !fault.IsInput(err) || !strings.Contains(err.Error(), "the limit is 256 MiB") || n < freeExpansion || n > freeExpansion+1<<20 {
 		t.Errorf("read %d bytes: %v", n, err)
 	}
 }

@@ -14,8 +14,9 @@ import (
 const (
 	maxLine = 128 << 20
 	// A chunk and what is parsed from it stay in the second-level cache.
-	chunkSize = 64 << 10
-	headLines = 8
+	chunkSize    = 64 << 10
+	headRows     = 8
+	maxHeadLines = 1 << 20
 )
 
 // Text hands out a file's lines, many at a time.
@@ -47,7 +48,7 @@ type Chunk struct {
 func (f *File) Text(skip int) (*Text, error) {
 	t := &Text{Name: f.Name, Line: 1, size: f.estimatedSize, source: transform.NewReader(f, unicode.BOMOverride(transform.Nop))}
 	var err error
-	for !t.ended && bytes.IndexAny(t.pending[:max(0, len(t.pending)-1)], "\r\n") < 0 {
+	for !t.ended && !hasLineEnd(t.pending) {
 		if t.pending, err = t.fill(t.pending); err != nil {
 			return nil, err
 		}
@@ -57,7 +58,7 @@ func (f *File) Text(skip int) (*Text, error) {
 	}
 	for {
 		t.Skip(lineEnd(t.pending, skip+1-t.Line))
-		if t.ended || t.Line > skip && (hasLines(t.pending, headLines) || len(t.pending) >= maxLine) {
+		if t.ended || t.Line > skip && (hasHead(t.pending) || LastLineEnd(t.pending) >= maxLine) {
 			return t, nil
 		}
 		if t.pending, err = t.fill(t.pending); err != nil {
@@ -66,13 +67,21 @@ func (f *File) Text(skip int) (*Text, error) {
 	}
 }
 
-// hasLines reports whether text has so many whole lines that are neither blank nor comments.
-func hasLines(text []byte, want int) bool {
+// hasLineEnd does not count a carriage return at the very end, which a line feed may follow.
+func hasLineEnd(text []byte) bool {
+	return bytes.IndexByte(text, '\n') >= 0 || bytes.IndexByte(text[:max(0, len(text)-1)], '\r') >= 0
+}
+
+// hasHead reports whether text has enough whole lines that are neither blank nor comments to judge
+// the file by, or so many others that it has none.
+func hasHead(text []byte) bool {
+	rows, lines := 0, 0
 	for line := range bytes.Lines(text[:LastLineEnd(text)]) {
 		if line = bytes.TrimSpace(line); len(line) > 0 && line[0] != '#' {
-			if want--; want == 0 {
-				return true
-			}
+			rows++
+		}
+		if lines++; rows == headRows || lines == maxHeadLines {
+			return true
 		}
 	}
 	return false
