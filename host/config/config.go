@@ -2,7 +2,7 @@
 //
 // A field with a koanf tag is a key: it is decoded, suggested, printed and documented from its
 // tags alone. The tag path:"true" makes it relative to the file that sets it. A field of type Value
-// or []Value takes settings of any shape, to be passed to Config.With later.
+// or []Value takes settings of any shape, to be passed through Value.Under to Config.With.
 package config
 
 import (

@@ -141,6 +141,18 @@ func TestWithLeavesItsBaseAlone(t *testing.T) {
 	same(t, fmt.Sprint([]string{base.Objective.Plugin, base.Objective.Script}, base.Params, base.Data.Target, base.Solver.Tol), "[lasso ] map[mu:1] [a b] 0.1")
 }
 
+func TestANestedTableBecomesAnOverride(t *testing.T) {
+	document, err := parseYAML("x/a.yaml", []byte("runs:\n- {solver.seed: 4, data: {train: t.csv, ignore: [a]}}\n- {tool: 1}"))
+	must(t, err)
+	runs := document.Items[0].Items
+	c, err := Default().With(runs[0].Under(""))
+	must(t, err)
+	same(t, fmt.Sprintln(c.Solver.Seed, filepath.ToSlash(c.Data.Train), c.Data.Ignore), "4 x/t.csv [a]\n")
+	if _, err := Default().With(runs[1].Under("")); err == nil || !strings.HasPrefix(err.Error(), "x/a.yaml:3: unknown key tool") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	chain := files{}
 	for i := range maxIncludeDepth + 2 {
@@ -175,6 +187,7 @@ func TestRefusals(t *testing.T) {
 		{nil, "ADMMHOST_SOLVER_TOL=1", "ADMMHOST_SOLVER__TOL"},
 		{nil, "ADMMHOST_SOLVER__TOOL=1", "ADMMHOST_SOLVER__TOOL: unknown key"},
 		{yaml("solver:\n  Tol: 0.1"), "a.yaml", "a.yaml:2: unknown key solver.Tol; did you mean solver.tol?"},
+		{yaml(".b: 2"), "a.yaml", "unknown key .b"},
 		{yaml("a.b: 2"), "a.yaml", "a.yaml:1: unknown key a.b"},
 		{yaml("sovler: {tol: 0.1}"), "a.yaml", "did you mean solver?"},
 		{yaml("\ndata: {normalize: cols}"), "a.yaml", "a.yaml:2: data.normalize"},

@@ -41,7 +41,7 @@ func (v Value) as(to reflect.Type) (any, error) {
 	case kind == reflect.Uint64:
 		return v.whole(math.MaxUint64)
 	case kind == reflect.Float64:
-		return v.Number()
+		return v.number()
 	}
 	return v.text()
 }
@@ -87,8 +87,8 @@ func (v Value) boolean() (bool, error) {
 	return false, v.mustBe("true or false")
 }
 
-// Number reads a finite number.
-func (v Value) Number() (float64, error) {
+// number reads a finite number.
+func (v Value) number() (float64, error) {
 	x, err := strconv.ParseFloat(v.Text, 64)
 	if err != nil || math.IsNaN(x) || math.IsInf(x, 0) {
 		return 0, v.mustBe("a finite number")
@@ -101,7 +101,7 @@ func (v Value) whole(limit uint64) (uint64, error) {
 	if n, err := strconv.ParseUint(v.Text, 10, 64); err == nil && n <= limit {
 		return n, nil
 	}
-	x, err := v.Number()
+	x, err := v.number()
 	if err != nil || x < 0 || x >= maxExact || x != math.Trunc(x) || uint64(x) > limit {
 		return 0, v.mustBe("a whole number from 0 up")
 	}
@@ -111,7 +111,7 @@ func (v Value) whole(limit uint64) (uint64, error) {
 // duration reads 90s or 2h30m, and a bare number as seconds.
 func (v Value) duration() (time.Duration, error) {
 	text := v.Text
-	if seconds, err := v.Number(); err == nil {
+	if seconds, err := v.number(); err == nil {
 		text = strconv.FormatFloat(seconds, 'f', -1, 64) + "s"
 	}
 	d, err := time.ParseDuration(text)

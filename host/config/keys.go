@@ -67,7 +67,7 @@ func findKey(name string) (key, bool) {
 }
 
 func isSection(name string) bool {
-	return name == paramsSection ||
+	return name == "" || name == paramsSection ||
 		slices.ContainsFunc(keys(), func(k key) bool { return strings.HasPrefix(k.name, name+".") })
 }
 
@@ -88,16 +88,16 @@ func unknownKey(v Value) error {
 		}
 		candidates = append(candidates, name, section)
 	}
-	if section, _, _ := strings.Cut(v.Key, "."); section != v.Key && isSection(section) {
+	if section, _, _ := strings.Cut(v.Key, "."); section != v.Key && section != "" && isSection(section) {
 		candidates = slices.DeleteFunc(candidates, func(c string) bool { return !strings.HasPrefix(c, section+".") })
 	} else if section == v.Key && v.Shape == Scalar && v.Origin.File == "" && !strings.Contains(v.Key, "_") {
 		candidates = []string{joinKey(paramsSection, last)}
 	}
-	return v.Origin.Errorf("unknown key %s; did you mean %s?", v.Key, Nearest(v.Key, candidates))
+	return v.Origin.Errorf("unknown key %s; did you mean %s?", v.Key, nearest(v.Key, candidates))
 }
 
-// Nearest gives the candidate that the fewest edits turn name into. There must be at least one.
-func Nearest(name string, candidates []string) string {
+// nearest gives the candidate that the fewest edits turn name into. There must be at least one.
+func nearest(name string, candidates []string) string {
 	name = strings.ToLower(name)
 	return slices.MinFunc(candidates, func(a, b string) int {
 		return levenshtein.ComputeDistance(name, a) - levenshtein.ComputeDistance(name, b)

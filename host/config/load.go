@@ -102,7 +102,7 @@ func envLayer(environ []string) (layer, error) {
 		rest, ok := strings.CutPrefix(name, envPrefix)
 		rest = strings.ToLower(rest)
 		section, word, _ := strings.Cut(rest, "_")
-		if !ok || text == "" || !isSection(section) && !strings.Contains(rest, "__") {
+		if !ok || text == "" || (section == "" || !isSection(section)) && !strings.Contains(rest, "__") {
 			continue
 		}
 		origin := Origin{Source: name}

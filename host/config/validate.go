@@ -27,7 +27,7 @@ func (c Config) validateSolver() error {
 	s := c.Solver
 	if names := solver.Names(); !slices.Contains(names, s.Name) {
 		return c.Origin("solver.name").Errorf("solver.name is %q; did you mean %s? The methods are %s",
-			s.Name, Nearest(s.Name, names), strings.Join(names, ", "))
+			s.Name, nearest(s.Name, names), strings.Join(names, ", "))
 	}
 	// A zero that the user wrote is refused, since the solver would take it for "choose for me".
 	positive := func(key string, x float64) bool { return x > 0 || x == 0 && c.Origin(key) == Origin{} }

@@ -102,6 +102,24 @@ func Set(assignments ...string) ([]Value, error) {
 	return values, nil
 }
 
+// Under gives the value as a setting of another key, with its origin. Under("") makes a table that
+// was written inside some section, such as {solver: {tol: 0.1}}, an override for Config.With.
+func (v Value) Under(key string) Value {
+	items := make([]Value, len(v.Items))
+	for i, item := range v.Items {
+		if v.Shape == Table {
+			items[i] = item.Under(joinKey(key, v.nameOf(item)))
+		} else {
+			items[i] = item.Under(key)
+		}
+	}
+	v.Key, v.Items = key, items
+	return v
+}
+
+// nameOf gives the name of a table's item.
+func (v Value) nameOf(item Value) string { return strings.TrimPrefix(item.Key, joinKey(v.Key, "")) }
+
 // describe names a value in an error.
 func (v Value) describe() string {
 	switch v.Shape {

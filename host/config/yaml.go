@@ -150,7 +150,7 @@ func (v Value) node() *yaml.Node {
 	case Table:
 		node.Kind = yaml.MappingNode
 		for _, item := range v.Items {
-			name := &yaml.Node{Kind: yaml.ScalarNode, Value: strings.TrimPrefix(item.Key, joinKey(v.Key, ""))}
+			name := &yaml.Node{Kind: yaml.ScalarNode, Value: v.nameOf(item)}
 			node.Content = append(node.Content, name, item.node())
 		}
 	}

@@ -49,6 +49,7 @@ func (d *Dir) swap(stage string, old []string) bool {
 		}
 	}
 	_ = os.Remove(beside)
+	removeAbandoned(filepath.Dir(beside))
 	return true
 }
 
