@@ -149,12 +149,12 @@ func (g *graph) pow(a, b term) term {
 	if !b.constant() {
 		return g.apply(opExp, g.mul(b, g.apply(opLog, a)))
 	}
-	switch p := b.scale; {
-	case p == 0:
+	switch p := b.scale; p {
+	case 0:
 		return g.one
-	case p == 0.5:
+	case 0.5:
 		return g.apply(opSqrt, a)
-	case p == 1, p == 2, p == 3, p == 4:
+	case 1, 2, 3, 4:
 		return g.mul(a, g.pow(a, g.number(p-1)))
 	}
 	return g.fold(shape{op: opPow, a: a, b: b})

@@ -14,11 +14,9 @@ import (
 )
 
 func (c *checker) loss(l loss.Loss, targets []float64, outputs int) {
-	if l.Spec().HasCall() || c.effort == Thorough {
-		targets = c.targetsOr(targets, l.Traits().Targets, outputs)
-	}
+	targets = c.targetsOr(targets, l.Traits().Targets, outputs)
 	rows := c.effort.choose(8, 32)
-	c.piece("loss", l.Spec(), func() error { return l.Check(c.pickRows(targets, 256, outputs), outputs) }, func(round int) *Finding {
+	c.piece("loss", l.Spec(), func() error { return l.Check(targets, outputs) }, func(round int) *Finding {
 		y := c.pickRows(targets, rows, outputs)
 		f := lossField(l, y, outputs)
 		z := c.gaussian(len(y), scale(round))

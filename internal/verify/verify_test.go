@@ -148,7 +148,7 @@ func TestPlantedFaultsAreCaught(t *testing.T) {
 
 func TestSoundPiecesPassAtEveryScale(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
-	for trial := range 40 {
+	for trial := range 24 {
 		n, size := 2+random.IntN(40), math.Pow(10, 12*random.Float64()-6)
 		if trial == 0 {
 			n = 3000

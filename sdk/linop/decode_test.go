@@ -47,10 +47,10 @@ func TestEstimatedGraphIsEvaluatedOnce(t *testing.T) {
 
 func TestDecodeRefuses(t *testing.T) {
 	for want, atom := range map[string]spec.Atom{
-		`no operator named "fourier"`:                {Name: "stack", Parts: []spec.Atom{{Name: "fourier"}}},
-		`"product" arrived with missing arguments`:   {Name: "product"},
-		`"grid" arrived with missing arguments`:      spec.Sizes("grid", 2),
-		"there are no data columns to estimate a gr": linop.EstimatedGraph(3, 0.1).Spec(),
+		`no operator named "fourier"`:              {Name: "stack", Parts: []spec.Atom{{Name: "fourier"}}},
+		`"product" arrived with missing arguments`: {Name: "product"},
+		`"grid" arrived with missing arguments`:    spec.Sizes("grid", 2),
+		"there are no data columns to estimate":    linop.EstimatedGraph(3, 0.1).Spec(),
 	} {
 		if _, err := linop.Decode(atom, nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

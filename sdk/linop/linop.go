@@ -1,4 +1,8 @@
 // Package linop holds the linear maps that penalties and constraints apply to the weights.
+//
+// An objective calls constructors, such as Diff or Custom, and passes the result to a penalty's Of.
+// Constructors never fail: bad arguments are reported before the solve. They copy the slices that
+// they are given. Decode and Host serve the host.
 package linop
 
 import (

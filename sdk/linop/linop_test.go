@@ -17,7 +17,6 @@ import (
 	"github.com/admmhost/admmhost/sdk/sdktest"
 )
 
-
 func gaussian(random *rand.Rand, rows, cols int) *mat.Dense {
 	m := mat.NewDense(rows, cols, nil)
 	m.Apply(func(_, _ int, _ float64) float64 { return random.NormFloat64() }, m)

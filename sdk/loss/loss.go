@@ -1,5 +1,9 @@
 // Package loss holds the smooth parts of an objective: losses on a row's margins, general finite
 // sums, and smooth functions of the first block.
+//
+// An objective calls a constructor: a catalogue loss such as Logistic, a Formula, or Custom for Go
+// code. Constructors never fail: bad arguments are reported before the solve. The interfaces'
+// methods and the Decode functions serve the host and the solvers.
 package loss
 
 import "github.com/admmhost/admmhost/internal/spec"

@@ -1,10 +1,16 @@
 package prox
 
-import "github.com/admmhost/admmhost/internal/spec"
+import (
+	"github.com/admmhost/admmhost/internal/fault"
+	"github.com/admmhost/admmhost/internal/spec"
+)
 
 // Decode is for the host: it rebuilds a Function from its Spec.
 func Decode(atom spec.Atom) (Function, error) {
 	r := &spec.Reader{Atom: atom}
+	if atom.Name == "composed" {
+		return nil, fault.Input("the %s has an operator, which H1 and H2 cannot take; list it in Penalties", r.Word(0))
+	}
 	f := rebuild(r).Function
 	if f == nil {
 		return nil, r.Unknown("prox")

@@ -1,4 +1,8 @@
 // Package prox holds penalties and constraints: convex functions with a proximal operator.
+//
+// An objective calls a constructor, such as L1 or Custom, and may apply the result to a linear map
+// of the weights with Penalty.Of. Constructors never fail: bad arguments are reported before the
+// solve. The interfaces, Scalar and Decode serve the host and the solvers.
 package prox
 
 import (
@@ -57,4 +61,16 @@ func (p Penalty) Of(op linop.Operator) Penalty {
 		op = linop.Product(p.Operator, op)
 	}
 	return Penalty{p.Function, op}
+}
+
+// Spec is for the host. A Penalty can stand where a Function is wanted, as in H2: prox.L1(mu), but
+// its operator would be lost there, so one that has an operator is refused.
+func (p Penalty) Spec() spec.Atom {
+	switch {
+	case p.Function == nil:
+		return spec.Atom{}
+	case p.Operator != nil:
+		return spec.Atom{Name: "composed", Text: []string{p.Function.Spec().Label("prox")}}
+	}
+	return p.Function.Spec()
 }

@@ -21,8 +21,8 @@ import (
 
 const rows, cols = 7, 3
 
-func gaussian(random *rand.Rand, n int, scale float64) []float64 {
-	x := make([]float64, n)
+func gaussian(random *rand.Rand, scale float64) []float64 {
+	x := make([]float64, rows*cols)
 	for i := range x {
 		x[i] = scale * random.NormFloat64()
 	}
@@ -143,7 +143,7 @@ func TestEveryAtom(t *testing.T) {
 			}
 			random := rand.New(rand.NewPCG(1, 1))
 			for trial := range 200 {
-				v, step := gaussian(random, rows*cols, math.Exp(random.NormFloat64())), math.Exp(2*random.NormFloat64())
+				v, step := gaussian(random, math.Exp(random.NormFloat64())), math.Exp(2*random.NormFloat64())
 				for i := 0; trial%3 == 0 && i < len(v); i++ {
 					v[i] = math.Round(v[i]) // ties and zeros
 				}
@@ -213,7 +213,7 @@ func TestShrinkEndsOnTheDualBall(t *testing.T) {
 	random := rand.New(rand.NewPCG(2, 2))
 	for _, name := range []string{"L1", "L2", "LInf", "L21", "GroupLasso", "Nuclear", "SortedL1", "TV1D"} {
 		f := penalties()[name].penalty.Function.(prox.Dual)
-		u, p := gaussian(random, rows*cols, 10), make([]float64, rows*cols)
+		u, p := gaussian(random, 10), make([]float64, rows*cols)
 		for i := range (rows - 1) * cols {
 			p[(rows-1)*cols+i%cols] -= u[i]
 		}
@@ -230,7 +230,7 @@ func TestShrinkEndsOnTheDualBall(t *testing.T) {
 
 func TestOverlappingGroups(t *testing.T) {
 	groups := [][]int{{0, 1, 2}, {2, 3}, {0, 5}}
-	p, w := prox.GroupLasso(2, rows, groups), gaussian(rand.New(rand.NewPCG(3, 3)), rows*cols, 1)
+	p, w := prox.GroupLasso(2, rows, groups), gaussian(rand.New(rand.NewPCG(3, 3)), 1)
 	sdktest.Prox(t, p, rows, cols)
 	copies := make([]float64, 7*cols)
 	p.Operator.Apply(copies, w, cols)
@@ -248,7 +248,7 @@ func TestOfComposes(t *testing.T) {
 
 func TestNaNReachesTheResult(t *testing.T) {
 	for name, a := range penalties() {
-		v := gaussian(rand.New(rand.NewPCG(4, 4)), rows*cols, 1)
+		v := gaussian(rand.New(rand.NewPCG(4, 4)), 1)
 		v[7] = math.NaN()
 		if a.penalty.Prox(v, v, cols, 0.1); !floats.HasNaN(v) {
 			t.Errorf("%s hides a NaN", name)
@@ -279,6 +279,9 @@ func TestBadArguments(t *testing.T) {
 }
 
 func TestDecodeRefuses(t *testing.T) {
+	if _, err := prox.Decode(prox.L1(1).Of(linop.Chain(3)).Spec()); !fault.IsInput(err) {
+		t.Errorf("an operator is dropped, with error %v", err)
+	}
 	for name, want := range map[string]string{"l7": `no prox named "l7"`, "l1": "missing arguments", "custom": "missing arguments"} {
 		if _, err := prox.Decode(spec.Atom{Name: name}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", name, err, want)
@@ -289,7 +292,7 @@ func TestDecodeRefuses(t *testing.T) {
 func BenchmarkProx(b *testing.B) {
 	all := penalties()
 	maps.Copy(all, constraints())
-	v, p := gaussian(rand.New(rand.NewPCG(1, 1)), rows*cols, 1), make([]float64, rows*cols)
+	v, p := gaussian(rand.New(rand.NewPCG(1, 1)), 1), make([]float64, rows*cols)
 	for _, name := range slices.Sorted(maps.Keys(all)) {
 		b.Run(name, func(b *testing.B) {
 			b.ReportAllocs()
