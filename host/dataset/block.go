@@ -25,6 +25,8 @@ type block struct {
 	// done is the part of the file read so far, or 0 if that is unknown.
 	done float64
 	last lastRow
+	// passed counts the lines of a table that were skipped but may have been meant as rows.
+	passed int
 }
 
 func (b *block) reset() {

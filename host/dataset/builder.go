@@ -74,7 +74,7 @@ func (m *builder) chooseForm(width int) {
 }
 
 func (m *builder) toDense() {
-	full := allocate[float64](m.rows * m.cols)
+	full := make([]float64, m.rows*m.cols)
 	scatter(full, m.cols, &block{index: m.index, value: m.value}, 0, m.start[1:])
 	m.dense, m.value, m.index, m.start = true, full, nil, []int{0}
 }
@@ -106,17 +106,11 @@ func reserve[T array.Stored](s []T, more int, done float64) []T {
 	case 8*expected < float64(memoryLimit()):
 		room = int(expected)
 	}
-	grown := append(allocate[T](room)[:0], s...)
+	grown := append(make([]T, 0, room), s...)
 	if len(s) > 1<<20 {
 		debug.FreeOSMemory() // the arrays outgrown before, which would otherwise add up
 	}
 	return grown
-}
-
-func allocate[T array.Stored](n int) []T {
-	s := make([]T, n)
-	preferHugePages(array.Bytes(s))
-	return s
 }
 
 func (m *builder) shift() error {

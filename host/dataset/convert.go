@@ -32,7 +32,13 @@ func Convert(ctx context.Context, src Source, opts Options, to Destination) (*Ta
 	if err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(checkReplaceable(to.Dir), os.MkdirAll(filepath.Dir(dir), 0o777)); err != nil {
+	if linked, err := filepath.EvalSymlinks(dir); err == nil {
+		dir = linked
+	}
+	if err := checkReplaceable(to.Dir); err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(filepath.Dir(dir), 0o777); err != nil {
 		return nil, err
 	}
 	work, err := os.MkdirTemp(filepath.Dir(dir), "."+filepath.Base(dir)+"-")
@@ -66,8 +72,9 @@ func (r request) convert(ctx context.Context, work string, single bool) (dir str
 	if r.Schema != nil {
 		normalized = r.Schema.Normalized
 	}
-	// The width of a LIBSVM file is known only at its end.
-	out := &matrixWriter{name: in.name, dir: filepath.Join(work, "first"), single: single, normalize: normalized, mayBeDense: in.format != formatLIBSVM}
+	// A dense file needs its width from the start, which LIBSVM and a padded test file do not give.
+	fixedWidth := in.format != formatLIBSVM && r.Schema == nil
+	out := &matrixWriter{name: in.name, dir: filepath.Join(work, "first"), single: single, normalize: normalized, mayBeDense: fixedWidth}
 	t, err := r.scan(ctx, in, out)
 	if err = cmp.Or(err, out.close()); err != nil {
 		return "", nil, err

@@ -49,16 +49,22 @@ func (r request) openCSV(text *stream.Text) (*reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &reader{format: formatCSV, layout: l, each: func(ctx context.Context, emit func(*block) error) error {
-		sums := newTotals(l.features)
-		err := parseChunks(ctx, text, plan.Cut, r.Threads, func() parser { return newCSVParser(plan, text.Name).parse }, func(b *block) error {
+	sums, passed := newTotals(l.features), 0
+	each := func(ctx context.Context, emit func(*block) error) error {
+		return parseChunks(ctx, text, plan.Cut, r.Threads, func() parser { return newCSVParser(plan, text.Name).parse }, func(b *block) error {
 			sums.add(b)
+			passed += b.passed
 			return emit(b)
 		})
-		if err != nil || text.LastLine > 0 {
-			return err
+	}
+	return &reader{format: formatCSV, layout: l, each: each, complete: func(t *Table) error {
+		if passed > 0 {
+			t.Notes = append(t.Notes, fmt.Sprintf("%s: lines among the rows that are blank or start with # are skipped: %d", t.Name, passed))
 		}
-		return sums.check(text.Name)
+		if text.LastLine > 0 {
+			return nil
+		}
+		return sums.check(t.Name)
 	}}, nil
 }
 

@@ -41,10 +41,14 @@ func newCSVParser(plan *csvPlan, file string) *csvParser {
 
 func (p *csvParser) parse(chunk stream.Chunk) (*block, error) {
 	p.begin(chunk)
+	p.block.passed = 0
 	text, lastStart := chunk.Text, -1
 	for at := 0; at < len(text); {
 		if text[at]-'0' > 9 {
 			if end := p.plan.Filler(text, at, len(p.run)); end > at {
+				if text[at] == '#' || len(p.run) == 1 && end < len(text) && text[end] > ' ' {
+					p.block.passed++
+				}
 				at = end
 				continue
 			}

@@ -19,7 +19,7 @@ type reader struct {
 	numbering *numbering
 	// each passes on the blocks in order. A block is valid only during the call.
 	each func(ctx context.Context, emit func(*block) error) error
-	// complete, if set, adds to the table what the file holds apart from its matrix.
+	// complete, if set, adds to the table what the file holds apart from its matrix, and checks the whole.
 	complete func(*Table) error
 	// view is the matrix as it lies in the file, where that can be used in place of the blocks.
 	view kernel.Matrix

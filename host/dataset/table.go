@@ -67,7 +67,7 @@ func pickRows[T array.Stored](data []T, width int, rows []int32) []T {
 	if data == nil {
 		return nil
 	}
-	picked := allocate[T](len(rows) * width)[:0]
+	picked := make([]T, 0, len(rows)*width)
 	for _, i := range rows {
 		picked = append(picked, data[int(i)*width:][:width]...)
 	}
@@ -80,7 +80,7 @@ func pickSparseRows(x *kernel.CSR, rows []int32) *kernel.CSR {
 		start[k+1] = start[k] + x.Start[i+1] - x.Start[i]
 	}
 	stored := start[len(rows)]
-	sub := &kernel.CSR{Rows: len(rows), Cols: x.Cols, Start: start, Index: allocate[int32](stored), Value: allocate[float64](stored)}
+	sub := &kernel.CSR{Rows: len(rows), Cols: x.Cols, Start: start, Index: make([]int32, stored), Value: make([]float64, stored)}
 	for k, i := range rows {
 		copy(sub.Index[start[k]:], x.Index[x.Start[i]:x.Start[i+1]])
 		copy(sub.Value[start[k]:], x.Value[x.Start[i]:x.Start[i+1]])

@@ -19,9 +19,7 @@ func (r request) openText(f *stream.File) (*reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.Path != r.opts.Test || r.Path == r.opts.Train {
-		text.LastLine = r.opts.LastLine
-	}
+	text.LastLine = r.opts.LastLine
 	head := text.Head()
 	if mtx.Is(head) {
 		x, err := mtx.Read(text.Rest(), text.Name)

@@ -148,8 +148,9 @@ func (s *sniffer) assignUses(header [][]byte, rows []record) {
 			s.Uses[j] = RowNames
 			s.note("column %d holds row numbers or names, and is left out", j+1)
 		default:
-			if leading && header != nil && isIDName(s.Names[j]) && len(rows) > 2 && areRowNames(rows, j, true) {
-				s.note("column %q looks like row numbers; data.ignore leaves it out", s.Names[j])
+			suspect := header == nil && len(rows) > 5 || header != nil && isIDName(s.Names[j]) && len(rows) > 2
+			if leading && suspect && j+1 < width && rows[0].kind(j) == numeric && areRowNames(rows, j, true) {
+				s.note("column %d looks like row numbers; data.ignore can leave it out", j+1)
 			}
 			leading = false
 		}

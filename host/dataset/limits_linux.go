@@ -22,11 +22,3 @@ func machineMemory() int {
 	}
 	return limit
 }
-
-// preferHugePages asks for 2 MiB pages, as NumPy does for its large arrays. First touching small
-// pages costs as much as parsing, and a solver's random row reads miss the TLB less.
-func preferHugePages(memory []byte) {
-	if len(memory) >= 2<<20 {
-		_ = syscall.Madvise(memory, syscall.MADV_HUGEPAGE) // only advice
-	}
-}
