@@ -4,11 +4,23 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"os"
 	"reflect"
 	"testing"
 
 	"github.com/traefik/yaegi/interp"
 )
+
+// BenchmarkLoad is the start-up of a script, up to its main function.
+func BenchmarkLoad(b *testing.B) {
+	source, err := os.ReadFile("../../scripts/custom-prox/main.go")
+	for err == nil && b.Loop() {
+		_, err = load("main.go", source)
+	}
+	if err != nil {
+		b.Fatal(err)
+	}
+}
 
 // loop repeats a statement over 1000 elements, in Go old enough for yaegi alone.
 const loop = `package main

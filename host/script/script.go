@@ -30,22 +30,31 @@ func Serve(path string) error {
 }
 
 func run(path string, source []byte) error {
-	script, err := check(path, source)
+	program, err := load(path, source)
 	if err != nil {
 		return err
 	}
-	program, refusal := lower.Lower(script)
-	if refusal != nil {
-		return faultAt(script.Fset.Position(refusal.Pos), refusal.Error())
-	}
-	symbols, err := interpret(program)
-	if err != nil {
-		return fault.Input("%s: the interpreter cannot load this script (%v); run it with --compile", path, err)
-	}
-	if err := program.Run(symbols); err != nil {
+	if err := program.Run(); err != nil {
 		return fault.Input("%w", err)
 	}
 	return nil
+}
+
+func load(path string, source []byte) (*lower.Program, error) {
+	script, err := check(path, source)
+	if err != nil {
+		return nil, err
+	}
+	program, refusal := lower.Lower(script)
+	if refusal != nil {
+		return nil, faultAt(script.Fset.Position(refusal.Pos), refusal.Error())
+	}
+	symbols, err := interpret(program)
+	if err != nil {
+		return nil, fault.Input("%s: the interpreter cannot load this script (%v); run it with --compile", path, err)
+	}
+	program.Link(symbols)
+	return program, nil
 }
 
 // interpret compiles the program's core and gives its functions and variables.

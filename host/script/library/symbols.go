@@ -83,8 +83,9 @@ func linopSymbols() table {
 		"Chain": linop.Chain, "Custom": linop.Custom, "Decode": linop.Decode, "Dense": linop.Dense,
 		"Diagonal": linop.Diagonal, "Diff": linop.Diff, "Edge": (*linop.Edge)(nil), "EstimatedGraph": linop.EstimatedGraph,
 		"Funcs": (*linop.Funcs)(nil), "Graph": linop.Graph, "Grid": linop.Grid, "Host": (*linop.Host)(nil),
-		"Identity": linop.Identity, "Multiple": linop.Multiple, "Operator": (*linop.Operator)(nil), "Product": linop.Product,
-		"Scaled": linop.Scaled, "Select": linop.Select, "Sparse": linop.Sparse, "Stack": linop.Stack,
+		"Identity": linop.Identity, "MatrixMarket": linop.MatrixMarket, "Multiple": linop.Multiple, "Operator": (*linop.Operator)(nil),
+		"Product": linop.Product, "Scaled": linop.Scaled, "Select": linop.Select, "Sparse": linop.Sparse,
+		"Stack": linop.Stack,
 	}
 }
 

@@ -1,7 +1,9 @@
 package lower
 
 import (
+	"cmp"
 	"fmt"
+	"go/token"
 	"reflect"
 	"strings"
 
@@ -106,14 +108,22 @@ func (f *function) blocks(fn *ssa.Function) {
 		f.line = f.lineBefore(b)
 		f.planInlining(b)
 		for _, instruction := range b.Instrs {
-			if instruction.Pos().IsValid() {
-				f.pos = instruction.Pos()
-			}
+			f.pos = cmp.Or(nearestPosition(instruction), f.pos)
 			f.markLine(instruction)
 			f.instruction(instruction)
 		}
 		f.lineAfter[b] = f.line
 	}
+}
+
+// nearestPosition places an implicit conversion, which has no position, at its use.
+func nearestPosition(instruction ssa.Instruction) token.Pos {
+	v, isValue := instruction.(ssa.Value)
+	_, loops := instruction.(*ssa.Phi)
+	if instruction.Pos().IsValid() || !isValue || loops || soleUser(v) == nil {
+		return instruction.Pos()
+	}
+	return nearestPosition(soleUser(v))
 }
 
 func (f *function) lineBefore(b *ssa.BasicBlock) int {

@@ -30,9 +30,6 @@ func (f *function) makeInterface(v *ssa.MakeInterface) {
 	case f.isFaithful(t) || f.onlyShown(v):
 		f.apply(v, native.Same, v.X)
 	default:
-		if user := soleUser(v); !v.Pos().IsValid() && user != nil && user.Pos().IsValid() {
-			f.pos = user.Pos()
-		}
 		f.refuse("its own type %s as %s here", f.describe(t), f.describe(v.Type()))
 	}
 }

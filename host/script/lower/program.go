@@ -43,8 +43,8 @@ type Program struct {
 	entries   []*native.Function
 }
 
-// Run takes the interpreter's variables and functions for the compiled Source, and runs the script.
-func (p *Program) Run(symbols map[string]reflect.Value) error {
+// Link takes the interpreter's variables and functions for the compiled Source.
+func (p *Program) Link(symbols map[string]reflect.Value) {
 	p.machine.Line = symbols["Line"].Addr().Interface().(*int)
 	for i, f := range p.functions {
 		f.Value = symbols[fmt.Sprint("F", i)]
@@ -52,6 +52,10 @@ func (p *Program) Run(symbols map[string]reflect.Value) error {
 	for i, k := range p.constants {
 		symbols[fmt.Sprint("K", i)].Set(k.Value)
 	}
+}
+
+// Run initialises a linked script and calls its main function.
+func (p *Program) Run() error {
 	for _, entry := range p.entries {
 		if err := p.machine.Run(entry); err != nil {
 			return err
@@ -89,7 +93,6 @@ func Lower(script Script) (program *Program, refusal *Refusal) {
 	l := &lowerer{
 		Script:    script,
 		ssa:       ssa.NewProgram(script.Fset, ssa.InstantiateGenerics),
-		lateReads: findLateReads(script.File, script.Info),
 		typeNames: map[reflect.Type]string{},
 		literals:  map[literalKey]string{},
 		globals:   map[*ssa.Global]string{},
@@ -106,6 +109,7 @@ func Lower(script Script) (program *Program, refusal *Refusal) {
 			refusal = &Refusal{l.pos, fmt.Sprintf("this form (%v)", cause)}
 		}
 	}()
+	l.lateReads = findLateReads(script.File, script.Info)
 	for _, imported := range script.Package.Imports() {
 		l.ssa.CreatePackage(imported, nil, nil, true)
 	}

@@ -36,7 +36,10 @@ type Fault struct {
 	Cause error
 }
 
-func (f *Fault) Error() string { return fmt.Sprintf("%s:%d: %v", f.File, f.Line, f.Cause) }
+func (f *Fault) Error() string {
+	return fmt.Sprintf("%s:%d: %s", f.File, f.Line, strings.ReplaceAll(f.Cause.Error(), "\n", "; "))
+}
+
 func (f *Fault) Unwrap() error { return f.Cause }
 
 // Run calls a function without arguments.

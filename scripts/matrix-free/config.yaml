@@ -1,0 +1,6 @@
+objective:
+  script: main.go
+data:
+  train: day.csv
+params:
+  mu: 0.02

@@ -1,0 +1,7 @@
+objective:
+  script: main.go
+data:
+  train: ../../examples/data/diabetes.csv
+  standardize: true
+params:
+  mu: 2
