@@ -136,3 +136,14 @@ func (b *band) work() (factor, solve float64) {
 	n, side := float64(len(b.scale)), float64(b.reach+1)
 	return (n + float64(len(b.rows))) * side * side, n * (4*side - 2)
 }
+
+func scaleRows(x, factors []float64, width int) {
+	if width == 1 {
+		kernel.Mul(x, x, factors)
+		return
+	}
+	for i, factor := range factors {
+		row := x[i*width:][:width]
+		kernel.Scale(row, factor, row)
+	}
+}

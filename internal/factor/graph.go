@@ -43,6 +43,10 @@ func neighbours(n int, blocks []*kernel.CSR, rows []rowRef, maxLinks int) (lists
 		}
 	})
 	graph := lists{make([]int, n+1), make([]int32, 0, len(rowsWith.items))}
+	linked := 0
+	for i := range int32(n) {
+		linked += min(len(rowsWith.of(i)), 1)
+	}
 	seenBy := slices.Repeat([]int32{none}, n)
 	for i := range int32(n) {
 		seenBy[i] = i
@@ -54,7 +58,7 @@ func neighbours(n int, blocks []*kernel.CSR, rows []rowRef, maxLinks int) (lists
 					graph.items = append(graph.items, j)
 				}
 			}
-			if len(graph.items)-graph.start[i] == n-1 {
+			if len(graph.items)-graph.start[i] == linked-1 {
 				break
 			}
 		}

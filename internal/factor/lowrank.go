@@ -13,8 +13,16 @@ type lowRank struct {
 	w           kernel.Dense
 	all         []int32
 	capacitance []float64 // the factor of I + Wᵀ·W
-	along, back []float64
+	rounds      int
+
+	solved, step, combination []float64
 }
+
+const (
+	// Rounding errors grow about as Wᵀ·W does. Up to this size one round leaves ten correct digits.
+	harmlessGrowth = 1e6
+	maxRounds      = 8
+)
 
 func lowRankEntries(n, rows int) int { return n*rows + rows*(rows+1)/2 }
 
@@ -26,8 +34,7 @@ func newLowRank(n int, rows []rowRef) *lowRank {
 	}
 }
 
-// factor also returns about how much Woodbury's subtraction magnifies rounding errors.
-func (l *lowRank) factor(short triangular, blocks []*kernel.CSR, c [][]float64) (growth float64, ok bool) {
+func (l *lowRank) factor(short triangular, blocks []*kernel.CSR, c [][]float64) bool {
 	k, w := len(l.rows), l.w.Data
 	clear(w)
 	clear(l.capacitance)
@@ -41,20 +48,51 @@ func (l *lowRank) factor(short triangular, blocks []*kernel.CSR, c [][]float64) 
 	}
 	short.forward(w, k)
 	kernel.Gram(l.capacitance, k, w, l.w.Rows)
-	growth = kernel.MaxAbs(l.capacitance)
-	return growth, kernel.Cholesky(l.capacitance, k, nil)
+	l.rounds = 1
+	if kernel.MaxAbs(l.capacitance) > harmlessGrowth {
+		l.rounds = maxRounds
+	}
+	return kernel.Cholesky(l.capacitance, k, nil)
 }
 
+// solve finds s = Wᵀ·x such that x + W·s is the right-hand side. The first round is Woodbury's
+// formula. Where long rows far outweigh the rest, its subtraction loses digits, and further rounds,
+// which correct what is left of Wᵀ·x - s, win them back.
 func (l *lowRank) solve(x []float64, width int) {
 	k := len(l.rows)
-	if k == 1 && width == 1 {
-		kernel.Axpy(-kernel.Dot(l.w.Data, x)/(l.capacitance[0]*l.capacitance[0]), l.w.Data, x)
+	s, step := resized(&l.solved, k*width), resized(&l.step, k*width)
+	clear(s)
+	previous := math.Inf(1)
+	for round := range l.rounds {
+		kernel.Scale(step, -1, s)
+		l.addImage(step, x, width)
+		left := kernel.MaxAbs(step)
+		if round > 0 && (left > previous/2 || left <= 1e-12*kernel.MaxAbs(s)) {
+			return
+		}
+		previous = left
+		kernel.CholeskySolve(l.capacitance, k, step, width)
+		kernel.Axpy(1, step, s)
+		l.subtractCombination(x, step, width)
+	}
+}
+
+// addImage adds Wᵀ·x to s.
+func (l *lowRank) addImage(s, x []float64, width int) {
+	if len(s) == 1 {
+		s[0] += kernel.Dot(l.w.Data, x)
+	} else {
+		l.w.Accumulate(s, x, width, l.all)
+	}
+}
+
+// subtractCombination takes W·s from x.
+func (l *lowRank) subtractCombination(x, s []float64, width int) {
+	if len(s) == 1 {
+		kernel.Axpy(-s[0], l.w.Data, x)
 		return
 	}
-	along, back := resized(&l.along, k*width), resized(&l.back, len(x))
-	clear(along)
-	l.w.Accumulate(along, x, width, l.all)
-	kernel.CholeskySolve(l.capacitance, k, along, width)
-	l.w.Margins(back, along, width, l.all)
-	kernel.Axpy(-1, back, x)
+	combination := resized(&l.combination, len(x))
+	l.w.Margins(combination, s, width, l.all)
+	kernel.Axpy(-1, combination, x)
 }

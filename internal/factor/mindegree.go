@@ -14,7 +14,8 @@ func minimumDegree(graph lists, maxEntries int) (groups lists, ok bool) {
 	for q.remaining > 0 {
 		pivot := q.queue.takeLeast(q.nodes)
 		k, rest := q.eliminate(pivot)
-		if maxEntries -= trapezoid(k, rest); maxEntries < 0 {
+		// The rest are now a clique, whose entries are still to come.
+		if maxEntries -= trapezoid(k, rest); maxEntries < trapezoid(rest, 0) {
 			return lists{}, false
 		}
 		for i := pivot; i != none; i = q.follower[i] {

@@ -10,7 +10,6 @@ type Normal struct {
 	blocks []*kernel.CSR
 	short  triangular
 	long   *lowRank // nil if no row is long
-	repair refinement
 }
 
 // triangular is a factor UᵀU of the diagonal and the short rows.
@@ -55,27 +54,12 @@ func Analyze(n int, blocks []*kernel.CSR, maxEntries int) (*Normal, bool) {
 // Factor prepares Solve for d > 0 and c ≥ 0, where c[b] weights the rows of block b. It fails if
 // the matrix is not finite, or not positive definite to working precision.
 func (f *Normal) Factor(d []float64, c [][]float64) bool {
-	if !f.short.factor(d[:f.n], c) {
-		return false
-	}
-	if f.long == nil {
-		return true
-	}
-	growth, ok := f.long.factor(f.short, f.blocks, c)
-	f.repair.prepare(growth, d[:f.n], c)
-	return ok
+	return f.short.factor(d[:f.n], c) && (f.long == nil || f.long.factor(f.short, f.blocks, c))
 }
 
 // Solve overwrites the n×width right-hand side x with the solution.
 func (f *Normal) Solve(x []float64, width int) {
-	if x = x[:f.n*width]; f.repair.needed {
-		f.solveRefined(x, width)
-	} else {
-		f.solveOnce(x, width)
-	}
-}
-
-func (f *Normal) solveOnce(x []float64, width int) {
+	x = x[:f.n*width]
 	f.short.forward(x, width)
 	if f.long != nil {
 		f.long.solve(x, width)

@@ -85,11 +85,29 @@ func TestLongRowsThatOutweighTheRest(t *testing.T) {
 	if !f.Factor(d, c) {
 		t.Fatal("Factor failed")
 	}
-	clear(d)
-	clear(c[0])
 	f.Solve(x, 1)
 	if kernel.Axpy(-1, want, x); !(kernel.MaxAbs(x) <= 1e-10) {
 		t.Fatalf("error %g", kernel.MaxAbs(x))
+	}
+}
+
+func TestResidualIsSmallWhenTheMatrixIsBadlyConditioned(t *testing.T) {
+	const n = 500
+	r := seeded()
+	for _, system := range []blocks{{dense(r, n, 1)}, {dense(r, n, 21), banded(r, n, 1)}} {
+		d, c := slices.Repeat([]float64{1e-6}, n), weights(r, system, 12)
+		c[0][0] = 1e6
+		f, _ := Analyze(n, system, 30*n)
+		if !f.Factor(d, c) {
+			t.Fatal("Factor failed")
+		}
+		rhs := times(system, d, c, uniform(r, n), 1)
+		x := slices.Clone(rhs)
+		f.Solve(x, 1)
+		residual := times(system, d, c, x, 1)
+		if kernel.Axpy(-1, rhs, residual); !(kernel.MaxAbs(residual) <= 1e-10*kernel.MaxAbs(rhs)) {
+			t.Errorf("residual %g of %g", kernel.MaxAbs(residual), kernel.MaxAbs(rhs))
+		}
 	}
 }
 

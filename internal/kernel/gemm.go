@@ -39,7 +39,7 @@ func blockCols() int { return 32 * lanes() }
 type area struct{ i, j, rows, cols int }
 
 // crossesDiagonal reports whether some of the area lies below the diagonal.
-func (t area) crossesDiagonal() bool { return t.j < t.i+t.rows-1 }
+func (b area) crossesDiagonal() bool { return b.j < b.i+b.rows-1 }
 
 // tiles cuts an area into tiles, which start on a register and end where a strip of b does.
 func (b area) tiles(width, lanes int, upper bool) iter.Seq[area] {
