@@ -12,7 +12,9 @@ const (
 	tolerance = 1e-5
 	maxSweeps = 500
 	// maxCycles limits the coordinate descent on one active set.
-	maxCycles = 1000
+	maxCycles = 200
+	// cyclesPerLeap is about the cost of a leap.
+	cyclesPerLeap = 8
 )
 
 // block is the problem of one connected group of nodes. w estimates the covariance, Θ⁻¹.
@@ -23,6 +25,7 @@ type block struct {
 	columns []regression
 
 	fitted, gram, residual []float64
+	factor, direction      []float64
 	active                 []bool
 }
 
@@ -35,7 +38,7 @@ type regression struct {
 func newBlock(s []float64, n int, alpha float64) *block {
 	b := &block{
 		n: n, alpha: alpha, s: s, w: make([]float64, n*n), columns: make([]regression, n),
-		fitted: make([]float64, n), residual: make([]float64, n), active: make([]bool, n),
+		fitted: make([]float64, n), residual: make([]float64, n), direction: make([]float64, n), active: make([]bool, n),
 	}
 	// Shrunk towards I, the start is feasible and positive definite even where S is singular,
 	// and each update keeps it so.
@@ -100,7 +103,10 @@ func (b *block) descend(r *regression, j int, accuracy float64) {
 		}
 		residual[k] = b.s[j*b.n+i] - kernel.Dot(row, r.beta)
 	}
-	for range maxCycles {
+	for cycle := 1; cycle <= maxCycles; cycle++ {
+		if cycle%cyclesPerLeap == 0 {
+			b.leap(r, residual)
+		}
 		moved := 0.0
 		for k, old := range r.beta {
 			pull := residual[k] + old
@@ -113,6 +119,38 @@ func (b *block) descend(r *regression, j int, accuracy float64) {
 		if !(moved > accuracy) {
 			return
 		}
+	}
+}
+
+// leap takes a Newton step on the nonzero coefficients, as far as their signs hold. Collinear
+// columns would keep coordinate descent crawling.
+func (b *block) leap(r *regression, residual []float64) {
+	m := len(r.beta)
+	b.factor = append(b.factor[:0], b.gram...)
+	direction := b.direction[:m]
+	for k, beta := range r.beta {
+		direction[k] = residual[k] - math.Copysign(b.alpha, beta)
+		if beta != 0 {
+			continue
+		}
+		for l := range m {
+			b.factor[k*m+l], b.factor[l*m+k] = 0, 0
+		}
+		b.factor[k*m+k], direction[k] = 1, 0
+	}
+	if !kernel.Cholesky(b.factor, m, nil) {
+		return
+	}
+	kernel.CholeskySolve(b.factor, m, direction, 1)
+	step := 1.0
+	for k, beta := range r.beta {
+		if beta*direction[k] < 0 {
+			step = min(step, -beta/direction[k])
+		}
+	}
+	for k, d := range direction {
+		r.beta[k] += step * d
+		kernel.Axpy(-step*d, b.gram[k*m:][:m], residual)
 	}
 }
 
