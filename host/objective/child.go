@@ -2,13 +2,16 @@ package objective
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -43,8 +46,11 @@ func newChild(cmd *exec.Cmd, options Options) *child {
 		HandshakeConfig:  wire.Handshake,
 		Plugins:          plugin.PluginSet{},
 		AllowedProtocols: []plugin.Protocol{plugin.ProtocolGRPC},
-		RunnerFunc: func(_ hclog.Logger, prepared *exec.Cmd, socketDir string) (runner.Runner, error) {
-			cmd.Env, c.socketDir = append(childEnvironment(), prepared.Env...), socketDir
+		RunnerFunc: func(_ hclog.Logger, prepared *exec.Cmd, unused string) (runner.Runner, error) {
+			// go-plugin's folder would stay if the host were killed before the child exists.
+			_ = os.Remove(unused)
+			c.socketDir = filepath.Join(filepath.Dir(unused), "admmhost-"+rand.Text()[:12])
+			cmd.Env = slices.Concat(childEnvironment(), prepared.Env, []string{plugin.EnvUnixSocketDir + "=" + c.socketDir})
 			return &c.process, nil
 		},
 		SkipHostEnv:      true,
@@ -61,7 +67,7 @@ func newChild(cmd *exec.Cmd, options Options) *child {
 
 // socketParent avoids a temporary folder that is missing, or too long for a socket's address.
 func socketParent() string {
-	const longest = 60 // of 104 bytes on macOS; go-plugin adds 38
+	const longest = 60 // of 104 bytes on macOS; the folder and the socket add 39
 	dir := os.TempDir()
 	if _, err := os.Stat(dir); runtime.GOOS != "windows" && (err != nil || len(dir) > longest) {
 		return "/tmp"
@@ -128,4 +134,5 @@ func (c *child) busyStack() string {
 func (c *child) stop() {
 	defer time.AfterFunc(stopGrace, c.kill).Stop()
 	c.client.Kill()
+	_ = os.RemoveAll(c.socketDir) // a child that was killed as it started may have made it late
 }

@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"fmt"
 	"io"
 	"os"
 	"os/signal"
@@ -28,11 +29,22 @@ func init() {
 	if nothing, err := os.Open(os.DevNull); err == nil {
 		os.Stdin = nothing
 	}
+	// Caught, so that a print to the dead host does not end the process before it has tidied up.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	// The host names the socket's folder, but it is made here, where something is left to remove it.
+	socketDir := os.Getenv(plugin.EnvUnixSocketDir)
+	if err := os.Mkdir(socketDir, 0o700); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
 	go func() {
-		// Caught, so that a print to the dead host does not end the process before it has tidied up.
-		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 		_, _ = io.Copy(io.Discard, lifeline)
-		_ = os.RemoveAll(os.Getenv(plugin.EnvUnixSocketDir))
+		// A try can fail because go-plugin is making its socket just then.
+		for range 5 {
+			if os.RemoveAll(socketDir) == nil {
+				break
+			}
+		}
 		killOwnGroup(hostGroup)
 		os.Exit(1)
 	}()
