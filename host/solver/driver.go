@@ -99,6 +99,7 @@ func (r *run) iterateUntilEnd(e engine, budget float64) (*verdict, Status) {
 			status = r.outOfBudget(MaxPasses)
 		}
 		if status == "" && !r.stopped() {
+			r.epoch++
 			e.advance()
 		}
 		if status != Converged && r.stopped() {
@@ -110,7 +111,6 @@ func (r *run) iterateUntilEnd(e engine, budget float64) (*verdict, Status) {
 		if status != "" {
 			return best, status
 		}
-		r.epoch++
 	}
 }
 

@@ -11,9 +11,6 @@ import (
 func (n *newton) judge() {
 	v := &n.current
 	v.objective = n.value + v.penalties
-	if n.epoch == 0 && !n.warm {
-		n.atZero = math.Abs(v.objective)
-	}
 	kernel.Scale(n.pull, -1, n.gradient)
 	for _, b := range n.split {
 		part := make([]float64, n.weights)
@@ -39,7 +36,7 @@ func (n *newton) judge() {
 		v.gap, v.bounded = max(v.gap, 2*goal), false
 	}
 	if n.steps > 3 && v.gap > previous/2 && n.drift < 0.1 {
-		n.urgency = min(1.5*n.urgency, 100)
+		n.urgency = min(1.5*n.urgency, mostUrgency)
 	}
 }
 
@@ -49,7 +46,7 @@ func (n *newton) estimate() float64 {
 	if n.steps == 0 {
 		return math.Inf(1)
 	}
-	point, total := n.current.point, n.lengths[n.steps-1]/10
+	point, total := n.current.point, n.length/10
 	for _, b := range n.split {
 		x1, z, dual := b.x1.of(point.x1), b.term.Of(n.admm.Z), b.dual.of(point.dual)
 		apart := make([]float64, len(z))

@@ -11,7 +11,7 @@ type measures struct {
 }
 
 // projectionStep makes a prox a projection onto its function's domain.
-const projectionStep = 1e-100
+const projectionStep = 0x1p-300
 
 // measure judges a finished point. Where the weights determine x1, it sets x1 from them.
 func (in *instance) measure(it iterate) measures {

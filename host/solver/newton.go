@@ -36,16 +36,20 @@ type newton struct {
 	flat      *kernel.CSR // its operator
 
 	lengths []float64 // ΔᵀHΔ of each step
+	length  float64   // of the last step, or of a shorter one refused since
 	whole   bool      // the last step was taken in full, so the point has its pattern
 	urgency float64   // multiplies the work spent on a model
 }
 
-const firstDamping, leastDamping = 1e-6, 1e-16
+const (
+	firstDamping, leastDamping = 1e-6, 1e-16
+	mostUrgency                = 100
+)
 
 // newNewton reports false where the problem's structure or size does not suit the method.
 func newNewton(r *run, from iterate) (*newton, bool) {
 	p, ok := sortPenalties(r.instance)
-	n := &newton{run: r, penalties: p, curved: r.sum.(sum.Curved), lower: math.Inf(-1), damping: firstDamping, care: 1, urgency: 1}
+	n := &newton{run: r, penalties: p, curved: r.sum.(sum.Curved), lower: math.Inf(-1), length: math.Inf(1), damping: firstDamping, care: 1, urgency: 1}
 	if !ok || !n.choosePlan() {
 		return nil, false
 	}
@@ -210,7 +214,19 @@ func (n *newton) takeStep(trial iterate) {
 	n.hessian.Mul(product, step)
 	length, slope := kernel.Dot(step, product), kernel.Dot(step, before)
 	measured := n.measure(trial)
-	allowed := max(0.9*length, -0.99*(slope+measured.penalties-n.current.penalties))
+	linear := slope + measured.penalties - n.current.penalties
+	if !n.improves(linear + length/2) {
+		// ADMM has not yet beaten the current point on this model, and goes on in the next epoch.
+		n.passes, n.urgency = n.passes+1, min(2*n.urgency, mostUrgency)
+		n.length = min(n.length, length)
+		return
+	}
+	// The objective must fall. Where constraints or rounding hide that, the exact minimiser's
+	// guarantee stands in: linear is at most -length.
+	allowed := -0.99 * linear
+	if n.constrained() || length < 1e-12*math.Abs(n.current.objective) {
+		allowed = max(allowed, 0.9*length)
+	}
 
 	const mostTries = 40
 	share, value, change := 1.0, 0.0, make([]float64, len(before))
@@ -240,15 +256,27 @@ func (n *newton) takeStep(trial iterate) {
 		n.damping, measured = min(max(n.damping, firstDamping)*max(1/share, 5), 1), n.measure(trial)
 	}
 	n.current.point, n.current.measures, n.value = trial, measured, value
-	n.lengths, n.age = append(n.lengths, length), n.age+1
+	n.lengths, n.length, n.age = append(n.lengths, length), length, n.age+1
 	n.drift += share * math.Sqrt(length/math.Abs(value))
 	n.learn(step, product, change, share)
+}
+
+// improves reports whether a change in the model's value is a step forward. Meeting a constraint
+// may cost more than it saves.
+func (n *newton) improves(change float64) bool {
+	if n.admm == nil {
+		return finite(change)
+	}
+	if n.constrained() {
+		n.current.measures = n.measure(n.current.point) // with the new multipliers
+	}
+	return change <= 2*math.Abs(n.current.slack)+1e-14*math.Abs(n.current.objective) || finite(change) && n.current.violation > n.Tol
 }
 
 // learn corrects a dense Hessian that is not exact by the change in the gradient along a step.
 func (n *newton) learn(step, product, change []float64, share float64) {
 	dense, ok := n.hessian.(*qp.Dense)
-	if !ok || n.exact && n.quadratic() || n.lengths[len(n.lengths)-1] < 1e-24*math.Abs(n.value) {
+	if !ok || n.exact && n.quadratic() || n.length < 1e-24*math.Abs(n.value) {
 		return
 	}
 	kernel.Scale(change, 1/share, change)

@@ -3,7 +3,9 @@ package solver
 import (
 	"math"
 
+	"github.com/admmhost/admmhost/host/solver/internal/qp"
 	"github.com/admmhost/admmhost/host/solver/internal/sum"
+	"github.com/admmhost/admmhost/internal/kernel"
 	"github.com/admmhost/admmhost/sdk/loss"
 )
 
@@ -36,7 +38,7 @@ func (n *newton) choosePlan() bool {
 		}
 		return n.size <= mostDiffered
 	}
-	width := n.linear.Width()
+	width, rows := n.linear.Width(), n.sum.Terms()
 	blocks := width
 	if n.coupled() {
 		blocks = 1
@@ -44,16 +46,21 @@ func (n *newton) choosePlan() bool {
 	block := n.size / blocks
 	copyable := n.linear.Stored() <= mostCopied
 	fits := float64(blocks)*float64(block)*float64(block) <= mostDense && !n.linear.IsSignal() && (!n.coupled() || width <= mostPaired)
+	wide := n.linear.IsSignal() || block > 200 && (width != n.cols || 2*rows < block)
 	switch {
 	case len(n.split) == 0:
 		n.plan = byCoordinates
 		return fits || copyable
+	case wide && !n.coupled() && n.planSparse():
+		n.plan = bySparseFactor
 	case fits && block <= smallDense:
 		n.plan = byDenseFactor
 	case n.sparsifies() && n.splitsEntrywise() && (fits || copyable):
 		n.plan = byCoordinates
 	case fits:
 		n.plan = byDenseFactor
+	case !wide && !n.coupled() && n.planSparse():
+		n.plan = bySparseFactor
 	default:
 		return false
 	}
@@ -73,6 +80,20 @@ func (n *newton) width() int {
 // splitsOwn reports whether ADMM takes the own terms too, as a factored x step cannot.
 func (n *newton) splitsOwn() bool { return n.plan != byCoordinates && !n.own.vanishes() }
 
+func (n *newton) planSparse() bool {
+	if n.linear.Stored()*n.linear.Width() > mostCopied/4 {
+		return false
+	}
+	n.flat = n.flatten(kernel.RowNumbers(n.size), !n.own.vanishes())
+	sparse, ok := qp.NewSparse(n.linear.Flat(), n.flat, mostSparse)
+	if !ok {
+		n.flat = nil
+		return false
+	}
+	n.hessian = sparse
+	return true
+}
+
 // room is the size of working set whose Hessian costs about a pass.
 func (n *newton) room() int {
 	return min(int(math.Cbrt(10*n.sum.Work()*float64(n.width()))), n.sum.Terms()*n.width()/2)
@@ -83,6 +104,8 @@ func (n *newton) buildHessian() {
 	request := sum.Request{Set: n.set.entries, Damping: n.damping, Care: n.care, Seed: n.Seed + uint64(n.epoch)}
 	n.exact, n.buildWork = true, 0
 	switch {
+	case n.plan == bySparseFactor:
+		n.hessian.(*qp.Sparse).SetCurvature(n.linear.RowWeights(n.damping))
 	case n.plan == byCoordinates && n.linear != nil && n.prefersColumns():
 		n.hessian = n.linear.Coordinates(request)
 	default:

@@ -35,7 +35,7 @@ func (w *watchdog) judge(v *verdict) Status {
 		return Infeasible
 	}
 	if math.Abs(v.objective) < floorShare*w.atZero && !w.settled(v) {
-		if w.escaping >= 5 && v.penalties == 0 {
+		if w.escaping >= 5 && v.penalties == 0 && !w.constrained() {
 			return Unbounded
 		}
 		return ""

@@ -23,11 +23,21 @@ type admm struct {
 
 // Solve minimises the model plus the split penalties, and writes the result to x. A model with Own
 // terms needs an H that is a Coordinates, and an A with at most one entry a row; one without needs
-// a Factorable. It reports false if H cannot be factored.
+// a Factorable. If H is too near singular for that, it reports false and keeps the multipliers as
+// they were.
 func (s *Split) Solve(x []float64, m Model, effort Effort) bool {
 	if s.rho == nil {
 		s.guessRho(m)
 	}
+	z, dual := slices.Clone(s.Z), slices.Clone(s.Dual)
+	if s.solve(x, m, effort) && kernel.SumAbs(x)+kernel.SumAbs(s.Dual) < 1e100 {
+		return true
+	}
+	s.Z, s.Dual, s.factored = z, dual, false
+	return false
+}
+
+func (s *Split) solve(x []float64, m Model, effort Effort) bool {
 	if !s.polishing {
 		a := newADMM(s, x, m, effort)
 		if !a.prepare() {
@@ -94,12 +104,6 @@ func (a *admm) run() bool {
 	first, last, extrapolated := -1.0, math.Inf(1), false
 	for step := 0; ; step++ {
 		a.project(a.Z, a.Dual, a.v, a.rho)
-		if a.balance.look(a.Split, leastSpan) {
-			a.factored, extrapolated = false, false
-			if !a.prepare() {
-				return false
-			}
-		}
 		a.stepX()
 		a.image(a.residual, a.x)
 		kernel.Axpy(-1, a.Z, a.residual)
@@ -120,6 +124,13 @@ func (a *admm) run() bool {
 		}
 		if step > 0 && a.effort.met(size, first, a.work) {
 			return false
+		}
+		if a.balance.look(a.Split, leastSpan) {
+			a.factored, extrapolated = false, false
+			if !a.prepare() {
+				return false
+			}
+			continue
 		}
 		a.history.record(a.v, a.residual)
 		last, extrapolated = size, a.history.extrapolate(a.v)

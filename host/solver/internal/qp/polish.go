@@ -31,29 +31,31 @@ func (s *Split) polish(x []float64, m Model, effort Effort) bool {
 	kernel.Combine(p.step, 1, x, -1, m.Origin)
 	m.H.Mul(p.smooth, p.step)
 	kernel.Axpy(1, m.Gradient, p.smooth)
-	s.stiffness, s.factored = max(s.stiffness/100, firstStiffness), false
-	first := -1.0
+	s.stiffness, s.factored = max(s.stiffness/10, firstStiffness), false
+	first, last := -1.0, 0.0
 	for range rounds {
 		kernel.Scale(p.sigma, s.stiffness, s.rho)
 		steps, ok := p.minimize()
 		if !ok {
 			return false
 		}
-		residual := 0.0
+		residual, noise := 0.0, effort.Noise
 		for row, sigma := range p.sigma {
 			residual += (p.dual[row] - s.Dual[row]) * (p.dual[row] - s.Dual[row]) / sigma
+			noise += 1e-30 * sigma * p.v[row] * p.v[row]
 		}
 		copy(s.Z, p.z)
 		copy(s.Dual, p.dual)
 		if first < 0 {
 			first = residual
 		}
-		if !(residual > 1e-8*first && residual > effort.Noise) || effort.Stopped() {
+		if !(residual > 1e-8*first && residual > noise) || effort.Stopped() {
 			break
 		}
-		if steps < 15 {
-			s.stiffness = min(s.stiffness*8, mostStiffness)
+		if steps < 15 && last > 0 && residual > last/100 {
+			s.stiffness = min(s.stiffness*10, mostStiffness)
 		}
+		last = residual
 	}
 	return true
 }

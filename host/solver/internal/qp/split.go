@@ -1,6 +1,7 @@
 package qp
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -84,10 +85,20 @@ func (s *Split) project(z, dual, v, rho []float64) {
 // argument's, and no row's much above the curvature that the model has along it. Rows of a
 // separable term differ by the root of that curvature, as the weights of unscaled columns do.
 func (s *Split) guessRho(m Model) {
-	diagonal := m.H.Diagonal()
+	diagonal := slices.Clone(m.H.Diagonal())
+	for i, slope := range m.Gradient {
+		if slope == 0 { // an empty column, most likely, whose curvature says nothing
+			diagonal[i] = 0
+		}
+	}
 	typical := geometricMean(diagonal)
+	if slices.Max(diagonal) == 0 {
+		typical = slices.Max(m.H.Diagonal())
+	}
 	probe := make([]float64, len(diagonal))
-	for i, curvature := range diagonal {
+	for i := range diagonal {
+		diagonal[i] = cmp.Or(diagonal[i], typical)
+		curvature := diagonal[i]
 		probe[i] = max(math.Abs(m.Origin[i]), math.Abs(m.Gradient[i])/curvature) * float64(1-2*(i*i/3%2))
 	}
 	argument := make([]float64, len(s.Z))

@@ -29,7 +29,7 @@ type Design struct {
 	intercept          bool
 	scale, centre      []float64    // nil for ones and for zeros
 	centreRow          kernel.Dense // centre as a matrix of one row
-	shift              []float64    // already subtracted from a private copy of x, or nil
+	removed            []float64    // what centring has taken from each of the caller's scaled columns
 
 	team    *kernel.Team
 	workers []worker
@@ -96,11 +96,8 @@ func (d *Design) MoveIntercept(x []float64, sign float64) {
 		return
 	}
 	intercept := x[d.features*d.width:]
-	for j, centre := range d.centre {
-		if d.shift != nil {
-			centre += d.shift[j]
-		}
-		kernel.Axpy(sign*centre*d.scaleOf(j), x[j*d.width:(j+1)*d.width], intercept)
+	for j, removed := range d.removed {
+		kernel.Axpy(sign*removed, x[j*d.width:(j+1)*d.width], intercept)
 	}
 }
 

@@ -73,6 +73,7 @@ func (d *Design) centreColumns() {
 			d.centre[j], d.squares[j] = 0, variance[j]+mean*mean
 		}
 		d.squares[j] *= d.scaleOf(j) * d.scaleOf(j)
+		d.removed = append(d.removed, d.centre[j]*d.scaleOf(j))
 	}
 	d.silence(constant)
 	d.subtractCentres(heavy)
@@ -115,7 +116,6 @@ func (d *Design) subtractCentres(columns []int) {
 	default:
 		return
 	}
-	d.shift = shift
 	kernel.Axpy(-1, shift, d.centre)
 }
 
