@@ -201,3 +201,14 @@ func BenchmarkTeam(b *testing.B) {
 	defer team.Close()
 	bestBy(wallClock, b, "Run", func() { team.Run(func(int) {}) }, per(1, "run"))
 }
+
+// BenchmarkWideBatch is one step of a thousand-class model on single-precision features.
+func BenchmarkWideBatch(b *testing.B) {
+	const batch, cols, width = 2000, 4096, 1000
+	g := newGuarded()
+	data, _ := g.singles(2 * batch * cols)
+	a, rows := &Dense32{2 * batch, cols, data}, randomRows(g, batch, 2*batch)
+	w, z := g.vector(cols*width), g.vector(batch*width)
+	best(b, "Margins", func() { a.Margins(z, w, width, rows) }, ofPeak(2*batch*cols*width))
+	best(b, "Accumulate", func() { a.Accumulate(w, z, width, rows) }, ofPeak(2*batch*cols*width))
+}
