@@ -54,7 +54,7 @@ func mustPrint(t *testing.T, e example) {
 	}
 }
 
-func TestProgramsThatRawYaegiGetsWrong(t *testing.T) {
+func TestFormsThatTripYaegi(t *testing.T) {
 	for _, e := range archive(t, "yaegi-programs.txtar") {
 		mustPrint(t, e)
 	}

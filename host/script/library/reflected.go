@@ -126,7 +126,10 @@ func mapSequence(sequence reflect.Type, pick func(*reflect.MapIter) reflect.Valu
 	return func(in values) values {
 		return values{reflect.MakeFunc(sequence, func(yield values) values {
 			more := predicate(yield[0])
-			for entry := in[0].MapRange(); entry.Next() && more(pick(entry)); {
+			for entry := in[0].MapRange(); entry.Next(); {
+				if !more(pick(entry)) {
+					break
+				}
 			}
 			return nil
 		})}

@@ -48,6 +48,8 @@ func (f *function) instruction(instruction ssa.Instruction) {
 		f.changeInterface(v)
 	case *ssa.TypeAssert:
 		f.assert(v)
+	case *ssa.SliceToArrayPointer:
+		f.refuse("a conversion of a slice to an array")
 	case *ssa.Go:
 		f.refuse("goroutines")
 	default:
@@ -102,8 +104,6 @@ func (f *function) mapOrRange(instruction ssa.Instruction) {
 		f.apply(v, native.Range, v.X)
 	case *ssa.Next:
 		f.apply(v, native.Next, v.Iter)
-	case *ssa.SliceToArrayPointer:
-		f.refuse("a conversion of a slice to an array")
 	default: // the remaining instructions make, send on and select channels
 		f.refuse("channels")
 	}
