@@ -27,7 +27,7 @@ func (p *csvParser) notNumber(cell []byte, j, start int) error {
 	cause, remedy := fmt.Sprintf("%.40q is not a number", cell), "correct it"
 	switch {
 	case sheet.IsNumber(cell):
-		return p.errorAt(start, "%s: %s with %q as the decimal mark; set data.decimal to point or comma, and the other mark may then group thousands", p.columnName(j), cause, p.plan.Mark)
+		return p.errorAt(start, "%s: %s with %q as the decimal mark; use one mark throughout, or set data.decimal to point or comma if the other groups thousands", p.columnName(j), cause, p.plan.Mark)
 	case p.repeatsHeader(cell, j):
 		return p.errorAt(start, "the header comes again; remove the line")
 	case sheet.IsMissing(cell):

@@ -25,6 +25,7 @@ func TestEncode(t *testing.T) {
 		{"+1 -1 1.0 1", loss.TwoClasses, Options{}, []float64{1, -1, 1, 1}, "-1,+1"},
 		{"10 9", loss.TwoClasses, Options{}, []float64{1, -1}, "9,10"},
 		{"yes No YES. no", loss.TwoClasses, Options{}, []float64{1, -1, 1, -1}, "No,yes"},
+		{"Yes no", loss.TwoClasses, Options{}, []float64{1, -1}, "no,Yes"},
 		{"TRUE FALSE", loss.TwoClasses, Options{}, []float64{1, -1}, "FALSE,TRUE"},
 		{"TRUE FALSE", loss.Numbers, Options{}, []float64{1, 0}, ""},
 		{"9007199254740993 9007199254740992", loss.TwoClasses, Options{}, []float64{1, -1}, "9007199254740992,9007199254740993"},

@@ -71,7 +71,7 @@ func findLabels(columns []column, weights []float64) labelled {
 	return found
 }
 
-// sorted returns the labels that are present: numbers by value, then words.
+// sorted returns the labels that are present: numbers by value, then words whatever their case.
 func (l labelled) sorted() []label {
 	present := slices.DeleteFunc(slices.Clone(l.labels), func(a label) bool { return !a.present })
 	rank := func(a label) float64 {
@@ -81,7 +81,10 @@ func (l labelled) sorted() []label {
 		return a.value
 	}
 	slices.SortFunc(present, func(a, b label) int {
-		return cmp.Or(cmp.Compare(rank(a), rank(b)), strings.Compare(a.text, b.text))
+		if order := cmp.Compare(rank(a), rank(b)); order != 0 {
+			return order
+		}
+		return cmp.Or(strings.Compare(fold(a.text), fold(b.text)), strings.Compare(a.text, b.text))
 	})
 	return present
 }

@@ -99,12 +99,22 @@ func (r request) finishCells(ctx context.Context, t *Table, in *reader) error {
 		if c.missing > 0 {
 			return fault.Input("%s", c.firstMissing)
 		}
-		if pair := c.mergeSpellings(); pair != nil && !r.labelsOnly && !in.converted {
-			t.Notes = append(t.Notes, fmt.Sprintf("%s: labels that differ only as %s do are taken as one", t.Name, list(pair)))
+		if !r.labelsOnly { // the file that it belongs to does this
+			t.reviewWords(c)
 		}
 	}
 	t.Weights = t.cells.rowWeights()
 	return checkWeights(t.Name, t.Weights)
+}
+
+// reviewWords merges the spellings of a label, and points out what may be a mistyped number.
+func (t *Table) reviewWords(c *column) {
+	if pair := c.mergeSpellings(); pair != nil {
+		t.Notes = append(t.Notes, fmt.Sprintf("%s: labels that differ only as %s do are taken as one", t.Name, list(pair)))
+	}
+	if c.firstWord != "" && slices.Contains(c.word, 0) {
+		t.Notes = append(t.Notes, c.firstWord+" is text among numbers, and is taken as a label of its own")
+	}
 }
 
 func (r request) attachLabels(ctx context.Context, t *Table) error {
