@@ -85,23 +85,30 @@ func (t *Task) verify(ctx context.Context, effort verify.Effort) ([]verify.Findi
 	return findings, err
 }
 
-// prepare tests any callbacks quickly, and gives the point to start from.
-func (t *Task) prepare(ctx context.Context, start *model.Model) (*solver.Point, error) {
-	sample := t.fitter.sample
-	switch findings, err := t.verify(ctx, verify.Quick); {
-	case err != nil:
-		return nil, err
-	case len(findings) > 0:
-		return nil, fault.Input("%s: %s", sample.session.name, findings[0])
-	case start == nil:
-		return nil, nil
+// checkCallbacks tests any callbacks quickly.
+func (t *Task) checkCallbacks(ctx context.Context) error {
+	findings, err := t.verify(ctx, verify.Quick)
+	if err == nil && len(findings) > 0 {
+		return fault.Input("%s: %s", t.fitter.sample.session.name, findings[0])
 	}
-	return start.Start(t.Problem, t.Schema, sample.Rows(), t.Data.Scale)
+	return err
 }
 
 // Solve solves the task, from a model if one is given. When the objective fails during the solve,
 // it returns the best point so far together with the error.
 func (t *Task) Solve(ctx context.Context, start *model.Model) (*Result, error) {
+	if start == nil {
+		return t.SolveFrom(ctx, nil)
+	}
+	from, err := start.Start(t.Problem, t.Schema, t.fitter.sample.Rows(), t.Data.Scale)
+	if err != nil {
+		return nil, err
+	}
+	return t.SolveFrom(ctx, from)
+}
+
+// SolveFrom is Solve from the Point of an earlier result on the same sample, as along a path.
+func (t *Task) SolveFrom(ctx context.Context, from *solver.Point) (*Result, error) {
 	began, f := time.Now(), t.fitter
 	session := f.sample.session
 	ctx, cancel := context.WithCancelCause(ctx)
@@ -109,8 +116,7 @@ func (t *Task) Solve(ctx context.Context, start *model.Model) (*Result, error) {
 	running := session.objective.Context()
 	defer context.AfterFunc(running, func() { cancel(context.Cause(running)) })()
 
-	from, err := t.prepare(ctx, start)
-	if err != nil {
+	if err := t.checkCallbacks(ctx); err != nil {
 		return nil, err
 	}
 	f.trace = report.Trace{}

@@ -22,6 +22,12 @@ var keyOfFlag = []struct{ flag, key string }{
 	{"data", "data.train"},
 	{"labels", "data.labels"},
 	{"warm-start", "solver.warm_start"},
+	{"param", "path.param"},
+	{"count", "path.count"},
+	{"param2", "cv.param2"},
+	{"folds", "cv.folds"},
+	{"metric", "cv.metric"},
+	{"choose", "cv.choose"},
 }
 
 // addObjectiveFlags also makes the command's arguments complete as config files.

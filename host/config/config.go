@@ -24,6 +24,8 @@ type Config struct {
 	Params map[string]string `koanf:"params"`
 	Data   dataset.Options   `koanf:"data"`
 	Solver Solver            `koanf:"solver"`
+	Path   Path              `koanf:"path"`
+	CV     CV                `koanf:"cv"`
 
 	origins map[string]Origin
 	files   []string

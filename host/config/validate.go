@@ -20,6 +20,9 @@ func (c Config) Validate() error {
 	if c.Objective.Plugin != "" && c.Objective.Script != "" {
 		return c.Origin(scriptKey).Errorf("give %s or %s, not both", pluginKey, scriptKey)
 	}
+	if err := c.validateChoosing(); err != nil {
+		return err
+	}
 	return c.validateSolver()
 }
 

@@ -60,15 +60,20 @@ func (m *Model) Predict(table *dataset.Table, threads int) (*Prediction, error) 
 		p.Width = 1
 	}
 	p.Margins = solver.Margins(data, solver.Point{Weights: m.Weights, Intercept: m.Intercept}, threads)
-	if m.Schema.Encoding.Classes == nil {
+	p.Complete()
+	return p, nil
+}
+
+// Complete derives the values or labels, the probabilities and the metrics from the margins.
+func (p *Prediction) Complete() {
+	if p.Model.Schema.Encoding.Classes == nil {
 		p.Values = p.linked()
 	} else {
 		p.classify()
 	}
-	if targets.Y != nil {
+	if p.Targets.Y != nil {
 		p.Metrics = p.measure()
 	}
-	return p, nil
 }
 
 func (p *Prediction) classify() {
