@@ -8,6 +8,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -74,11 +76,11 @@ func main() {
 	}
 }`
 
-// compiledOutputs builds many programs into one binary, each numbered as it is in its own file.
-func compiledOutputs(t *testing.T, g grammar, prelude string, first, count int) []string {
+// compile builds many programs into one binary, each numbered as it is in its own file, and runs it.
+func compile(t *testing.T, g grammar, prelude string, seeds []int) (string, error) {
 	var source, mains strings.Builder
 	source.WriteString(prelude)
-	for seed := first; seed < first+count; seed++ {
+	for _, seed := range seeds {
 		fmt.Fprintf(&source, "//line script.go:%d\n%s", strings.Count(prelude, "\n")+1, g.program(seed))
 		fmt.Fprintf(&mains, "main_%d,", seed)
 	}
@@ -92,28 +94,43 @@ func compiledOutputs(t *testing.T, g grammar, prelude string, first, count int) 
 	command := exec.Command("go", "run", "-gcflags=-d=fmahash=n", "programs.go", "driver.go")
 	command.Dir = dir
 	printed, err := command.CombinedOutput()
-	if err != nil {
+	return string(printed), err
+}
+
+// compiledOutputs replaces, in seeds, any program on which the compiler itself crashes.
+func compiledOutputs(t *testing.T, g grammar, prelude string, seeds []int) []string {
+	printed, err := compile(t, g, prelude, seeds)
+	if err == nil {
+		return strings.Split(printed, "=====\n")[:len(seeds)]
+	}
+	crash := regexp.MustCompile(`internal compiler error: 'main_(\d+)`).FindStringSubmatch(printed)
+	if crash == nil {
 		t.Fatalf("%v\n%.2000s", err, printed)
 	}
-	return strings.Split(string(printed), "=====\n")[:count]
+	t.Logf("seed %s crashes the Go compiler, so another program takes its place", crash[1])
+	seeds[slices.IndexFunc(seeds, func(seed int) bool { return fmt.Sprint(seed) == crash[1] })] += 1e9
+	return compiledOutputs(t, g, prelude, seeds)
 }
 
 func TestGeneratedProgramsMatchTheCompiler(t *testing.T) {
-	const batch = 100
 	g, prelude := readGrammar(t)
-	panics, end := 0, *firstSeed+*programs
-	for first := *firstSeed; first < end; first += batch {
-		for i, want := range compiledOutputs(t, g, prelude, first, min(batch, end-first)) {
-			program := g.program(first + i)
-			got, err := output(t, "script.go", fmt.Sprintf("%s%sfunc main() { main_%d() }", prelude, program, first+i))
+	seeds := make([]int, *programs)
+	for i := range seeds {
+		seeds[i] = *firstSeed + i
+	}
+	panics := 0
+	for batch := range slices.Chunk(seeds, 100) {
+		for i, want := range compiledOutputs(t, g, prelude, batch) {
+			program := g.program(batch[i])
+			got, err := output(t, "script.go", fmt.Sprintf("%s%sfunc main() { main_%d() }", prelude, program, batch[i]))
 			if fault, ok := errors.AsType[*native.Fault](err); ok {
 				got, err = got+fmt.Sprintln("panic on line", fault.Line), nil
 				panics++
 			}
 			if err != nil || got != want {
-				t.Errorf("seed %d:\n%s\nprinted\n%s(error: %v)\nwhere the compiler's prints\n%s", first+i, program, got, err, want)
+				t.Errorf("seed %d:\n%s\nprinted\n%s(error: %v)\nwhere the compiler's prints\n%s", batch[i], program, got, err, want)
 			}
 		}
 	}
-	t.Logf("%d programs, of which %d end in a panic", *programs, panics)
+	t.Logf("%d programs, of which %d end in a panic", len(seeds), panics)
 }

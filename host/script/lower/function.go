@@ -158,6 +158,9 @@ func (f *function) spare(t reflect.Type) string {
 
 // variable gives the variable that holds v, or the list of those that hold a tuple.
 func (f *function) variable(v ssa.Value) string {
+	if phi := steppedPhi(v); phi != nil && f.text[v] == "" {
+		f.text[v] = f.variable(phi)
+	}
 	if f.text[v] == "" {
 		var names []string
 		for _, t := range f.resultTypes(v) {

@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"go/token"
 	"slices"
 	"strings"
 	"unicode"
@@ -16,8 +17,10 @@ func (f *function) jump(from, to *ssa.BasicBlock) {
 	}
 	var moves []move
 	for _, instruction := range to.Instrs {
-		if phi, ok := instruction.(*ssa.Phi); ok && phi.Edges[slices.Index(to.Preds, from)] != phi {
-			moves = append(moves, move{phi, f.operand(phi.Edges[slices.Index(to.Preds, from)])})
+		if phi, ok := instruction.(*ssa.Phi); ok {
+			if source := f.operand(phi.Edges[slices.Index(to.Preds, from)]); source != f.variable(phi) {
+				moves = append(moves, move{phi, source})
+			}
 		}
 	}
 	var postponed []string
@@ -33,6 +36,17 @@ func (f *function) jump(from, to *ssa.BasicBlock) {
 		f.emit("%s", statement)
 	}
 	f.emit("goto b%d", f.firstLabel+to.Index)
+}
+
+// steppedPhi gives the φ that only v reads, by adding to it, as with a range loop's index. The two
+// can share a variable.
+func steppedPhi(v ssa.Value) *ssa.Phi {
+	if step, ok := v.(*ssa.BinOp); ok && step.Op == token.ADD {
+		if phi, ok := step.X.(*ssa.Phi); ok && phi.Block() == step.Block() && soleUser(phi) == step {
+			return phi
+		}
+	}
+	return nil
 }
 
 func mentions(expression, variable string) bool {
