@@ -78,6 +78,13 @@ func (f *Fitter) DefineAll(ctx context.Context, batch []Params) ([]*Task, error)
 	return tasks, nil
 }
 
+// Adopt gives a copy of a task on the same sample, to be solved with this fitter's options.
+func (f *Fitter) Adopt(t *Task) *Task {
+	adopted := *t
+	adopted.fitter = f
+	return &adopted
+}
+
 func (f *Fitter) solverFor(t *Task) *solver.Solver {
 	if f.solver == nil || f.bound != t.binding {
 		f.Close()

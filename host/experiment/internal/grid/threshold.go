@@ -1,0 +1,172 @@
+package grid
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/admmhost/admmhost/host/solver"
+	"github.com/admmhost/admmhost/internal/fault"
+	"github.com/admmhost/admmhost/internal/problem"
+	"github.com/admmhost/admmhost/internal/wire"
+	"github.com/admmhost/admmhost/sdk/prox"
+)
+
+// reach is how far a path goes on each side of a parameter that scales no penalty.
+const reach = 10.0
+
+// top is the first value of an axis, with the solution there if it is known.
+type top struct {
+	value float64
+	basis Basis
+	start *solver.Point
+}
+
+func (p *planner) findTop(param wire.Param) (top, error) {
+	e, err := p.probe(param) // again, since the other parameter has moved
+	if err != nil {
+		return top{}, err
+	}
+	if !e.penalty {
+		return e.around(), nil
+	}
+	s := sortTerms(e)
+	if !e.linear || e.loss || s.norm == nil && s.slope == nil {
+		return p.search(e, e.own, decade)
+	}
+	null, err := p.solveNull(e, s)
+	if err != nil {
+		return top{}, err
+	}
+	pull := pullAt(e.tasks[0], *null, p.threads)
+	switch value := s.threshold(e, pull); {
+	case !(value < math.Inf(1)):
+		return p.search(e, e.own, decade)
+	case value <= 0:
+		return top{}, fault.Input("the penalised weights are 0 for every value of %s: the target is constant, or another penalty is too strong", param.Name)
+	case !s.exact:
+		return p.search(e, value, precision)
+	default:
+		return top{value, Formula, null}, nil
+	}
+}
+
+func (e *effect) around() top { return top{value: reach * e.own, basis: Around} }
+
+// sorted is a problem's terms, as the formula for the threshold sees them.
+type sorted struct {
+	separable []problem.Block
+	// Entry i's separable terms are fixed[i], plus the parameter times slope[i] in the l1 norm.
+	// Slope is nil if it would be all zeros.
+	fixed []prox.Scalar
+	slope []float64
+	// norm is a term of another kind that the parameter scales.
+	norm prox.Dual
+	// exact says that no term was left out. If one was, the threshold is where a search starts.
+	exact bool
+}
+
+func sortTerms(e *effect) *sorted {
+	s := &sorted{exact: true, fixed: slices.Repeat([]prox.Scalar{prox.Free()}, len(e.trial.Weights))}
+	lowTerms := terms(e.tasks[1])
+	highs, lows := termValues(e.tasks[0], e.trial), termValues(e.tasks[1], e.trial)
+	for i, b := range terms(e.tasks[0]) {
+		high, separable := b.H1.(prox.Separable)
+		low, stays := lowTerms[i].H1.(prox.Separable)
+		norm, dual := b.H1.(prox.Dual)
+		direct := isDirect(b) && isDirect(lowTerms[i])
+		switch {
+		case direct && separable && stays:
+			s.separable = append(s.separable, b)
+			s.add(e, high, low)
+		case direct && dual && highs[i] != lows[i] && s.norm == nil:
+			s.norm = norm
+		case !isPenalty(b) || b.H1.Traits().Constraint || highs[i] != 0:
+			s.exact = false
+		}
+	}
+	if s.norm != nil {
+		s.exact = s.exact && s.slope == nil && !slices.ContainsFunc(s.fixed, func(f prox.Scalar) bool {
+			f.L2 = 0 // it has no slope at 0
+			return f != prox.Free()
+		})
+	}
+	return s
+}
+
+func (s *sorted) add(e *effect, high, low prox.Separable) {
+	_, cols := shape(e.tasks[0])
+	for i := range s.fixed {
+		a, b := high.Entry(i, cols), low.Entry(i, cols)
+		slope := (a.L1 - b.L1) / (e.values[0] - e.values[1])
+		if slope != 0 && s.slope == nil {
+			s.slope = make([]float64, len(s.fixed))
+		}
+		if slope != 0 {
+			s.slope[i] += slope
+			a.L1, b.L1, b.L2 = a.L1-slope*e.values[0], a.L1-slope*e.values[0], a.L2 // L2 does not matter at 0
+		}
+		s.exact = s.exact && a == b && slope >= 0
+		s.fixed[i] = s.fixed[i].Plus(a)
+	}
+}
+
+// holds reports whether a large value of the parameter holds entry i at 0.
+func (s *sorted) holds(i int) bool { return s.slope == nil || s.slope[i] > 0 }
+
+// solveNull fits the intercept and the unpenalised weights, with the others held at 0.
+func (p *planner) solveNull(e *effect, s *sorted) (*solver.Point, error) {
+	task := *e.tasks[0]
+	lower, upper := make([]float64, len(s.fixed)), make([]float64, len(s.fixed))
+	free := false
+	for i := range lower {
+		if !s.holds(i) {
+			lower[i], upper[i], free = math.Inf(-1), math.Inf(1), true
+		}
+	}
+	if !free && !task.Data.Intercept {
+		return &solver.Point{Weights: lower}, nil
+	}
+	blocks := []problem.Block{onWeights(&task, prox.Box(0, 0).Function)}
+	if free {
+		blocks = append(s.separable, onWeights(&task, prox.Between(lower, upper).Function))
+	}
+	task.Problem = &problem.Problem{Loss: task.Problem.Loss, Sum: task.Problem.Sum, Signal: task.Problem.Signal, Blocks: blocks}
+	// The threshold's error goes as the square root of this solve's.
+	fitter := p.newFitter(1e-12, 100)
+	defer fitter.Close()
+	result, err := fitter.Adopt(&task).Solve(p.ctx, nil)
+	if err = cmp.Or(err, context.Cause(p.ctx)); err != nil {
+		return nil, err
+	}
+	return &solver.Point{Weights: result.Point.Weights, Intercept: result.Point.Intercept}, nil
+}
+
+// threshold is the least value at which the terms balance the pull on weights of 0, or +Inf.
+func (s *sorted) threshold(e *effect, pull []float64) float64 {
+	if s.slope == nil {
+		// Shrink stops at 1, so it is given a pull far outside the norm's dual ball.
+		const far = 0x1p100
+		for i := range pull {
+			pull[i] *= far
+		}
+		_, cols := shape(e.tasks[0])
+		if shrink := s.norm.Shrink(pull, cols); shrink < 1 {
+			return e.values[0] / (far * shrink)
+		}
+		return 0
+	}
+	value := 0.0
+	for i, f := range s.fixed {
+		if !s.holds(i) {
+			continue
+		}
+		if f.Lower > 0 || f.Upper < 0 {
+			return math.Inf(1)
+		}
+		least, most := f.Slopes(0)
+		value = max(value, (pull[i]-most)/s.slope[i], (least-pull[i])/s.slope[i])
+	}
+	return value
+}
