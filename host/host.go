@@ -19,6 +19,8 @@ type Env struct {
 	Meter *report.Meter
 	// Stdin is what the data path "-" reads. Nil means os.Stdin.
 	Stdin io.Reader
+	// Report makes Run save figures and an HTML page with its result.
+	Report bool
 }
 
 // IsInputError reports whether bad usage, config, data or script caused the error.

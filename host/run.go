@@ -15,7 +15,7 @@ import (
 // There is both a result and an error when the objective fails during the solve, or saving fails.
 func Run(ctx context.Context, cfg config.Config, env Env, out string) (*Result, error) {
 	// Whatever can be refused is refused before the data are read.
-	if _, err := openOut(out, FileNames(), inputsOf(cfg)); err != nil {
+	if _, err := openOut(out, env.withReport(FileNames()), inputsOf(cfg)); err != nil {
 		return nil, err
 	}
 	start, err := warmStart(cfg)
@@ -55,7 +55,7 @@ func (s *Session) run(ctx context.Context, env Env, start *model.Model, out stri
 	if err != nil {
 		return nil, err
 	}
-	dir, err := openOut(out, task.FileNames(), s.Inputs(task.Params))
+	dir, err := openOut(out, env.withReport(task.FileNames()), s.Inputs(task.Params))
 	if err != nil {
 		return nil, err
 	}
@@ -67,7 +67,7 @@ func (s *Session) run(ctx context.Context, env Env, start *model.Model, out stri
 		result.Test, err = result.Evaluate(s.Test)
 	}
 	if dir != nil {
-		err = errors.Join(err, result.save(dir))
+		err = errors.Join(err, result.save(dir, env))
 	}
 	return result, err
 }

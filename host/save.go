@@ -52,14 +52,18 @@ func (r *Result) Files() []outdir.File {
 	return append(files, r.Model.Files()...)
 }
 
-func (r *Result) save(dir *outdir.Dir) (err error) {
+func (r *Result) save(dir *outdir.Dir, env Env) (err error) {
 	if r.Status == Failed && dir.HoldsResult() {
 		inputs := r.task.fitter.sample.session.Inputs(r.task.Params)
-		if dir, err = outdir.Open(filepath.Join(dir.Path(), failedFolder), r.task.FileNames(), inputs); err != nil {
+		if dir, err = outdir.Open(filepath.Join(dir.Path(), failedFolder), env.withReport(r.task.FileNames()), inputs); err != nil {
 			return err
 		}
 	}
-	if err := dir.Write(r.Files()); err != nil {
+	files := r.Files()
+	if env.Report {
+		files = append(r.page().Files(), files...)
+	}
+	if err := dir.Write(files); err != nil {
 		return err
 	}
 	r.Out = dir.Path()

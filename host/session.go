@@ -29,6 +29,7 @@ type Session struct {
 	objective   *objective.Objective
 	interpreted bool
 	data        loaded
+	borrowed    bool // the data belong to a Shared
 }
 
 // Params are checked values for all of an objective's parameters.
@@ -135,5 +136,7 @@ func (s *Session) Inputs(params Params) []string {
 // Close ends the objective and frees the data.
 func (s *Session) Close() {
 	s.objective.Close()
-	s.data.close()
+	if !s.borrowed {
+		s.data.close()
+	}
 }

@@ -21,11 +21,13 @@ const (
 type Config struct {
 	Objective Objective `koanf:"objective"`
 	// Params are spelt as in --set. They get their types from the objective, once it has started.
-	Params map[string]string `koanf:"params"`
-	Data   dataset.Options   `koanf:"data"`
-	Solver Solver            `koanf:"solver"`
-	Path   Path              `koanf:"path"`
-	CV     CV                `koanf:"cv"`
+	Params  map[string]string `koanf:"params"`
+	Data    dataset.Options   `koanf:"data"`
+	Solver  Solver            `koanf:"solver"`
+	Path    Path              `koanf:"path"`
+	CV      CV                `koanf:"cv"`
+	Compare Compare           `koanf:"compare"`
+	Tune    Tune              `koanf:"tune"`
 
 	origins map[string]Origin
 	files   []string

@@ -72,6 +72,10 @@ func newLayer(values []Value) (layer, error) {
 
 func (l layer) add(values []Value) error {
 	for _, v := range values {
+		if table, ok := asEntry(v); ok {
+			l[table.Key] = table.over(l[table.Key])
+			continue
+		}
 		_, isKey := findKey(v.Key)
 		_, isParam := paramName(v.Key)
 		_, isSet := l[v.Key]
@@ -137,7 +141,8 @@ func merge(layers []layer, overrides []Value, files []string) (Config, error) {
 				merged.Delete(name)
 				delete(c.origins, name)
 			} else {
-				settings[name], c.origins[name] = v.withPathsResolved(), v.Origin
+				earlier, _ := merged.Get(name).(Value)
+				settings[name], c.origins[name] = v.over(earlier).withPathsResolved(), v.Origin
 			}
 		}
 		if err := merged.Load(confmap.Provider(settings, "."), nil); err != nil {

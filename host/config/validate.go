@@ -23,6 +23,9 @@ func (c Config) Validate() error {
 	if err := c.validateChoosing(); err != nil {
 		return err
 	}
+	if err := c.validateComparing(); err != nil {
+		return err
+	}
 	return c.validateSolver()
 }
 

@@ -1,0 +1,128 @@
+package host
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/admmhost/admmhost/host/model"
+	"github.com/admmhost/admmhost/host/report/figure"
+	"github.com/admmhost/admmhost/host/report/page"
+)
+
+// The figures of a run's report.
+const (
+	convergenceFigure = "convergence"
+	weightsFigure     = "weights"
+)
+
+// withReport adds the report's files to a result's, if the environment asks for one.
+func (e Env) withReport(names []string) []string {
+	if e.Report {
+		return append(names, page.FileNames(convergenceFigure, weightsFigure)...)
+	}
+	return names
+}
+
+// page describes the run: its summary, its convergence and its weights.
+func (r *Result) page() page.Page {
+	var summary, settings strings.Builder // these cannot fail
+	_ = r.Summary().WriteText(&summary)
+	_ = r.task.writeConfig(&settings)
+	return page.Page{Title: fmt.Sprintf("%s: %s", r.Model.Objective, r.Status), Sections: []page.Section{
+		{Heading: "Summary", Code: summary.String()},
+		{Heading: "Convergence", Figures: []figure.Figure{r.convergence()}},
+		{Heading: "Weights", Figures: []figure.Figure{weightsOf(r.Model)}, Tables: largestWeights(r.Model)},
+		{Heading: "Settings", Code: settings.String()},
+	}}
+}
+
+func (r *Result) convergence() figure.Figure {
+	var passes, distance, gap, violation, nonzeros []float64
+	for _, e := range r.Trace.Epochs {
+		passes, nonzeros = append(passes, e.Passes), append(nonzeros, float64(e.Nonzeros))
+		distance = append(distance, math.Abs(e.Objective-r.Objective)/cmp.Or(math.Abs(r.Objective), 1))
+		gap, violation = append(gap, e.Gap), append(violation, e.Violation)
+	}
+	x := figure.Axis{Label: "passes"}
+	errors := figure.Panel{X: x, Y: figure.Axis{Label: "relative error", Log: true}}
+	for i, line := range []figure.Line{
+		{Label: "objective, against the final one", Y: distance},
+		{Label: "gap, as known at the time", Y: gap},
+		{Label: "constraint violation", Y: violation},
+	} {
+		if slices.ContainsFunc(line.Y, func(y float64) bool { return y > 0 && !math.IsInf(y, 0) }) {
+			line.X, line.Color, line.Shape = passes, i, figure.Symbols
+			errors.Lines = append(errors.Lines, line)
+		}
+	}
+	return figure.Figure{Name: convergenceFigure, Caption: "Errors and nonzero weights, epoch by epoch.", Panels: []figure.Panel{
+		errors, {X: x, Y: figure.Axis{Label: "nonzero weights"}, Lines: []figure.Line{{X: passes, Y: nonzeros}}},
+	}}
+}
+
+func weightsOf(m *model.Model) figure.Figure {
+	panel := figure.Panel{X: figure.Axis{Label: "row"}, Y: figure.Axis{Label: "weight"}}
+	if m.Kind == model.Linear {
+		panel.X.Label = "feature"
+	}
+	caption := "The weights, in the units of the data."
+	if m.Outputs > 1 {
+		panel.Y.Label, panel.Heat = "output", heatOf(m)
+		if len(panel.Heat.Values) < len(m.Weights) {
+			caption += " Each cell shows the largest of a block of them."
+		}
+	} else {
+		line := figure.Line{Y: m.Weights, Shape: figure.Stems}
+		if m.Kind == model.Signal {
+			line.Shape = figure.Solid
+		}
+		for i := range m.Weights {
+			line.X = append(line.X, float64(i+1))
+		}
+		panel.Lines = []figure.Line{line}
+	}
+	return figure.Figure{Name: weightsFigure, Caption: caption, Panels: []figure.Panel{panel}}
+}
+
+// heatOf pools neighbouring weights, where there are more than a picture can show.
+func heatOf(m *model.Model) *figure.Heat {
+	const mostColumns, mostRows = 200, 50
+	heat := &figure.Heat{Label: "weight", Signed: true}
+	across, up := (m.Rows-1)/mostColumns+1, (m.Outputs-1)/mostRows+1
+	for names := range slices.Chunk(m.RowNames(), across) {
+		heat.Columns = append(heat.Columns, names[0])
+	}
+	for names := range slices.Chunk(m.OutputNames(), up) {
+		heat.Rows = append(heat.Rows, names[0])
+	}
+	heat.Values = make([]float64, len(heat.Rows)*len(heat.Columns))
+	for i, w := range m.Weights {
+		if cell := &heat.Values[i%m.Outputs/up*len(heat.Columns)+i/m.Outputs/across]; math.Abs(w) > math.Abs(*cell) {
+			*cell = w
+		}
+	}
+	return heat
+}
+
+func largestWeights(m *model.Model) []page.Table {
+	const most = 20
+	var places []int
+	for i, w := range m.Weights {
+		if w != 0 {
+			places = append(places, i)
+		}
+	}
+	if m.Kind == model.Signal || places == nil {
+		return nil
+	}
+	slices.SortStableFunc(places, func(i, j int) int { return cmp.Compare(math.Abs(m.Weights[j]), math.Abs(m.Weights[i])) })
+	table := page.Table{Caption: "The largest weights", Header: []string{"feature", "output", "weight"}}
+	rows, outputs := m.RowNames(), m.OutputNames()
+	for _, i := range places[:min(most, len(places))] {
+		table.Rows = append(table.Rows, page.Row{Cells: []string{rows[i/m.Outputs], outputs[i%m.Outputs], fmt.Sprintf("%.6g", m.Weights[i])}})
+	}
+	return []page.Table{table}
+}
