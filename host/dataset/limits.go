@@ -16,6 +16,9 @@ const (
 
 var memoryLimit = sync.OnceValue(machineMemory)
 
+// MachineMemory gives the bytes that this process can have at most.
+func MachineMemory() int { return memoryLimit() }
+
 // checkFits refuses an allocation that would end the process.
 func checkFits(name, what string, bytes int) error {
 	if limit := memoryLimit(); bytes > limit {

@@ -58,14 +58,24 @@ func (p *Prediction) measure() Metrics {
 	if p.Values != nil {
 		return p.measureValues()
 	}
-	truth := p.Targets.Class
-	accuracy := p.mean(len(truth), func(i int) float64 {
-		if truth[i] == p.classes[i] {
+	return Metrics{Accuracy: defined(p.accuracy(p.classes)), LogLoss: p.logLoss(), AUC: p.auc()}
+}
+
+// ErrorRate gives the weighted share of wrong labels, or NaN for a model of numbers.
+func (p *Prediction) ErrorRate() float64 {
+	if p.Model.Schema.Encoding.Classes == nil {
+		return math.NaN()
+	}
+	return 1 - p.accuracy(p.likeliest())
+}
+
+func (p *Prediction) accuracy(classes []int32) float64 {
+	return p.mean(len(classes), func(i int) float64 {
+		if p.Targets.Class[i] == classes[i] {
 			return 1
 		}
 		return 0
 	})
-	return Metrics{Accuracy: defined(accuracy), LogLoss: p.logLoss(), AUC: p.auc()}
 }
 
 func (p *Prediction) measureValues() Metrics {

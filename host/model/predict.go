@@ -44,6 +44,15 @@ func (m *Model) CanPredict() error {
 
 // Predict applies the model to a table that was read with the model's Schema.
 func (m *Model) Predict(table *dataset.Table, threads int) (*Prediction, error) {
+	p, err := m.Margins(table, threads)
+	if err == nil {
+		p.Complete()
+	}
+	return p, err
+}
+
+// Margins is Predict without Complete, which costs more than MeanLoss and ErrorRate do.
+func (m *Model) Margins(table *dataset.Table, threads int) (*Prediction, error) {
 	if err := m.CanPredict(); err != nil {
 		return nil, err
 	}
@@ -60,7 +69,6 @@ func (m *Model) Predict(table *dataset.Table, threads int) (*Prediction, error) 
 		p.Width = 1
 	}
 	p.Margins = solver.Margins(data, solver.Point{Weights: m.Weights, Intercept: m.Intercept}, threads)
-	p.Complete()
 	return p, nil
 }
 
@@ -76,20 +84,26 @@ func (p *Prediction) Complete() {
 	}
 }
 
-func (p *Prediction) classify() {
-	encoding := p.Model.Schema.Encoding
-	if encoding.OneHot {
+// likeliest gives the predicted labels, as places among the model's classes.
+func (p *Prediction) likeliest() (classes []int32) {
+	if p.Model.Schema.Encoding.OneHot {
 		for row := range slices.Chunk(p.Margins, p.Width) {
-			p.classes = append(p.classes, int32(floats.MaxIdx(row)))
+			classes = append(classes, int32(floats.MaxIdx(row)))
 		}
-	} else {
-		p.classes = make([]int32, len(p.Margins))
-		for i, z := range p.Margins {
-			if z > 0 {
-				p.classes[i] = 1
-			}
+		return classes
+	}
+	classes = make([]int32, len(p.Margins))
+	for i, z := range p.Margins {
+		if z > 0 {
+			classes[i] = 1
 		}
 	}
+	return classes
+}
+
+func (p *Prediction) classify() {
+	encoding := p.Model.Schema.Encoding
+	p.classes = p.likeliest()
 	p.Labels = make([]string, len(p.classes))
 	for i, class := range p.classes {
 		p.Labels[i] = encoding.Classes[class]
