@@ -34,7 +34,7 @@ func (r *Result) page() page.Page {
 	return page.Page{Title: fmt.Sprintf("%s: %s", r.Model.Objective, r.Status), Sections: []page.Section{
 		{Heading: "Summary", Code: summary.String()},
 		{Heading: "Convergence", Figures: []figure.Figure{r.convergence()}},
-		{Heading: "Weights", Figures: []figure.Figure{weightsOf(r.Model)}, Tables: largestWeights(r.Model)},
+		{Heading: "Weights", Figures: []figure.Figure{weightsOf(r.Model)}, Tables: r.LargestWeights()},
 		{Heading: "Settings", Code: settings.String()},
 	}}
 }
@@ -107,8 +107,10 @@ func heatOf(m *model.Model) *figure.Heat {
 	return heat
 }
 
-func largestWeights(m *model.Model) []page.Table {
+// LargestWeights gives a report's table of them, or none where there is nothing to name.
+func (r *Result) LargestWeights() []page.Table {
 	const most = 20
+	m := r.Model
 	var places []int
 	for i, w := range m.Weights {
 		if w != 0 {

@@ -2,7 +2,6 @@ package host
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/admmhost/admmhost/host/dataset"
@@ -83,12 +82,7 @@ func (r *Result) Summary() report.Summary {
 func (r *Result) notes() []string {
 	const noticeable = 100 * time.Millisecond
 	sample := r.task.fitter.sample
-	var notes []string
-	for _, table := range []*dataset.Table{sample.Table, sample.session.Test} {
-		if table != nil {
-			notes = slices.Concat(notes, table.Notes)
-		}
-	}
+	notes := sample.session.Notes()
 	if sample.session.interpreted && r.callbackTime > max(r.SolveTime/2, noticeable) {
 		notes = append(notes, fmt.Sprintf("the script's interpreted callbacks took %.0f%% of the solve; --compile makes them fast",
 			min(100, 100*r.callbackTime.Seconds()/r.SolveTime.Seconds())))

@@ -72,19 +72,28 @@ func (s *Session) run(ctx context.Context, env Env, start *model.Model, out stri
 	return result, err
 }
 
-// define makes the config's own task, and refuses test data that its model could not be tried on.
+// define makes the config's own task.
 func (s *Session) define(ctx context.Context, fitter *Fitter) (*Task, error) {
 	params, err := s.Params(nil)
 	if err != nil {
 		return nil, err
 	}
 	task, err := fitter.Define(ctx, params)
-	if err != nil || s.Config.Data.Test == "" {
-		return task, err
+	if err != nil {
+		return nil, err
 	}
-	if task.Data.X == nil {
-		return nil, fault.Input("data.test needs a model of features, and this problem of %s has none", s.name)
+	return task, task.CheckTest()
+}
+
+// CheckTest refuses a data.test that the task's model could not be tried on.
+func (t *Task) CheckTest() error {
+	s := t.fitter.sample.session
+	if s.Config.Data.Test == "" {
+		return nil
 	}
-	_, err = s.Test.EncodeAs(task.Schema)
-	return task, err
+	if t.Data.X == nil {
+		return fault.Input("data.test needs a model of features, and this problem of %s has none", s.name)
+	}
+	_, err := s.Test.EncodeAs(t.Schema)
+	return err
 }

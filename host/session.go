@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"path/filepath"
+	"time"
 
 	"github.com/admmhost/admmhost/host/build"
 	"github.com/admmhost/admmhost/host/config"
@@ -121,6 +122,22 @@ func (s *Session) Describe() objective.Description {
 	description, _ := s.objective.Describe() // Open has seen it succeed
 	return description
 }
+
+// Notes say what the user should know of how the data were read.
+func (s *Session) Notes() (notes []string) {
+	for _, table := range []*dataset.Table{s.Train.Table, s.Test} {
+		if table != nil {
+			notes = append(notes, table.Notes...)
+		}
+	}
+	return notes
+}
+
+// LoadTime is how long the data took to read.
+func (s *Session) LoadTime() time.Duration { return s.data.elapsed }
+
+// Err gives the objective's first failure, after which its callbacks give NaN, or nil.
+func (s *Session) Err() error { return s.objective.Err() }
 
 // Inputs lists the files that a solve with these params reads, which no output may replace.
 func (s *Session) Inputs(params Params) []string {

@@ -54,6 +54,10 @@ func addJSONFlag(command *cobra.Command) {
 	command.Flags().Bool("json", false, "print one JSON object on standard output")
 }
 
+func addReportFlag(command *cobra.Command) {
+	command.Flags().Bool("report", false, "also save figures and an HTML page; needs --out")
+}
+
 func addQuietFlag(command *cobra.Command) {
 	command.Flags().BoolP("quiet", "q", false, "show no progress, and nothing that the objective prints")
 }
@@ -89,6 +93,9 @@ func outFlag(command *cobra.Command) (string, error) {
 	if flag.Changed && flag.Value.String() == "" {
 		return "", fault.Input("--out is empty")
 	}
+	if wantsReport, _ := command.Flags().GetBool("report"); wantsReport && !flag.Changed {
+		return "", fault.Input("--report needs a folder to write in: give --out DIR")
+	}
 	return flag.Value.String(), nil
 }
 
@@ -99,6 +106,7 @@ func withHost[T any](command *cobra.Command, files []string, work func(config.Co
 		return result, err
 	}
 	var env host.Env
+	env.Report, _ = command.Flags().GetBool("report")
 	if env.Executable, err = os.Executable(); err != nil {
 		return result, err
 	}

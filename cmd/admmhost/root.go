@@ -31,6 +31,8 @@ func rootCommand() (root *cobra.Command, started *bool) {
 	cobra.EnableCommandSorting = false
 	root.AddCommand(
 		runCommand(),
+		pathCommand(),
+		cvCommand(),
 		predictCommand(),
 		describeCommand(),
 		checkCommand(),

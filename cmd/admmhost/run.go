@@ -7,7 +7,6 @@ import (
 
 	"github.com/admmhost/admmhost/host"
 	"github.com/admmhost/admmhost/host/config"
-	"github.com/admmhost/admmhost/internal/fault"
 )
 
 func runCommand() *cobra.Command {
@@ -24,7 +23,7 @@ func runCommand() *cobra.Command {
 	addDataFlags(command)
 	command.Flags().String("warm-start", "", "start from the saved model in `DIR`")
 	command.Flags().String("out", "", "save the model, the trace and the config in `DIR`")
-	command.Flags().Bool("report", false, "also save figures and an HTML page; needs --out")
+	addReportFlag(command)
 	_ = command.MarkFlagDirname("warm-start")
 	_ = command.MarkFlagDirname("out")
 	addJSONFlag(command)
@@ -37,12 +36,7 @@ func run(command *cobra.Command, files []string) error {
 	if err != nil {
 		return err
 	}
-	wantsReport, _ := command.Flags().GetBool("report")
-	if wantsReport && out == "" {
-		return fault.Input("--report needs a folder to write in: give --out DIR")
-	}
 	result, err := withHost(command, files, func(cfg config.Config, env host.Env) (*host.Result, error) {
-		env.Report = wantsReport
 		return host.Run(command.Context(), cfg, env, out)
 	})
 	if result == nil {

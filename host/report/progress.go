@@ -40,7 +40,7 @@ type epoch struct {
 func (e epoch) Fraction() float64 { return e.fraction }
 
 func (e epoch) String() string {
-	text := fmt.Sprintf("%s  pass %.0f  objective %.8g", seconds(e.Seconds), e.Passes, e.Objective)
+	text := fmt.Sprintf("%s  pass %.0f  objective %.8g", Seconds(e.Seconds), e.Passes, e.Objective)
 	if isFinite(e.Gap) {
 		text += fmt.Sprintf("  gap %.1e", e.Gap)
 	}
@@ -49,8 +49,8 @@ func (e epoch) String() string {
 
 func isFinite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
 
-// seconds writes a time to three digits.
-func seconds(s float64) string {
+// Seconds writes a time to three digits.
+func Seconds(s float64) string {
 	switch {
 	case s < 0.9995:
 		return fmt.Sprintf("%.3g ms", 1000*s)

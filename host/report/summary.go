@@ -68,13 +68,13 @@ func (s Summary) WriteText(out io.Writer) error {
 	t := newTable(out)
 	t.row("problem", strings.Join(append([]string{s.Model.Objective}, s.Params...), " "))
 	if s.Data != "" {
-		t.row("data", fmt.Sprintf("%s: %s, read in %s", s.Data, s.shape(), seconds(s.LoadSeconds)))
+		t.row("data", fmt.Sprintf("%s: %s, read in %s", s.Data, s.shape(), Seconds(s.LoadSeconds)))
 	}
 	if s.Model.Kind != model.Sum {
-		t.row("target", target(s.Model))
+		t.row("target", Target(s.Model))
 	}
 	t.row("method", s.Solver+parenthesised(s.Detail))
-	t.row("status", fmt.Sprintf("%s after %s in %s%s", s.Status, s.passes(), seconds(s.SolveSeconds), advice(s.Status)))
+	t.row("status", fmt.Sprintf("%s after %s in %s%s", s.Status, s.passes(), Seconds(s.SolveSeconds), advice(s.Status)))
 	t.row("objective", fmt.Sprintf("%.10g%s", s.Objective, s.gap()))
 	if s.Violation != 0 {
 		t.row("violation", fmt.Sprintf("%.1e", s.Violation))
@@ -93,7 +93,8 @@ func (s Summary) shape() string {
 	return fmt.Sprintf("%d rows × %d features", s.Rows, s.Features)
 }
 
-func target(m *model.Model) string {
+// Target names the columns that a model predicts, and their classes and tasks.
+func Target(m *model.Model) string {
 	encoding := m.Schema.Encoding
 	text := some(m.Schema.Targets)
 	switch {

@@ -25,8 +25,13 @@ func (m Metric) Sign() float64 {
 }
 
 func (m Metric) of(p *model.Prediction, rowLoss loss.Loss) float64 {
-	if m == "loss" {
+	switch m {
+	case "loss":
 		return p.MeanLoss(rowLoss)
+	case "error":
+		return p.ErrorRate()
+	case "accuracy":
+		return 1 - p.ErrorRate()
 	}
 	p.Complete()
 	value := func(x *float64) float64 {
@@ -42,10 +47,6 @@ func (m Metric) of(p *model.Prediction, rowLoss loss.Loss) float64 {
 		return value(all.RMSE)
 	case "r2":
 		return value(all.R2)
-	case "error":
-		return 1 - value(all.Accuracy)
-	case "accuracy":
-		return value(all.Accuracy)
 	case "log_loss":
 		return value(all.LogLoss)
 	default:

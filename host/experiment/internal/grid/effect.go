@@ -77,6 +77,8 @@ func (e *effect) defaultRatio(basis Basis) float64 {
 	switch {
 	case basis == Around || !e.penalty:
 		return 1 / (reach * reach)
+	case !e.kinked && basis == Below:
+		return 1e-4
 	case !e.kinked:
 		return 1e-6
 	case task.Data.X != nil && presentRows(task.Data) < task.Schema.Features:

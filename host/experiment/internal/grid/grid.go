@@ -25,6 +25,7 @@ const (
 	Given   Basis = "given"   // by the user
 	Formula Basis = "formula" // the least value that zeroes the model, from the gradient there
 	Search  Basis = "search"  // the least at which the penalty's term vanishes, by trial solves
+	Below   Basis = "below"   // short of either, for a second parameter, whose values are too few to waste one
 	Around  Basis = "around"  // a multiple of the parameter's own value, where neither applies
 )
 
@@ -114,6 +115,9 @@ func (p *planner) lay(g *Grid, param wire.Param, path config.Path, count int, e 
 				return axis, err
 			}
 		}
+		if len(g.Axes) > 0 && first.inner > 0 {
+			first = top{value: first.inner, basis: Below}
+		}
 		axis.Basis, g.Start = first.basis, first.start
 		values = spaced(param, first.value, cmp.Or(path.Ratio, e.defaultRatio(first.basis)), count)
 	}
@@ -129,7 +133,9 @@ func spaced(param wire.Param, first, ratio float64, count int) []float64 {
 	last := clamp(param, first*ratio)
 	values := []float64{first}
 	for i := 1; i < count; i++ {
-		values = append(values, clamp(param, first*math.Pow(last/first, float64(i)/float64(count-1))))
+		value := first * math.Pow(last/first, float64(i)/float64(count-1))
+		value, _ = strconv.ParseFloat(strconv.FormatFloat(value, 'g', 13, 64), 64) // 0.1, not 0.09999999999999999
+		values = append(values, clamp(param, value))
 	}
 	return values
 }

@@ -43,10 +43,10 @@ func (p *planner) search(e *effect, guess, firstStep float64) (top, error) {
 		return e.around(), s.err
 	case e.kinked:
 		dead = s.narrow(live, dead)
-	default:
-		dead = s.fade(live)
+		return top{dead.value, Search, dead.point, dead.value / 2}, s.err
 	}
-	return top{dead.value, Search, dead.point}, s.err
+	peak, dead := s.fade(live)
+	return top{dead.value, Search, dead.point, peak.value}, s.err
 }
 
 // try gives a share of 0 once there has been an error, which ends every loop.
@@ -124,7 +124,7 @@ func (s *searcher) narrow(live, dead attempt) attempt {
 }
 
 // fade serves a penalty that never reaches 0. It finds the peak of its share, and goes up from there.
-func (s *searcher) fade(at attempt) attempt {
+func (s *searcher) fade(at attempt) (peak, end attempt) {
 	for range mostDecades {
 		below := s.try(at.value / decade)
 		if below.share <= at.share {
@@ -132,10 +132,11 @@ func (s *searcher) fade(at attempt) attempt {
 		}
 		at = below
 	}
-	peak := at.share
-	for i := 0; i < 2*mostDecades && at.share > faded*peak; i++ {
-		at = s.try(at.value * decade)
-		peak = max(peak, at.share)
+	peak = at
+	for i := 0; i < 2*mostDecades && at.share > faded*peak.share; i++ {
+		if at = s.try(at.value * decade); at.share > peak.share {
+			peak = at
+		}
 	}
-	return at
+	return peak, at
 }

@@ -21,6 +21,8 @@ type top struct {
 	value float64
 	basis Basis
 	start *solver.Point
+	// inner is a smaller value at which the penalty is strong but leaves a model, or 0.
+	inner float64
 }
 
 func (p *planner) findTop(param wire.Param) (top, error) {
@@ -48,7 +50,7 @@ func (p *planner) findTop(param wire.Param) (top, error) {
 	case !s.exact:
 		return p.search(e, value, precision)
 	default:
-		return top{value, Formula, null}, nil
+		return top{value, Formula, null, value / 2}, nil
 	}
 }
 

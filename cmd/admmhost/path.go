@@ -1,0 +1,69 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/admmhost/admmhost/host"
+	"github.com/admmhost/admmhost/host/config"
+	"github.com/admmhost/admmhost/host/experiment"
+	"github.com/admmhost/admmhost/host/solver"
+)
+
+func pathCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "path [CONFIG...]",
+		Short: "Solve for a falling series of values of one parameter",
+		Long: "Solve for a falling series of values of one parameter, each from the solution before. For a penalty\n" +
+			"the series starts at the least value that zeroes the model. The keys under path set the values.\n" +
+			"Ctrl-C saves the points that are finished.",
+		Example: `  admmhost path --plugin lasso --data examples/data/diabetes.csv --set data.standardize=true --out out --report
+  admmhost path examples/digits.yaml --param mu2 --set path.values=[0.01,0.001]`,
+		RunE: func(command *cobra.Command, files []string) error {
+			return study(command, files, experiment.RunPath, func(r *experiment.PathResult) solver.Status { return r.Status })
+		},
+	}
+	addStudyFlags(command, "save the points, their weights and the config in `DIR`")
+	return command
+}
+
+// addStudyFlags adds the flags that path and cv share.
+func addStudyFlags(command *cobra.Command, outUsage string) {
+	addObjectiveFlags(command)
+	addDataFlags(command)
+	flags := command.Flags()
+	flags.String("param", "", "the `NAME` of the parameter to vary (default: the obvious one)")
+	flags.String("count", "", "the `NUMBER` of values (default 100)")
+	flags.String("out", "", outUsage)
+	_ = command.MarkFlagDirname("out")
+	addReportFlag(command)
+	addJSONFlag(command)
+	addQuietFlag(command)
+}
+
+// study runs a path or a cross-validation, and shows as much of it as was finished.
+func study[R interface {
+	comparable
+	WriteText(io.Writer) error
+}](command *cobra.Command, files []string, run func(context.Context, config.Config, host.Env, string) (R, error), status func(R) solver.Status) error {
+	out, err := outFlag(command)
+	if err != nil {
+		return err
+	}
+	result, err := withHost(command, files, func(cfg config.Config, env host.Env) (R, error) {
+		return run(command.Context(), cfg, env, out)
+	})
+	if result == *new(R) {
+		return err
+	}
+	if err = errors.Join(err, show(command, result)); err == nil {
+		return endOf(status(result))
+	}
+	if complain(err); host.IsInputError(err) {
+		return ended(exitInput)
+	}
+	return ended(exitFailure)
+}

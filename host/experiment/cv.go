@@ -1,0 +1,209 @@
+package experiment
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/admmhost/admmhost/host"
+	"github.com/admmhost/admmhost/host/config"
+	"github.com/admmhost/admmhost/host/experiment/internal/folds"
+	"github.com/admmhost/admmhost/host/experiment/internal/grid"
+	"github.com/admmhost/admmhost/host/report"
+	"github.com/admmhost/admmhost/host/solver"
+	"github.com/admmhost/admmhost/internal/fault"
+	"github.com/admmhost/admmhost/internal/kernel"
+	"github.com/admmhost/admmhost/sdk"
+)
+
+// maxFoldFits bounds the folds times the grid's points.
+const maxFoldFits = 1_000_000
+
+// CVResult is a cross-validation. Its JSON form is what cv --json prints.
+type CVResult struct {
+	Study
+	Metric     string `json:"metric"`
+	Folds      int    `json:"folds"`
+	Stratified bool   `json:"stratified"`
+	Seed       uint64 `json:"seed"`
+	// Best has the best score, and OneSE is the simplest within a standard error of it. They are nil
+	// if no point has a score.
+	Best  *CVPoint `json:"best,omitempty"`
+	OneSE *CVPoint `json:"one_se,omitempty"`
+	// Chosen is best or 1se. Refit is that point's solve on all the rows, or nil if none was made.
+	Chosen  string          `json:"chosen"`
+	Refit   *host.Result    `json:"-"`
+	Summary *report.Summary `json:"refit,omitempty"`
+	// Points has a path over the first parameter for each value of the second.
+	Points []CVPoint `json:"points"`
+
+	plan    *folds.Plan
+	scoring folds.Scoring
+	fits    [][]foldFit // those finished, by fold and by point
+}
+
+// foldFit is one fold's solve at one point, in plain numbers.
+type foldFit struct {
+	status                   solver.Status
+	score, objective, passes float64
+	size                     float64 // the weights' l1 norm
+	nonzeros                 int
+}
+
+func cvPaths(cfg config.Config) []config.Path {
+	if cfg.CV.Param2 == "" {
+		return []config.Path{cfg.Path}
+	}
+	return []config.Path{cfg.Path, cfg.CV.Second()}
+}
+
+// CV chooses one or two parameters of an objective by cross-validation on data in memory, and refits.
+// The settings are those of host.Solve, and the keys under path and cv. Its errors are those of RunCV.
+func CV(ctx context.Context, o sdk.Objective, data host.Data, settings ...string) (*CVResult, error) {
+	session, err := openInMemory(ctx, o, data, settings, cvPaths)
+	if err != nil {
+		return nil, err
+	}
+	defer session.Close()
+	return crossValidate(ctx, session, host.Env{}, "")
+}
+
+// RunCV does what admmhost cv does, and saves the result in the folder out unless that is empty.
+// Fits that stop short are no error, nor is the end of ctx once one has finished: see the Status.
+// There is both a result and an error if some fits were finished before the error.
+func RunCV(ctx context.Context, cfg config.Config, env host.Env, out string) (*CVResult, error) {
+	if err := checkFolder(out, cvFileNames(env, host.FileNames()), cfg.Inputs()); err != nil {
+		return nil, err
+	}
+	session, err := host.Open(ctx, cfg, env, grid.Supply(cfg, cvPaths(cfg)...))
+	if err != nil {
+		return nil, err
+	}
+	defer session.Close()
+	return crossValidate(ctx, session, env, out)
+}
+
+func crossValidate(ctx context.Context, session *host.Session, env host.Env, out string) (*CVResult, error) {
+	r, err := planCV(ctx, session, env.Meter)
+	if err == nil {
+		err = checkFolder(out, cvFileNames(env, r.grid.Task.FileNames()), r.inputs())
+	}
+	if err != nil {
+		return nil, err
+	}
+	err = r.runFolds(ctx, env.Meter)
+	if r.summarise(); len(r.Fits) == 0 {
+		return nil, err
+	}
+	if err == nil && r.Best != nil {
+		err = r.refit(ctx, env.Meter)
+	}
+	if err = r.end(ctx, err); out != "" {
+		err = errors.Join(err, r.save(out, r.files(env)))
+	}
+	return r, err
+}
+
+// planCV settles the grid, the folds and the metric. Like every solve here it uses one thread, so
+// that no result depends on how many there are.
+func planCV(ctx context.Context, session *host.Session, meter *report.Meter) (r *CVResult, err error) {
+	cfg := session.Config
+	r = &CVResult{Seed: *cmp.Or(cfg.CV.Seed, &cfg.Solver.Seed), Chosen: cmp.Or(cfg.CV.Choose, "best")}
+	if r.Study, err = newStudy(ctx, session, meter, 1, cvPaths(cfg)); err != nil {
+		return nil, err
+	}
+	if r.plan, err = folds.New(session, r.grid.Task, cfg.CV.Folds, r.Seed); err != nil {
+		return nil, err
+	}
+	if r.planned *= r.plan.Count; r.planned > maxFoldFits {
+		return nil, fault.Input("%d folds of %d points make %d fits; the limit is %d", r.plan.Count, len(r.grid.Params), r.planned, maxFoldFits)
+	}
+	lossVaries := slices.ContainsFunc(r.Axes, func(a Axis) bool { return a.Loss })
+	if r.scoring, err = r.plan.Score(cfg.CV.Metric, lossVaries); err != nil {
+		return nil, err
+	}
+	r.Metric, r.Folds, r.Stratified = string(r.scoring.Metric), r.plan.Count, r.plan.Stratified
+	r.Notes, r.fits = append(r.Notes, r.plan.Notes...), make([][]foldFit, r.Folds)
+	return r, nil
+}
+
+func (r *CVResult) options() solver.Options {
+	options := r.session.Config.Solver.Options()
+	options.Threads = 1
+	return options
+}
+
+// runFolds does every fold in this process. A fold needs only its number, and gives only its fits.
+func (r *CVResult) runFolds(ctx context.Context, meter *report.Meter) error {
+	progress := &fitMeter{meter: meter, study: &r.Study}
+	group, running := errgroup.WithContext(ctx)
+	group.SetLimit(min(cmp.Or(r.session.Config.Solver.Threads, math.MaxInt), runtime.GOMAXPROCS(0)))
+	for fold := range r.Folds {
+		group.Go(func() (err error) {
+			if running.Err() != nil {
+				return context.Cause(running)
+			}
+			r.fits[fold], err = r.runFold(running, fold, progress)
+			return err
+		})
+	}
+	return group.Wait()
+}
+
+func (r *CVResult) runFold(ctx context.Context, number int, progress *fitMeter) ([]foldFit, error) {
+	fold := r.plan.Open(number, r.options())
+	defer fold.Close()
+	fits := make([]foldFit, 0, len(r.grid.Params))
+	err := r.walk(ctx, fold, nil, func(_ int, task *host.Task, result *host.Result) error {
+		fit := foldFit{
+			status: result.Status, score: math.NaN(), objective: result.Objective, passes: result.Passes,
+			size: kernel.SumAbs(result.Point.Weights), nonzeros: result.Nonzeros,
+		}
+		if isUsable(result.Status) {
+			fit.score = fold.Score(r.scoring.Metric, task, result.Model)
+		}
+		if err := cmp.Or(r.session.Err(), context.Cause(ctx)); err != nil {
+			return err // a callback may have been cut short
+		}
+		fits = append(fits, fit)
+		progress.step()
+		return nil
+	})
+	return fits, err
+}
+
+// refit starts afresh, so that running the saved config gives the same bits.
+func (r *CVResult) refit(ctx context.Context, meter *report.Meter) error {
+	chosen := r.Best
+	if r.Chosen != "best" {
+		chosen = r.OneSE
+	}
+	meter.Waiting("refitting at " + r.settingAt(chosen.index))
+	fitter := r.session.Train.Fitter(r.options())
+	defer fitter.Close()
+	task, err := fitter.Define(ctx, r.grid.Params[chosen.index])
+	if err != nil {
+		return err
+	}
+	result, err := task.Solve(ctx, nil)
+	if err == nil && result.Status == solver.Interrupted {
+		err = context.Cause(ctx)
+	}
+	if err == nil && r.session.Test != nil {
+		result.Test, err = result.Evaluate(r.session.Test)
+	}
+	if err != nil {
+		return err
+	}
+	if r.Refit, r.Summary = result, new(result.Summary()); isSolved(r.Status) {
+		r.Status = result.Status
+	}
+	// Both have the notes on the data.
+	r.Summary.Notes = slices.DeleteFunc(r.Summary.Notes, func(note string) bool { return slices.Contains(r.Notes, note) })
+	return nil
+}

@@ -1,0 +1,127 @@
+package experiment
+
+import (
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/admmhost/admmhost/host"
+	"github.com/admmhost/admmhost/host/outdir"
+	"github.com/admmhost/admmhost/host/report"
+	"github.com/admmhost/admmhost/host/report/page"
+)
+
+const (
+	cvFile      = "cv.csv"
+	cvFitsFile  = "cv-fits.csv"
+	cvFoldsFile = "cv-folds.csv"
+)
+
+func cvFileNames(env host.Env, ofModel []string) []string {
+	names := append(ofModel, cvFile, cvFitsFile, cvFoldsFile)
+	if env.Report {
+		names = append(names, page.FileNames(cvFigure, cvGridFigure)...)
+	}
+	return names
+}
+
+func (r *CVResult) files(env host.Env) []outdir.File {
+	files := []outdir.File{
+		{Name: cvFile, Write: r.writePoints},
+		{Name: cvFitsFile, Write: r.writeFits},
+		{Name: cvFoldsFile, Write: r.writeFolds},
+	}
+	if env.Report {
+		files = append(files, r.page().Files()...)
+	}
+	if r.Refit != nil {
+		files = append(files, r.Refit.Files()...)
+	}
+	return files
+}
+
+// WriteText writes the summary for a person: the choice, and then the refitted model.
+func (r *CVResult) WriteText(out io.Writer) error {
+	folds := fmt.Sprintf("%d, seed %d", r.Folds, r.Seed)
+	if r.Stratified {
+		folds += ", stratified"
+	}
+	rows := append(r.axisRows(), []string{"folds", folds}, r.fitsRow())
+	if r.Best != nil {
+		rows = append(rows, r.choiceRow("best", r.Best), r.choiceRow("1se", r.OneSE))
+	}
+	if r.Summary == nil {
+		return report.Rows(out, append(rows, r.closingRows()...))
+	}
+	unsaved, refit := r.Study, *r.Summary
+	unsaved.Out, refit.Out = "", r.Out
+	rows = append(append(rows, unsaved.closingRows()...), []string{}, []string{"The " + r.Chosen + " model, refitted on all the rows:"})
+	if err := report.Rows(out, rows); err != nil {
+		return err
+	}
+	return refit.WriteText(out)
+}
+
+func (r *CVResult) choiceRow(name string, p *CVPoint) []string {
+	score := brief(p.Score)
+	if p.StandardError >= 0 {
+		score += fmt.Sprintf(" ± %.3g", p.StandardError)
+	}
+	return []string{name, fmt.Sprintf("%s: %s %s, with %.1f nonzero weights a fold", r.settingAt(p.index), r.Metric, score, p.Nonzeros)}
+}
+
+func (r *CVResult) paramNames() []string {
+	var names []string
+	for _, axis := range r.Axes {
+		names = append(names, axis.Name)
+	}
+	return names
+}
+
+// choiceAt names the choices that fell on a point.
+func (r *CVResult) choiceAt(p *CVPoint) string {
+	switch {
+	case p == r.Best && p == r.OneSE:
+		return "best 1se"
+	case p == r.Best:
+		return "best"
+	case p == r.OneSE:
+		return "1se"
+	}
+	return ""
+}
+
+func (r *CVResult) writePoints(out io.Writer) error {
+	table := report.NewCSV(out, slices.Concat([]string{"point"}, r.paramNames(), []string{r.Metric, "standard_error", "nonzeros", "unsolved", "choice"})...)
+	for i, p := range r.Points {
+		table.Number(float64(i + 1))
+		table.Number(r.valuesAt(i)...)
+		table.Number(float64(p.Score), float64(p.StandardError), float64(p.Nonzeros), float64(p.Unsolved))
+		table.Text(r.choiceAt(&r.Points[i]))
+		table.EndRow()
+	}
+	return table.Close()
+}
+
+func (r *CVResult) writeFits(out io.Writer) error {
+	table := report.NewCSV(out, slices.Concat([]string{"fold", "point"}, r.paramNames(), []string{r.Metric, "objective", "nonzeros", "passes", "status"})...)
+	for fold, fits := range r.fits {
+		for i, fit := range fits {
+			table.Number(float64(fold+1), float64(i+1))
+			table.Number(r.valuesAt(i)...)
+			table.Number(fit.score, fit.objective, float64(fit.nonzeros), fit.passes)
+			table.Text(string(fit.status))
+			table.EndRow()
+		}
+	}
+	return table.Close()
+}
+
+func (r *CVResult) writeFolds(out io.Writer) error {
+	table := report.NewCSV(out, "row", "fold")
+	for i, fold := range r.plan.Of {
+		table.Number(float64(i+1), float64(fold))
+		table.EndRow()
+	}
+	return table.Close()
+}

@@ -1,0 +1,138 @@
+package experiment
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/admmhost/admmhost/host"
+	"github.com/admmhost/admmhost/host/model"
+	"github.com/admmhost/admmhost/host/outdir"
+	"github.com/admmhost/admmhost/host/report"
+	"github.com/admmhost/admmhost/host/report/page"
+)
+
+const (
+	pathFile        = "path.csv"
+	pathWeightsFile = "path-weights.csv"
+	pathConfigFile  = "config.yaml"
+)
+
+func pathFileNames(env host.Env) []string {
+	names := []string{pathFile, pathWeightsFile, pathConfigFile}
+	if env.Report {
+		names = append(names, page.FileNames(pathFigure, pathFitFigure)...)
+	}
+	return names
+}
+
+func (r *PathResult) files(env host.Env) []outdir.File {
+	files := []outdir.File{
+		{Name: pathFile, Write: r.writePoints},
+		{Name: pathWeightsFile, Write: r.writeWeights},
+		{Name: pathConfigFile, Write: r.writeConfig},
+	}
+	if env.Report {
+		files = append(files, r.page().Files()...)
+	}
+	return files
+}
+
+// WriteText writes the summary for a person, with a few of the points.
+func (r *PathResult) WriteText(out io.Writer) error {
+	const shown = 10
+	rows := append([][]string{{"problem", r.Name}}, r.axisRows()...)
+	if table := r.session.Train.Table; table != nil {
+		rows = slices.Insert(rows, 1, []string{"data", fmt.Sprintf("%s: %d rows × %d features", table.Name, table.Rows, table.Schema.Features)})
+		rows = slices.Insert(rows, 2, []string{"target", report.Target(&r.Points[0].bare)})
+	}
+	rows = slices.Concat(rows, [][]string{r.fitsRow()}, r.closingRows(), [][]string{{}, r.pointHeader()})
+	count, last := min(shown, len(r.Points)), len(r.Points)-1
+	for k := range count {
+		rows = append(rows, r.Points[k*last/max(count-1, 1)].cells())
+	}
+	return report.Rows(out, rows)
+}
+
+func (r *PathResult) pointHeader() []string {
+	header := []string{r.Axes[0].Name, "nonzeros", "objective"}
+	if r.Points[0].TestLoss != nil {
+		header = append(header, "test loss")
+	}
+	return append(header, "status")
+}
+
+func (p PathPoint) cells() []string {
+	cells := []string{brief(report.Float(p.Value)), strconv.Itoa(p.Nonzeros), fmt.Sprintf("%.10g", p.Objective)}
+	if p.TestLoss != nil {
+		cells = append(cells, brief(*p.TestLoss))
+	}
+	return append(cells, string(p.Status))
+}
+
+func (r *PathResult) writePoints(out io.Writer) error {
+	first := r.Points[0]
+	header := []string{"point", r.Axes[0].Name, "status", "objective", "gap", "violation", "nonzeros", "passes", "seconds"}
+	for _, output := range first.bare.OutputNames() {
+		header = append(header, "intercept_"+output)
+	}
+	if first.bare.Outputs == 1 {
+		header[len(header)-1] = "intercept"
+	}
+	if first.TestLoss != nil {
+		header = append(header, "test_loss", "test_rmse", "test_r2", "test_accuracy", "test_log_loss", "test_auc")
+	}
+	table := report.NewCSV(out, header...)
+	for i, p := range r.Points {
+		table.Number(float64(i+1), p.Value)
+		table.Text(string(p.Status))
+		table.Number(float64(p.Objective), float64(p.Gap), float64(p.Violation), float64(p.Nonzeros), float64(p.Passes), p.Seconds)
+		table.Number(p.bare.Intercept...)
+		if m := p.TestMetrics; p.TestLoss != nil {
+			table.Number(float64(*p.TestLoss))
+			for _, metric := range []*float64{m.RMSE, m.R2, m.Accuracy, m.LogLoss, m.AUC} {
+				if metric == nil {
+					metric = new(math.NaN())
+				}
+				table.Number(*metric)
+			}
+		}
+		table.EndRow()
+	}
+	return table.Close()
+}
+
+// writeWeights writes a row for each nonzero weight, since a wide path is nearly all zeros.
+func (r *PathResult) writeWeights(out io.Writer) error {
+	m := &r.Points[0].bare
+	header := []string{"point", r.Axes[0].Name, "feature", "output", "weight"}
+	if m.Kind != model.Linear {
+		header[2] = "row"
+	}
+	table, rows, outputs := report.NewCSV(out, header...), m.RowNames(), m.OutputNames()
+	for i, p := range r.Points {
+		for k, place := range p.places {
+			table.Number(float64(i+1), p.Value)
+			table.Text(rows[int(place)/m.Outputs], outputs[int(place)%m.Outputs])
+			table.Number(p.weights[k])
+			table.EndRow()
+		}
+	}
+	return table.Close()
+}
+
+// writeConfig keeps the params that the user gave, with the paths among them made absolute.
+func (r *PathResult) writeConfig(out io.Writer) error {
+	cfg, err := r.session.Config.Absolute()
+	if err != nil {
+		return err
+	}
+	cfg.Params = map[string]string{}
+	for name := range r.session.Config.Params {
+		cfg.Params[name] = r.grid.Task.Params[name].String()
+	}
+	fmt.Fprintf(out, "# admmhost path %s repeats this path.\n", pathConfigFile)
+	return cfg.WriteYAML(out)
+}

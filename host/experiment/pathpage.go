@@ -1,0 +1,128 @@
+package experiment
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/admmhost/admmhost/host/model"
+	"github.com/admmhost/admmhost/host/report/figure"
+	"github.com/admmhost/admmhost/host/report/page"
+)
+
+const (
+	pathFigure    = "path"
+	pathFitFigure = "path-fit"
+	// A figure names as many lines as its palette has colours, and greys out some more.
+	namedLines, drawnLines = 8, 300
+)
+
+func (r *PathResult) page() page.Page {
+	var summary, settings strings.Builder // these cannot fail
+	_ = r.WriteText(&summary)
+	_ = r.writeConfig(&settings)
+	table := page.Table{Header: r.pointHeader()}
+	for _, p := range r.Points {
+		table.Rows = append(table.Rows, page.Row{Cells: p.cells(), Bad: !isSolved(p.Status)})
+	}
+	weights := r.weightsFigure
+	if r.Points[0].bare.Kind == model.Signal {
+		weights = r.signalFigure
+	}
+	return page.Page{Title: fmt.Sprintf("%s: a path over %s", r.Name, r.Axes[0].Name), Sections: []page.Section{
+		{Heading: "Summary", Code: summary.String()},
+		{Heading: "Weights", Figures: []figure.Figure{weights()}},
+		{Heading: "Points", Figures: []figure.Figure{r.fitFigure()}, Tables: []page.Table{table}},
+		{Heading: "Settings", Code: settings.String()},
+	}}
+}
+
+func (r *PathResult) line(of func(PathPoint) float64) figure.Line {
+	line := figure.Line{X: r.Axes[0].Values[:len(r.Points)]}
+	for _, p := range r.Points {
+		line.Y = append(line.Y, of(p))
+	}
+	return line
+}
+
+// weightAt is in the units that the penalty saw, in which weights can be compared.
+func (r *PathResult) weightAt(p PathPoint, place int32) float64 {
+	k, found := slices.BinarySearch(p.places, place)
+	if !found {
+		return 0
+	}
+	if scale := r.grid.Task.Data.Scale; scale != nil {
+		return p.weights[k] / scale[int(place)/p.bare.Outputs]
+	}
+	return p.weights[k]
+}
+
+// leading orders the weights by their size summed along the path, which favours those that enter early.
+func (r *PathResult) leading() []int32 {
+	size := map[int32]float64{}
+	for _, p := range r.Points {
+		for _, place := range p.places {
+			size[place] += math.Abs(r.weightAt(p, place))
+		}
+	}
+	return slices.SortedFunc(maps.Keys(size), func(a, b int32) int { return cmp.Or(cmp.Compare(size[b], size[a]), cmp.Compare(a, b)) })
+}
+
+func (r *PathResult) weightsFigure() figure.Figure {
+	m, places := &r.Points[0].bare, r.leading()
+	panel := figure.Panel{X: valueAxis(r.Axes[0]), Y: figure.Axis{Label: "weight"}}
+	if m.Standardized {
+		panel.Y.Label = "weight per standard deviation"
+	}
+	caption := "Each weight along the path. The largest are named."
+	if len(places) > drawnLines {
+		caption += fmt.Sprintf(" %d of the %d that leave 0 are drawn.", drawnLines, len(places))
+	}
+	rows, outputs := m.RowNames(), m.OutputNames()
+	var named []figure.Line
+	for rank, place := range places[:min(drawnLines, len(places))] {
+		line := r.line(func(p PathPoint) float64 { return r.weightAt(p, place) })
+		if line.Color = figure.Grey; rank >= namedLines {
+			panel.Lines = append(panel.Lines, line)
+			continue
+		}
+		if line.Color, line.Label = rank, rows[int(place)/m.Outputs]; m.Outputs > 1 {
+			line.Label += " → " + outputs[int(place)%m.Outputs]
+		}
+		named = append(named, line)
+	}
+	panel.Lines = append(panel.Lines, named...) // on top of the grey ones
+	return figure.Figure{Name: pathFigure, Caption: caption, Panels: []figure.Panel{panel}}
+}
+
+// signalFigure draws the first output at a few of the values.
+func (r *PathResult) signalFigure() figure.Figure {
+	const shown = 4
+	panel := figure.Panel{X: figure.Axis{Label: "row"}, Y: figure.Axis{Label: r.Points[0].bare.OutputNames()[0]}}
+	count, last := min(shown, len(r.Points)), len(r.Points)-1
+	for k := range count {
+		i := last - k*last/max(count-1, 1) // the roughest lies beneath
+		m, line := r.Points[i].Model(), figure.Line{Label: r.settingAt(i), Color: k}
+		for row := range m.Rows {
+			line.X, line.Y = append(line.X, float64(row+1)), append(line.Y, m.Weights[row*m.Outputs])
+		}
+		panel.Lines = append(panel.Lines, line)
+	}
+	return figure.Figure{Name: pathFigure, Caption: "The signal at a few values.", Panels: []figure.Panel{panel}}
+}
+
+func (r *PathResult) fitFigure() figure.Figure {
+	f := figure.Figure{Name: pathFitFigure, Caption: "The size and the fit of each point's model."}
+	add := func(label string, of func(PathPoint) float64) {
+		f.Panels = append(f.Panels, figure.Panel{X: valueAxis(r.Axes[0]), Y: figure.Axis{Label: label}, Lines: []figure.Line{r.line(of)}})
+	}
+	add("nonzero weights", func(p PathPoint) float64 { return float64(p.Nonzeros) })
+	add("objective", func(p PathPoint) float64 { return float64(p.Objective) })
+	if r.Points[0].TestLoss != nil {
+		add("test loss", func(p PathPoint) float64 { return float64(*p.TestLoss) })
+	}
+	return f
+}

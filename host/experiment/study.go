@@ -1,0 +1,210 @@
+package experiment
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/admmhost/admmhost/host"
+	"github.com/admmhost/admmhost/host/config"
+	"github.com/admmhost/admmhost/host/experiment/internal/grid"
+	"github.com/admmhost/admmhost/host/outdir"
+	"github.com/admmhost/admmhost/host/report"
+	"github.com/admmhost/admmhost/host/solver"
+	"github.com/admmhost/admmhost/sdk"
+)
+
+// Axis is a varied parameter, with its values from the largest down.
+type Axis = grid.Axis
+
+// Study is what a path and a cross-validation both report.
+type Study struct {
+	// Status is converged only if every fit did. Otherwise it is the first fit's that did not.
+	Status solver.Status `json:"status"`
+	Error  string        `json:"error,omitempty"`
+	Name   string        `json:"objective_name"`
+	Axes   []Axis        `json:"params"`
+	// Fits counts the finished solves by their status.
+	Fits         map[solver.Status]int `json:"fits"`
+	LoadSeconds  float64               `json:"load_seconds"`
+	SolveSeconds float64               `json:"solve_seconds"`
+	Notes        []string              `json:"notes,omitempty"`
+	Out          string                `json:"out,omitempty"`
+
+	session *host.Session
+	grid    *grid.Grid
+	began   time.Time
+	planned int // fits
+}
+
+// unfinishedFolder, inside the output folder, keeps a part of a result from replacing a whole one.
+const unfinishedFolder = "unfinished"
+
+func openInMemory(ctx context.Context, o sdk.Objective, data host.Data, settings []string, paths func(config.Config) []config.Path) (*host.Session, error) {
+	overrides, err := config.Set(settings...)
+	if err != nil {
+		return nil, err
+	}
+	cfg, err := config.Load(config.Sources{Overrides: overrides})
+	if err != nil {
+		return nil, err
+	}
+	return host.OpenInProcess(ctx, o, data, cfg, grid.Supply(cfg, paths(cfg)...))
+}
+
+// checkFolder refuses a folder that could not take the named files, unless none is wanted.
+func checkFolder(out string, names, inputs []string) error {
+	if out == "" {
+		return nil
+	}
+	_, err := outdir.Open(out, names, inputs)
+	return err
+}
+
+func newStudy(ctx context.Context, session *host.Session, meter *report.Meter, threads int, paths []config.Path) (s Study, err error) {
+	s = Study{Name: session.Describe().Name, Fits: map[solver.Status]int{}, LoadSeconds: session.LoadTime().Seconds(), session: session, began: time.Now()}
+	meter.Waiting("choosing the values")
+	if s.grid, err = grid.Plan(ctx, session, threads, paths...); err != nil {
+		return s, err
+	}
+	s.Axes, s.Notes, s.planned = s.grid.Axes, slices.Concat(session.Notes(), s.grid.Notes), len(s.grid.Params)
+	if session.Config.Solver.WarmStart != "" {
+		s.Notes = append(s.Notes, "solver.warm_start is set aside, since each fit starts from the one before")
+	}
+	// The saved config then repeats the study, whatever else it comes to hold.
+	session.Config.Path.Param, session.Config.Solver.WarmStart = s.Axes[0].Name, ""
+	return s, s.grid.Task.CheckTest()
+}
+
+func (s *Study) inputs() []string { return s.session.Inputs(s.grid.Task.Params) }
+
+func isSolved(status solver.Status) bool {
+	return status == solver.Converged || status == solver.Completed
+}
+
+// isUsable also holds for a fit that was on its way when its budget ended.
+func isUsable(status solver.Status) bool {
+	return isSolved(status) || status == solver.MaxPasses || status == solver.MaxTime
+}
+
+func (s *Study) count(status solver.Status) {
+	s.Fits[status]++
+	if s.Status == "" || isSolved(s.Status) {
+		s.Status = status
+	}
+}
+
+// end records how the work ended, and drops the error of an interruption.
+func (s *Study) end(ctx context.Context, err error) error {
+	s.SolveSeconds = time.Since(s.began).Seconds()
+	switch {
+	case err == nil:
+	case ctx.Err() != nil && (errors.Is(err, context.Cause(ctx)) || errors.Is(err, ctx.Err())):
+		s.Status, err = solver.Interrupted, nil
+	default:
+		s.Status, s.Error = host.Failed, err.Error()
+	}
+	return err
+}
+
+func (s *Study) save(out string, files []outdir.File) error {
+	var names []string
+	for _, file := range files {
+		names = append(names, file.Name)
+	}
+	dir, err := outdir.Open(out, names, s.inputs())
+	if err == nil && dir.HoldsResult() && (s.Status == solver.Interrupted || s.Status == host.Failed) {
+		dir, err = outdir.Open(filepath.Join(out, unfinishedFolder), names, s.inputs())
+	}
+	if err == nil {
+		err = dir.Write(files)
+	}
+	if err == nil {
+		s.Out = dir.Path()
+	}
+	return err
+}
+
+// definer is a host.Fitter or a fold.
+type definer interface {
+	DefineAll(ctx context.Context, batch []host.Params) ([]*host.Task, error)
+}
+
+// walk solves the grid's points in order, each from its neighbour, and visits those that finish.
+func (s *Study) walk(ctx context.Context, fitter definer, start *solver.Point, visit func(int, *host.Task, *host.Result) error) error {
+	const batchSize = 50 // enough to hide the exchange, and few enough for a slow Define to show progress
+	i, width, rowStart := 0, len(s.Axes[0].Values), start
+	for batch := range slices.Chunk(s.grid.Params, batchSize) {
+		tasks, err := fitter.DefineAll(ctx, batch)
+		if err != nil {
+			return err
+		}
+		for _, task := range tasks {
+			if i%width == 0 {
+				start = rowStart
+			}
+			result, err := task.SolveFrom(ctx, start)
+			if err == nil && (ctx.Err() != nil || result.Status == solver.Interrupted) {
+				err = context.Cause(ctx)
+			}
+			if err == nil {
+				err = visit(i, task, result)
+			}
+			if err != nil {
+				return err
+			}
+			if isUsable(result.Status) {
+				start = &result.Point
+			}
+			if i%width == 0 {
+				rowStart = start
+			}
+			i++
+		}
+	}
+	return nil
+}
+
+// fitMeter counts finished fits, from any goroutine.
+type fitMeter struct {
+	meter *report.Meter
+	study *Study
+	done  atomic.Int64
+}
+
+func (m *fitMeter) step() {
+	m.meter.Set(fitsDone{int(m.done.Add(1)), m.study.planned, time.Since(m.study.began)})
+}
+
+type fitsDone struct {
+	done, all int
+	elapsed   time.Duration
+}
+
+func (f fitsDone) Fraction() float64 { return float64(f.done) / float64(f.all) }
+
+func (f fitsDone) String() string {
+	return fmt.Sprintf("%s  fit %d of %d", report.Seconds(f.elapsed.Seconds()), f.done, f.all)
+}
+
+// settingAt names the grid's i-th point.
+func (s *Study) settingAt(i int) string {
+	var parts []string
+	for k, value := range s.valuesAt(i) {
+		parts = append(parts, fmt.Sprintf("%s=%.6g", s.Axes[k].Name, value))
+	}
+	return strings.Join(parts, " ")
+}
+
+func (s *Study) valuesAt(i int) []float64 {
+	var values []float64
+	for _, axis := range s.Axes {
+		values, i = append(values, axis.Values[i%len(axis.Values)]), i/len(axis.Values)
+	}
+	return values
+}
