@@ -34,6 +34,7 @@ func rootCommand() (root *cobra.Command, started *bool) {
 		pathCommand(),
 		cvCommand(),
 		predictCommand(),
+		compareCommand(),
 		describeCommand(),
 		checkCommand(),
 		newCommand(),

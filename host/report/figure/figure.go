@@ -131,7 +131,7 @@ func (f Figure) writePNG(out io.Writer) error {
 
 func (f Figure) writePDF(out io.Writer) error {
 	sheet := layOut(f)
-	canvas := vgpdf.New(sheet.width, sheet.height)
+	canvas := outlined{vgpdf.New(sheet.width, sheet.height)}
 	sheet.draw(draw.New(canvas))
 	_, err := canvas.WriteTo(out)
 	return err

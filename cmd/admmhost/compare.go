@@ -1,0 +1,72 @@
+package main
+
+import (
+	"cmp"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/admmhost/admmhost/host"
+	"github.com/admmhost/admmhost/host/config"
+	"github.com/admmhost/admmhost/host/experiment/compare"
+)
+
+func compareCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "compare [CONFIG...]",
+		Short: "Compare solvers, with figures and a report",
+		Long: "Run objectives × data sets × solvers × parameter grids × seeds, print a table, and save CSV files,\n" +
+			"figures and an HTML report. After Ctrl-C or a change of settings, the same command goes on from\n" +
+			"the runs that are finished.",
+		Example: `  admmhost compare examples/compare.yaml
+  admmhost compare --plugin lasso --data examples/data/digits.csv.gz --set params.mu=1e-3 --seeds 3 --out out/mine
+  admmhost compare examples/paper/figure1.yaml --data-dir data --only a9a`,
+		RunE: runCompare,
+	}
+	addObjectiveFlags(command)
+	addDataFlags(command)
+	flags := command.Flags()
+	flags.String("data-dir", "", "the `DIR` that the data sets' files are in")
+	flags.StringSlice("only", nil, "keep only these `NAMES` of objectives, data sets or solvers")
+	flags.Int("seeds", 0, "run each method with `N` seeds")
+	flags.Bool("tune", false, "choose unset parameters by the paper's two stages")
+	flags.Bool("timed", false, "run one at a time, so that seconds can be compared")
+	flags.String("out", "", "save in `DIR` (default out/NAME, after the last config file)")
+	_ = command.MarkFlagDirname("data-dir")
+	_ = command.MarkFlagDirname("out")
+	addJSONFlag(command)
+	addQuietFlag(command)
+	return command
+}
+
+func runCompare(command *cobra.Command, files []string) error {
+	out, err := outFlag(command)
+	if err != nil {
+		return err
+	}
+	name := "compare"
+	for _, file := range files {
+		name = strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))
+	}
+	summary, err := withHost(command, files, func(cfg config.Config, env host.Env) (*compare.Summary, error) {
+		if only, _ := command.Flags().GetStringSlice("only"); len(only) > 0 {
+			cfg.Compare.Only = only
+		}
+		return compare.Run(command.Context(), cfg, env, cmp.Or(out, filepath.Join("out", name)))
+	})
+	if summary == nil {
+		return err
+	}
+	if err != nil {
+		summary.Status = host.Failed
+		complain(err)
+	}
+	if err := show(command, summary); err != nil {
+		return err
+	}
+	if summary.Status == host.Failed {
+		return ended(exitFailure)
+	}
+	return endOf(summary.Status)
+}
