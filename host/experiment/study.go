@@ -1,3 +1,5 @@
+// Package experiment chooses the parameters of an objective: Path solves for a series of values,
+// and CV scores them by cross-validation. RunPath and RunCV do the same from a config.
 package experiment
 
 import (

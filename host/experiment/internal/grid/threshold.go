@@ -63,6 +63,8 @@ type sorted struct {
 	// Slope is nil if it would be all zeros.
 	fixed []prox.Scalar
 	slope []float64
+	// ridged are the entries whose squared term changes too, which matters only away from 0.
+	ridged []int
 	// norm is a term of another kind that the parameter scales.
 	norm prox.Dual
 	// exact says that no term was left out. If one was, the threshold is where a search starts.
@@ -88,6 +90,7 @@ func sortTerms(e *effect) *sorted {
 			s.exact = false
 		}
 	}
+	s.exact = s.exact && !slices.ContainsFunc(s.ridged, func(i int) bool { return !s.holds(i) })
 	if s.norm != nil {
 		s.exact = s.exact && s.slope == nil && !slices.ContainsFunc(s.fixed, func(f prox.Scalar) bool {
 			f.L2 = 0 // it has no slope at 0
@@ -107,9 +110,12 @@ func (s *sorted) add(e *effect, high, low prox.Separable) {
 		}
 		if slope != 0 {
 			s.slope[i] += slope
-			a.L1, b.L1, b.L2 = a.L1-slope*e.values[0], a.L1-slope*e.values[0], a.L2 // L2 does not matter at 0
+			a.L1 -= slope * e.values[0]
 		}
-		s.exact = s.exact && a == b && slope >= 0
+		if a.L2 != b.L2 {
+			s.ridged = append(s.ridged, i)
+		}
+		s.exact = s.exact && slope >= 0 && a.Lower == b.Lower && a.Upper == b.Upper
 		s.fixed[i] = s.fixed[i].Plus(a)
 	}
 }
