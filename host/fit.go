@@ -39,6 +39,11 @@ func (s *Sample) Fitter(options solver.Options) *Fitter {
 	return f
 }
 
+// Untraced is Fitter for solves whose results need no Trace, which spares them some work each epoch.
+func (s *Sample) Untraced(options solver.Options) *Fitter {
+	return &Fitter{sample: s, options: options}
+}
+
 // Close stops the solver's threads.
 func (f *Fitter) Close() {
 	if f.solver != nil {

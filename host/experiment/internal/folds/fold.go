@@ -36,7 +36,7 @@ func (p *Plan) Open(fold int, options solver.Options) *Fold {
 	case p.task.Problem.Sum == nil:
 		sample = p.session.Subset(train)
 	}
-	f.fitter = sample.Fitter(options)
+	f.fitter = sample.Untraced(options)
 	return f
 }
 

@@ -74,18 +74,16 @@ func Plan(ctx context.Context, session *host.Session, threads int, paths ...conf
 	if err != nil {
 		return nil, err
 	}
-	effects := make([]*effect, len(paths))
-	for i, param := range params {
-		if effects[i], err = p.probe(param); err != nil {
+	if len(paths) == 2 {
+		second, err := p.probe(params[1])
+		if err != nil {
 			return nil, err
 		}
+		p.held[params[1].Name] = text(second.weakest(paths[1]))
 	}
-	g := &Grid{Task: effects[0].tasks[0]}
-	if len(paths) == 2 {
-		p.held[params[1].Name] = text(effects[1].weakest(paths[1]))
-	}
+	g := &Grid{}
 	for i, path := range paths {
-		axis, err := p.lay(g, params[i], path, cmp.Or(path.Count, defaultCounts[i]), effects[i])
+		axis, err := p.lay(g, params[i], path, cmp.Or(path.Count, defaultCounts[i]))
 		if err != nil {
 			return nil, err
 		}
@@ -96,12 +94,17 @@ func Plan(ctx context.Context, session *host.Session, threads int, paths ...conf
 }
 
 func (p *planner) newFitter(tol, maxPasses float64) *host.Fitter {
-	return p.session.Train.Fitter(solver.Options{
+	return p.session.Train.Untraced(solver.Options{
 		Name: "auto", Tol: tol, MaxPasses: maxPasses, MaxTime: p.session.Config.Solver.MaxTime, Threads: p.threads,
 	})
 }
 
-func (p *planner) lay(g *Grid, param wire.Param, path config.Path, count int, e *effect) (Axis, error) {
+func (p *planner) lay(g *Grid, param wire.Param, path config.Path, count int) (Axis, error) {
+	e, err := p.probe(param)
+	if err != nil {
+		return Axis{}, err
+	}
+	g.Task = e.tasks[0]
 	axis := Axis{Name: param.Name, Basis: Given, Penalty: e.penalty, Loss: e.loss}
 	if own, given := p.session.Config.Params[param.Name]; given {
 		g.Notes = append(g.Notes, fmt.Sprintf("params.%s=%s is set aside, since %[1]s is varied", param.Name, own))
@@ -110,8 +113,7 @@ func (p *planner) lay(g *Grid, param wire.Param, path config.Path, count int, e 
 	if len(values) == 0 {
 		first := top{value: path.Max, basis: Given}
 		if path.Max == 0 {
-			var err error
-			if first, err = p.findTop(param); err != nil {
+			if first, err = p.findTop(e); err != nil {
 				return axis, err
 			}
 		}

@@ -9,7 +9,6 @@ import (
 	"github.com/admmhost/admmhost/host/solver"
 	"github.com/admmhost/admmhost/internal/fault"
 	"github.com/admmhost/admmhost/internal/problem"
-	"github.com/admmhost/admmhost/internal/wire"
 	"github.com/admmhost/admmhost/sdk/prox"
 )
 
@@ -25,11 +24,7 @@ type top struct {
 	inner float64
 }
 
-func (p *planner) findTop(param wire.Param) (top, error) {
-	e, err := p.probe(param) // again, since the other parameter has moved
-	if err != nil {
-		return top{}, err
-	}
+func (p *planner) findTop(e *effect) (top, error) {
 	if !e.penalty {
 		return e.around(), nil
 	}
@@ -46,7 +41,7 @@ func (p *planner) findTop(param wire.Param) (top, error) {
 	case !(value < math.Inf(1)):
 		return p.search(e, e.own, decade)
 	case value <= 0:
-		return top{}, fault.Input("the penalised weights are 0 for every value of %s: the target is constant, or another penalty is too strong", param.Name)
+		return top{}, fault.Input("the penalised weights are 0 for every value of %s: the target is constant, or another penalty is too strong", e.param.Name)
 	case !s.exact:
 		return p.search(e, value, precision)
 	default:
