@@ -3,7 +3,6 @@ package experiment
 import (
 	"cmp"
 	"context"
-	"errors"
 	"math"
 	"runtime"
 	"slices"
@@ -14,6 +13,7 @@ import (
 	"github.com/admmhost/admmhost/host/config"
 	"github.com/admmhost/admmhost/host/experiment/internal/folds"
 	"github.com/admmhost/admmhost/host/experiment/internal/grid"
+	"github.com/admmhost/admmhost/host/outdir"
 	"github.com/admmhost/admmhost/host/report"
 	"github.com/admmhost/admmhost/host/solver"
 	"github.com/admmhost/admmhost/internal/fault"
@@ -101,12 +101,11 @@ func crossValidate(ctx context.Context, session *host.Session, env host.Env, out
 		return nil, err
 	}
 	if err == nil && r.Best != nil {
-		err = r.refit(ctx, env.Meter)
+		if err = r.refit(ctx, env.Meter); err != nil {
+			r.Notes = append(r.Notes, "the refit was not finished, so there is no model")
+		}
 	}
-	if err = r.end(ctx, err); out != "" {
-		err = errors.Join(err, r.save(out, r.files(env)))
-	}
-	return r, err
+	return r, r.end(ctx, err, out, func() []outdir.File { return r.files(env) })
 }
 
 // planCV settles the grid, the folds and the metric. Like every solve here it uses one thread, so
@@ -140,9 +139,13 @@ func (r *CVResult) options() solver.Options {
 
 // runFolds does every fold in this process. A fold needs only its number, and gives only its fits.
 func (r *CVResult) runFolds(ctx context.Context, meter *report.Meter) error {
+	atOnce, err := r.plan.AtOnce()
+	if err != nil {
+		return err
+	}
 	progress := &fitMeter{meter: meter, study: &r.Study}
 	group, running := errgroup.WithContext(ctx)
-	group.SetLimit(min(cmp.Or(r.session.Config.Solver.Threads, math.MaxInt), runtime.GOMAXPROCS(0)))
+	group.SetLimit(min(atOnce, cmp.Or(r.session.Config.Solver.Threads, runtime.GOMAXPROCS(0))))
 	for fold := range r.Folds {
 		group.Go(func() (err error) {
 			if running.Err() != nil {

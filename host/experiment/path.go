@@ -2,7 +2,6 @@ package experiment
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/admmhost/admmhost/host/config"
 	"github.com/admmhost/admmhost/host/experiment/internal/grid"
 	"github.com/admmhost/admmhost/host/model"
+	"github.com/admmhost/admmhost/host/outdir"
 	"github.com/admmhost/admmhost/host/report"
 	"github.com/admmhost/admmhost/host/solver"
 	"github.com/admmhost/admmhost/internal/fault"
@@ -95,10 +95,7 @@ func followPath(ctx context.Context, session *host.Session, env host.Env, out st
 	if err = r.solve(ctx, env.Meter); r.Points == nil {
 		return nil, err
 	}
-	if err = r.end(ctx, err); out != "" {
-		err = errors.Join(err, r.save(out, r.files(env)))
-	}
-	return r, err
+	return r, r.end(ctx, err, out, func() []outdir.File { return r.files(env) })
 }
 
 func (r *PathResult) solve(ctx context.Context, meter *report.Meter) error {

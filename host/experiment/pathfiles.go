@@ -43,12 +43,12 @@ func (r *PathResult) files(env host.Env) []outdir.File {
 // WriteText writes the summary for a person, with a few of the points.
 func (r *PathResult) WriteText(out io.Writer) error {
 	const shown = 10
-	rows := append([][]string{{"problem", r.Name}}, r.axisRows()...)
-	if table := r.session.Train.Table; table != nil {
-		rows = slices.Insert(rows, 1, []string{"data", fmt.Sprintf("%s: %d rows × %d features", table.Name, table.Rows, table.Schema.Features)})
-		rows = slices.Insert(rows, 2, []string{"target", report.Target(&r.Points[0].bare)})
+	rows := [][]string{{"problem", r.Name}}
+	if m, table := &r.Points[0].bare, r.session.Train.Table; m.Kind != model.Sum {
+		shape := report.Summary{Model: m, Rows: table.Rows, Features: table.Schema.Features}.Shape()
+		rows = append(rows, []string{"data", table.Name + ": " + shape}, []string{"target", report.Target(m)})
 	}
-	rows = slices.Concat(rows, [][]string{r.fitsRow()}, r.closingRows(), [][]string{{}, r.pointHeader()})
+	rows = slices.Concat(rows, r.axisRows(), [][]string{r.fitsRow()}, r.closingRows(), [][]string{{}, r.pointHeader()})
 	count, last := min(shown, len(r.Points)), len(r.Points)-1
 	for k := range count {
 		rows = append(rows, r.Points[k*last/max(count-1, 1)].cells())

@@ -101,15 +101,21 @@ func (s *Study) count(status solver.Status) {
 	}
 }
 
-// end records how the work ended, and drops the error of an interruption.
-func (s *Study) end(ctx context.Context, err error) error {
+// end records how the work ended, and saves what there is. An interruption is no error.
+func (s *Study) end(ctx context.Context, err error, out string, files func() []outdir.File) error {
 	s.SolveSeconds = time.Since(s.began).Seconds()
 	switch {
 	case err == nil:
 	case ctx.Err() != nil && (errors.Is(err, context.Cause(ctx)) || errors.Is(err, ctx.Err())):
 		s.Status, err = solver.Interrupted, nil
 	default:
-		s.Status, s.Error = host.Failed, err.Error()
+		s.Status = host.Failed
+	}
+	if out != "" {
+		err = errors.Join(err, s.save(out, files()))
+	}
+	if err != nil {
+		s.Error = err.Error()
 	}
 	return err
 }

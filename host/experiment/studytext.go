@@ -3,6 +3,7 @@ package experiment
 import (
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -65,7 +66,7 @@ func valueAxis(axis Axis) figure.Axis {
 }
 
 func brief(x report.Float) string {
-	if x != x {
+	if math.IsNaN(float64(x)) {
 		return ""
 	}
 	return fmt.Sprintf("%.6g", x)

@@ -68,7 +68,7 @@ func (s Summary) WriteText(out io.Writer) error {
 	t := newTable(out)
 	t.row("problem", strings.Join(append([]string{s.Model.Objective}, s.Params...), " "))
 	if s.Data != "" {
-		t.row("data", fmt.Sprintf("%s: %s, read in %s", s.Data, s.shape(), Seconds(s.LoadSeconds)))
+		t.row("data", fmt.Sprintf("%s: %s, read in %s", s.Data, s.Shape(), Seconds(s.LoadSeconds)))
 	}
 	if s.Model.Kind != model.Sum {
 		t.row("target", Target(s.Model))
@@ -86,7 +86,8 @@ func (s Summary) WriteText(out io.Writer) error {
 	return t.finish(s.Notes, s.Out)
 }
 
-func (s Summary) shape() string {
+// Shape gives the size of the data in words.
+func (s Summary) Shape() string {
 	if s.Model.Kind == model.Signal {
 		return fmt.Sprintf("a signal of %d rows", s.Rows)
 	}

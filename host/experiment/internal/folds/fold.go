@@ -5,7 +5,10 @@ import (
 	"slices"
 
 	"github.com/admmhost/admmhost/host"
+	"github.com/admmhost/admmhost/host/dataset"
 	"github.com/admmhost/admmhost/host/solver"
+	"github.com/admmhost/admmhost/internal/fault"
+	"github.com/admmhost/admmhost/internal/kernel"
 	"github.com/admmhost/admmhost/sdk/loss"
 )
 
@@ -18,6 +21,31 @@ type Fold struct {
 	// masked are a signal's row weights, with 0 for the rows held out. The signal keeps all its
 	// rows, and the penalties fill in those.
 	masked []float64
+}
+
+// AtOnce is how many folds can be open together in memory.
+func (p *Plan) AtOnce() (int, error) {
+	x := p.task.Data.X
+	if x == nil {
+		return p.Count, nil
+	}
+	bytes := 8 * x.Stored()
+	switch x.(type) {
+	case *kernel.Dense32:
+		bytes /= 2
+	case *kernel.CSR:
+		bytes += bytes / 2
+	}
+	free := dataset.MachineMemory()
+	if !p.session.Train.Table.Mapped {
+		free -= bytes
+	}
+	if bytes > free {
+		return 0, fault.Input("a fold's copy of %s needs %.1f GiB, which this machine lacks; use admmhost path with data.test",
+			p.session.Train.Table.Name, float64(bytes)/(1<<30))
+	}
+	const copies = 3 // a solver may lay the rows out by column too
+	return max(free/(copies*bytes+1), 1), nil
 }
 
 // Open copies the training rows of a fold, counted from 0, and fits the preprocessing to them.
