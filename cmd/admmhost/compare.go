@@ -32,7 +32,7 @@ func compareCommand() *cobra.Command {
 	flags.Int("seeds", 0, "run each method with `N` seeds")
 	flags.Bool("tune", false, "choose unset parameters by the paper's two stages")
 	flags.Bool("timed", false, "run one at a time, so that seconds can be compared")
-	flags.String("out", "", "save in `DIR` (default out/NAME, after the last config file)")
+	flags.String("out", "", "save in `DIR` (default out/NAME, after the config files)")
 	_ = command.MarkFlagDirname("data-dir")
 	_ = command.MarkFlagDirname("out")
 	addJSONFlag(command)
@@ -45,15 +45,11 @@ func runCompare(command *cobra.Command, files []string) error {
 	if err != nil {
 		return err
 	}
-	name := "compare"
-	for _, file := range files {
-		name = strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))
-	}
 	summary, err := withHost(command, files, func(cfg config.Config, env host.Env) (*compare.Summary, error) {
 		if only, _ := command.Flags().GetStringSlice("only"); len(only) > 0 {
 			cfg.Compare.Only = only
 		}
-		return compare.Run(command.Context(), cfg, env, cmp.Or(out, filepath.Join("out", name)))
+		return compare.Run(command.Context(), cfg, env, cmp.Or(out, defaultOut(files)))
 	})
 	if summary == nil {
 		return err
@@ -69,4 +65,13 @@ func runCompare(command *cobra.Command, files []string) error {
 		return ended(exitFailure)
 	}
 	return endOf(summary.Status)
+}
+
+// defaultOut gives each set of config files a folder, so that a comparison can always go on.
+func defaultOut(files []string) string {
+	var names []string
+	for _, file := range files {
+		names = append(names, strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)))
+	}
+	return filepath.Join("out", cmp.Or(strings.Join(names, "-"), "compare"))
 }

@@ -12,6 +12,9 @@ import (
 // paperMethods are compared where the config names none.
 var paperMethods = []string{"acc-sadmm", "stoc-admm", "opt-admm", "svrg-admm", "sag-admm"}
 
+// axisKeys hold the entries, which the configs derived from them need not carry.
+var axisKeys = []string{"compare.objectives", "compare.datasets", "compare.pairs", "compare.solvers", "compare.grid"}
+
 // axes are the things that a comparison crosses. A kind that the config does not list has one
 // entry, with no name and no settings.
 type axes struct {
@@ -42,7 +45,7 @@ func readAxes(cfg config.Config) (a axes, err error) {
 	if err := cmp.Or(a.completeSolvers(cfg), a.checkPairs(), a.keepOnly(cfg), a.locateData(cfg.Compare.DataDir)); err != nil {
 		return a, err
 	}
-	a.outside = slices.DeleteFunc(cfg.Outside(), func(v config.Value) bool { return strings.HasPrefix(v.Key, "compare.") })
+	a.outside = slices.DeleteFunc(cfg.Outside(), func(v config.Value) bool { return slices.Contains(axisKeys, v.Key) })
 	a.objectives = a.orBase(a.objectives, "objective.plugin", "objective.script")
 	a.datasets = a.orBase(a.datasets, "data.train")
 	a.solvers = a.orBase(a.solvers, "solver.name")

@@ -70,13 +70,20 @@ func (c chart) figure(problems []*problem) figure.Figure {
 
 func (c chart) panel(p *problem) figure.Panel {
 	panel := figure.Panel{Title: p.title(), X: figure.Axis{Label: c.x.label}, Y: figure.Axis{Label: c.y.label, Log: c.y.scale == vanish}}
+	var broken []string
 	for color, m := range p.methods {
+		if m.broke() {
+			broken = append(broken, m.label(false))
+		}
 		for _, mean := range []bool{false, true} {
 			line := c.line(m, mean)
 			if line.Color = color; slices.ContainsFunc(line.Y, c.shows) {
 				panel.Lines = append(panel.Lines, line)
 			}
 		}
+	}
+	if broken != nil {
+		panel.Note = "× " + strings.Join(broken, ", ")
 	}
 	if len(panel.Lines) > 0 && c.y.scale == vanish {
 		panel.Y.Min, panel.Y.Max = c.logLimits(panel.Lines)
@@ -90,7 +97,7 @@ func (c chart) shows(y float64) bool { return y > 0 || c.y.scale != vanish && !m
 
 // line is the median over the seeds that reached each epoch, in a band from the least to the greatest.
 func (c chart) line(m *method, mean bool) figure.Line {
-	line := figure.Line{Label: m.label(mean), Shape: figure.Symbols, Broken: slices.ContainsFunc(m.runs, (*job).broke)}
+	line := figure.Line{Label: m.label(mean), Shape: figure.Symbols, Broken: m.broke()}
 	if mean {
 		line.Shape = figure.Dashed
 	}

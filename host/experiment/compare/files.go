@@ -52,7 +52,7 @@ func (p *plan) isTuned() bool {
 }
 
 func (p *plan) page(s *Summary) page.Page {
-	sections := []page.Section{{Heading: "Figures", Paragraphs: []string{p.legend()}, Figures: p.figures()}}
+	sections := []page.Section{{Heading: "Figures", Paragraphs: []string{legend}, Figures: p.figures()}}
 	for i, problem := range p.problems {
 		account := s.Problems[i]
 		table := account.table(p.target)
@@ -67,13 +67,8 @@ func (p *plan) page(s *Summary) page.Page {
 	return page.Page{Title: cmp.Or(p.config.Compare.Title, "Comparison of solvers"), Sections: sections}
 }
 
-func (p *plan) legend() string {
-	text := "A solid line is a method's own answer, and a dashed one, -ERG, the mean of all its iterates. A cross ends a run that diverged or failed."
-	if seeds := p.problems[0].methods[0].seeds(); seeds > 1 {
-		text += fmt.Sprintf(" Each line is the median of %d seeds, in a band from the least to the greatest.", seeds)
-	}
-	return text
-}
+const legend = "A solid line is a method's own answer, and a dashed one, -ERG, the mean of all its iterates. " +
+	"Each is the median over the seeds, in a band from the least to the greatest. A cross marks a method that diverged or failed."
 
 func (p *plan) figures() []figure.Figure {
 	var figures []figure.Figure
@@ -91,7 +86,7 @@ func (p *problem) facts(place int) []page.Fact {
 	if r.Bounded {
 		optimum += fmt.Sprintf(", with a proven gap of at most %.1e", r.Gap)
 	}
-	facts := []page.Fact{{Name: "optimum", Value: optimum}}
+	facts := []page.Fact{{Name: "optimum", Value: optimum}, {Name: "seeds", Value: fmt.Sprint(p.methods[0].seeds())}}
 	if r.Outputs > 0 {
 		facts = append(facts, page.Fact{Name: "size", Value: fmt.Sprintf("%d rows; %d × %d weights", r.Rows, r.Features, r.Outputs)})
 	}

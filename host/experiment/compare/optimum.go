@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/admmhost/admmhost/host/solver"
 )
@@ -63,6 +64,8 @@ func (j *job) outcome() solver.Status {
 	}
 	return j.Status
 }
+
+func (m *method) broke() bool { return slices.ContainsFunc(m.runs, (*job).broke) }
 
 // broke reports a run that ended for any reason but its tolerance or its budget.
 func (j *job) broke() bool {

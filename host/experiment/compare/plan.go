@@ -75,11 +75,13 @@ func newPlan(cfg config.Config) (*plan, error) {
 	for _, entry := range slices.Concat(a.objectives, a.datasets, a.pairs, a.solvers) {
 		p.inputs = append(p.inputs, entry.Files...)
 	}
-	// Derived configs need not carry the entries.
-	cfg.Compare.Objectives, cfg.Compare.Datasets, cfg.Compare.Pairs = config.Value{}, config.Value{}, config.Value{}
-	cfg.Compare.Solvers, cfg.Compare.Grid = config.Value{}, config.Value{}
-	for _, objective := range a.objectives {
-		for _, dataset := range a.datasets {
+	for _, key := range axisKeys {
+		if cfg, err = cfg.With(config.Value{Key: key}); err != nil {
+			return nil, err
+		}
+	}
+	for _, dataset := range a.datasets {
+		for _, objective := range a.objectives {
 			for _, point := range points(a.problemGrid) {
 				problem, err := a.newProblem(cfg, objective, dataset, point)
 				if err != nil {

@@ -109,7 +109,7 @@ func (m *method) summarise(mean bool, target float64) Method {
 		return over(func(j *job) float64 { return j.final(q, mean) })
 	}
 	s := Method{
-		Name: m.label(mean), Status: m.status(), broke: slices.ContainsFunc(m.runs, (*job).broke),
+		Name: m.label(mean), Status: m.status(), broke: m.broke(),
 		PassesToTarget:  over(func(j *job) float64 { return j.reached(target, mean).Passes }),
 		SecondsToTarget: over(func(j *job) float64 { return j.reached(target, mean).Seconds }),
 		Passes:          final("passes"), Seconds: final("seconds"), Gap: final("gap"), Violation: final("violation"),

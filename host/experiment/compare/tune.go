@@ -2,6 +2,7 @@ package compare
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -138,12 +139,12 @@ func (j *job) score() float64 {
 // tuned says what was chosen, and where that is the end of a list, beyond which may lie better.
 func (m *method) tuned() string {
 	var parts []string
-	for _, s := range m.stages {
+	for i, s := range m.stages {
+		if s.best == nil && s.trials != nil {
+			parts = append(parts, fmt.Sprintf("(stage %d: no trial finished)", i+1))
+			continue
+		}
 		for _, k := range s.knobs {
-			if s.best == nil {
-				parts = append(parts, k.name+": no trial finished")
-				continue
-			}
 			x := k.of(s.best)
 			part := k.name + "=" + number(x)
 			isBound := k.name == "rho" && x == 1 || x == 0

@@ -30,6 +30,8 @@ type Figure struct {
 // Panel is one pair of axes, with either lines and marks or a heat map.
 type Panel struct {
 	Title string
+	// Note is a few words in the top right corner, over lines.
+	Note  string
 	X, Y  Axis
 	Lines []Line
 	Marks []Mark

@@ -1,6 +1,8 @@
 package figure
 
 import (
+	"math"
+
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
@@ -34,7 +36,17 @@ func (p Panel) draw(c draw.Canvas) {
 	p.X.setUp(&chart.X, low, high, c.Size().X)
 	low, high = p.Y.span(ys, 0.04)
 	p.Y.setUp(&chart.Y, low, high, c.Size().Y)
-	chart.Draw(c)
+	// The plot would pad for this label as if a logarithmic axis were linear, and lose much height.
+	label, style := chart.Y.Label.Text, textStyle(labelSize)
+	chart.Y.Label.Text = ""
+	right := draw.Crop(c, labelSize+5, 0, 0, 0)
+	chart.Draw(right)
+	inside := chart.DataCanvas(right)
+	style.Rotation, style.XAlign, style.YAlign = math.Pi/2, draw.XCenter, draw.YTop
+	c.FillText(style, vg.Point{X: c.Min.X, Y: inside.Center().Y}, label)
+	style = textStyle(tickSize)
+	style.XAlign, style.YAlign = draw.XRight, draw.YTop
+	c.FillText(style, inside.Max, fit(p.Note, tickSize, inside.Size().X-margin))
 }
 
 // curves draws a panel's lines and marks.

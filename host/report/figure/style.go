@@ -19,7 +19,7 @@ const (
 )
 
 var (
-	ink      = color.Gray{Y: 0x22}
+	ink      = color.Black
 	gridGrey = color.Gray{Y: 0xe6}
 )
 
