@@ -147,15 +147,14 @@ func (c chart) logLimits(lines []figure.Line) (low, high float64) {
 // closeLimits cut off the first steep fall, but not the end of any sound run.
 func closeLimits(lines []figure.Line) (low, high float64) {
 	low, high = math.Inf(1), math.Inf(-1)
-	var start float64
 	for _, line := range lines {
-		low, start = min(low, slices.Min(line.Y)), max(start, lines[0].Y[0])
+		low = min(low, slices.Min(line.Y))
 		if !line.Broken {
 			high = max(high, slices.Max(line.Y[len(line.Y)/4:]))
 		}
 	}
 	if high <= low {
-		return low, start
+		return low, lines[0].Y[0]
 	}
 	return low - (high - low), high + (high-low)/4
 }

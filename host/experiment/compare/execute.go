@@ -31,7 +31,8 @@ func (e *executor) solve(ctx context.Context, problems []*problem) error {
 	return inRounds(problems, func(jobs []*job) error { return e.execute(ctx, jobs, sessions) })
 }
 
-// execute fails only if ctx ends or a record cannot be saved. A job's own failure is in its record.
+// execute fails only if ctx ends, an input changes or a record cannot be saved. A job's own
+// failure is in its record.
 func (e *executor) execute(ctx context.Context, jobs []*job, sessions *pool) error {
 	cores := semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0)))
 	group, running := errgroup.WithContext(ctx)
@@ -47,6 +48,9 @@ func (e *executor) execute(ctx context.Context, jobs []*job, sessions *pool) err
 			defer cores.Release(int64(j.cores()))
 			e.show(j)
 			j.fail(attempt(ctx, j, sessions))
+			if err := j.problem.checkUnchanged(); err != nil {
+				return err
+			}
 			e.count(j, false)
 			if j.Error != "" { // it may go better next time
 				return nil
@@ -91,10 +95,15 @@ func (e *executor) count(j *job, reused bool) {
 	e.show(j)
 }
 
+// show leaves no line in a log until some job has succeeded, so that a refusal stands alone.
 func (e *executor) show(j *job) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.env.Meter.Set(progress{e.done, e.total, j.Options.Name})
+	if e.kept == 0 {
+		e.env.Meter.Waiting("reading the data, and finding the optimum")
+	} else {
+		e.env.Meter.Set(progress{e.done, e.total, j.Options.Name})
+	}
 }
 
 type progress struct {

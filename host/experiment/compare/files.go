@@ -82,7 +82,7 @@ func (p *plan) figures() []figure.Figure {
 
 func (p *problem) facts(place int) []page.Fact {
 	r := p.reference
-	optimum := fmt.Sprintf("%.12g; the reference ended as %s", p.optimum.value, r.Status)
+	optimum := formatted("%.12g; ", p.optimum.value) + "the reference ended as " + string(r.Status)
 	if r.Bounded {
 		optimum += fmt.Sprintf(", with a proven gap of at most %.1e", r.Gap)
 	}

@@ -8,6 +8,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"maps"
@@ -37,33 +38,52 @@ func (p *plan) identify(ctx context.Context, env host.Env) error {
 	if err != nil {
 		return err
 	}
-	files := contents{}
+	known := contents{}
 	for _, problem := range p.problems {
-		cfg := problem.config
 		parts, paths, err := resolveParams(ctx, problem, env)
 		if err != nil {
 			return err
 		}
-		paths = append(paths, self, env.Executable, cfg.Objective.Script, cfg.Data.Train, cfg.Data.Labels, cfg.Data.Test, cfg.Data.TestLabels)
-		if !slices.Contains(plugins.Names(), cfg.Objective.Plugin) {
-			paths = append(paths, cfg.Objective.Plugin)
-		}
-		for _, m := range problem.methods {
-			if start := m.config.Solver.WarmStart; start != "" {
-				paths = append(paths, model.Paths(start)...)
-			}
-		}
+		paths, problem.files = append(problem.paths(), append(paths, self, env.Executable)...), map[string]fs.FileInfo{}
 		for _, path := range paths {
-			content, err := files.of(ctx, path)
+			if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+				problem.files[path] = info
+			}
+			content, err := known.of(ctx, path)
 			if err != nil {
 				return err
 			}
 			parts = append(parts, content)
 		}
 		p.inputs = append(p.inputs, paths...)
-		// Where a file lies makes no difference.
+		cfg := problem.config // where a data file or script lies makes no difference
 		cfg.Objective.Script, cfg.Data.Train, cfg.Data.Labels, cfg.Data.Test, cfg.Data.TestLabels = "", "", "", "", ""
 		problem.identity = digest(append(parts, digest(cfg.Objective), digest(cfg.Data), digest(cfg.Compare.Holdout)))
+	}
+	return nil
+}
+
+// paths lists the files that the problem's keys name, and "" for each that is unset.
+func (p *problem) paths() []string {
+	cfg := p.config
+	paths := []string{cfg.Objective.Script, cfg.Data.Train, cfg.Data.Labels, cfg.Data.Test, cfg.Data.TestLabels}
+	if !slices.Contains(plugins.Names(), cfg.Objective.Plugin) {
+		paths = append(paths, cfg.Objective.Plugin)
+	}
+	for _, m := range p.methods {
+		if start := m.config.Solver.WarmStart; start != "" {
+			paths = append(paths, model.Paths(start)...)
+		}
+	}
+	return paths
+}
+
+// checkUnchanged keeps a run on an edited script, say, from passing for one on the original.
+func (p *problem) checkUnchanged() error {
+	for path, before := range p.files {
+		if now, err := os.Stat(path); err != nil || now.Size() != before.Size() || !now.ModTime().Equal(before.ModTime()) {
+			return fmt.Errorf("%s changed during the comparison; run it again", path)
+		}
 	}
 	return nil
 }

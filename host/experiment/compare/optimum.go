@@ -11,7 +11,7 @@ import (
 
 // optimum is the value that a problem's gaps are measured from.
 type optimum struct {
-	value float64
+	value float64 // NaN if it is unknown
 	scale float64 // what a gap is relative to
 	// doubt says why small gaps may not be trusted, or is empty.
 	doubt string
@@ -35,7 +35,7 @@ func optimumOf(p *problem) optimum {
 		}
 	}
 	if math.IsInf(o.value, 0) {
-		o.value = 0
+		return optimum{value: math.NaN(), doubt: "no run met the constraints with a finite objective, so there are no gaps"}
 	}
 	o.scale = cmp.Or(max(math.Abs(o.value), 1e-12*math.Abs(start)), 1)
 	switch {

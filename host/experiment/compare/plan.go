@@ -3,6 +3,7 @@ package compare
 import (
 	"cmp"
 	"fmt"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -42,7 +43,8 @@ type problem struct {
 	config             config.Config
 	methods            []*method
 
-	identity  string // see identify
+	identity  string                 // see identify
+	files     map[string]fs.FileInfo // as they were then
 	reference *job
 	optimum   optimum
 }

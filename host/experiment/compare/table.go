@@ -5,6 +5,7 @@ import (
 	"io"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/admmhost/admmhost/host/report"
 	"github.com/admmhost/admmhost/host/report/page"
@@ -61,7 +62,7 @@ func (p Problem) table(target float64) page.Table {
 	columns := slices.DeleteFunc(columnsFor(target), func(c column) bool {
 		return !slices.ContainsFunc(p.Methods, func(m Method) bool { return c.cell(m) != "" })
 	})
-	table := page.Table{Caption: fmt.Sprintf("%s: optimum %.10g", p.Name, p.Optimum)}
+	table := page.Table{Caption: p.Name + formatted(": optimum %.10g", float64(p.Optimum))}
 	for _, c := range columns {
 		table.Header = append(table.Header, c.header)
 	}
@@ -77,11 +78,15 @@ func (p Problem) table(target float64) page.Table {
 
 // remarks are the problem's notes, after the reasons for its failures.
 func (p Problem) remarks() []string {
-	var remarks []string
+	var reasons, remarks []string
+	names := map[string][]string{}
 	for _, m := range p.Methods {
-		if m.Error != "" {
-			remarks = append(remarks, m.Name+" failed: "+m.Error)
+		if names[m.Error] = append(names[m.Error], m.Name); m.Error != "" && len(names[m.Error]) == 1 {
+			reasons = append(reasons, m.Error)
 		}
+	}
+	for _, reason := range reasons {
+		remarks = append(remarks, strings.Join(names[reason], ", ")+" failed: "+reason)
 	}
 	return append(remarks, p.Notes...)
 }

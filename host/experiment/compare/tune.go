@@ -130,7 +130,10 @@ func (j *job) score() float64 {
 		return math.Inf(1)
 	}
 	last, optimum := j.Last[len(j.Last)-1], j.problem.optimum
-	if last.Violation > 0 {
+	switch {
+	case math.IsNaN(optimum.value):
+		return last.Objective
+	case last.Violation > 0:
 		return max(optimum.gap(last), last.Violation)
 	}
 	return (last.Objective - optimum.value) / optimum.scale

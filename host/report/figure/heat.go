@@ -80,8 +80,9 @@ func (a Axis) setUpNames(axis *plot.Axis, names []string, length vg.Length, upri
 func (h cells) Plot(c draw.Canvas, chart *plot.Plot) {
 	toX, toY := chart.Transforms(&c)
 	outline := func(column, row int) vg.Path {
+		const overlap = 0.5 // or a viewer's smoothing would leave seams
 		x, y := float64(column), float64(row)
-		return vg.Rectangle{Min: vg.Point{X: toX(x), Y: toY(y)}, Max: vg.Point{X: toX(x + 1), Y: toY(y + 1)}}.Path()
+		return vg.Rectangle{Min: vg.Point{X: toX(x), Y: toY(y)}, Max: vg.Point{X: toX(x+1) + overlap, Y: toY(y+1) + overlap}}.Path()
 	}
 	for i, value := range h.Values {
 		if math.Abs(value) > extreme || math.IsNaN(value) {

@@ -1,6 +1,8 @@
 package figure
 
 import (
+	"image/color"
+
 	"golang.org/x/image/font/sfnt"
 	"golang.org/x/image/math/fixed"
 	"gonum.org/v1/plot/font"
@@ -11,6 +13,15 @@ import (
 // outlined is a PDF canvas that draws text as shapes. The canvas's own text garbles all but ASCII,
 // and embeds a font that is larger than the figure.
 type outlined struct{ *vgpdf.Canvas }
+
+// SetColor implements vg.Canvas. The canvas takes a colour's parts as they come, premultiplied,
+// which would turn every band grey.
+func (c outlined) SetColor(shade color.Color) {
+	if straight, ok := shade.(color.NRGBA); ok {
+		shade = color.RGBA(straight)
+	}
+	c.Canvas.SetColor(shade)
+}
 
 // FillString implements vg.Canvas. A letter that the font lacks comes out as a box.
 func (c outlined) FillString(face font.Face, origin vg.Point, text string) {

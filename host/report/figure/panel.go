@@ -39,7 +39,7 @@ func (p Panel) draw(c draw.Canvas) {
 	// The plot would pad for this label as if a logarithmic axis were linear, and lose much height.
 	label, style := chart.Y.Label.Text, textStyle(labelSize)
 	chart.Y.Label.Text = ""
-	right := draw.Crop(c, labelSize+5, 0, 0, 0)
+	right := draw.Crop(c, labelSize+7, 0, 0, 0)
 	chart.Draw(right)
 	inside := chart.DataCanvas(right)
 	style.Rotation, style.XAlign, style.YAlign = math.Pi/2, draw.XCenter, draw.YTop

@@ -45,7 +45,7 @@ func layOut(f Figure) sheet {
 	rows := (count + columns - 1) / columns
 	panelWidth, panelHeight := vg.Length(290), vg.Length(215)
 	if columns == 1 {
-		panelWidth, panelHeight = 480, 280
+		panelWidth, panelHeight = 420, 260
 	}
 	s := sheet{panels: f.Panels, width: vg.Length(columns) * panelWidth, legend: entriesOf(f.Panels)}
 	s.placeLegend()
