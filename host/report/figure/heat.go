@@ -11,10 +11,7 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 )
 
-const (
-	barRoom  vg.Length = 72
-	barSteps           = 64
-)
+const barRoom vg.Length = 72
 
 // cells draws a heat map as rectangles, which stay sharp in every format.
 type cells struct {
@@ -101,6 +98,7 @@ func (h cells) Plot(c draw.Canvas, chart *plot.Plot) {
 
 // drawBar draws the scale as a heat map of one column.
 func (h cells) drawBar(c draw.Canvas) {
+	const barSteps = 64
 	low, high := h.colors.Min(), h.colors.Max()
 	scale := &Heat{Columns: []string{""}}
 	for i := range barSteps {
