@@ -15,7 +15,7 @@ type accSADMM struct {
 	lambda, dual   []float64 // λ and λ̃
 	multiplier     []float64 // λ + p·r(xᵐ), which estimates the dual solution
 	full           []float64 // ∇f2(x̃)
-	age            int       // s: epochs since the last restart
+	age            float64   // s: epochs since the last restart
 	guard          *safeguard
 }
 
@@ -32,6 +32,7 @@ func startAccSADMM(s *stepper, from iterate) *accSADMM {
 		total: s.newPoint(), output: s.pointAt(from),
 		lambda: s.vector(s.dualSize), dual: s.vector(s.dualSize), multiplier: s.vector(s.dualSize), full: s.vector(s.size),
 	}
+	s.carry(&a.age)
 	copy(a.multiplier, from.dual)
 	a.restart(a.output, a.multiplier)
 	if s.Lipschitz == 0 {
@@ -55,9 +56,10 @@ func (a *accSADMM) epoch() outputs {
 		a.guard.review(value)
 	}
 	m := float64(a.length)
-	theta1, theta2 := 1/(2+tau*float64(a.age)), (m-tau)/(tau*(m-1))
+	theta1, theta2 := 1/(2+tau*a.age), (m-tau)/(tau*(m-1))
 	a.metric.set((1+1/(float64(a.batch)*theta2))*a.lipschitz, 1/theta1) // [15]
 	clear(a.total.all)
+	home := a.x
 	for k := 1; k <= a.length && !a.stopped(); k++ {
 		a.step(theta1, theta2)
 		if k < a.length {
@@ -65,8 +67,9 @@ func (a *accSADMM) epoch() outputs {
 		}
 	}
 	a.endEpoch(theta1, theta2)
-	if a.guard != nil && !finite(kernel.Sum(a.output.x2)) && !a.stopped() && a.guard.backOff() {
-		return a.epoch()
+	if a.x != home { // so that every epoch ends with x in the same vector
+		copy(home.all, a.x.all)
+		a.x, a.previous = home, a.x
 	}
 	return outputs{point: a.output, pattern: a.x, dual: a.multiplier}
 }
@@ -85,7 +88,7 @@ func (a *accSADMM) step(theta1, theta2 float64) {
 
 func (a *accSADMM) endEpoch(theta1, theta2 float64) {
 	a.age++
-	m, next := float64(a.length), 1/(2+tau*float64(a.age))
+	m, next := float64(a.length), 1/(2+tau*a.age)
 	x, total, y := a.x.all, a.total.all, a.y.all
 
 	share := 1 / (1 + (m-1)*(theta1+theta2))

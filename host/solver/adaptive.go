@@ -3,7 +3,6 @@ package solver
 import (
 	"cmp"
 	"math"
-	"slices"
 
 	"github.com/admmhost/admmhost/internal/kernel"
 )
@@ -23,14 +22,21 @@ func newAdaptiveSADMM(s *stepper, from iterate) (method, error) {
 	if s.Batch == 0 && s.sum.Terms() <= 4*max(least, 50) {
 		s.useEveryTerm()
 	}
+	if s.peers != nil { // every step ends in a sum over the peers, so steps must be few
+		least = max(least, s.sum.Terms()/50)
+	}
 	s.chooseBatch(least)
 	s.length = max(cmp.Or(s.EpochLength, max(s.length/2, 20)), 3)
 	s.metric = s.newPreconditioner()
 	s.chooseSteps(from.x2)
-	return &adaptiveSADMM{
+	a := &adaptiveSADMM{
 		accSADMM: startAccSADMM(s, from), anchor: s.pointAt(from), last: s.pointAt(from),
-		anchorDual: slices.Clone(from.dual), firstBeta: slices.Clone(s.beta),
-	}, nil
+		anchorDual: s.vector(s.dualSize), firstBeta: s.vector(len(s.beta)),
+	}
+	copy(a.anchorDual, from.dual)
+	copy(a.firstBeta, s.beta)
+	s.carry(&a.firstMove)
+	return a, nil
 }
 
 // epoch restarts once the outputs have slowed down enough since the last restart, or that is a
@@ -38,10 +44,11 @@ func newAdaptiveSADMM(s *stepper, from iterate) (method, error) {
 func (a *adaptiveSADMM) epoch() outputs {
 	out := a.accSADMM.epoch()
 	move := a.movement()
+	out.doubt = a.drag()
 	copy(a.last.all, a.output.all)
 	if a.age == 1 {
 		a.firstMove = move
-	} else if move <= a.firstMove/10 || a.age > 2+a.run.epoch/4 {
+	} else if move <= a.firstMove/10 || a.age > float64(2+a.run.epoch/4) {
 		a.balance()
 		a.restart(a.output, a.multiplier)
 	}
@@ -65,6 +72,23 @@ func (a *adaptiveSADMM) movement() float64 {
 	return total
 }
 
+// drag is the decrease that the sum would allow if the penalties stopped holding x2 back. Where
+// they dominate the step, x2 creeps and the objective hardly moves, however far off it is.
+func (a *adaptiveSADMM) drag() float64 {
+	const safety = 30
+	force, part := a.gradient, a.spare[:a.size]
+	clear(force)
+	for j, b := range a.blocks {
+		p, rows := a.beta[j]*2*a.age/float64(a.length), b.dual.of(a.pull)
+		kernel.Combine(rows, p, a.output.images[j].a2, -p, a.last.images[j].a2)
+		b.A2.Adjoint(part[:a.weights], rows, a.cols)
+		kernel.Axpy(1, part[:a.weights], force[:a.weights])
+	}
+	copy(part, force)
+	a.metric.whiten(part)
+	return safety * kernel.Dot(force, part) / a.lipschitz
+}
+
 // balance moves each block's β half-way, in logarithms, to where its penalty would have been the
 // ratio of the multiplier's movement to x1's.
 func (a *adaptiveSADMM) balance() {
@@ -73,7 +97,7 @@ func (a *adaptiveSADMM) balance() {
 		kernel.Combine(part, 1, b.dual.of(a.multiplier), -1, b.dual.of(a.anchorDual))
 		dual := norm(part)
 		kernel.Combine(part, 1, a.output.images[j].a2, -1, a.anchor.images[j].a2)
-		ratio := math.Sqrt(dual / norm(part) / (a.beta[j] * float64(a.age+1)))
+		ratio := math.Sqrt(dual / norm(part) / (a.beta[j] * (a.age + 1)))
 		if a.Beta == 0 && !math.IsNaN(ratio) {
 			a.beta[j] = min(max(a.beta[j]*min(max(ratio, 0.2), 5), 1e-6*a.firstBeta[j]), 1e12*a.firstBeta[j])
 		}

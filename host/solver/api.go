@@ -5,6 +5,7 @@ package solver
 import (
 	"time"
 
+	"github.com/admmhost/admmhost/host/solver/internal/sum"
 	"github.com/admmhost/admmhost/internal/kernel"
 )
 
@@ -21,7 +22,14 @@ type Data struct {
 	// Scale multiplies each column of X as it is read, or is nil.
 	Scale     []float64
 	Intercept bool
+	// Peers is set when these are one share of the rows, and every peer makes the same calls.
+	Peers Peers
+	// OnDisk says that X does not fit in memory: it is then never copied, and is read in long runs.
+	OnDisk bool
 }
+
+// Peers are the processes among which the rows are divided.
+type Peers = sum.Peers
 
 // Options are the user's solver settings. A parameter left at zero is chosen from the data.
 type Options struct {
@@ -68,6 +76,8 @@ type Progress struct {
 	Nonzeros int
 	Point    Point     // valid only during Observe, unless it is a Result's
 	Mean     *Progress // the mean of all iterates so far; see Options.Ergodic
+	// Checkpoint copies out the solve's state. It is set only during Observe, and not in a last epoch.
+	Checkpoint func() *Checkpoint
 }
 
 // Status says why a solve ended.
@@ -93,4 +103,6 @@ type Result struct {
 	Method, Detail string
 	// Memory counts the bytes in a stochastic method's vectors and tables.
 	Memory int
+	// Restarted says that Resume could use only its checkpoint's point.
+	Restarted bool
 }

@@ -16,13 +16,14 @@ type baseline struct {
 	growth  float64 // the penalty over β
 }
 
-func newBaseline(s *stepper, from iterate) baseline {
+func newBaseline(s *stepper, from iterate) *baseline {
 	s.choose(from.x2)
 	if s.Beta == 0 {
 		// ACC-SADMM's penalty grows from 2β with every epoch; a fixed one must start where that gets to.
 		kernel.Scale(s.beta, 10, s.beta)
 	}
-	b := baseline{stepper: s, x: s.pointAt(from), lambda: s.vector(s.dualSize), growth: 1}
+	b := &baseline{stepper: s, x: s.pointAt(from), lambda: s.vector(s.dualSize), growth: 1}
+	s.carry(&b.growth)
 	copy(b.lambda, from.dual)
 	if s.Ergodic {
 		b.mean = s.newPoint()

@@ -1,6 +1,7 @@
 package solver
 
 import (
+	"github.com/admmhost/admmhost/host/solver/internal/qp"
 	"math"
 	"slices"
 
@@ -20,43 +21,55 @@ type dualPoint struct {
 	taker       int
 }
 
-// tightenBound raises n.lower if the gap is about to close. Otherwise it forecasts the gap, which
-// costs no pass. proven says whether the problem has a bound to wait for.
-func (n *newton) tightenBound(goal float64) (forecast float64, proven bool) {
+// bound is what the multipliers say about the optimum.
+type bound struct {
+	lower float64 // proven, or -Inf
+	// forecast is the gap that a proof would about show, when that is too large to be worth a pass.
+	forecast float64
+	// exists says that the problem has a bound to wait for.
+	exists bool
+}
+
+// findBound proves a lower bound if the gap is about to close.
+func (n *newton) findBound(goal float64) bound {
+	b := bound{lower: math.Inf(-1), forecast: math.Inf(1)}
 	_, known := n.Loss.(loss.Dual)
 	if !known || slices.ContainsFunc(n.split, func(b splitBlock) bool { _, ok := b.H1.(prox.Dual); return !ok }) {
-		return math.Inf(1), false
+		return b
 	}
-	point := n.current.point
+	x, d := n.current.point.x2, n.guessDual()
 	if math.Abs(n.current.objective) < floorShare*n.atZero {
-		n.lower = max(n.lower, -n.linear.Conjugate(0, nil)-n.conjugates(n.guessDual(), 0))
+		b.lower = n.dualValue(d, 0, nil) // 0 is a dual point too, and the best one here
 	}
-	d := n.guessDual()
 	if !n.canBalance(d.free) {
-		return math.Inf(1), false
+		return b
 	}
 	ignored := 0.0
 	for _, i := range d.free {
-		ignored += n.pull[i] * point.x2[i]
+		ignored += n.pull[i] * x[i]
 	}
 	t := n.shrink(d)
-	forecast = n.current.penalties + t*(kernel.Dot(n.gradient, point.x2)+ignored) + n.conjugates(d, t) + (1-t)*(1-t)*math.Abs(n.value)/10
+	forecast := n.current.penalties + t*(kernel.Dot(n.gradient, x)+ignored) + n.conjugates(d, t) + (1-t)*(1-t)*math.Abs(n.value)/10
 	if forecast > goal {
-		return forecast, true
+		b.forecast, b.exists = forecast, true
+		return b
 	}
 	var change []float64
-	if len(d.free) > 0 {
+	if len(d.free) > 0 && !n.balanced(d) {
 		if change = n.balance(d); change == nil {
-			return math.Inf(1), false
+			return b
 		}
 		t = n.shrink(d)
 	}
-	lower := -n.linear.Conjugate(t, change) - n.conjugates(d, t)
-	if !finite(lower) {
-		return math.Inf(1), false
+	if lower := n.dualValue(d, t, change); finite(lower) {
+		b.lower, b.exists = max(b.lower, lower), true
 	}
-	n.lower = max(n.lower, lower)
-	return math.Inf(1), true
+	return b
+}
+
+// dualValue is the dual objective at t times the multipliers, with the rows' slopes changed.
+func (n *newton) dualValue(d dualPoint, t float64, change []float64) float64 {
+	return -n.linear.Conjugate(t, change) - n.conjugates(d, t)
 }
 
 // guessDual takes the multipliers as they stand. Where a weight's own term cannot take up its
@@ -105,15 +118,25 @@ func (n *newton) canBalance(free []int32) bool {
 		return !n.coupled()
 	}
 	size := float64(len(free))
-	return size <= float64(n.cols) && (!n.coupled() || n.cols <= 4*mostPaired) ||
+	return len(free) == 0 || int(free[0]) >= n.weights ||
 		size*size*(float64(n.sum.Terms())+size)/50 < 10*n.sum.Work()+1e7
+}
+
+// balanced reports whether the pull on the free entries is only rounding already, as it is on the
+// intercept of least squares.
+func (n *newton) balanced(d dualPoint) bool {
+	if !n.quadratic() || int(d.free[0]) < n.weights {
+		return false
+	}
+	// The intercept's curvature is 1, and its optimum differs from it by less than the targets do.
+	return norm(n.pull[n.weights:])*math.Sqrt(2*math.Abs(n.current.objective)) <= 1e-4*n.goal(n.current.objective) && n.linear.Outputs() == n.linear.Width()
 }
 
 // balance changes the rows' slopes, as a Newton step in the free entries would, so that the pull on
 // those entries vanishes. It returns the change, or nil if that fails.
 func (n *newton) balance(d dualPoint) []float64 {
 	var free workingSet
-	free.assign(slices.Clone(d.free), n.size, n.linear.Width())
+	free.assign(slices.Clone(d.free), n.size, n.cols)
 	step, size := free.gather(n.pull), 0.0
 	var diagonal []float64
 	if n.linear.IsSignal() {
@@ -124,7 +147,7 @@ func (n *newton) balance(d dualPoint) []float64 {
 			}
 		}
 	} else {
-		h := n.linear.Dense(sum.Request{Set: free.entries}).H
+		h := n.linear.Dense(sum.Request{Set: free.entries}).H.(qp.Factorable)
 		if !h.Factor(nil, nil) {
 			return nil
 		}

@@ -4,9 +4,8 @@ import (
 	"context"
 	"errors"
 	"math"
-	"time"
 
-	"github.com/admmhost/admmhost/internal/kernel"
+	"github.com/admmhost/admmhost/host/solver/internal/state"
 )
 
 // engine is what the driver runs: a first-order method with its judge, or Newton's.
@@ -18,6 +17,8 @@ type engine interface {
 	describe() (method, detail string)
 	// defaultPasses is a budget in which solvable problems converge.
 	defaultPasses() float64
+	// persist saves or restores all that the next epochs depend on, besides the verdict.
+	persist(a *state.Archive)
 }
 
 // verdict is what an engine knows about its finished point.
@@ -33,85 +34,74 @@ type verdict struct {
 	mean  *verdict
 }
 
-// run is one solve: the problem, the settings, and the count of the work done.
-type run struct {
-	*instance
-	Options
-	ctx  context.Context
-	team *kernel.Team
-	warm bool
-
-	began    time.Time
-	excluded time.Duration // spent outside the method
-	epoch    int
-	steps    int
-	passes   float64
-	memory   int
-	atZero   float64 // |F(0)|, or 0 while it is unknown
+// driver runs an engine until it converges, fails or uses up its budget.
+type driver struct {
+	*run
+	engine engine
+	best   verdict
+	watch  watchdog
+	// resumed says that the engine's verdict has been judged already.
+	resumed bool
 }
 
-var errOutOfTime = errors.New("solver.max_time has passed")
-
-func (r *run) stopped() bool { return r.ctx.Err() != nil }
-
-// floorShare of |F(0)| stands for |F| where F nears 0.
-const floorShare = 1e-12
-
-// scaleOf is what a gap is relative to.
-func (r *run) scaleOf(objective float64) float64 {
-	return max(math.Abs(objective), floorShare*r.atZero)
+func newDriver(r *run, e engine) *driver {
+	return &driver{run: r, engine: e, best: verdict{point: r.newIterate()}, watch: watchdog{run: r}}
 }
 
-// goal is the largest gap that counts as converged at the objective.
-func (r *run) goal(objective float64) float64 { return r.Tol * r.scaleOf(objective) }
-
-// drive runs the engine until it converges, fails or uses up its budget.
-func (r *run) drive(e engine) Result {
-	best, status := r.iterateUntilEnd(e, r.budget(e))
-	result := Result{Progress: r.progress(best), Status: status, Memory: r.memory}
-	result.Method, result.Detail = e.describe()
-	return result
-}
-
-func (r *run) budget(e engine) float64 {
-	switch {
-	case r.MaxPasses > 0:
-		return r.MaxPasses
-	case r.MaxTime > 0:
-		return math.Inf(1)
-	}
-	return e.defaultPasses()
-}
-
-func (r *run) iterateUntilEnd(e engine, budget float64) (*verdict, Status) {
-	best, watch := &verdict{point: r.newIterate()}, watchdog{run: r}
+func (d *driver) drive() Status {
+	budget := d.budget()
 	for {
-		v := e.verdict()
-		r.learnFloor(v)
-		status := watch.judge(v)
-		if r.epoch == 0 || status == Converged || r.better(v, best) {
-			v.copyTo(best)
-		}
-		if r.Observe != nil && finite(v.objective) {
-			r.outside(func() { r.Observe(r.progress(v)) })
-		}
-		if status == "" && r.passes >= budget {
-			status = r.outOfBudget(MaxPasses)
-		}
-		if status == "" && !r.stopped() {
-			r.epoch++
-			e.advance()
-		}
-		if status != Converged && r.stopped() {
-			status = Interrupted
-			if errors.Is(context.Cause(r.ctx), errOutOfTime) {
-				status = r.outOfBudget(MaxTime)
+		if !d.resumed {
+			if status := d.review(d.engine.verdict()); status != "" {
+				return status
 			}
 		}
-		if status != "" {
-			return best, status
+		if d.resumed = false; d.passes >= budget {
+			return d.outOfBudget(MaxPasses)
+		}
+		if d.agreeToStop(); !d.stopped() {
+			d.epoch++
+			d.engine.advance()
+		}
+		if d.stopped() {
+			if errors.Is(context.Cause(d.ctx), errOutOfTime) || d.agreed == MaxTime {
+				return d.outOfBudget(MaxTime)
+			}
+			return Interrupted
 		}
 	}
+}
+
+// review judges an epoch, keeps its point if that is the best, and reports it.
+func (d *driver) review(v *verdict) Status {
+	d.learnFloor(v)
+	if beaten := v.objective - d.best.objective - 2*math.Abs(d.best.slack); d.epoch > 0 && d.best.violation <= d.Tol && beaten > v.gap && !v.bounded {
+		v.gap = beaten
+	}
+	status := d.watch.judge(v)
+	if d.epoch == 0 || status == Converged || d.better(v, &d.best) {
+		v.copyTo(&d.best)
+	}
+	if d.Observe != nil && finite(v.objective) {
+		d.outside(func() {
+			p := d.progress(v)
+			if status == "" {
+				p.Checkpoint = d.checkpoint
+			}
+			d.Observe(p)
+		})
+	}
+	return status
+}
+
+func (d *driver) budget() float64 {
+	switch {
+	case d.MaxPasses > 0:
+		return d.MaxPasses
+	case d.MaxTime > 0:
+		return math.Inf(1)
+	}
+	return d.engine.defaultPasses()
 }
 
 func (r *run) outOfBudget(status Status) Status {
@@ -132,15 +122,16 @@ func (r *run) learnFloor(v *verdict) {
 	}
 }
 
-// better prefers the point that meets the constraints, and then the lower objective.
+// better prefers the point that nearly meets the constraints, and then the lower objective, with
+// what meeting them would cost.
 func (r *run) better(v, than *verdict) bool {
 	if !finite(v.objective) || !finite(v.violation) {
 		return false
 	}
-	if worst := max(v.violation, than.violation); worst > max(r.Tol, 1e-9) {
+	if max(v.violation, than.violation) > max(r.Tol, 1e-3) {
 		return v.violation <= than.violation
 	}
-	return !(v.objective > than.objective)
+	return !(v.objective+2*math.Abs(v.slack) > than.objective+2*math.Abs(than.slack))
 }
 
 func (v *verdict) copyTo(dst *verdict) {
@@ -148,30 +139,4 @@ func (v *verdict) copyTo(dst *verdict) {
 	point.set(v.point)
 	*dst = *v
 	dst.point, dst.mean = point, nil
-}
-
-// outside runs f with the method's clock stopped.
-func (r *run) outside(f func()) {
-	began := time.Now()
-	f()
-	r.excluded += time.Since(began)
-}
-
-func (r *run) progress(v *verdict) Progress {
-	p := Progress{
-		Epoch: r.epoch, Steps: r.steps, Passes: r.passes, Seconds: (time.Since(r.began) - r.excluded).Seconds(),
-		Objective: v.objective, Violation: v.violation, Residual: v.residual,
-		Bounded: v.bounded, Nonzeros: nonzeros(v.point.x2[:r.weights]), Point: r.leave(v.point),
-	}
-	if !(v.gap <= 0) {
-		p.Gap = v.gap / r.scaleOf(v.objective)
-	}
-	if !finite(p.Gap) {
-		p.Gap, p.Bounded = math.Inf(1), false
-	}
-	if v.mean != nil {
-		mean := r.progress(v.mean)
-		mean.Seconds, p.Mean = p.Seconds, &mean
-	}
-	return p
 }

@@ -17,7 +17,8 @@ type outputs struct {
 	point   *point // its answer
 	pattern *point // its last prox outputs
 	dual    []float64
-	mean    *point // of all its iterates, or nil
+	mean    *point  // of all its iterates, or nil
+	doubt   float64 // a part of the gap that the objective's history may not show
 }
 
 // firstOrder is the engine that runs a method.
@@ -39,7 +40,7 @@ func startFirstOrder(s *stepper, m namedMethod, from iterate) (*firstOrder, erro
 	if err != nil {
 		return nil, err
 	}
-	f := &firstOrder{stepper: s, name: m.name, method: started}
+	f := &firstOrder{stepper: s, name: m.name, method: started, referee: referee{lower: math.Inf(-1)}}
 	f.current.point = from
 	s.outside(func() {
 		if s.H2 != nil && s.H2.Traits().Constraint {
@@ -73,7 +74,7 @@ func (f *firstOrder) advance() {
 			f.judge(v.mean, out.mean, out.mean, out.dual)
 		}
 		f.history = append(f.history, v.objective)
-		v.gap = f.estimate() + math.Abs(slack) + math.Abs(v.slack)
+		v.gap = f.estimate() + out.doubt + math.Abs(slack) + math.Abs(v.slack)
 		f.referee.rule(f.run, v)
 	})
 }
@@ -109,12 +110,12 @@ func (f *firstOrder) evaluate(v *verdict) {
 	v.objective, v.gap, v.bounded = f.sum.Value(v.point.x2)+v.penalties, math.Inf(1), false
 }
 
-// estimate guesses the gap from how far the objective has moved over the last quarter of the run.
-// At the O(1/epochs) rate that is a third of the gap, and at any faster rate it is more.
+// estimate guesses the gap from how far the objective has moved over the last half of the run.
+// At the O(1/epochs) rate that is the gap, and at any faster rate it is more.
 func (f *firstOrder) estimate() float64 {
-	const leastLag, samples, safety = 5, 16, 8
+	const leastLag, samples, safety = 5, 16, 10
 	last := len(f.history) - 1
-	lag := max(last/4, leastLag)
+	lag := max(last/2, leastLag)
 	if lag > last {
 		return math.Inf(1)
 	}

@@ -20,14 +20,18 @@ func (n *newton) judge() {
 	n.shareDual(v.point, n.pull)
 
 	previous, goal := v.gap, n.goal(v.objective)
-	forecast, proven := n.tightenBound(goal)
-	v.gap, v.bounded = v.objective-n.lower, true
+	b := n.findBound(goal)
+	v.gap, v.bounded = v.objective-b.lower, true
 	if !(v.gap <= goal) {
 		caution := 10.0
-		if proven {
+		if b.exists {
 			caution = 1000
 		}
-		if estimate := min(caution*n.estimate(), forecast); estimate < v.gap {
+		estimate := caution * n.estimate()
+		if estimate > goal && finite(b.forecast) {
+			estimate = max(b.forecast, min(estimate/caution, math.Abs(v.objective)))
+		}
+		if estimate < v.gap {
 			v.gap, v.bounded = estimate, false
 		}
 	}

@@ -16,7 +16,11 @@ type instance struct {
 	sum     sum.Sum
 	linear  *sum.Linear // the same sum, or nil where it is not a linear model
 	blocks  []block
+	peers   Peers // among whom the sum is divided, or nil
+	onDisk  bool
 	squares []float64 // see stiffness
+
+	atZero float64 // |F(0)|, or 0 while it is unknown
 
 	cols     int // of every variable
 	weights  int // length of x2 without the intercept

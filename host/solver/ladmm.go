@@ -4,7 +4,7 @@ import "cmp"
 
 // linearizedADMM takes the full gradient at every step. It is the deterministic reference, and
 // costs a pass a step.
-type linearizedADMM struct{ baseline }
+type linearizedADMM struct{ *baseline }
 
 func newLinearizedADMM(s *stepper, from iterate) (method, error) {
 	s.useEveryTerm()

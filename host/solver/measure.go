@@ -1,6 +1,10 @@
 package solver
 
-import "github.com/admmhost/admmhost/internal/kernel"
+import (
+	"math"
+
+	"github.com/admmhost/admmhost/internal/kernel"
+)
 
 // measures are the parts of the objective and of the constraint at one point.
 type measures struct {
@@ -39,7 +43,7 @@ func (in *instance) measure(it iterate) measures {
 }
 
 // violation returns the relative size of the block's residual r, and λᵀr. The floor keeps a
-// constraint such as A·w = 0, all of whose terms vanish, within reach.
+// constraint such as A·w = 0, all of whose terms vanish, within reach, even where w does.
 func (in *instance) violation(b *block, it iterate) (relative, slack float64) {
 	x1, dual := b.x1.of(it.x1), b.dual.of(it.dual)
 	r, a1 := make([]float64, len(dual)), make([]float64, len(dual))
@@ -48,7 +52,8 @@ func (in *instance) violation(b *block, it iterate) (relative, slack float64) {
 		b.H1.Prox(x1, r, in.cols, projectionStep)
 	}
 	b.A1.Apply(a1, x1, in.cols)
-	scale := max(norm(a1), norm(b.B), 1e-3*b.A2.Norm()*norm(it.x2[:in.weights]))
+	size := max(norm(it.x2[:in.weights]), math.Sqrt(in.atZero/kernel.Sum(in.stiffness())))
+	scale := max(norm(a1), norm(b.B), 1e-3*b.A2.Norm()*size)
 	kernel.Axpy(1, a1, r)
 	if residual := norm(r); residual != 0 {
 		relative = residual / max(scale, residual)

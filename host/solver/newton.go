@@ -6,6 +6,7 @@ import (
 	"github.com/admmhost/admmhost/host/solver/internal/qp"
 	"github.com/admmhost/admmhost/host/solver/internal/sum"
 	"github.com/admmhost/admmhost/internal/kernel"
+	"github.com/admmhost/admmhost/sdk/loss"
 	"github.com/admmhost/admmhost/sdk/prox"
 )
 
@@ -22,7 +23,6 @@ type newton struct {
 	value    float64   // of the sum
 	gradient []float64 // of the sum
 	pull     []float64 // minus the gradient of the sum and of the split penalties
-	lower    float64   // the best proven bound on the optimum
 
 	set       workingSet
 	hessian   qp.Hessian
@@ -47,9 +47,9 @@ const (
 )
 
 // newNewton reports false where the problem's structure or size does not suit the method.
-func newNewton(r *run, from iterate) (*newton, bool) {
+func newNewton(r *run, from iterate, last *newton) (*newton, bool) {
 	p, ok := sortPenalties(r.instance)
-	n := &newton{run: r, penalties: p, curved: r.sum.(sum.Curved), lower: math.Inf(-1), length: math.Inf(1), damping: firstDamping, care: 1, urgency: 1}
+	n := &newton{run: r, penalties: p, curved: r.sum.(sum.Curved), length: math.Inf(1), damping: firstDamping, care: 1, urgency: 1}
 	if !ok || !n.choosePlan() {
 		return nil, false
 	}
@@ -66,7 +66,9 @@ func newNewton(r *run, from iterate) (*newton, bool) {
 		n.admm = n.newSplit(from, n.splitsOwn())
 	}
 	n.gradient, n.pull = make([]float64, n.size), make([]float64, n.size)
-	n.value = n.expand(n.gradient, from.x2)
+	if !n.inherit(last) {
+		n.value = n.expand(n.gradient, from.x2)
+	}
 	n.current.measures = n.measure(from)
 	n.judge()
 	return n, true
@@ -102,7 +104,7 @@ func (n *newton) updateModel() {
 	switch {
 	case n.plan == byCoordinates:
 		s := n.survey()
-		if !stale && s.outside <= s.inside/2 {
+		if !stale && s.outside <= s.inside/2 && n.set.holds(s.moving) {
 			return
 		}
 		if entries := s.choose(n.room()); len(entries) > 0 {
@@ -131,16 +133,21 @@ func (n *newton) setEntries(entries []int32) {
 
 // stale reports whether a new Hessian is worth its cost.
 func (n *newton) stale() bool {
-	const mostDrift = 0.3
 	if n.quadratic() && n.exact {
 		return false
 	}
 	last := len(n.lengths) - 1
-	if n.age >= 4 && n.lengths[last] > 0.1*n.lengths[last-3] {
-		n.care *= 3 // it converges too slowly
+	if n.age >= 3 && n.lengths[last] > 0.03*n.lengths[last-2] && float64(n.age)*n.sum.Work() > n.buildWork {
+		n.care *= 2 // it converges too slowly
 		return true
 	}
-	return !n.quadratic() && (!n.whole || n.drift > mostDrift || n.exact && n.buildWork < n.sum.Work())
+	return n.outdated()
+}
+
+// outdated reports whether the curvature has changed enough to pay for a new Hessian.
+func (n *newton) outdated() bool {
+	const mostDrift = 0.3
+	return !n.quadratic() && (!n.whole || n.drift > mostDrift || n.buildWork < n.sum.Work())
 }
 
 // solveModel returns the finished minimiser of the model.
@@ -152,6 +159,7 @@ func (n *newton) solveModel() iterate {
 		for at, i := range n.set.entries {
 			m.Own[at] = n.ownAt(int(i))
 		}
+		n.confine(m)
 	}
 	x := make([]float64, len(n.set.entries))
 	if n.admm == nil {
@@ -164,10 +172,26 @@ func (n *newton) solveModel() iterate {
 	for at, i := range n.set.entries {
 		trial.x2[i] = x[at]
 	}
+	n.centreIntercept(trial.x2[n.weights:])
 	if n.admm != nil && finite(kernel.Sum(x)) {
 		n.finishSplit(trial)
 	}
 	return trial
+}
+
+// confine keeps each entry from moving any row's class score further than the model holds. In
+// sparse data, a rare column whose rows are all well fitted has almost no curvature, and its wild
+// step would make the line search cut everyone's.
+func (n *newton) confine(m qp.Model) {
+	const mostMove = 4
+	columns, ok := m.H.(*qp.Columns)
+	if !ok || n.steps == 0 || n.Loss.Traits().Targets == loss.Numbers {
+		return
+	}
+	for at, x := range m.Origin {
+		reach := mostMove / columns.Peak(at)
+		m.Own[at].Lower, m.Own[at].Upper = max(m.Own[at].Lower, x-reach), min(m.Own[at].Upper, x+reach)
+	}
 }
 
 // effort spends about as much on a model as on the pass and the Hessian around it.
@@ -179,6 +203,9 @@ func (n *newton) effort(m qp.Model) qp.Effort {
 	e := qp.Effort{Least: 0.01, Most: 1e-4, Work: n.urgency * (n.sum.Work()/2 + 2e4), Noise: 1e-31 * size, Stopped: n.stopped, Team: n.team}
 	if n.exact {
 		e.Most = 1e-6
+	}
+	if n.rough() && n.admm == nil {
+		e.Least, e.Most = 0.1, 0.01
 	}
 	if n.exact && n.quadratic() {
 		e.Most, e.Work = 1e-20, 2*e.Work
@@ -211,8 +238,13 @@ func (n *newton) takeStep(trial iterate) {
 	before := n.set.gather(n.gradient)
 	step, product := n.set.gather(trial.x2), make([]float64, len(before))
 	kernel.Axpy(-1, n.set.gather(point.x2), step)
-	n.hessian.Mul(product, step)
-	length, slope := kernel.Dot(step, product), kernel.Dot(step, before)
+	length, slope := 0.0, kernel.Dot(step, before)
+	if columns, ok := n.hessian.(*qp.Columns); ok && n.admm == nil {
+		length = columns.Length()
+	} else {
+		n.hessian.Mul(product, step)
+		length = kernel.Dot(step, product)
+	}
 	measured := n.measure(trial)
 	linear := slope + measured.penalties - n.current.penalties
 	if !n.improves(linear + length/2) {
@@ -276,7 +308,7 @@ func (n *newton) improves(change float64) bool {
 // learn corrects a dense Hessian that is not exact by the change in the gradient along a step.
 func (n *newton) learn(step, product, change []float64, share float64) {
 	dense, ok := n.hessian.(*qp.Dense)
-	if !ok || n.exact && n.quadratic() || n.length < 1e-24*math.Abs(n.value) {
+	if !ok || n.exact && n.quadratic() || n.outdated() || n.length < 1e-24*math.Abs(n.value) {
 		return
 	}
 	kernel.Scale(change, 1/share, change)

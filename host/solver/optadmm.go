@@ -9,7 +9,7 @@ import (
 // optADMM is stochastic ADMM with Nesterov's averaging (Azadi and Sra 2014): the steps move z, and
 // the iterate x trails it. Its smooth part converges faster than stocADMM's, its noise does not.
 type optADMM struct {
-	baseline
+	*baseline
 	z      *point
 	middle []float64
 	decay  float64
@@ -18,6 +18,7 @@ type optADMM struct {
 func newOptADMM(s *stepper, from iterate) (method, error) {
 	a := &optADMM{baseline: newBaseline(s, from), z: s.pointAt(from), middle: s.vector(s.size)}
 	a.decay = a.sigma(s.lipschitz / float64(s.length))
+	s.carry(&a.decay)
 	return a, nil
 }
 

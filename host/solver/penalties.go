@@ -95,14 +95,7 @@ func (p *penalties) sparsifies() bool { return slices.ContainsFunc(p.own, kinked
 
 // splitsEntrywise reports whether no split operator mixes weights.
 func (p *penalties) splitsEntrywise() bool {
-	return !slices.ContainsFunc(p.split, func(b splitBlock) bool {
-		for row := range b.entries.Rows {
-			if b.entries.Start[row+1]-b.entries.Start[row] > 1 {
-				return true
-			}
-		}
-		return false
-	})
+	return !slices.ContainsFunc(p.split, func(b splitBlock) bool { return b.entries.Stored() > b.entries.Rows })
 }
 
 // newSplit sets up ADMM on the split blocks, from the iterate. With splitOwn, the own terms are its

@@ -26,6 +26,7 @@ const (
 	mostSparse   = 200 << 20 // numbers in a sparse factor
 	mostCopied   = 200 << 20 // entries of the data in a second, column-wise copy
 	mostDiffered = 400       // entries of a Hessian that is found by differences
+	roughCare    = 0.35      // share of the usual sample in a Hessian that serves one step
 	mostPaired   = 32        // classes whose pairs are gone through one by one
 )
 
@@ -38,15 +39,15 @@ func (n *newton) choosePlan() bool {
 		}
 		return n.size <= mostDiffered
 	}
-	width, rows := n.linear.Width(), n.sum.Terms()
-	blocks := width
+	width, rows := n.linear.Width(), n.sum.Terms()*n.linear.Width()/n.cols
+	blocks := n.cols
 	if n.coupled() {
 		blocks = 1
 	}
 	block := n.size / blocks
-	copyable := n.linear.Stored() <= mostCopied
-	fits := float64(blocks)*float64(block)*float64(block) <= mostDense && !n.linear.IsSignal() && (!n.coupled() || width <= mostPaired)
-	wide := n.linear.IsSignal() || block > 200 && (width != n.cols || 2*rows < block)
+	copyable := n.copyable()
+	fits := float64(blocks)*float64(block)*float64(block) <= mostDense && n.hasRoomFor(16*float64(blocks*block*block)) && !n.linear.IsSignal() && (!n.coupled() || width <= mostPaired)
+	wide := n.linear.IsSignal() || block > 200 && 2*rows < block
 	switch {
 	case len(n.split) == 0:
 		n.plan = byCoordinates
@@ -55,7 +56,8 @@ func (n *newton) choosePlan() bool {
 		n.plan = bySparseFactor
 	case fits && block <= smallDense:
 		n.plan = byDenseFactor
-	case n.sparsifies() && n.splitsEntrywise() && (fits || copyable):
+	case n.sparsifies() && (n.splitsEntrywise() && fits || copyable && (n.splitsEntrywise() || rows < 4*n.size/n.cols)):
+		// With many rows, a graph's many ADMM steps are cheaper on batches, in the general engine.
 		n.plan = byCoordinates
 	case fits:
 		n.plan = byDenseFactor
@@ -67,6 +69,12 @@ func (n *newton) choosePlan() bool {
 	return true
 }
 
+// copyable reports whether the data may be copied column by column.
+func (n *newton) copyable() bool {
+	stored := n.linear.Stored()
+	return n.peers == nil && !n.onDisk && stored <= mostCopied && n.hasRoomFor(24*float64(stored))
+}
+
 func (n *newton) coupled() bool { return n.linear != nil && n.Loss.Traits().Coupling == loss.Simplex }
 
 // width is the number of outputs that the Hessian tells apart.
@@ -74,14 +82,14 @@ func (n *newton) width() int {
 	if n.linear == nil || n.plan == bySparseFactor {
 		return 1
 	}
-	return n.linear.Width()
+	return n.cols
 }
 
 // splitsOwn reports whether ADMM takes the own terms too, as a factored x step cannot.
 func (n *newton) splitsOwn() bool { return n.plan != byCoordinates && !n.own.vanishes() }
 
 func (n *newton) planSparse() bool {
-	if n.linear.Stored()*n.linear.Width() > mostCopied/4 {
+	if !n.copyable() || n.linear.Stored()*n.linear.Width() > mostCopied/4 {
 		return false
 	}
 	n.flat = n.flatten(kernel.RowNumbers(n.size), !n.own.vanishes())
@@ -94,23 +102,45 @@ func (n *newton) planSparse() bool {
 	return true
 }
 
+func (n *newton) marginsPerRow() int {
+	if n.linear == nil {
+		return n.size
+	}
+	return n.linear.Width()
+}
+
+// rough reports whether the point is still moving so fast that a model will serve only one step.
+func (n *newton) rough() bool {
+	return !n.quadratic() && !(n.length < 0.1*math.Abs(n.value))
+}
+
 // room is the size of working set whose Hessian costs about a pass.
 func (n *newton) room() int {
-	return min(int(math.Cbrt(10*n.sum.Work()*float64(n.width()))), n.sum.Terms()*n.width()/2)
+	blocks := float64(n.width())
+	if n.coupled() {
+		blocks = 1
+	}
+	return min(int(blocks*math.Cbrt(20*n.sum.Work()/blocks)), n.sum.Terms()*n.marginsPerRow()/2)
 }
 
 // buildHessian takes the Hessian on the working set, at the current point.
 func (n *newton) buildHessian() {
-	request := sum.Request{Set: n.set.entries, Damping: n.damping, Care: n.care, Seed: n.Seed + uint64(n.epoch)}
+	request := sum.Request{Set: n.set.entries, Damping: n.damping, Care: n.care, Old: n.hessian, Seed: n.Seed + uint64(n.epoch)}
+	if n.rough() {
+		request.Care *= roughCare
+	}
+	if n.quadratic() {
+		request.Damping = 0
+	}
 	n.exact, n.buildWork = true, 0
-	switch {
-	case n.plan == bySparseFactor:
+	build := n.curved.Dense
+	if n.plan == byCoordinates && n.linear != nil && n.prefersColumns() {
+		build = n.linear.Coordinates
+	}
+	if n.plan == bySparseFactor {
 		n.hessian.(*qp.Sparse).SetCurvature(n.linear.RowWeights(n.damping))
-	case n.plan == byCoordinates && n.linear != nil && n.prefersColumns():
-		n.hessian = n.linear.Coordinates(request)
-	default:
-		n.hessian = nil // so that the old one's memory can serve the new
-		estimate := n.curved.Dense(request)
+	} else {
+		estimate := build(request)
 		n.hessian, n.exact, n.buildWork = estimate.H, estimate.Exact, estimate.Work
 	}
 	n.drift, n.age = 0, 0
@@ -127,12 +157,19 @@ func (n *newton) prefersColumns() bool {
 		numbers /= float64(n.width())
 	}
 	switch {
+	case !n.copyable():
+		return false
 	case n.linear.IsSignal() || numbers > mostDense || n.coupled() && n.width() > mostPaired:
 		return true
-	case size <= 300 || n.linear.Stored() > mostCopied || float64(n.linear.Stored()) > 4*math.Pow(float64(n.size/n.width()), 2):
+	case size <= 200 || float64(n.linear.Stored()) > 4*math.Pow(float64(n.size/n.width()), 2):
 		return false
 	}
-	return numbers > 4*float64(n.linear.StoredIn(n.set.entries))
+	// A dense Hessian costs more to build and less to solve accurately.
+	worth := 6.0
+	if n.rough() {
+		worth = 0.25
+	}
+	return numbers > worth*n.linear.StoredIn(n.set.entries)
 }
 
 func (n *newton) describe() (method, detail string) {

@@ -47,11 +47,17 @@ func (r *run) leave(it iterate) Point {
 	moved := slices.Clone(it.x2)
 	r.linear.MoveIntercept(moved, -1)
 	copy(p.Intercept, moved[r.weights:])
-	if r.Loss.Traits().Coupling == loss.Simplex {
-		mean := kernel.Sum(p.Intercept) / float64(r.cols)
-		for c := range p.Intercept {
-			p.Intercept[c] -= mean
-		}
-	}
+	r.centreIntercept(p.Intercept)
 	return p
+}
+
+// centreIntercept removes the shift common to all classes, which softmax cannot see.
+func (in *instance) centreIntercept(intercept []float64) {
+	if len(intercept) == 0 || in.Loss.Traits().Coupling != loss.Simplex {
+		return
+	}
+	mean := kernel.Sum(intercept) / float64(len(intercept))
+	for c := range intercept {
+		intercept[c] -= mean
+	}
 }

@@ -5,17 +5,21 @@ import (
 	"flag"
 	"math"
 	"testing"
+
+	"github.com/admmhost/admmhost/internal/problem"
+	"github.com/admmhost/admmhost/sdk/linop"
 )
 
 var (
-	examples  = flag.Int("examples", 150, "random problems for each property")
+	examples  = flag.Int("examples", 200, "random problems for each property")
+	budget    = flag.Float64("passes", 1500, "budget of the first-order methods on random problems")
 	firstSeed = flag.Uint64("seed", 0, "seed of the first random problem")
 )
 
 func solve(t testing.TB, e example, options Options) Result {
 	t.Helper()
 	options.Threads = max(options.Threads, 1)
-	if testing.Verbose() && *examples == 1 {
+	if testing.Verbose() && *examples == 1 && options.Observe == nil {
 		options.Observe = func(p Progress) {
 			t.Logf("epoch %d: objective %.15g, gap %.2g (%v), violation %.2g, %d nonzeros", p.Epoch, p.Objective, p.Gap, p.Bounded, p.Violation, p.Nonzeros)
 		}
@@ -32,7 +36,7 @@ func solve(t testing.TB, e example, options Options) Result {
 // leastObjective is the least that either engine reaches at a much tighter tolerance.
 func leastObjective(t *testing.T, e example) float64 {
 	least := math.Inf(1)
-	for _, options := range []Options{{Name: auto, Tol: 1e-11, MaxPasses: 100}, {Name: adaptive, MaxPasses: 600}} {
+	for _, options := range []Options{{Name: auto, Tol: 1e-11, MaxPasses: 100}, {Name: adaptive, MaxPasses: 300}} {
 		if result := solve(t, e, options); result.Violation <= 1e-10 {
 			least = min(least, e.objective(result.Point))
 		}
@@ -73,5 +77,42 @@ func TestAutoConvergesAndNeverClaimsTooMuch(t *testing.T) {
 	converged := checkHonest(t, *examples, options, func(e example) Result { return solve(t, e, options) })
 	if t.Logf("%d of %d converged", converged, *examples); converged*100 < *examples*99 {
 		t.Error("fewer than 99% converged")
+	}
+}
+
+// With A1 = -2I the problem is the same, but no dual bound or Newton step applies to it.
+func disguised(e example) *problem.Problem {
+	p := e.problem()
+	for i, b := range p.Blocks {
+		p.Blocks[i].A1, p.Blocks[i].A2 = linop.Scaled(2, b.A1), linop.Scaled(2, b.A2)
+	}
+	return p
+}
+
+func TestFirstOrderEstimatesNeverClaimTooMuch(t *testing.T) {
+	for _, options := range []Options{{Name: adaptive, Tol: 1e-5}, {Name: "acc-sadmm", Tol: 1e-3}} {
+		options.Threads, options.MaxPasses = 1, *budget
+		converged := 0
+		for seed := range uint64(max(*examples/5, 1)) {
+			e := randomExample(*firstSeed + seed)
+			s := New(e.data, options)
+			got, err := s.Solve(context.Background(), disguised(e), nil)
+			if s.Close(); err != nil {
+				t.Fatal(err)
+			}
+			if got.Status != Converged {
+				t.Logf("%s by %s: %s, gap %.2g, violation %.2g", e.name, options.Name, got.Status, got.Gap, got.Violation)
+				continue
+			}
+			converged++
+			best := solve(t, e, Options{Name: auto, Tol: 1e-9})
+			zero := e.objective(Point{Weights: make([]float64, len(got.Point.Weights))})
+			if gap := (got.Objective - best.Objective) / max(math.Abs(got.Objective), floorShare*math.Abs(zero)); best.Status == Converged && gap > options.Tol {
+				t.Errorf("%s by %s: converged after %d epochs at a gap of %.2g, claiming %.2g", e.name, options.Name, got.Epoch, gap, got.Gap)
+			}
+		}
+		if t.Logf("%s: %d converged", options.Name, converged); 2*converged < *examples/5 {
+			t.Errorf("%s: fewer than half converged", options.Name)
+		}
 	}
 }

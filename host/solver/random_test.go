@@ -117,29 +117,36 @@ func (d dice) targets(e *example) (name string, size float64) {
 	if name == "softmax" || name == "squared" && d.chance(0.4) {
 		e.data.Outputs = 2 + d.IntN(3)
 	}
+	scale := 1.0
+	switch name {
+	case "squared":
+		scale = d.power(-5, 5)
+		size = scale
+	case "huber":
+		scale = d.power(-1, 2)
+	}
+	d.label(e, scale, d.power(-2, 0.3), 3)
+	return name, size
+}
+
+// label makes targets of the given scale from a sparse truth of the given strength, with noise.
+func (d dice) label(e *example, scale, noise, strength float64) {
 	k := e.data.Outputs
 	truth := make([]float64, e.x.Cols*k)
 	for i := range truth {
 		if d.chance(0.4) {
-			truth[i] = 3 * d.NormFloat64() / math.Sqrt(float64(e.x.Cols))
+			truth[i] = strength * d.NormFloat64() / math.Sqrt(float64(e.x.Cols))
 		}
 	}
 	e.data.Y = make([]float64, e.x.Rows*k)
 	e.x.Margins(e.data.Y, truth, k, kernel.RowNumbers(e.x.Rows))
-	noise, scale := d.power(-2, 0.3), 1.0
-	if name == "squared" {
-		scale = d.power(-5, 5)
-		size = scale
-	} else if name == "huber" {
-		scale = d.power(-1, 2)
-	}
 	for i := range e.x.Rows {
 		y := e.data.Y[i*k : (i+1)*k]
 		for c := range y {
 			y[c] = scale * (y[c] + noise*d.NormFloat64() + 0.3)
 		}
 		switch {
-		case name == "poisson":
+		case e.loss.Spec().Name == loss.Poisson().Spec().Name:
 			y[0] = math.Ceil(math.Exp(min(y[0], 5)))
 		case e.loss.Traits().Targets == loss.TwoClasses:
 			if y[0] = math.Copysign(1, y[0]); i < 2 { // every class occurs
@@ -153,7 +160,6 @@ func (d dice) targets(e *example) (name string, size float64) {
 			y[class] = 1
 		}
 	}
-	return name, size
 }
 
 // spoil gives the columns the faults that real tables have.

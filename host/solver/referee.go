@@ -3,51 +3,50 @@ package solver
 import "math"
 
 // referee settles how far a first-order method is from the optimum, which its own multipliers
-// are too rough to show. Once the method seems close, Newton's method polishes a copy of its point
-// for a lower bound, where the problem allows. The method's own iterates never see that copy.
+// are too rough to show. Once the method seems close, the default solver polishes a copy of its point
+// for a lower bound. The method's own iterates never see that copy.
 type referee struct {
-	called  bool
-	lower   float64 // -Inf if it found none
-	bounded bool
-	reached float64 // the objective at its own best point, or +Inf
-	ended   Status
+	calledAt float64 // in passes
+	lower    float64 // or -Inf
+	bounded  bool
 }
 
-// rule replaces the method's estimate of the gap in v by what the referee knows.
+// rule replaces the method's estimate of the gap in v by what the referee knows. One that failed
+// tries again when the run has gone on three times as long.
 func (ref *referee) rule(r *run, v *verdict) {
-	const near = 1000
-	if !ref.called && r.Tol > 0 && v.gap <= near*r.goal(v.objective) {
-		ref.call(r, v)
-	}
-	switch {
-	case !ref.called:
-	case finite(ref.lower):
-		v.gap, v.bounded = max(v.objective-ref.lower, 0)+math.Abs(v.slack), ref.bounded
-	default:
-		v.gap, v.ended = max(v.gap, v.objective-ref.reached), ref.ended
-	}
-}
-
-func (ref *referee) call(r *run, v *verdict) {
-	const passes = 200
-	*ref = referee{called: true, lower: math.Inf(-1), reached: math.Inf(1)}
-	polish := &run{
-		instance: r.withH2AsBlock(), Options: Options{Tol: r.Tol / 20, Seed: r.Seed},
-		ctx: r.ctx, team: r.team, atZero: r.atZero,
-	}
-	start := r.leave(v.point)
-	n, ok := newNewton(polish, polish.enter(&start))
-	if !ok {
+	const near = 3000
+	if r.automatic || r.Tol == 0 {
 		return
 	}
-	best, status := polish.iterateUntilEnd(n, passes)
-	switch {
-	case status == Infeasible || status == Unbounded:
-		ref.ended = status
-	case best.violation > r.Tol:
-	case best.gap <= r.goal(best.objective)/2:
-		ref.lower, ref.bounded = best.objective-best.gap, best.bounded
-	default:
-		ref.reached = best.objective
+	if !finite(ref.lower) && r.passes > 3*ref.calledAt && v.gap <= near*r.goal(v.objective) {
+		v.ended = ref.call(r, v)
 	}
+	if finite(ref.lower) {
+		v.gap, v.bounded = max(v.objective-ref.lower, 0)+math.Abs(v.slack), ref.bounded
+	} else if v.gap <= r.goal(v.objective) {
+		v.gap = math.Inf(1)
+	}
+}
+
+// call returns a status if it finds that the problem has no solution.
+func (ref *referee) call(r *run, v *verdict) Status {
+	ref.calledAt = r.passes
+	polish := &run{
+		instance: r.instance, ctx: r.ctx, team: r.team,
+		Options: Options{Name: auto, Tol: r.Tol / 20, Seed: r.Seed, MaxPasses: max(300, 5*r.passes), MemoryLimit: r.MemoryLimit},
+	}
+	start := r.leave(v.point)
+	e, err := polish.chooseEngine(&start, nil)
+	if err != nil {
+		return ""
+	}
+	d := newDriver(polish, e)
+	status := d.drive()
+	if status == Infeasible || status == Unbounded {
+		return status
+	}
+	if best := &d.best; best.violation <= r.Tol && best.gap <= r.goal(best.objective)/2 {
+		ref.lower, ref.bounded = best.objective-best.gap, best.bounded
+	}
+	return ""
 }

@@ -1,20 +1,27 @@
 package solver
 
-import "math"
+import (
+	"math"
+
+	"github.com/admmhost/admmhost/internal/kernel"
+)
 
 // safeguard chooses L2 where the user has not: it follows the curvature measured at the snapshots,
 // and on a rise of the loss goes back and shortens the step for good.
 type safeguard struct {
 	*accSADMM
-	margin      float64 // over the measured curvature
-	first, last float64 // the objective at the first snapshot, and the loss at the latest
-	good        *point  // the latest snapshot that passed
+	margin      float64   // over the measured curvature
+	first, last float64   // the objective at the first snapshot, and the loss at the latest
+	good        *point    // the latest snapshot that passed
+	goodFull    []float64 // the gradient there
+	least       float64   // L2 to which measuring may lead
 	goodDual    []float64
-	unmeasured  int // steps since the curvature was measured
+	unmeasured  float64 // steps since the curvature was measured
 }
 
 func newSafeguard(a *accSADMM) *safeguard {
-	g := &safeguard{accSADMM: a, margin: 1, first: math.NaN(), good: a.newPoint(), goodDual: a.vector(a.dualSize)}
+	g := &safeguard{accSADMM: a, margin: 1, first: math.NaN(), good: a.newPoint(), goodDual: a.vector(a.dualSize), goodFull: a.vector(a.size), least: a.lipschitz / 1000}
+	a.carry(&g.margin, &g.first, &g.last, &g.unmeasured, &g.least)
 	g.keep()
 	return g
 }
@@ -35,14 +42,34 @@ func (g *safeguard) review(value float64) {
 		g.takeSnapshot(g.full, g.snapshot.x2)
 		return
 	}
+	secant := g.secant()
 	g.last = value
 	g.keep()
+	copy(g.goodFull, g.full)
 	const stepsBetweenMeasures = 200
 	quadratic := g.linear != nil && g.Loss.Traits().Quadratic
-	if g.unmeasured += g.length; !quadratic && (g.unmeasured >= stepsBetweenMeasures || g.run.epoch < 10) {
+	if g.unmeasured += float64(g.length); !quadratic && (g.unmeasured >= stepsBetweenMeasures || g.run.epoch < 10) {
 		g.unmeasured = 0
-		g.lipschitz = max(g.lipschitz/2, g.margin*g.measureCurvature(g.sum, g.snapshot.x2, 4))
+		g.lipschitz = max(g.lipschitz/2, g.least, g.margin*g.measureCurvature(g.sum, g.snapshot.x2, 4))
 	}
+	if secant > g.lipschitz && g.run.epoch > 1 {
+		g.lipschitz, g.least = 2*secant, max(g.least, secant/2)
+	}
+}
+
+// secant is a curvature that the sum has somewhere between the last two snapshots. It sees what a
+// measure at one point misses, such as the bend of a hinge.
+func (g *safeguard) secant() float64 {
+	change, other := g.gradient, g.spare[:g.size]
+	kernel.Combine(change, 1, g.full, -1, g.goodFull)
+	kernel.Combine(other, 1, g.snapshot.x2, -1, g.good.x2)
+	along := kernel.Dot(change, other)
+	if !(along > 1e-12*math.Abs(g.last)) { // which is rounding
+		return 0
+	}
+	copy(other, change)
+	g.metric.whiten(other)
+	return kernel.Dot(change, other) / along
 }
 
 // rose allows for constraints, which may have to raise the loss far above its start.

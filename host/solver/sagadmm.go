@@ -7,7 +7,7 @@ import (
 // sagADMM is ADMM on a stochastic average gradient (Zhong and Kwok 2014). The rows lie in fixed
 // groups of B, each keeping its last point and gradient, so its memory grows with n·d/B.
 type sagADMM struct {
-	baseline
+	*baseline
 	all []int32
 	// table holds, for each group, its gradient less L2 times its point; average is their mean.
 	table, average []float64

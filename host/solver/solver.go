@@ -20,6 +20,7 @@ type Solver struct {
 	options Options
 	team    *kernel.Team
 	design  *sum.Design
+	last    *newton // of the last solve, whose pass and Hessian may serve the next
 }
 
 // New returns a solver for the data, which is the zero value for problems with a sum of their own.
@@ -37,6 +38,16 @@ func (s *Solver) Close() { s.team.Close() }
 // Solve runs the chosen method from start, or from zero when that is nil. The problem and its
 // loss must have passed their checks. A cancelled context ends it with the best point so far.
 func (s *Solver) Solve(ctx context.Context, p *problem.Problem, start *Point) (Result, error) {
+	return s.solve(ctx, p, start, nil)
+}
+
+// Resume goes on from a checkpoint of the same problem, data and options, to the same bits as if
+// the solve had never stopped. The budget may differ.
+func (s *Solver) Resume(ctx context.Context, p *problem.Problem, from *Checkpoint) (Result, error) {
+	return s.solve(ctx, p, &from.Point, from)
+}
+
+func (s *Solver) solve(ctx context.Context, p *problem.Problem, start *Point, saved *Checkpoint) (Result, error) {
 	began := time.Now()
 	if s.options.Tol == 0 && s.options.MaxPasses == 0 && s.options.MaxTime == 0 {
 		return Result{}, fault.Input("solver.tol=0 runs the whole budget: give solver.max_passes or solver.max_time")
@@ -46,12 +57,32 @@ func (s *Solver) Solve(ctx context.Context, p *problem.Problem, start *Point) (R
 		ctx, cancel = context.WithTimeoutCause(ctx, s.options.MaxTime, errOutOfTime)
 		defer cancel()
 	}
-	r := &run{instance: s.bind(p), Options: s.options, ctx: ctx, team: s.team, began: began}
-	e, err := r.chooseEngine(start)
+	d, err := s.start(ctx, p, start, began)
+	if err == nil && saved != nil {
+		if d.resumed = d.restore(saved); !d.resumed {
+			d, err = s.start(ctx, p, start, began)
+		}
+	}
 	if err != nil {
 		return Result{}, err
 	}
-	return r.drive(e), nil
+	result := Result{Restarted: saved != nil && !d.resumed}
+	result.Status = d.drive()
+	result.Progress, result.Memory = d.progress(&d.best), d.memory
+	result.Method, result.Detail = d.engine.describe()
+	if s.last = nil; result.Status == Converged {
+		s.last, _ = d.engine.(*newton)
+	}
+	return result, nil
+}
+
+func (s *Solver) start(ctx context.Context, p *problem.Problem, from *Point, began time.Time) (*driver, error) {
+	r := &run{instance: s.bind(p), Options: s.options, ctx: ctx, team: s.team, began: began}
+	e, err := r.chooseEngine(from, s.last)
+	if err != nil {
+		return nil, err
+	}
+	return newDriver(r, e), nil
 }
 
 func (s *Solver) bind(p *problem.Problem) *instance {
@@ -62,11 +93,12 @@ func (s *Solver) bind(p *problem.Problem) *instance {
 	} else {
 		rows := sum.Rows(s.data)
 		if p.Signal {
-			rows.X = nil
+			rows.X, rows.Peers = nil, nil
 		}
 		if s.design == nil || s.design.IsSignal() != (rows.X == nil) {
 			s.design = sum.NewDesign(rows, s.team)
 		}
+		in.peers, in.onDisk = rows.Peers, rows.OnDisk
 		in.linear = sum.NewLinear(s.design, p.Loss)
 		in.sum, in.cols, in.size = in.linear, rows.Outputs, s.design.Size()
 		if in.weights = in.size; rows.Intercept && rows.X != nil {
@@ -108,13 +140,17 @@ var methods = []namedMethod{
 }
 
 // chooseEngine looks only at the problem's shape and structure.
-func (r *run) chooseEngine(start *Point) (engine, error) {
-	if r.Name == auto || r.Name == "" || r.Name == adaptive {
+func (r *run) chooseEngine(start *Point, last *newton) (engine, error) {
+	r.automatic = r.Name == auto || r.Name == ""
+	if r.automatic || r.Name == adaptive {
 		r.instance = r.withH2AsBlock()
 	}
+	if err := r.affordVectors(); err != nil {
+		return nil, err
+	}
 	from := r.enter(start)
-	if r.Name == auto || r.Name == "" {
-		if n, ok := newNewton(r, from); ok {
+	if r.automatic {
+		if n, ok := newNewton(r, from, last); ok {
 			return n, nil
 		}
 		r.Name = adaptive
@@ -134,7 +170,7 @@ func Margins(data Data, point Point, threads int) []float64 {
 	s := New(data, Options{Threads: threads})
 	defer s.Close()
 	rows := sum.Rows(data)
-	rows.Intercept, rows.Weights = false, nil // no centring is needed to read a matrix once
+	rows.Intercept, rows.Weights, rows.Peers = false, nil, nil // no centring is needed to read a matrix once
 	z := sum.NewDesign(rows, s.team).Margins(point.Weights)
 	if data.Intercept && point.Intercept != nil {
 		for i := range z {

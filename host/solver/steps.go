@@ -16,6 +16,10 @@ type stepper struct {
 	// draw fills a batch with term numbers, drawn with replacement.
 	draw func(terms []int32)
 
+	// vectors and scalars are all that a method carries from one epoch to the next, for checkpoints.
+	vectors [][]float64
+	scalars []*float64
+
 	terms    []int32
 	gradient []float64 // of length x2: the estimate that step2 uses up
 	pull     []float64 // of the length of the dual
@@ -35,23 +39,34 @@ type images struct {
 	a1, a2 []float64 // ±A1·x1 and A2·x2 - b
 }
 
+// diskRun is the number of consecutive rows that a batch takes from data larger than memory.
+const diskRun = 64
+
 func newStepper(r *run) *stepper {
 	s := &stepper{run: r, random: rand.NewPCG(r.Seed, 0x61646d6d)}
 	source, n := rand.New(s.random), int32(r.sum.Terms())
 	s.draw = func(terms []int32) {
 		for i := range terms {
-			terms[i] = source.Int32N(n)
+			if r.onDisk && i%diskRun != 0 {
+				terms[i] = (terms[i-1] + 1) % n
+			} else {
+				terms[i] = source.Int32N(n)
+			}
 		}
 	}
 	s.gradient, s.pull, s.spare = s.vector(r.size), s.vector(r.dualSize), s.vector(max(r.size, r.x1Size))
 	return s
 }
 
-// vector returns zeros that count towards the method's memory.
+// vector returns zeros that count towards the method's memory and go into its checkpoints.
 func (s *stepper) vector(length int) []float64 {
-	s.memory += 8 * length
-	return make([]float64, length)
+	v := make([]float64, length)
+	s.memory, s.vectors = s.memory+8*length, append(s.vectors, v)
+	return v
 }
+
+// carry puts numbers into the method's checkpoints.
+func (s *stepper) carry(values ...*float64) { s.scalars = append(s.scalars, values...) }
 
 func (s *stepper) newPoint() *point {
 	length := s.x1Size + s.size

@@ -5,13 +5,14 @@ import "math"
 // stocADMM is stochastic ADMM with plain batch gradients and a step that shrinks as 1/√k
 // (Ouyang, He, Tran and Gray 2013). It keeps the least, and its error falls as 1/√k.
 type stocADMM struct {
-	baseline
+	*baseline
 	decay float64
 }
 
 func newStocADMM(s *stepper, from iterate) (method, error) {
 	a := &stocADMM{baseline: newBaseline(s, from)}
 	a.decay = a.sigma(s.lipschitz / math.Sqrt(float64(s.length)))
+	s.carry(&a.decay)
 	return a, nil
 }
 

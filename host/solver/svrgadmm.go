@@ -5,7 +5,7 @@ import "github.com/admmhost/admmhost/internal/kernel"
 // svrgADMM is ADMM with variance-reduced gradients and a fixed step (Zheng and Kwok 2016). An epoch
 // costs what ACC-SADMM's does. It converges linearly on strongly convex problems.
 type svrgADMM struct {
-	baseline
+	*baseline
 	snapshot, full []float64
 }
 

@@ -14,6 +14,8 @@ type watchdog struct {
 	previous  []float64 // the last epoch's weights, once they matter
 	violation float64   // the last epoch's
 	stuck     int       // epochs running that look infeasible
+	wild      int       // epochs running that look divergent
+	feasible  bool      // some point has met the constraints
 	escaping  int       // epochs running that look unbounded
 }
 
@@ -29,11 +31,16 @@ func (w *watchdog) judge(v *verdict) Status {
 		return v.ended
 	case math.IsInf(v.objective, -1), feasible && v.objective < -1e15*(1+scale):
 		return Unbounded
-	case !finite(v.objective) || !finite(v.violation), !w.constrained() && v.objective > 1e15*scale && scale > 0:
-		return Diverged
+	case !finite(v.objective) || !finite(v.violation), v.objective > 1e15*scale && scale > 0 && (feasible || !w.constrained()):
+		// A method that chooses its own step is given time to shorten it.
+		if w.wild++; w.Lipschitz > 0 || w.epoch == 0 || w.wild > 50 {
+			return Diverged
+		}
+		return ""
 	case w.infeasible(v, scale):
 		return Infeasible
 	}
+	w.wild, w.feasible = 0, w.feasible || feasible
 	if math.Abs(v.objective) < floorShare*w.atZero && !w.settled(v) {
 		if w.escaping >= 5 && v.penalties == 0 && !w.constrained() {
 			return Unbounded
@@ -67,7 +74,7 @@ func (w *watchdog) settled(v *verdict) bool {
 func (w *watchdog) infeasible(v *verdict, scale float64) bool {
 	steady := math.Abs(v.violation-w.violation) <= 1e-3*v.violation
 	w.violation = v.violation
-	if w.stuck++; !steady || v.violation <= max(w.Tol, 1e-9) || !(v.slack > 1e4*max(scale, math.Abs(v.objective))) {
+	if w.stuck++; !steady || w.feasible || !(v.slack > 1e4*max(scale, math.Abs(v.objective))) {
 		w.stuck = 0
 	}
 	return w.stuck >= 5

@@ -19,7 +19,7 @@ type candidate struct {
 
 // nearness is the share of an entry's threshold within which it joins the set unasked, so that
 // the set changes seldom.
-const nearness = 0.15
+const nearness = 0.4
 
 func (w *workingSet) assign(entries []int32, size, width int) {
 	w.member = make([]bool, size)
@@ -37,6 +37,10 @@ func (w *workingSet) assign(entries []int32, size, width int) {
 		w.entries[starts[int(i)%width]] = i
 		starts[int(i)%width]++
 	}
+}
+
+func (w *workingSet) holds(entries []int32) bool {
+	return !slices.ContainsFunc(entries, func(i int32) bool { return !w.member[i] })
 }
 
 func (w *workingSet) gather(v []float64) []float64 {
@@ -58,22 +62,25 @@ type survey struct {
 func (n *newton) survey() survey {
 	var s survey
 	x, quiet := n.current.point.x2, 0.0
+	// Where an operator ties weights, one at 0 may be what holds its neighbours there, and stays.
+	keep := !n.splitsEntrywise()
 	if len(n.own) == 1 && n.own[0].Lower <= 0 && n.own[0].Upper >= 0 {
 		quiet = (1 - nearness) * n.own[0].L1
 	}
 	for i, pull := range n.pull {
-		if math.Abs(pull) < quiet && x[i] == 0 && i < n.weights {
+		if math.Abs(pull) < quiet && x[i] == 0 && i < n.weights && !keep {
 			continue
 		}
 		own := n.ownAt(i)
 		over := excess(own, x[i], pull)
-		if n.set.member != nil && n.set.member[i] {
+		member := n.set.member != nil && n.set.member[i]
+		if member {
 			s.inside = max(s.inside, over)
 		} else {
 			s.outside = max(s.outside, over)
 		}
 		switch {
-		case x[i] != 0 || !kinked(own):
+		case x[i] != 0 || !kinked(own) || keep && member:
 			s.moving = append(s.moving, int32(i))
 		case own.L1 == 0 && over > 0:
 			s.candidates = append(s.candidates, candidate{int32(i), over})
@@ -84,9 +91,16 @@ func (n *newton) survey() survey {
 	return s
 }
 
-// choose returns the moving entries and the best candidates: as many again, or up to room in all.
+// choose returns the moving entries and the best candidates: those that want to move and a few
+// more, but at most three for every four that move, or enough to fill the room.
 func (s survey) choose(room int) []int32 {
-	count := min(max(room-len(s.moving), len(s.moving), 10), len(s.candidates))
+	eager := 0
+	for _, c := range s.candidates {
+		if c.score > 0 {
+			eager++
+		}
+	}
+	count := min(eager+10+len(s.moving)/4, max(room-len(s.moving), len(s.moving)*3/4, 10), len(s.candidates))
 	moveBestFirst(s.candidates, count)
 	entries := s.moving
 	for _, c := range s.candidates[:count] {

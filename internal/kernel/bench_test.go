@@ -126,14 +126,8 @@ func BenchmarkCSR(b *testing.B) {
 		benchmarkPasses(b, randomCSR(g, 60000, 784, func() int { return 100 + g.IntN(100) }), 1, 10)
 	})
 	b.Run("reshape", func(b *testing.B) {
-		a, position := randomCSR(g, 7770, 8315, func() int { return 44 }), RowNumbers(8315)
-		for j := range position {
-			if position[j] /= 4; j%4 > 0 {
-				position[j] = -1
-			}
-		}
+		a := randomCSR(g, 7770, 8315, func() int { return 44 })
 		best(b, "Transpose", func() { a.Transpose() }, per(a.Stored(), "entry"))
-		best(b, "Select", func() { a.Select(position, 2079) }, per(a.Stored(), "entry"))
 	})
 	edges, x, z := randomCSR(g, 10000, 3000, func() int { return 2 }), g.vector(3000), g.vector(10000)
 	best(b, "incidence", func() { edges.Multiply(z, x, 1) }, per(edges.Rows, "row"))

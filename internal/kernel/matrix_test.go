@@ -110,12 +110,6 @@ func TestTransposeSelectAndMultiply(t *testing.T) {
 			naive(true, false, cols, width, rows, 1, dense, cols, x, width, 0, want, width)
 			near(t, got, want, 1e-14, "transpose", width)
 		}
-		var want []float64
-		for i := range rows {
-			want = append(want, dense[i*cols+1], dense[i*cols+4], dense[i*cols+10])
-		}
-		chosen := a.Select([]int32{-1, 0, -1, -1, 1, -1, -1, -1, -1, -1, 2}, 3)
-		near(t, gathered(chosen, RowNumbers(rows)), want, 0, "select")
 	})
 }
 

@@ -36,26 +36,14 @@ func (a *CSR) Transpose() *CSR {
 	return t
 }
 
-// Select returns the columns j with position[j] ≥ 0, renumbered to position[j], which must keep
-// their order and stay below cols.
-func (a *CSR) Select(position []int32, cols int) *CSR {
-	kept := 0
-	if a.Rows > 0 {
-		for _, j := range a.Index[a.Start[0]:a.Start[a.Rows]] {
-			kept += int(^uint32(position[j]) >> 31)
-		}
+// Sized returns buffer with the given length. If it is too small, a new one with room to spare
+// replaces it.
+func Sized[T any](buffer []T, length int) []T {
+	switch {
+	case buffer == nil:
+		return make([]T, length)
+	case cap(buffer) < length:
+		return make([]T, length, length+length/4)
 	}
-	// Every entry is written and only the kept ones advance, so one spare cell is needed.
-	start, toIndex, toValue := make([]int, a.Rows+1), make([]int32, kept+1), make([]float64, kept+1)
-	at := 0
-	for i := range a.Rows {
-		index, values := a.Row(i, nil)
-		for k, j := range index {
-			p := position[j]
-			toIndex[at], toValue[at] = p, values[k]
-			at += int(^uint32(p) >> 31)
-		}
-		start[i+1] = at
-	}
-	return &CSR{Rows: a.Rows, Cols: cols, Start: start, Index: toIndex[:kept], Value: toValue[:kept]}
+	return buffer[:length]
 }

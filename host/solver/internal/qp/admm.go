@@ -22,7 +22,7 @@ type admm struct {
 }
 
 // Solve minimises the model plus the split penalties, and writes the result to x. A model with Own
-// terms needs an H that is a Coordinates, and an A with at most one entry a row; one without needs
+// terms needs an H that is a Coordinates; one without needs
 // a Factorable. If H is too near singular for that, it reports false and keeps the multipliers as
 // they were.
 func (s *Split) Solve(x []float64, m Model, effort Effort) bool {
@@ -77,12 +77,11 @@ func (a *admm) prepare() bool {
 	}
 	a.history.forget()
 	if a.descent != nil {
-		columnSquares(a.descent.extra, a.a, a.rho)
+		a.descent.join(a.Split)
 		return true
 	}
 	if !a.factored {
-		factor, _ := a.H.(Factorable).FactorWork()
-		a.factored, a.work = a.H.(Factorable).Factor(a.a, a.rho), a.work+factor
+		a.factored = a.H.(Factorable).Factor(a.a, a.rho)
 	}
 	return a.factored
 }
@@ -91,10 +90,10 @@ func (a *admm) prepare() bool {
 func (a *admm) run() bool {
 	const relaxation = 1.6
 	stepWork := 4*float64(len(a.a.Value)) + 20*float64(len(a.Z)) + 500
-	leastSpan, polishAfter := 5, math.Inf(1)
+	leastSpan, factorWork, polishAfter := 5, 0.0, math.Inf(1)
 	if a.descent == nil {
 		factor, solve := a.H.(Factorable).FactorWork()
-		stepWork += solve
+		factorWork, stepWork = factor, stepWork+solve
 		leastSpan = max(10, int(factor/stepWork))
 		if !slices.ContainsFunc(a.Terms, func(t *Term) bool { return t.Scalars == nil }) {
 			polishAfter = 40*factor + 150*stepWork
@@ -126,7 +125,7 @@ func (a *admm) run() bool {
 			return false
 		}
 		if a.balance.look(a.Split, leastSpan) {
-			a.factored, extrapolated = false, false
+			a.factored, extrapolated, a.work = false, false, a.work+factorWork
 			if !a.prepare() {
 				return false
 			}

@@ -31,12 +31,11 @@ func NewColumns(columns []Column, curvature [][]float64, root []float64) *Column
 	for _, c := range curvature {
 		h.pull = append(h.pull, make([]float64, len(c)))
 	}
+	var squares []float64
 	for i, column := range columns {
-		c, total := curvature[column.Output], 0.0
-		for k, row := range column.Index {
-			total += c[row] * column.Value[k] * column.Value[k]
-		}
-		h.diagonal[i] = total
+		squares = kernel.Sized(squares, len(column.Value))
+		kernel.Mul(squares, column.Value, column.Value)
+		h.diagonal[i] = kernel.SparseDot(column.Index, squares, curvature[column.Output])
 		h.stored += len(column.Index)
 	}
 	h.ridge = Ridge(h.diagonal, 1e-12)
@@ -73,6 +72,25 @@ func (h *Columns) Mul(dst, v []float64) {
 	for i := range dst {
 		dst[i] = h.Slope(i)
 	}
+}
+
+// Peak is the largest magnitude in entry i's column.
+func (h *Columns) Peak(i int) float64 { return kernel.MaxAbs(h.columns[i].Value) }
+
+// Length is ΔᵀHΔ for the Δ that it follows, at much less than the cost of Mul.
+func (h *Columns) Length() float64 {
+	length := -kernel.Dot(h.mixed, h.mixed)
+	for output, pull := range h.pull {
+		for row, c := range h.curvature[output] {
+			if c > 0 {
+				length += pull[row] * pull[row] / c
+			}
+		}
+	}
+	for i, by := range h.moved {
+		length += h.ridge[i] * by * by
+	}
+	return length
 }
 
 // Reset implements Coordinates.

@@ -7,17 +7,20 @@ import (
 	"github.com/admmhost/admmhost/internal/kernel"
 )
 
-// descent is coordinate descent on a model with Σ extra[i]·Δ[i]²/2 added. Sweeps find which entries
+// descent is coordinate descent on a model with the split's ΔᵀAᵀ·diag(ρ)·AΔ/2 added, if there is one. Sweeps find which entries
 // rest on a kink or a bound; a leap then moves the others together, which ill-conditioning needs.
 type descent struct {
 	Model
-	h        Coordinates
-	x, extra []float64
-	order    []int32
-	random   *rand.Rand
-	work     float64
-	unleapt  float64 // work on sweeps since the last leap
-	history  *anderson
+	h     Coordinates
+	x     []float64
+	split *Split
+	// stretch follows diag(ρ)·AΔ, and extra is the diagonal of the split's term.
+	stretch, extra []float64
+	order          []int32
+	random         *rand.Rand
+	work           float64
+	unleapt        float64 // work on sweeps since the last leap
+	history        *anderson
 }
 
 // Descend minimises a model whose H is a Coordinates, and writes the result to x.
@@ -33,6 +36,16 @@ func newDescent(x []float64, m Model) *descent {
 	copy(x, m.Origin)
 	d.h.Reset()
 	return d
+}
+
+// join adds the split's term, or brings it up to date with ρ.
+func (d *descent) join(s *Split) {
+	d.split, d.stretch = s, kernel.Sized(d.stretch, len(s.rho))
+	columnSquares(d.extra, s.a, s.rho)
+	moved := make([]float64, len(d.x))
+	kernel.Combine(moved, 1, d.x, -1, d.Origin)
+	s.a.Multiply(d.stretch, moved, 1)
+	kernel.Mul(d.stretch, d.stretch, s.rho)
 }
 
 // run goes on from the current x, and returns the work done.
@@ -93,7 +106,7 @@ func (d *descent) runExtrapolated(effort Effort) {
 			kernel.Axpy(-1, d.x, before)
 			d.history.record(d.x, before)
 			if effort.met(progress, first, d.work) {
-				break
+				return
 			}
 		}
 		if d.history.count > 2 && d.history.extrapolate(before) {
@@ -104,13 +117,22 @@ func (d *descent) runExtrapolated(effort Effort) {
 
 // slope is the derivative of the model's smooth part in entry i.
 func (d *descent) slope(i int) float64 {
-	return d.Gradient[i] + d.h.Slope(i) + d.extra[i]*(d.x[i]-d.Origin[i])
+	slope := d.Gradient[i] + d.h.Slope(i)
+	if d.split != nil {
+		index, values := d.split.transposed.Row(i, nil)
+		slope += kernel.SparseDot(index, values, d.stretch)
+	}
+	return slope
 }
 
 func (d *descent) set(i int, to float64) {
 	if by := to - d.x[i]; by != 0 {
 		d.h.Move(i, by)
 		d.x[i] = to
+		if d.split != nil {
+			index, values := d.split.transposed.Row(i, nil)
+			kernel.SparseAxpyScaled(by, index, values, d.split.rho, d.stretch)
+		}
 	}
 }
 

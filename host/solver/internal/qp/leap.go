@@ -2,9 +2,13 @@ package qp
 
 import (
 	"math"
+	"slices"
 
 	"github.com/admmhost/admmhost/internal/kernel"
 )
+
+// leapRidge keeps six digits in the corrections where the free columns are dependent.
+const leapRidge = 1e-10
 
 // leap minimises the model over a block's free entries. An entry that reaches a kink or a bound on
 // the way stays there, and the rest go on with the same factor, corrected for it.
@@ -26,7 +30,7 @@ func (d *descent) leap(b *Block, team *kernel.Team) {
 	// Each held entry's column of the inverse, made 0 at the entries held before it and 1 at its own.
 	var held []int
 	var columns [][]float64
-	for len(held) < min(size, 20+size/10) {
+	for len(held) < size {
 		length, stop, at := reach(x, step, lower, upper)
 		kernel.Axpy(length, step, x)
 		if stop < 0 {
@@ -70,10 +74,27 @@ func (d *descent) factorFree(b *Block, free []int32, team *kernel.Team) bool {
 			for l := k; l < size; l++ {
 				to[l] = from[int(free[l])-b.From]
 			}
-			to[k] += d.extra[i] + d.Own[i].L2
+			to[k] += d.Own[i].L2
+			d.addSplit(to, free, k)
 		}
-		return cholesky(b.factor, size, ridge, team)
+		return cholesky(b.factor, size, ridge+leapRidge, team)
 	})
+}
+
+// addSplit adds the split's term to the upper triangle's row for free entry k.
+func (d *descent) addSplit(row []float64, free []int32, k int) {
+	if d.split == nil {
+		return
+	}
+	rows, values := d.split.transposed.Row(int(free[k]), nil)
+	for r, at := range rows {
+		index, others := d.split.a.Row(int(at), nil)
+		for o, entry := range index {
+			if l, found := slices.BinarySearch(free, entry); found && l >= k {
+				row[l] += d.split.rho[at] * values[r] * others[o]
+			}
+		}
+	}
 }
 
 // reach returns how much of the step, at most all, keeps x within its limits, and which entry then

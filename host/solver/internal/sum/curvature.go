@@ -1,6 +1,9 @@
 package sum
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/admmhost/admmhost/host/solver/internal/qp"
 	"github.com/admmhost/admmhost/internal/kernel"
 	"github.com/admmhost/admmhost/sdk/loss"
@@ -25,24 +28,32 @@ type Request struct {
 	// Care multiplies the size of the sample, if one is taken. At 0 the Hessian is exact.
 	Care float64
 	Seed uint64
+	// Old is a Hessian whose memory the new one may take, or nil.
+	Old qp.Hessian
+}
+
+// storage returns space for a block, with arbitrary contents.
+func (r Request) storage(block, size int) []float64 {
+	if old, ok := r.Old.(*qp.Dense); ok && block < len(old.Blocks) {
+		return kernel.Sized(old.Blocks[block].H, size*size)
+	}
+	return make([]float64, size*size)
 }
 
 // Estimate is a Hessian with what it cost.
 type Estimate struct {
-	H     *qp.Dense
+	H     qp.Coordinates
 	Exact bool
 	Work  float64
 }
-
-// coupled reports whether a row's Hessian is diag(c) - ccᵀ, not diag(c).
-func (l *Linear) coupled() bool { return l.loss.Traits().Coupling == loss.Simplex }
 
 // curvature returns every margin's curvature at the last Expand, without the rows' weights.
 func (l *Linear) curvature(damping float64) []float64 {
 	if l.curved && l.damping == damping {
 		return l.curve
 	}
-	l.curve, l.curved, l.damping = sized(l.curve, len(l.z)), true, damping
+	l.curve, l.curved, l.damping = kernel.Sized(l.curve, len(l.z)), true, damping
+	most := l.loss.Traits().Lipschitz
 	var total [1]float64
 	l.pass(total[:], func(_ *worker, total []float64, from, to int) {
 		c := l.span(l.curve, from, to)
@@ -52,33 +63,52 @@ func (l *Linear) curvature(damping float64) []float64 {
 				clear(l.span(l.curve, i, i+1))
 			}
 		}
-		total[0] += kernel.SumAbs(c)
-	})
-	floor := l.loss.Traits().Lipschitz
-	switch {
-	case l.coupled():
-		floor = 1 / float64(l.width)
-	case floor == 0:
-		floor = total[0] / float64(l.n*l.width)
-	}
-	if floor == 0 {
-		floor = 1
-	}
-	floor *= damping
-	for i, c := range l.curve {
-		if l.coupled() {
-			l.curve[i] = c + floor - damping*c
-		} else if c < floor {
-			l.curve[i] = floor
+		if most == 0 {
+			total[0] += kernel.SumAbs(c)
+		} else {
+			l.damp(c, most)
 		}
+	})
+	if most == 0 {
+		l.damp(l.curve, cmp.Or(total[0]/float64(l.count*l.width), 1))
 	}
 	return l.curve
+}
+
+// damp mixes the curvatures with the most that they can be. Class probabilities stay such.
+func (l *Linear) damp(c []float64, most float64) {
+	if l.coupled {
+		most = 1 / float64(l.width)
+	}
+	keep, floor := 1-l.damping, l.damping*most
+	for i, entry := range c {
+		if c[i] = keep*entry + floor; entry < 0 {
+			c[i] = floor
+		}
+	}
+}
+
+// byOutput returns entries with one a margin as one vector an output, in the given storage.
+func (d *Design) byOutput(entries []float64, storage *[]float64) [][]float64 {
+	if d.width == 1 {
+		return [][]float64{entries}
+	}
+	*storage = kernel.Sized(*storage, len(entries))
+	outputs := slices.Collect(slices.Chunk(*storage, d.n))
+	d.pass(nil, func(_ *worker, _ []float64, from, to int) {
+		for c, output := range outputs {
+			for i := from; i < to; i++ {
+				output[i] = entries[i*d.width+c]
+			}
+		}
+	})
+	return outputs
 }
 
 // RowWeights returns every margin's curvature at the last Expand, times its row's share of the mean.
 func (l *Linear) RowWeights(damping float64) []float64 {
 	weights := make([]float64, len(l.z))
-	kernel.Scale(weights, 1/float64(l.n), l.curvature(damping))
+	kernel.Scale(weights, 1/float64(l.count), l.curvature(damping))
 	l.weigh(weights, l.all)
 	return weights
 }
@@ -86,7 +116,7 @@ func (l *Linear) RowWeights(damping float64) []float64 {
 // bend multiplies changes in the margins of rows from to to by those rows' Hessians.
 func (l *Linear) bend(change []float64, from, to int) {
 	c := l.span(l.curve, from, to)
-	for i := 0; i < len(c) && l.coupled(); i += l.width {
+	for i := 0; i < len(c) && l.coupled; i += l.width {
 		row := change[i : i+l.width]
 		mean := kernel.Dot(c[i:i+l.width], row)
 		for k := range row {
@@ -110,7 +140,7 @@ func (l *Linear) Bend(product, v []float64) (slopes []float64) {
 		l.weigh(w.slope, rows)
 		l.accumulate(total, w.slope, rows)
 	})
-	l.unfold(product, total, 1/float64(l.n))
+	l.unfold(product, total, 1/float64(l.count))
 	return slopes
 }
 
@@ -130,5 +160,5 @@ func (l *Linear) Conjugate(t float64, change []float64) float64 {
 		l.weigh(w.value, l.all[from:to])
 		total[0] += kernel.Sum(w.value)
 	})
-	return total[0] / float64(l.n)
+	return total[0] / float64(l.count)
 }

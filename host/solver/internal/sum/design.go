@@ -13,6 +13,16 @@ type Rows struct {
 	Task      []int32
 	Scale     []float64
 	Intercept bool
+	Peers     Peers
+	OnDisk    bool
+}
+
+// Peers are processes that each hold a share of the rows, and make the same calls in the same order.
+type Peers interface {
+	Rank() int
+	Size() int
+	// Sum replaces v by its sum over the peers, the same to the bit on each.
+	Sum(v []float64)
 }
 
 // Design maps weights to margins, whatever the loss, and keeps what it learns about the matrix
@@ -27,9 +37,15 @@ type Design struct {
 	weight             []float64 // with mean 1, or nil
 	n, features, width int
 	intercept          bool
+	tasks              [][]int32    // each task's rows, or nil
 	scale, centre      []float64    // nil for ones and for zeros
 	centreRow          kernel.Dense // centre as a matrix of one row
 	removed            []float64    // what centring has taken from each of the caller's scaled columns
+
+	peers Peers
+	// Over all peers: the rows, the stored entries, and the rows before this share.
+	count, stored, before int
+	onDisk                bool
 
 	team    *kernel.Team
 	workers []worker
@@ -37,9 +53,12 @@ type Design struct {
 	chunk   int
 
 	folded, offset []float64 // the last point given to fold
+	few            bool      // its nonzeros are listed in support and values
+	support        []int32
+	values         []float64
 	squares        []float64
 	cache          gramCache
-	columns        *kernel.CSR
+	columns        *kernel.CSR // the explicit matrix, transposed
 }
 
 // NewDesign lays the rows out for passes on the team's threads. A nil X is a signal.
@@ -47,16 +66,22 @@ func NewDesign(r Rows, team *kernel.Team) *Design {
 	if r.X == nil {
 		r.X, r.Intercept, r.Scale = signal(len(r.Y)/r.Outputs), false, nil
 	}
+	var tasks [][]int32
 	if r.Task != nil {
+		tasks = make([][]int32, r.Outputs)
+		for i, task := range r.Task {
+			tasks[task] = append(tasks[task], int32(i))
+		}
 		r.X, r.Outputs, r.Intercept, r.Scale = spreadByTask(r), 1, false, nil
 	}
-	d := &Design{x: r.X, y: r.Y, width: r.Outputs, intercept: r.Intercept, scale: r.Scale}
+	d := &Design{x: r.X, y: r.Y, width: r.Outputs, intercept: r.Intercept, scale: r.Scale, tasks: tasks, peers: r.Peers, onDisk: r.OnDisk}
 	d.n, d.features = r.X.Dims()
 	d.all = kernel.RowNumbers(d.n)
 	d.offset = make([]float64, d.width)
+	d.countShares()
 	if r.Weights != nil {
 		d.weight = make([]float64, d.n)
-		kernel.Scale(d.weight, float64(d.n)/kernel.Sum(r.Weights), r.Weights)
+		kernel.Scale(d.weight, float64(d.count)/d.overPeers(kernel.Sum(r.Weights)), r.Weights)
 	}
 	d.planPasses(team)
 	if d.intercept {
@@ -65,8 +90,11 @@ func NewDesign(r Rows, team *kernel.Team) *Design {
 	return d
 }
 
-// Terms is the number of rows.
-func (d *Design) Terms() int { return d.n }
+// Terms is the number of rows, over all peers.
+func (d *Design) Terms() int { return d.count }
+
+// Held is the number of rows in this process.
+func (d *Design) Held() int { return d.n }
 
 // Size is the length of the variable.
 func (d *Design) Size() int { return d.height() * d.width }
@@ -74,13 +102,16 @@ func (d *Design) Size() int { return d.height() * d.width }
 // Width is the number of margins in a row.
 func (d *Design) Width() int { return d.width }
 
+// Outputs is the number of columns in the weights. It is the width, unless rows belong to tasks.
+func (d *Design) Outputs() int { return max(d.width, len(d.tasks)) }
+
 // Work estimates the multiplications in one pass, with the loss counted as a few a margin.
 func (d *Design) Work() float64 {
-	return 2*float64(d.x.Stored())*(1+float64(d.width-1)/4) + 8*float64(d.n*d.width)
+	return 2*float64(d.stored)*(1+float64(d.width-1)/4) + 8*float64(d.count)*float64(d.width)
 }
 
 // Stored counts the entries of the matrix.
-func (d *Design) Stored() int { return d.x.Stored() }
+func (d *Design) Stored() int { return d.stored }
 
 func (d *Design) height() int {
 	if d.intercept {
@@ -122,10 +153,11 @@ func (d *Design) centreOf(j int) float64 {
 // fold moves the scaling and centring from the matrix to x, for the margins that follow.
 func (d *Design) fold(x []float64) {
 	weights := x[:d.features*d.width]
+	d.few = false
 	if d.scale == nil {
 		d.folded = weights
 	} else {
-		d.folded = sized(d.folded, len(weights))
+		d.folded = kernel.Sized(d.folded, len(weights))
 		d.scaleRows(d.folded, weights)
 	}
 	if d.intercept {
@@ -134,9 +166,28 @@ func (d *Design) fold(x []float64) {
 	}
 }
 
+// findSupport lists the folded point's nonzeros if they are so few that a pass over dense rows
+// should pick them out.
+func (d *Design) findSupport() {
+	_, dense := d.x.(*kernel.Dense)
+	d.support, d.values, d.few = d.support[:0], d.values[:0], dense && d.width == 1
+	for j := 0; j < d.features && d.few; j++ {
+		if d.folded[j] != 0 {
+			d.support, d.values = append(d.support, int32(j)), append(d.values, d.folded[j])
+			d.few = 16*len(d.support) < d.features
+		}
+	}
+}
+
 // margins writes the listed rows' margins at the folded point.
 func (d *Design) margins(z []float64, rows []int32) {
-	d.x.Margins(z, d.folded, d.width, rows)
+	if x, ok := d.x.(*kernel.Dense); ok && d.few {
+		for i, row := range rows {
+			z[i] = kernel.SparseDot(d.support, d.values, x.Data[int(row)*x.Cols:][:x.Cols])
+		}
+	} else {
+		d.x.Margins(z, d.folded, d.width, rows)
+	}
 	if !d.intercept {
 		return
 	}
@@ -151,14 +202,23 @@ func (d *Design) margins(z []float64, rows []int32) {
 func (d *Design) accumulate(gradient, slope []float64, rows []int32) {
 	weights := d.features * d.width
 	d.x.Accumulate(gradient[:weights], slope, d.width, rows)
-	switch {
-	case !d.intercept:
-	case d.width == 1:
-		gradient[weights] += kernel.Sum(slope)
-	default:
-		for i := 0; i < len(slope); i += d.width {
-			kernel.Axpy(1, slope[i:i+d.width], gradient[weights:weights+d.width])
+	if d.intercept {
+		addRows(gradient[weights:weights+d.width], slope)
+	}
+}
+
+// addRows adds up the rows of a matrix as wide as total.
+func addRows(total, entries []float64) {
+	if len(total) == 1 {
+		total[0] += kernel.Sum(entries)
+		return
+	}
+	for c := range total {
+		part := 0.0
+		for i := c; i < len(entries); i += len(total) {
+			part += entries[i]
 		}
+		total[c] += part
 	}
 }
 
@@ -188,7 +248,7 @@ func (d *Design) scaleRows(dst, x []float64) {
 // weigh multiplies each listed row's entries by its weight. A row of weight 0 is absent even
 // where its loss overflows.
 func (d *Design) weigh(entries []float64, rows []int32) {
-	if d.weight == nil {
+	if d.weight == nil || len(rows) == 0 {
 		return
 	}
 	width := len(entries) / len(rows)

@@ -2,55 +2,76 @@ package sum
 
 import (
 	"math"
+	"slices"
 
 	"github.com/admmhost/admmhost/internal/kernel"
 )
 
 // gramScratch is one thread's space for Gram matrices.
 type gramScratch struct {
-	rows, index         []int32
-	weights, row, value []float64
-	panel               []float64
-	panel32             []float32
+	rows, index    []int32
+	weights, value []float64
+	panel          []float64
+	panel32        []float32
 }
 
 // panelRows is the number of terms in one call of the dense kernel.
 const panelRows = 256
 
+// layout says where a group's terms take their entries from.
+type layout struct {
+	features     []int32
+	centre, unit []float64
+	// places holds, for each part of a group on sparse data, each column's place in the term. The
+	// columns that are left out share a place past the end.
+	places [][]int32
+}
+
+func (s *sampler) layOut(g group) *layout {
+	l := &layout{}
+	_, sparse := s.x.(*kernel.CSR)
+	for _, p := range g {
+		var places []int32
+		if sparse && len(p.features) > 0 && int(p.features[0]) < s.features {
+			places = slices.Repeat([]int32{int32(g.size())}, s.height())
+			l.places = append(l.places, places)
+		}
+		for _, j := range p.features {
+			if places != nil {
+				places[j] = int32(len(l.features))
+			}
+			l.features, l.centre, l.unit = append(l.features, j), append(l.centre, s.centreOf(int(j))), append(l.unit, s.unitOf(int(j), p.output))
+		}
+	}
+	return l
+}
+
 // gram writes the upper triangle of the weighted sum of the outer products of the group's terms,
 // with every part taken positive.
 func (s *sampler) gram(h []float64, g group) {
-	var features []int32
-	var unit []float64
-	for _, p := range g {
-		features = append(features, p.features...)
-		for _, j := range p.features {
-			unit = append(unit, s.unitOf(int(j), p.output))
-		}
-	}
-	centre := make([]float64, len(features))
-	for a, j := range features {
-		centre[a] = s.centreOf(int(j))
-	}
-	phase := s.random.Float64()
-	s.divide(s.n, h, func(w *worker, h []float64, from, to int) {
-		w.gram.rows, w.gram.weights = s.choose(g, from, to, phase, w.gram.rows[:0], w.gram.weights[:0])
+	l, phase := s.layOut(g), s.random.Float64()
+	s.divide(len(g[0].rows), h, func(w *worker, h []float64, from, to int) {
+		w.gram.rows, w.gram.weights = s.choose(g, g[0].rows[from:to], phase, w.gram.rows[:0], w.gram.weights[:0])
 		switch {
 		case s.sparse:
-			s.addOuter(w, h, g, centre)
+			s.addOuter(w, h, l)
 		case s.exact:
-			addPanels(s.Design, w, h, features, centre, unit, &w.gram.panel, kernel.Gram)
+			addPanels(s.Design, w, h, l, &w.gram.panel, kernel.Gram)
 		default:
-			addPanels(s.Design, w, h, features, centre, unit, &w.gram.panel32, kernel.Gram32)
+			addPanels(s.Design, w, h, l, &w.gram.panel32, kernel.Gram32)
 		}
 	})
-	for a, j := range features {
-		unit[a] = s.scaleOf(int(j)) / unit[a]
+	scale := l.unit
+	for a, j := range l.features {
+		scale[a] = s.scaleOf(int(j)) / l.unit[a]
 	}
-	for a := range features {
-		row := h[a*len(features):][a:len(features)]
-		kernel.Mul(row, row, unit[a:])
-		kernel.Scale(row, unit[a], row)
+	if !slices.ContainsFunc(scale, func(by float64) bool { return by != 1 }) {
+		return
+	}
+	for a := range scale {
+		row := h[a*len(scale):][a:len(scale)]
+		kernel.Mul(row, row, scale[a:])
+		kernel.Scale(row, scale[a], row)
 	}
 }
 
@@ -59,65 +80,64 @@ func (s *sampler) unitOf(j, output int) float64 {
 	if s.exact || s.sparse || s.diagonal[j*s.outputs()+output] <= 0 {
 		return 1
 	}
-	return math.Sqrt(float64(s.n) / s.diagonal[j*s.outputs()+output])
+	return math.Sqrt(float64(s.count) / s.diagonal[j*s.outputs()+output])
 }
 
 // addPanels gathers the chosen terms into dense panels, centred, and multiplies those.
-func addPanels[T float32 | float64](d *Design, w *worker, h []float64, features []int32, centre, unit []float64,
-	panel *[]T, multiply func(h []float64, m int, panel []T, rows int),
-) {
-	size := len(features)
-	*panel = sized(*panel, min(panelRows, len(w.gram.rows))*size)
-	w.gram.row = sized(w.gram.row, d.features) // all zeros between rows
-	centre, unit = centre[:size], unit[:size]
+func addPanels[T float32 | float64](d *Design, w *worker, h []float64, l *layout, panel *[]T, multiply func([]float64, int, []T, int)) {
+	size := len(l.features)
+	*panel = kernel.Sized(*panel, min(panelRows, len(w.gram.rows))*size)
+	w.gram.value = kernel.Sized(w.gram.value, size+1)
+	term := w.gram.value
 	for done := 0; done < len(w.gram.rows); done += panelRows {
 		rows := w.gram.rows[done:min(done+panelRows, len(w.gram.rows))]
 		for r, i := range rows {
-			index, values := d.rowOf(w, int(i))
-			if _, sparse := d.x.(*kernel.CSR); sparse {
-				for k, j := range index {
-					w.gram.row[j] = values[k]
-				}
-				values = w.gram.row
-			}
+			d.readTerm(term, w, l, int(i))
+			kernel.Axpy(-1, l.centre, term[:size])
+			kernel.Mul(term[:size], term[:size], l.unit)
 			line, root := (*panel)[r*size:][:size], math.Sqrt(w.gram.weights[done+r])
-			for a, j := range features {
-				value := 0.0 // the intercept's
-				if uint(j) < uint(len(values)) {
-					value = values[j]
-				}
-				line[a] = T((value - centre[a]) * unit[a] * root)
-			}
-			for _, j := range index {
-				w.gram.row[j] = 0
+			for a, value := range term[:size] {
+				line[a] = T(root * value)
 			}
 		}
 		multiply(h, size, (*panel)[:len(rows)*size], len(rows))
 	}
 }
 
-// addOuter adds the chosen terms as sparse outer products, and centres their sum afterwards.
-func (d *Design) addOuter(w *worker, h []float64, g group, centre []float64) {
-	size, x := len(centre), d.x.(*kernel.CSR)
-	places := make([][]int32, len(g)) // 1 + each feature's place in the group, or 0
-	at := int32(0)
-	for k, p := range g {
-		places[k] = make([]int32, d.height())
-		for _, j := range p.features {
-			at++
-			places[k][j] = at
+// readTerm writes row i's stored entries in the layout's columns. term has a place to spare.
+func (d *Design) readTerm(term []float64, w *worker, l *layout, i int) {
+	clear(term)
+	if x, sparse := d.x.(*kernel.CSR); sparse {
+		index, values := x.Index[x.Start[i]:x.Start[i+1]], x.Value[x.Start[i]:x.Start[i+1]]
+		for _, places := range l.places {
+			for k, j := range index {
+				term[places[j]] = values[k]
+			}
+		}
+		return
+	}
+	_, values := d.rowOf(w, i)
+	for a, j := range l.features {
+		if uint(j) < uint(len(values)) {
+			term[a] = values[j]
 		}
 	}
-	index, value := sized(w.gram.index, size+1), sized(w.gram.value, size+1)
+}
+
+// addOuter adds the chosen terms as sparse outer products, and centres their sum afterwards.
+func (d *Design) addOuter(w *worker, h []float64, l *layout) {
+	centre, size, x := l.centre, len(l.centre), d.x.(*kernel.CSR)
+	index, value := kernel.Sized(w.gram.index, size+1), kernel.Sized(w.gram.value, size+1)
 	w.gram.index, w.gram.value = index, value
 	sums := make([]float64, size)
 	for r, i := range w.gram.rows {
 		count, from, to := 0, x.Start[i], x.Start[i+1]
-		for _, place := range places {
+		for _, places := range l.places {
 			values := x.Value[from:to]
 			for k, j := range x.Index[from:to] {
-				index[count], value[count] = place[j]-1, values[k]
-				count += int(uint32(-place[j]) >> 31) // no branch to mispredict
+				place := places[j]
+				index[count], value[count] = place, values[k]
+				count += int(uint32(place-int32(size)) >> 31) // no branch to mispredict
 			}
 		}
 		kernel.SparseOuter(h, size, index[:count], value[:count], w.gram.weights[r])

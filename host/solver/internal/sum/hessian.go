@@ -4,13 +4,15 @@ import (
 	"slices"
 
 	"github.com/admmhost/admmhost/host/solver/internal/qp"
+	"github.com/admmhost/admmhost/host/solver/internal/state"
 	"github.com/admmhost/admmhost/internal/kernel"
 	"github.com/admmhost/admmhost/sdk/loss"
 )
 
 // part is the entries of a working set that belong to one output.
 type part struct {
-	output   int
+	output   int     // of the margins
+	rows     []int32 // that bear on it
 	from     int     // its first place in the set
 	features []int32 // rising; the intercept is the last
 }
@@ -29,12 +31,14 @@ func (g group) size() int {
 }
 
 func (d *Design) parts(set []int32) []part {
-	parts := make([]part, d.width)
+	parts := make([]part, d.Outputs())
 	for c := range parts {
-		parts[c].output = c
+		if parts[c] = (part{output: c, rows: d.all}); d.tasks != nil {
+			parts[c] = part{rows: d.tasks[c]}
+		}
 	}
 	for at, entry := range set {
-		p := &parts[int(entry)%d.width]
+		p := &parts[int(entry)%len(parts)]
 		if p.features == nil {
 			p.from = at
 		}
@@ -46,10 +50,10 @@ func (d *Design) parts(set []int32) []part {
 func (l *Linear) groups(parts []part) []group {
 	var groups []group
 	for c, p := range parts {
-		if !l.coupled() {
+		if !l.coupled {
 			groups = append(groups, group{p})
 		}
-		for other := c + 1; l.coupled() && other < len(parts); other++ {
+		for other := c + 1; l.coupled && other < len(parts); other++ {
 			groups = append(groups, group{p, parts[other]})
 		}
 	}
@@ -61,16 +65,21 @@ func (l *Linear) groups(parts []part) []group {
 // be in.
 func (l *Linear) Dense(r Request) Estimate {
 	parts := l.parts(r.Set)
-	if l.loss.Traits().Quadratic && !l.coupled() {
+	if l.intercept && !slices.ContainsFunc(r.Set, func(i int32) bool { return int(i) < l.features*l.width }) && len(r.Set) == l.width {
+		return l.interceptDense(r)
+	}
+	if l.loss.Traits().Quadratic && l.tasks == nil {
 		return l.constantDense(r, parts)
 	}
 	groups := l.groups(parts)
-	s := l.newSampler(r, groups, l.curvature(r.Damping), 0)
-	if l.coupled() {
-		whole := qp.Block{Size: len(r.Set), H: make([]float64, len(r.Set)*len(r.Set))}
+	s := l.newSampler(r, l.curvature(r.Damping))
+	s.planDense(r.Care, groups, 0)
+	if l.coupled {
+		whole := qp.Block{Size: len(r.Set), H: r.storage(0, len(r.Set))}
+		clear(whole.H)
 		var h []float64
 		for _, g := range groups {
-			h = sized(h, g.size()*g.size())
+			h = kernel.Sized(h, g.size()*g.size())
 			s.gram(h, g)
 			addPair(whole, h, g)
 		}
@@ -79,12 +88,32 @@ func (l *Linear) Dense(r Request) Estimate {
 	}
 	var blocks []qp.Block
 	for _, g := range groups {
-		b := qp.Block{From: g[0].from, Size: g.size(), H: make([]float64, g.size()*g.size())}
+		b := qp.Block{From: g[0].from, Size: g.size(), H: r.storage(len(blocks), g.size())}
 		s.gram(b.H, g)
 		kernel.Mirror(b.H, b.Size)
 		blocks = append(blocks, b)
 	}
 	return s.estimate(blocks)
+}
+
+// interceptDense is the Hessian of the intercepts alone, which needs no row of the matrix.
+func (l *Linear) interceptDense(r Request) Estimate {
+	curve, k := l.curvature(r.Damping), l.width
+	total := make([]float64, k*k+k)
+	l.pass(total, func(w *worker, total []float64, from, to int) {
+		c := l.span(curve, from, to)
+		copy(w.slope, c)
+		l.weigh(w.slope, l.all[from:to])
+		addRows(total[k*k:], w.slope)
+		if l.coupled {
+			kernel.Gemm(true, false, k, k, to-from, -1, w.slope, k, c, k, 1, total[:k*k], k)
+		}
+	})
+	kernel.Scale(total, 1/float64(l.count), total)
+	for c := range k {
+		total[c*(k+1)] += total[k*k+c]
+	}
+	return Estimate{H: qp.NewDense([]qp.Block{{Size: k, H: total[:k*k]}}, 1e-13, nil), Exact: true}
 }
 
 // addPair adds the upper triangle of a pair's Gram matrix to that of the whole.
@@ -109,6 +138,17 @@ type gramCache struct {
 	h        []float64
 }
 
+// Persist saves or restores the cached Gram matrix, on which the bits of later Hessians depend.
+func (d *Design) Persist(a *state.Archive) {
+	a.Indices("gram.features", &d.cache.features, d.height())
+	if a.Loading {
+		d.cache.h = make([]float64, len(d.cache.features)*len(d.cache.features))
+	}
+	if a.Vector("gram.h", d.cache.h); a.Missing != "" {
+		d.cache = gramCache{}
+	}
+}
+
 // constantDense takes every output's block from one Gram matrix.
 func (l *Linear) constantDense(r Request, parts []part) Estimate {
 	var features []int32
@@ -117,12 +157,12 @@ func (l *Linear) constantDense(r Request, parts []part) Estimate {
 	}
 	slices.Sort(features)
 	features = slices.Compact(features)
-	gram, s := l.cache, &sampler{Linear: l, exact: true}
+	gram, s := l.cache, l.newSampler(r, nil)
 	if places(features, gram.features) == nil {
 		// An exact matrix saves the passes that a sampled one needs to converge.
 		const passesSaved = 10
-		g := group{{features: features}}
-		s = l.newSampler(r, []group{g}, nil, passesSaved*l.Work())
+		g := group{{rows: l.all, features: features}}
+		s.planDense(r.Care, []group{g}, passesSaved*l.Work())
 		gram = gramCache{features, make([]float64, len(features)*len(features))}
 		s.gram(gram.h, g)
 		kernel.Mirror(gram.h, len(features))
@@ -133,7 +173,7 @@ func (l *Linear) constantDense(r Request, parts []part) Estimate {
 	var blocks []qp.Block
 	for _, p := range parts {
 		if size := len(p.features); size > 0 {
-			b := qp.Block{From: p.from, Size: size, H: make([]float64, 0, size*size)}
+			b := qp.Block{From: p.from, Size: size, H: r.storage(len(blocks), size)[:0]}
 			at := places(p.features, gram.features)
 			for _, row := range at {
 				for _, column := range at {
@@ -153,7 +193,7 @@ func (d *Design) Gram(seed uint64) []float64 {
 	for j := range r.Set {
 		r.Set[j] = int32(j * d.width)
 	}
-	return NewLinear(d, loss.Squared()).Dense(r).H.Blocks[0].H
+	return NewLinear(d, loss.Squared()).Dense(r).H.(*qp.Dense).Blocks[0].H
 }
 
 // places finds each wanted feature among those held, or returns nil if one is missing.

@@ -103,14 +103,6 @@ func (d *Design) explicit() *kernel.CSR {
 	return x
 }
 
-// Columns returns the explicit matrix with one row a column. It is made once.
-func (d *Design) Columns() *kernel.CSR {
-	if d.columns == nil {
-		d.columns = d.explicit().Transpose()
-	}
-	return d.columns
-}
-
 func newCSR(rows, cols, entries int) *kernel.CSR {
 	return &kernel.CSR{
 		Rows: rows, Cols: cols, Start: make([]int, rows+1),

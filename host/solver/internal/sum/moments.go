@@ -24,6 +24,10 @@ func (d *Design) moments() (mean, variance []float64) {
 	for k, value := range values {
 		origin[columnAt(index, k)] = value
 	}
+	if d.peers != nil && d.peers.Rank() > 0 {
+		clear(origin)
+	}
+	d.reduce(origin)
 	// Three sums a column, over its stored entries: weight, deviation and squared deviation.
 	sums := make([]float64, 3*d.features+1)
 	d.pass(sums, func(w *worker, sums []float64, from, to int) {
@@ -95,9 +99,9 @@ func (d *Design) silence(columns []int) {
 }
 
 // subtractCentres centres the listed columns in a copy of the values. Single-precision data has
-// no digits for such offsets and is left alone.
+// no digits for such offsets and is left alone, as is data larger than memory.
 func (d *Design) subtractCentres(columns []int) {
-	if len(columns) == 0 {
+	if len(columns) == 0 || d.onDisk {
 		return
 	}
 	shift := make([]float64, d.features)
@@ -112,7 +116,7 @@ func (d *Design) subtractCentres(columns []int) {
 		}
 		d.x = shifted
 	case *kernel.CSR:
-		d.x = shiftFullColumns(x, shift)
+		d.x = d.shiftFullColumns(x, shift)
 	default:
 		return
 	}
@@ -121,13 +125,14 @@ func (d *Design) subtractCentres(columns []int) {
 
 // shiftFullColumns subtracts shift from the columns that have no implicit zero, and clears it for
 // the others.
-func shiftFullColumns(x *kernel.CSR, shift []float64) *kernel.CSR {
-	count := make([]int, x.Cols)
+func (d *Design) shiftFullColumns(x *kernel.CSR, shift []float64) *kernel.CSR {
+	count := make([]float64, x.Cols)
 	for _, j := range x.Index {
 		count[j]++
 	}
+	d.reduce(count)
 	for j := range shift {
-		if count[j] < x.Rows {
+		if count[j] < float64(d.count) {
 			shift[j] = 0
 		}
 	}
@@ -147,7 +152,7 @@ func (d *Design) Squares() []float64 {
 	d.squares = make([]float64, d.features)
 	if d.IsSignal() {
 		for i := range d.squares {
-			d.squares[i] = d.weightOf(i) / float64(d.n)
+			d.squares[i] = d.weightOf(i) / float64(d.count)
 		}
 		return d.squares
 	}
@@ -158,7 +163,7 @@ func (d *Design) Squares() []float64 {
 		d.squared(w, from, to).Accumulate(squares, w.value, 1, d.all[:to-from])
 	})
 	for j := range d.squares {
-		d.squares[j] *= d.scaleOf(j) * d.scaleOf(j) / float64(d.n)
+		d.squares[j] *= d.scaleOf(j) * d.scaleOf(j) / float64(d.count)
 	}
 	return d.squares
 }
@@ -178,6 +183,7 @@ func (d *Design) Peaks() []float64 {
 			}
 		}
 	}
+	d.reduce(peaks) // a sum bounds the largest
 	for j := range peaks {
 		peaks[j] *= d.scaleOf(j) * d.scaleOf(j)
 	}

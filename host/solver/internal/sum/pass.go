@@ -33,12 +33,12 @@ func (d *Design) planPasses(team *kernel.Team) {
 }
 
 func (w *worker) reserve(rows, width int) {
-	w.z, w.slope, w.value = sized(w.z, rows*width), sized(w.slope, rows*width), sized(w.value, rows)
+	w.z, w.slope, w.value = kernel.Sized(w.z, rows*width), kernel.Sized(w.slope, rows*width), kernel.Sized(w.value, rows)
 }
 
 // rowOf returns row i of the matrix as it is stored.
 func (d *Design) rowOf(w *worker, i int) (index []int32, values []float64) {
-	w.row = sized(w.row, d.features)
+	w.row = kernel.Sized(w.row, d.features)
 	return d.x.Row(i, w.row)
 }
 
@@ -60,7 +60,7 @@ func (d *Design) divide(count int, total []float64, visit func(w *worker, total 
 	d.team.Run(func(id int) {
 		w, own := &d.workers[id], total
 		if id > 0 {
-			w.total = sized(w.total, len(total))
+			w.total = kernel.Sized(w.total, len(total))
 			own = w.total
 		}
 		clear(own)
@@ -69,4 +69,29 @@ func (d *Design) divide(count int, total []float64, visit func(w *worker, total 
 	for id := 1; id < threads; id++ {
 		kernel.Axpy(1, d.workers[id].total, total)
 	}
+	d.reduce(total)
+}
+
+// reduce adds up v over the peers.
+func (d *Design) reduce(v []float64) {
+	if d.peers != nil && len(v) > 0 {
+		d.peers.Sum(v)
+	}
+}
+
+func (d *Design) overPeers(value float64) float64 {
+	v := []float64{value}
+	d.reduce(v)
+	return v[0]
+}
+
+func (d *Design) countShares() {
+	d.count, d.stored = d.n, int(d.overPeers(float64(d.x.Stored())))
+	if d.peers == nil {
+		return
+	}
+	shares := make([]float64, d.peers.Size())
+	shares[d.peers.Rank()] = float64(d.n)
+	d.reduce(shares)
+	d.count, d.before = int(kernel.Sum(shares)), int(kernel.Sum(shares[:d.peers.Rank()]))
 }

@@ -1,8 +1,8 @@
 package sum
 
 import (
-	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/admmhost/admmhost/host/solver/internal/qp"
 	"github.com/admmhost/admmhost/internal/kernel"
@@ -11,43 +11,68 @@ import (
 // sampler chooses the terms of one Hessian, and their weights.
 type sampler struct {
 	*Linear
-	curve  []float64 // nil for 1 everywhere, with one output
+	curve  []float64   // nil for 1 everywhere, with one output
+	curves [][]float64 // the same, output by output
 	exact  bool
 	sparse bool // outer products of sparse rows cost less than a panel of dense ones
 	work   float64
 
 	// rate times a term's leverage is its chance of being taken.
 	rate     float64
-	diagonal []float64 // of the stored columns, before scaling and centring
-	leverage []float64 // of each margin, per unit of curvature, output by output
+	diagonal []float64   // of the stored columns, before scaling and centring
+	leverage [][]float64 // of each margin, per unit of curvature, output by output
 	random   *rand.Rand
 }
 
 // termsPerEntry gives a sampled Hessian an error of about a quarter in every direction.
-const termsPerEntry = 16
+const termsPerEntry = 20
 
-// newSampler plans a Hessian. It is exact unless that costs much more, by over spare, than a sample.
-func (l *Linear) newSampler(r Request, groups []group, curve []float64, spare float64) *sampler {
-	s := &sampler{Linear: l, curve: curve, random: rand.New(rand.NewPCG(r.Seed, 3))}
-	entries := 0.0
-	for _, g := range groups {
-		entries += float64(g.size())
+// newSampler returns one that takes every term.
+func (l *Linear) newSampler(r Request, curve []float64) *sampler {
+	s := &sampler{Linear: l, curve: curve, exact: true, random: rand.New(rand.NewPCG(r.Seed, 3))}
+	if curve != nil {
+		s.curves = l.byOutput(curve, &l.turned)
 	}
-	size := entries / float64(len(groups))
-	if l.coupled() {
-		entries = float64(len(r.Set))
+	return s
+}
+
+// planDense keeps a dense Hessian exact unless that costs much more, by over spare, than a sample.
+func (s *sampler) planDense(care float64, groups []group, spare float64) {
+	entries, all := 0, 0.0
+	for _, g := range groups {
+		entries, all = entries+g.size(), all+float64(len(g[0].rows))
 	}
 	var exactTerm, sampledTerm float64
-	exactTerm, sampledTerm, s.sparse = l.termWork(groups[0], size)
-	terms := r.Care * max(termsPerEntry*entries, l.Work()/sampledTerm)
-	exactWork, sampledWork := exactTerm*float64(l.n*len(groups)), sampledTerm*terms+l.Work()
-	if s.exact = r.Care == 0 || exactWork < 1.5*sampledWork+spare; s.exact {
-		s.work = exactWork
-		return s
+	exactTerm, sampledTerm, s.sparse = s.termWork(groups[0], float64(entries)/float64(len(groups)))
+	if s.coupled {
+		entries /= max(s.width-1, 1)
 	}
-	s.work, s.rate = sampledWork, terms/entries
+	terms := care * max(termsPerEntry*float64(entries), s.Work()/2/sampledTerm)
+	s.work = exactTerm * s.overPeers(all)
+	if work := sampledTerm*s.taken(terms) + s.Work(); care > 0 && 1.3*work+spare < s.work {
+		s.work = work
+		s.sample(groups, terms, entries)
+	}
+}
+
+// taken estimates how many terms a sample has whose chances add up to terms before they are capped
+// at 1. It takes a row's leverage to follow its curvature.
+func (s *sampler) taken(terms float64) float64 {
+	if len(s.curves) != 1 {
+		return terms
+	}
+	const looks = 256
+	rate, total := terms/s.overPeers(kernel.Sum(s.curve)), 0.0
+	for look := range looks {
+		total += min(rate*s.curve[look*s.n/looks], 1)
+	}
+	return s.overPeers(total * float64(s.n) / looks)
+}
+
+// sample makes choose take about the given number of terms, for a set with that many entries.
+func (s *sampler) sample(groups []group, terms float64, entries int) {
+	s.exact, s.rate = false, terms/float64(entries)
 	s.findLeverage(groups)
-	return s
 }
 
 // termWork estimates the cost of one term of a group of the given size, from a few rows.
@@ -59,21 +84,23 @@ func (l *Linear) termWork(g group, size float64) (exact, sampled float64, sparse
 			member[j] = true
 		}
 	}
-	stored, squares, dense := 0.0, 0.0, false
-	for look := range looks {
-		index, _ := l.rowOf(&l.workers[0], look*l.n/looks)
+	var seen [3]float64 // rows, their entries, and the squares of those in the group
+	for look := range looks * min(len(g[0].rows), 1) {
+		index, _ := l.rowOf(&l.workers[0], int(g[0].rows[look*len(g[0].rows)/looks]))
 		count := 0.0
 		for _, j := range index {
 			if member[j] {
 				count++
 			}
 		}
-		_, isCSR := l.x.(*kernel.CSR)
-		stored, squares, dense = stored+float64(len(index))/looks, squares+count*count/looks, !isCSR
+		seen[0], seen[1], seen[2] = seen[0]+1, seen[1]+float64(len(index)), seen[2]+count*count
 	}
+	l.reduce(seen[:])
+	stored, squares := seen[1]/max(seen[0], 1), seen[2]/max(seen[0], 1)
+	_, isSparse := l.x.(*kernel.CSR)
 	panel := 30 + 2*stored + 2*size
 	outer := 30 + float64(len(g))*(2*stored+0.7*squares*float64(len(g)))
-	if !dense && outer < panel+size*size/100 {
+	if isSparse && outer < panel+size*size/100 {
 		return outer, outer, true
 	}
 	return panel + size*size/50, panel + size*size/100, false
@@ -97,9 +124,7 @@ func (s *sampler) findLeverage(groups []group) {
 		own := w.slope[:(to-from)*width]
 		s.ownCurvature(own, from, to)
 		s.squared(w, from, to).Accumulate(diagonal[:weights], own, width, s.all[:to-from])
-		for i, c := range own {
-			diagonal[weights+i%width] += c
-		}
+		addRows(diagonal[weights:], own)
 	})
 	inverse := make([]float64, len(s.diagonal))
 	for _, g := range groups {
@@ -111,13 +136,14 @@ func (s *sampler) findLeverage(groups []group) {
 			}
 		}
 	}
-	s.leverage = make([]float64, s.n*width)
+	s.shares = kernel.Sized(s.shares, s.n*width)
+	s.leverage = slices.Collect(slices.Chunk(s.shares, s.n))
 	s.pass(nil, func(w *worker, _ []float64, from, to int) {
 		z := w.z[:(to-from)*width]
 		s.squared(w, from, to).Margins(z, inverse[:weights], width, s.all[:to-from])
-		for c := range width {
-			for i := from; i < to; i++ {
-				s.leverage[c*s.n+i] = z[(i-from)*width+c] + inverse[weights+c]
+		for c, leverage := range s.leverage {
+			for i := range leverage[from:to] {
+				leverage[from+i] = z[i*width+c] + inverse[weights+c]
 			}
 		}
 	})
@@ -132,7 +158,7 @@ func (s *sampler) ownCurvature(dst []float64, from, to int) {
 	} else {
 		c := s.span(s.curve, from, to)
 		copy(dst, c)
-		if s.coupled() {
+		if s.coupled {
 			kernel.Mul(dst, c, c)
 			kernel.Combine(dst, 1, c, -1, dst)
 		}
@@ -147,7 +173,7 @@ func (d *Design) squared(w *worker, from, to int) kernel.Matrix {
 		chunk := &w.sparseChunk
 		*chunk = kernel.CSR{
 			Rows: to - from, Cols: x.Cols, Index: x.Index[first:last],
-			Start: sized(chunk.Start, to-from+1), Value: sized(chunk.Value, last-first),
+			Start: kernel.Sized(chunk.Start, to-from+1), Value: kernel.Sized(chunk.Value, last-first),
 		}
 		for i := range chunk.Start {
 			chunk.Start[i] = x.Start[from+i] - first
@@ -156,7 +182,7 @@ func (d *Design) squared(w *worker, from, to int) kernel.Matrix {
 		return chunk
 	}
 	chunk := &w.denseChunk
-	*chunk = kernel.Dense{Rows: to - from, Cols: d.features, Data: sized(chunk.Data, (to-from)*d.features)}
+	*chunk = kernel.Dense{Rows: to - from, Cols: d.features, Data: kernel.Sized(chunk.Data, (to-from)*d.features)}
 	for i := from; i < to; i++ {
 		_, values := d.rowOf(w, i)
 		kernel.Mul(chunk.Data[(i-from)*d.features:][:d.features], values, values)
@@ -164,31 +190,43 @@ func (d *Design) squared(w *worker, from, to int) kernel.Matrix {
 	return chunk
 }
 
-// choose lists the group's terms among rows from to to, with their weights in the mean. Rows are
+// choose lists the group's terms among some rows, with their weights in the mean. Rows are
 // taken where the running total of their chances passes a whole number, which has less variance
 // than independent draws.
-func (s *sampler) choose(g group, from, to int, phase float64, rows []int32, weights []float64) ([]int32, []float64) {
-	first, last := g[0].output, g[len(g)-1].output
-	for i := from; i < to; i++ {
-		weight := s.weightOf(i)
-		if s.curve != nil {
-			if weight *= s.curve[i*s.width+first]; len(g) == 2 {
-				weight *= s.curve[i*s.width+last]
-			}
+func (s *sampler) choose(g group, among []int32, phase float64, rows []int32, weights []float64) ([]int32, []float64) {
+	var first, second, leverage, more []float64
+	if s.curves != nil {
+		first = s.curves[g[0].output]
+	}
+	if !s.exact {
+		leverage = s.leverage[g[0].output]
+	}
+	if len(g) == 2 {
+		if second = s.curves[g[1].output]; !s.exact {
+			more = s.leverage[g[1].output]
 		}
-		if !s.exact {
-			leverage := s.leverage[first*s.n+i]
-			if len(g) == 2 {
-				leverage += s.leverage[last*s.n+i]
+	}
+	for _, i := range among {
+		weight := s.weightOf(int(i))
+		if second != nil {
+			weight *= first[i] * second[i]
+		} else if first != nil {
+			weight *= first[i]
+		}
+		if leverage != nil {
+			chance := leverage[i]
+			if more != nil {
+				chance += more[i]
 			}
-			chance := math.Min(s.rate*weight*leverage, 1)
-			if phase += chance; phase < 1 {
-				continue
+			if chance *= s.rate * weight; chance < 1 {
+				if phase += chance; phase < 1 {
+					continue
+				}
+				phase, weight = phase-1, weight/chance
 			}
-			phase, weight = phase-1, weight/chance
 		}
 		if weight > 0 {
-			rows, weights = append(rows, int32(i)), append(weights, weight/float64(s.n))
+			rows, weights = append(rows, i), append(weights, weight/float64(s.count))
 		}
 	}
 	return rows, weights

@@ -17,11 +17,3 @@ type Sum interface {
 	// last snapshot.
 	Correction(gradient, x []float64, terms []int32)
 }
-
-// sized returns buffer with the given length, reallocated only when it is too small.
-func sized[T any](buffer []T, length int) []T {
-	if cap(buffer) < length {
-		return make([]T, length)
-	}
-	return buffer[:length]
-}

@@ -1,0 +1,29 @@
+package solver
+
+import (
+	"reflect"
+	"slices"
+
+	"github.com/admmhost/admmhost/host/solver/internal/qp"
+)
+
+// inherit takes over the last solve's final pass and Hessian, if this one has the same loss and
+// starts from the weights that it ended on, as the solves of a path do. It reports whether it did.
+func (n *newton) inherit(last *newton) bool {
+	if last == nil || last.linear == nil || n.linear == nil || last.linear.Design != n.linear.Design || !n.warm {
+		return false
+	}
+	// The Specs of callbacks are never deeply equal, and such a loss may well have changed.
+	x, end := n.current.point.x2, last.current.point.x2
+	if !reflect.DeepEqual(n.Loss.Spec(), last.Loss.Spec()) || !slices.Equal(x[:n.weights], end[:n.weights]) {
+		return false
+	}
+	copy(x, end)
+	n.linear, n.sum, n.curved = last.linear, last.linear, last.linear
+	n.value, n.gradient, n.damping, n.care, n.length = last.value, last.gradient, last.damping, last.care, last.length
+	if _, dense := last.hessian.(*qp.Dense); dense && n.plan == last.plan {
+		n.setEntries(last.set.entries)
+		n.hessian, n.exact, n.buildWork, n.drift = last.hessian, last.exact, last.buildWork, last.drift
+	}
+	return true
+}
