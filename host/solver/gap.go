@@ -57,7 +57,7 @@ func (n *newton) estimate() float64 {
 		kernel.Combine(apart, 1, x1, -1, z)
 		total += math.Abs(b.H1.Value(x1, n.cols) - b.H1.Value(z, n.cols) - kernel.Dot(dual, apart))
 	}
-	diagonal, radius := n.hessian.Diagonal(), math.Abs(n.current.objective)
+	diagonal, radius := n.yardstick(), math.Abs(n.current.objective)
 	for at, i := range n.set.entries {
 		radius += diagonal[at] * point.x2[i] * point.x2[i]
 	}
@@ -72,4 +72,16 @@ func (n *newton) estimate() float64 {
 		return math.Inf(1)
 	}
 	return total
+}
+
+// yardstick gives each entry of the set a curvature, by which pulls and moves are compared. It is
+// the Hessian's diagonal, unless split penalties can hold entries that have none of their own.
+func (n *newton) yardstick() []float64 {
+	diagonal := n.hessian.Diagonal()
+	if n.admm == nil || n.linear == nil {
+		return diagonal
+	}
+	squares := n.set.gather(n.stiffness())
+	kernel.Scale(squares, kernel.Sum(diagonal)/kernel.Sum(squares), squares)
+	return squares
 }

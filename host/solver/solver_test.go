@@ -3,6 +3,7 @@ package solver
 import (
 	"context"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"sync"
@@ -281,5 +282,25 @@ func TestDataOnDiskGivesTheSameAnswer(t *testing.T) {
 	e.data.OnDisk = true
 	for name, tol := range map[string]float64{auto: 1e-8, "acc-sadmm": 1e-4} {
 		agree(t, name, solve(t, e, Options{Name: name, Tol: tol}), want, tol)
+	}
+}
+
+func TestSignalsWithAbsentRowsConverge(t *testing.T) {
+	const n = 400
+	d := dice{rand.New(rand.NewPCG(1, 10))}
+	e := example{x: &kernel.Dense{Cols: n}, data: Data{Outputs: 1}}
+	for i := range n {
+		e.data.Y = append(e.data.Y, math.Abs(float64(i%160)-80)/20+0.3*d.NormFloat64()/d.Float64())
+		e.data.Weights = append(e.data.Weights, float64(min(i%5, 1)))
+	}
+	for _, l := range []loss.Loss{loss.Squared(), loss.Huber(0.5)} {
+		for order := 1; order <= 3; order++ {
+			for _, mu := range []float64{1e-2, 1} {
+				e.loss, e.penalties = l, []prox.Penalty{prox.L1(mu).Of(linop.Diff(n, order))}
+				if got := solve(t, e, Options{Tol: 1e-6, MaxPasses: 200}); got.Status != Converged {
+					t.Errorf("%s, order %d, mu %g: %s at a gap of %.2g", l.Spec().Name, order, mu, got.Status, got.Gap)
+				}
+			}
+		}
 	}
 }
