@@ -2,12 +2,14 @@ package compare
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"slices"
 	"strings"
 
 	"github.com/admmhost/admmhost/host/config"
 	"github.com/admmhost/admmhost/host/report/figure"
+	"github.com/admmhost/admmhost/host/solver"
 )
 
 // chart is a figure with one panel a problem.
@@ -70,11 +72,7 @@ func (c chart) figure(problems []*problem) figure.Figure {
 
 func (c chart) panel(p *problem) figure.Panel {
 	panel := figure.Panel{Title: p.title(), X: figure.Axis{Label: c.x.label}, Y: figure.Axis{Label: c.y.label, Log: c.y.scale == vanish}}
-	var broken []string
 	for color, m := range p.methods {
-		if m.broke() {
-			broken = append(broken, m.label(false))
-		}
 		for _, mean := range []bool{false, true} {
 			line := c.line(m, mean)
 			if line.Color = color; slices.ContainsFunc(line.Y, c.shows) {
@@ -82,15 +80,29 @@ func (c chart) panel(p *problem) figure.Panel {
 			}
 		}
 	}
-	if broken != nil {
-		panel.Note = "× " + strings.Join(broken, ", ")
-	}
+	panel.Note = p.breaks()
 	if len(panel.Lines) > 0 && c.y.scale == vanish {
 		panel.Y.Min, panel.Y.Max = c.logLimits(panel.Lines)
 	} else if len(panel.Lines) > 0 && c.y.scale == settles {
 		panel.Y.Min, panel.Y.Max = closeLimits(panel.Lines)
 	}
 	return panel
+}
+
+// breaks names the methods with a run that broke, as in "diverged: a, b; failed: c".
+func (p *problem) breaks() string {
+	names := map[solver.Status][]string{}
+	for _, m := range p.methods {
+		if i := slices.IndexFunc(m.runs, (*job).broke); i >= 0 {
+			outcome := m.runs[i].outcome()
+			names[outcome] = append(names[outcome], m.label(false))
+		}
+	}
+	var parts []string
+	for _, outcome := range slices.Sorted(maps.Keys(names)) {
+		parts = append(parts, string(outcome)+": "+strings.Join(names[outcome], ", "))
+	}
+	return strings.Join(parts, "; ")
 }
 
 func (c chart) shows(y float64) bool { return y > 0 || c.y.scale != vanish && !math.IsNaN(y) }

@@ -168,6 +168,9 @@ compare:
 			t.Errorf("%q is not shown in\n%s", want, &text)
 		}
 	}
+	if !strings.Contains(f.read("out/gap-passes.svg"), ">diverged: explodes; failed: crashes<") {
+		t.Error("the figure does not name the broken methods")
+	}
 	f.rows(runsFile, "dataset=a", "solver=crashes", "status=failed")
 	f.rows(runsFile, "dataset=a", "solver=explodes", "status=diverged", "gap=")
 	f.rows(runsFile, "dataset=a", "solver=svrg-admm", "status=completed")
