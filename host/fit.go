@@ -30,6 +30,7 @@ type binding struct {
 // Fitter makes a fitter for the sample. Close it.
 func (s *Sample) Fitter(options solver.Options) *Fitter {
 	f := &Fitter{sample: s, options: options}
+	f.options.MemoryLimit = cmp.Or(options.MemoryLimit, int64(dataset.MachineMemory()))
 	f.options.Observe = func(p solver.Progress) {
 		f.trace.Add(p)
 		if options.Observe != nil {
