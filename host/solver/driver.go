@@ -56,7 +56,7 @@ func (d *driver) drive() Status {
 				return status
 			}
 		}
-		if d.resumed = false; d.passes >= budget {
+		if d.resumed = false; d.passes >= budget && d.epoch > 0 {
 			return d.outOfBudget(MaxPasses)
 		}
 		if d.agreeToStop(); !d.stopped() {

@@ -79,7 +79,7 @@ func startMethod(t testing.TB, p *problem.Problem, data Data, options Options, p
 	t.Helper()
 	s := New(data, options)
 	t.Cleanup(s.Close)
-	r := &run{instance: s.bind(p), Options: options, ctx: context.Background()}
+	r := &run{instance: s.bind(p), Options: options, ctx: context.Background(), team: s.team}
 	steps := newStepper(r)
 	prepare(steps)
 	started, err := methods[slices.IndexFunc(methods, func(m namedMethod) bool { return m.name == options.Name })].start(steps, r.newIterate())

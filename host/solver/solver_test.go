@@ -1,9 +1,12 @@
 package solver
 
 import (
+	"bytes"
 	"context"
 	"math"
 	"math/rand/v2"
+	"os"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -303,4 +306,40 @@ func TestSignalsWithAbsentRowsConverge(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestTheManualsOwnMethodWorks(t *testing.T) {
+	page, err := os.ReadFile("../../docs/methods.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if code, err := os.ReadFile("momentum_test.go"); err != nil || !bytes.Contains(page, code) {
+		t.Errorf("docs/methods.md does not show momentum_test.go as it is (%v)", err)
+	}
+	e := tallExample(1, "logistic")
+	agree(t, "momentum-admm", solve(t, e, Options{Name: "momentum-admm", Tol: 1e-2}), solve(t, e, Options{Tol: 1e-6}), 1e-2)
+}
+
+// BenchmarkImageNetStep times one ACC-SADMM step of the paper's largest problem, on random rows.
+func BenchmarkImageNetStep(b *testing.B) {
+	const rows, features, classes = 4000, 4096, 1000
+	d := dice{rand.New(rand.NewPCG(1, 11))}
+	x := &kernel.Dense32{Rows: rows, Cols: features, Data: make([]float32, rows*features)}
+	for i := range x.Data {
+		x.Data[i] = float32(d.NormFloat64() / 64)
+	}
+	e := example{
+		loss: loss.Softmax(), penalties: []prox.Penalty{prox.L1(1e-4), prox.Nuclear(1e-5)},
+		x: &kernel.Dense{Cols: features}, data: Data{X: x, Y: make([]float64, rows*classes), Outputs: classes},
+	}
+	for i := range rows {
+		e.data.Y[i*classes+i%classes] = 1
+	}
+	options := Options{Name: "acc-sadmm", Batch: 2000, Beta: 1e-2, Lipschitz: 0.02, Threads: runtime.GOMAXPROCS(0)}
+	a := startMethod(b, e.problem(), e.data, options, func(*stepper) {}).(*accSADMM)
+	a.epoch()
+	for b.Loop() {
+		a.step(0.25, 0.49)
+	}
+	b.ReportMetric(float64(lowrank.Rank(a.blocks[1].x1.of(a.x.x1), classes)), "rank")
 }

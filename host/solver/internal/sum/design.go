@@ -248,7 +248,7 @@ func (d *Design) scaleRows(dst, x []float64) {
 // weigh multiplies each listed row's entries by its weight. A row of weight 0 is absent even
 // where its loss overflows.
 func (d *Design) weigh(entries []float64, rows []int32) {
-	if d.weight == nil || len(rows) == 0 {
+	if d.weight == nil {
 		return
 	}
 	width := len(entries) / len(rows)

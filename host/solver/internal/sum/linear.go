@@ -13,7 +13,6 @@ type Linear struct {
 
 	total    []float64 // a raw gradient, then a value
 	snapshot []float64 // every row's slopes at the last Snapshot
-	targets  []float64 // of one batch
 	rows     []int32   // this peer's part of one batch
 	z        []float64 // every row's margins at the last Expand
 	curve    []float64 // every row's curvature there, once it is asked for
@@ -79,19 +78,27 @@ func (d *Design) span(entries []float64, from, to int) []float64 {
 }
 
 // Batch implements Sum.
-func (l *Linear) Batch(gradient, x []float64, terms []int32) {
-	rows := l.own(terms)
-	l.meanRows(gradient, l.batchSlopes(x, rows), rows, len(terms))
-}
+func (l *Linear) Batch(gradient, x []float64, terms []int32) { l.batch(gradient, x, terms, nil) }
 
 // Correction implements Sum.
 func (l *Linear) Correction(gradient, x []float64, terms []int32) {
+	l.batch(gradient, x, terms, l.snapshot)
+}
+
+// batch writes the mean gradient of the terms, with the slopes in before taken off if there are any.
+func (l *Linear) batch(gradient, x []float64, terms []int32, before []float64) {
 	rows := l.own(terms)
-	slope := l.batchSlopes(x, rows)
-	before := l.workers[0].z
-	l.gather(before, l.snapshot, rows)
-	kernel.Axpy(-1, before, slope)
-	l.meanRows(gradient, slope, rows, len(terms))
+	l.fold(x)
+	if l.team.Size() > 1 && l.Work()*float64(len(terms)) > 5*threadWork*float64(l.count) {
+		l.divide(len(rows), gradient, func(w *worker, total []float64, from, to int) {
+			l.addBatch(w, total, rows[from:to], before)
+		})
+	} else {
+		clear(gradient)
+		l.addBatch(&l.workers[0], gradient, rows, before)
+		l.reduce(gradient)
+	}
+	l.unfold(gradient, gradient, 1/float64(len(terms)))
 }
 
 // own picks this peer's rows out of a batch.
@@ -108,25 +115,21 @@ func (l *Linear) own(terms []int32) []int32 {
 	return l.rows
 }
 
-func (l *Linear) batchSlopes(x []float64, rows []int32) []float64 {
-	w := &l.workers[0]
-	w.reserve(len(rows), l.width)
-	l.targets = kernel.Sized(l.targets, len(w.z))
-	l.gather(l.targets, l.y, rows)
-	l.fold(x)
-	l.margins(w.z, rows)
-	if len(rows) > 0 {
-		l.loss.Eval(nil, w.slope, w.z, l.targets, l.width)
+func (l *Linear) addBatch(w *worker, total []float64, rows []int32, before []float64) {
+	if len(rows) == 0 {
+		return
 	}
+	w.reserve(len(rows), l.width)
+	w.targets = kernel.Sized(w.targets, len(w.z))
+	l.gather(w.targets, l.y, rows)
+	l.margins(w.z, rows)
+	l.loss.Eval(nil, w.slope, w.z, w.targets, l.width)
 	l.weigh(w.slope, rows)
-	return w.slope
-}
-
-func (l *Linear) meanRows(gradient, slope []float64, rows []int32, batch int) {
-	clear(gradient)
-	l.accumulate(gradient, slope, rows)
-	l.reduce(gradient)
-	l.unfold(gradient, gradient, 1/float64(batch))
+	if before != nil {
+		l.gather(w.z, before, rows)
+		kernel.Axpy(-1, w.z, w.slope)
+	}
+	l.accumulate(total, w.slope, rows)
 }
 
 func (d *Design) gather(dst, entries []float64, rows []int32) {

@@ -4,10 +4,10 @@ import "github.com/admmhost/admmhost/internal/kernel"
 
 // worker is one thread's scratch space.
 type worker struct {
-	z, slope, value, total, row []float64
-	gram                        gramScratch
-	sparseChunk                 kernel.CSR
-	denseChunk                  kernel.Dense
+	z, slope, value, targets, total, row []float64
+	gram                                 gramScratch
+	sparseChunk                          kernel.CSR
+	denseChunk                           kernel.Dense
 }
 
 const (
