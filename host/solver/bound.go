@@ -1,10 +1,10 @@
 package solver
 
 import (
-	"github.com/admmhost/admmhost/host/solver/internal/qp"
 	"math"
 	"slices"
 
+	"github.com/admmhost/admmhost/host/solver/internal/qp"
 	"github.com/admmhost/admmhost/host/solver/internal/sum"
 	"github.com/admmhost/admmhost/internal/kernel"
 	"github.com/admmhost/admmhost/sdk/loss"
@@ -49,22 +49,28 @@ func (n *newton) findBound(goal float64) bound {
 		ignored += n.pull[i] * x[i]
 	}
 	t := n.shrink(d)
-	forecast := n.current.penalties + t*(kernel.Dot(n.gradient, x)+ignored) + n.conjugates(d, t) + (1-t)*(1-t)*math.Abs(n.value)/10
-	if forecast > goal {
-		b.forecast, b.exists = forecast, true
-		return b
-	}
 	var change []float64
-	if len(d.free) > 0 && !n.balanced(d) {
+	if n.forecast(d, t, ignored) <= goal && len(d.free) > 0 && !n.balanced(d) {
 		if change = n.balance(d); change == nil {
 			return b
 		}
 		t = n.shrink(d)
 	}
+	if forecast := n.forecast(d, t, ignored); forecast > goal {
+		b.forecast, b.exists = forecast, true
+		return b
+	}
 	if lower := n.dualValue(d, t, change); finite(lower) {
 		b.lower, b.exists = max(b.lower, lower), true
 	}
 	return b
+}
+
+// forecast is about the gap at t times the multipliers, without a look at the rows. ignored is
+// what the pull on the free entries adds to it.
+func (n *newton) forecast(d dualPoint, t, ignored float64) float64 {
+	linear := kernel.Dot(n.gradient, n.current.point.x2) + ignored
+	return n.current.penalties + t*linear + n.conjugates(d, t) + (1-t)*(1-t)*math.Abs(n.value)/10
 }
 
 // dualValue is the dual objective at t times the multipliers, with the rows' slopes changed.
@@ -86,7 +92,8 @@ func (n *newton) guessDual() dualPoint {
 	}
 	d.taker = slices.IndexFunc(n.split, func(b splitBlock) bool { return b.identity })
 	if first < n.size {
-		d.pull = slices.Clone(d.pull)
+		d.pull = n.spare.x2
+		copy(d.pull, n.pull)
 	}
 	for i := first; i < n.size; i++ {
 		own := n.ownAt(i)
@@ -154,15 +161,10 @@ func (n *newton) balance(d dualPoint) []float64 {
 		h.Solve(step)
 		diagonal = h.Diagonal()
 	}
-	move, product := make([]float64, n.size), make([]float64, n.size)
 	for at, i := range free.entries {
-		move[i] = step[at]
 		size += diagonal[at] * (n.current.point.x2[i]*n.current.point.x2[i] + step[at]*step[at])
 	}
-	change := n.linear.Bend(product, move)
-	n.passes++
-	kernel.Axpy(-1, product, d.pull)
-	d.handOver()
+	change := n.bend(d, free.entries, step)
 	// What is left must be rounding: too small to matter over any move of the weights' own size.
 	left := 0.0
 	for at, i := range free.entries {
@@ -175,6 +177,24 @@ func (n *newton) balance(d dualPoint) []float64 {
 	if !(math.Sqrt(left*size) <= max(1e-3*n.goal(n.current.objective), 1e-14*size)) {
 		return nil
 	}
+	return change
+}
+
+// bend takes the Hessian times a step in the free entries from the pull, and returns the change in
+// the rows' slopes. Where only the pull's size counts, a step in the intercepts needs no pass.
+func (n *newton) bend(d dualPoint, free []int32, step []float64) []float64 {
+	even := len(n.own) == 1 && n.own[0].Lower == -n.own[0].Upper
+	if even && len(d.taken) == 0 && int(free[0]) >= n.weights && n.linear.Outputs() == n.linear.Width() {
+		return n.linear.Shift(d.pull, step)
+	}
+	move, product := make([]float64, n.size), make([]float64, n.size)
+	for at, i := range free {
+		move[i] = step[at]
+	}
+	change := n.linear.Bend(product, move)
+	n.passes++
+	kernel.Axpy(-1, product, d.pull)
+	d.handOver()
 	return change
 }
 

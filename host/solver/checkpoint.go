@@ -5,6 +5,7 @@ import (
 
 	"github.com/admmhost/admmhost/host/solver/internal/qp"
 	"github.com/admmhost/admmhost/host/solver/internal/state"
+	"github.com/admmhost/admmhost/internal/kernel"
 )
 
 // Checkpoint is a solve's whole state at the end of an epoch.
@@ -76,7 +77,7 @@ func (f *firstOrder) persist(a *state.Archive) {
 func (n *newton) persist(a *state.Archive) {
 	_, dense := n.hessian.(*qp.Dense)
 	a.Floats("newton.numbers", &n.value, &n.buildWork, &n.drift, &n.damping, &n.care, &n.length, &n.urgency)
-	a.Flags("newton.flags", &n.exact, &n.whole, &dense)
+	a.Flags("newton.flags", &n.exact, &n.whole, &dense, &n.copied, &n.narrow)
 	a.Ints("newton.age", &n.age)
 	a.List("newton.lengths", &n.lengths)
 	a.Vector("newton.pull", n.pull)
@@ -98,7 +99,12 @@ func (n *newton) persist(a *state.Archive) {
 
 // rebuild recomputes what a checkpoint leaves out because it follows from the rest.
 func (n *newton) rebuild(a *state.Archive, entries []int32, dense bool) {
-	n.curved.Expand(n.gradient, n.current.point.x2)
+	if n.narrow {
+		n.linear.ExpandOn(n.gradient, n.current.point.x2, kernel.RowNumbers(n.size))
+		n.linear.Complete(n.gradient)
+	} else {
+		n.curved.Expand(n.gradient, n.current.point.x2)
+	}
 	if entries == nil {
 		return
 	}

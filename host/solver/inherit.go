@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/admmhost/admmhost/host/solver/internal/qp"
+	"github.com/admmhost/admmhost/internal/kernel"
 )
 
 // inherit takes over the last solve's final pass and Hessian, if this one has the same loss and
@@ -21,6 +22,9 @@ func (n *newton) inherit(last *newton) bool {
 	copy(x, end)
 	n.linear, n.sum, n.curved = last.linear, last.linear, last.linear
 	n.value, n.gradient, n.damping, n.care, n.length = last.value, last.gradient, last.damping, last.care, last.length
+	n.pull, n.spare = last.pull, iterate{x1: kernel.Sized(last.spare.x1, n.x1Size), x2: last.spare.x2}
+	// Along a path, a copy by columns soon pays for itself.
+	n.narrow, n.copied = last.narrow, n.plan == byCoordinates && n.linear.WideAndSparse() && n.copyable()
 	if _, dense := last.hessian.(*qp.Dense); dense && n.plan == last.plan {
 		n.setEntries(last.set.entries)
 		n.hessian, n.exact, n.buildWork, n.drift = last.hessian, last.exact, last.buildWork, last.drift

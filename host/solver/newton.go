@@ -20,11 +20,15 @@ type newton struct {
 	plan   plan
 
 	current  verdict
+	spare    iterate   // storage for the next trial
 	value    float64   // of the sum
 	gradient []float64 // of the sum
 	pull     []float64 // minus the gradient of the sum and of the split penalties
 
 	set       workingSet
+	crowded   bool // the set had no room for some entry that wants to move
+	copied    bool // the data's copy by columns is paid for
+	narrow    bool // the last pass read only the set's columns
 	hessian   qp.Hessian
 	exact     bool // when it was built
 	buildWork float64
@@ -65,9 +69,10 @@ func newNewton(r *run, from iterate, last *newton) (*newton, bool) {
 	if len(n.split) > 0 {
 		n.admm = n.newSplit(from, n.splitsOwn())
 	}
-	n.gradient, n.pull = make([]float64, n.size), make([]float64, n.size)
 	if !n.inherit(last) {
-		n.value = n.expand(n.gradient, from.x2)
+		n.gradient, n.pull = make([]float64, n.size), make([]float64, n.size)
+		n.spare = iterate{x1: make([]float64, n.x1Size), x2: make([]float64, n.size)}
+		n.value = n.expand(from.x2)
 	}
 	n.current.measures = n.measure(from)
 	n.judge()
@@ -80,22 +85,64 @@ func (n *newton) defaultPasses() float64 { return 1000 }
 
 func (n *newton) quadratic() bool { return n.linear != nil && n.Loss.Traits().Quadratic }
 
-func (n *newton) expand(gradient, x []float64) float64 {
-	n.passes++
-	return n.curved.Expand(gradient, x)
+// stepWork is the cost of the pass that checks a step, and reports whether that reads only the
+// set's columns.
+func (n *newton) stepWork() (work float64, narrow bool) {
+	if n.copied && n.set.entries != nil {
+		if work := n.linear.WorkOn(n.set.entries); 1.5*work < n.sum.Work() {
+			return work, true
+		}
+	}
+	return n.sum.Work(), false
 }
 
+// expand makes a pass at x, after which the gradient is known at least on the set.
+func (n *newton) expand(x []float64) float64 {
+	var work float64
+	if work, n.narrow = n.stepWork(); n.narrow {
+		n.passes += work / n.sum.Work()
+		return n.linear.ExpandOn(n.gradient, x, n.set.entries)
+	}
+	n.passes++
+	return n.curved.Expand(n.gradient, x)
+}
+
+// advance takes a step, or several while they are cheap beside the whole gradient.
 func (n *newton) advance() {
 	n.updateModel()
-	trial := n.solveModel()
-	if n.stopped() {
-		return
+	for began := n.passes; ; {
+		trial := n.solveModel()
+		if n.stopped() {
+			return
+		}
+		n.takeStep(trial)
+		if n.steps++; n.stopped() {
+			return
+		}
+		if !n.narrow || n.admm != nil || n.crowded || n.passes >= began+1 || n.settled() {
+			break
+		}
+		if n.stale() {
+			n.buildHessian()
+		}
 	}
-	n.takeStep(trial)
-	n.steps++
-	if !n.stopped() {
-		n.judge()
+	if n.narrow {
+		n.passes += 0.5
+		n.linear.Complete(n.gradient)
 	}
+	n.judge()
+}
+
+// settled reports whether the set's own entries leave a gap that a bound would about close.
+func (n *newton) settled() bool {
+	x, over, size := n.current.point.x2, 0.0, 0.0
+	for _, i := range n.set.entries {
+		over = max(over, excess(n.ownAt(int(i)), x[i], -n.gradient[i]))
+		if int(i) < n.weights {
+			size += math.Abs(x[i])
+		}
+	}
+	return 2*over*size <= n.goal(n.current.objective)
 }
 
 // updateModel chooses a new working set and Hessian when the old ones no longer serve.
@@ -104,14 +151,15 @@ func (n *newton) updateModel() {
 	switch {
 	case n.plan == byCoordinates:
 		s := n.survey()
+		n.crowded = s.outside > 0
 		if !stale && s.outside <= s.inside/2 && n.set.holds(s.moving) {
 			return
 		}
-		if entries := s.choose(n.room()); len(entries) > 0 {
-			n.setEntries(entries)
-		} else {
-			n.setEntries([]int32{0})
+		var entries []int32
+		if entries, n.crowded = s.choose(n.room()); len(entries) == 0 {
+			entries = []int32{0}
 		}
+		n.setEntries(entries)
 	case n.set.entries == nil:
 		n.setEntries(kernel.RowNumbers(n.size))
 	case !stale:
@@ -168,7 +216,8 @@ func (n *newton) solveModel() iterate {
 		copy(x, m.Origin)
 		n.damping = min(100*n.damping, 1)
 	}
-	trial := iterate{x1: make([]float64, n.x1Size), x2: make([]float64, n.size), dual: point.dual}
+	trial := iterate{x1: n.spare.x1, x2: n.spare.x2, dual: point.dual}
+	clear(trial.x2)
 	for at, i := range n.set.entries {
 		trial.x2[i] = x[at]
 	}
@@ -263,7 +312,7 @@ func (n *newton) takeStep(trial iterate) {
 	const mostTries = 40
 	share, value, change := 1.0, 0.0, make([]float64, len(before))
 	for try := 1; ; try++ {
-		value = n.expand(n.gradient, trial.x2)
+		value = n.expand(trial.x2)
 		kernel.Combine(change, 1, n.set.gather(n.gradient), -1, before)
 		bend := value - n.value - share*slope
 		if math.Abs(bend) < 1e-9*math.Abs(n.value) { // the values cancel, but the gradients do not
@@ -287,7 +336,7 @@ func (n *newton) takeStep(trial iterate) {
 	} else {
 		n.damping, measured = min(max(n.damping, firstDamping)*max(1/share, 5), 1), n.measure(trial)
 	}
-	n.current.point, n.current.measures, n.value = trial, measured, value
+	n.current.point, n.spare, n.current.measures, n.value = trial, point, measured, value
 	n.lengths, n.length, n.age = append(n.lengths, length), length, n.age+1
 	n.drift += share * math.Sqrt(length/math.Abs(value))
 	n.learn(step, product, change, share)

@@ -135,7 +135,7 @@ func (n *newton) buildHessian() {
 	n.exact, n.buildWork = true, 0
 	build := n.curved.Dense
 	if n.plan == byCoordinates && n.linear != nil && n.prefersColumns() {
-		build = n.linear.Coordinates
+		build, n.copied = n.linear.Coordinates, true
 	}
 	if n.plan == bySparseFactor {
 		n.hessian.(*qp.Sparse).SetCurvature(n.linear.RowWeights(n.damping))

@@ -1,8 +1,6 @@
 package solver
 
 import (
-	"slices"
-
 	"github.com/admmhost/admmhost/internal/kernel"
 	"github.com/admmhost/admmhost/sdk/loss"
 )
@@ -17,7 +15,7 @@ func (r *run) enter(start *Point) iterate {
 	copy(it.x2, start.Weights)
 	copy(it.x2[r.weights:], start.Intercept)
 	if r.linear != nil {
-		r.linear.MoveIntercept(it.x2, 1)
+		r.linear.MoveIntercept(it.x2[r.weights:], start.Weights, 1)
 	}
 	for i := range r.blocks {
 		if b := &r.blocks[i]; b.penalty {
@@ -44,9 +42,8 @@ func (r *run) leave(it iterate) Point {
 	if r.size == r.weights {
 		return p
 	}
-	moved := slices.Clone(it.x2)
-	r.linear.MoveIntercept(moved, -1)
-	copy(p.Intercept, moved[r.weights:])
+	copy(p.Intercept, it.x2[r.weights:])
+	r.linear.MoveIntercept(p.Intercept, p.Weights, -1)
 	r.centreIntercept(p.Intercept)
 	return p
 }

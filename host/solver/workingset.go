@@ -3,6 +3,8 @@ package solver
 import (
 	"math"
 	"slices"
+
+	"github.com/admmhost/admmhost/internal/kernel"
 )
 
 // workingSet is the entries that a Newton model moves. All others are held at 0 by their own terms.
@@ -22,7 +24,8 @@ type candidate struct {
 const nearness = 0.4
 
 func (w *workingSet) assign(entries []int32, size, width int) {
-	w.member = make([]bool, size)
+	w.member = kernel.Sized(w.member, size)
+	clear(w.member)
 	slices.Sort(entries)
 	starts := make([]int, width+1)
 	for _, i := range entries {
@@ -92,8 +95,9 @@ func (n *newton) survey() survey {
 }
 
 // choose returns the moving entries and the best candidates: those that want to move and a few
-// more, but at most three for every four that move, or enough to fill the room.
-func (s survey) choose(room int) []int32 {
+// more, but at most three for every four that move, or enough to fill the room. It reports
+// whether some that want to move are left out.
+func (s survey) choose(room int) (entries []int32, crowded bool) {
 	eager := 0
 	for _, c := range s.candidates {
 		if c.score > 0 {
@@ -102,11 +106,11 @@ func (s survey) choose(room int) []int32 {
 	}
 	count := min(eager+10+len(s.moving)/4, max(room-len(s.moving), len(s.moving)*3/4, 10), len(s.candidates))
 	moveBestFirst(s.candidates, count)
-	entries := s.moving
+	entries = s.moving
 	for _, c := range s.candidates[:count] {
 		entries = append(entries, c.entry)
 	}
-	return entries
+	return entries, count < eager
 }
 
 // moveBestFirst puts the count highest scores first, in linear time.

@@ -20,22 +20,26 @@ type Columns struct {
 	mixed    []float64
 
 	diagonal, ridge, moved []float64
+	scratch                []float64
 	stored                 int
 }
 
 // NewColumns takes each output's weighted curvature by row. Where the outputs are coupled as in
 // softmax, root holds the square root of each row's weight over that weight; it is nil otherwise.
-func NewColumns(columns []Column, curvature [][]float64, root []float64) *Columns {
+// It may take the memory of old.
+func NewColumns(columns []Column, curvature [][]float64, root []float64, old Hessian) *Columns {
 	h := &Columns{columns: columns, curvature: curvature, mixed: make([]float64, len(root))}
 	h.diagonal, h.moved = make([]float64, len(columns)), make([]float64, len(columns))
-	for _, c := range curvature {
-		h.pull = append(h.pull, make([]float64, len(c)))
+	if old, ok := old.(*Columns); ok {
+		h.pull, h.scratch = old.pull, old.scratch
 	}
-	var squares []float64
+	for len(h.pull) < len(curvature) {
+		h.pull = append(h.pull, make([]float64, len(curvature[0])))
+	}
 	for i, column := range columns {
-		squares = kernel.Sized(squares, len(column.Value))
-		kernel.Mul(squares, column.Value, column.Value)
-		h.diagonal[i] = kernel.SparseDot(column.Index, squares, curvature[column.Output])
+		h.scratch = kernel.Sized(h.scratch, len(column.Value))
+		kernel.Mul(h.scratch, column.Value, column.Value)
+		h.diagonal[i] = kernel.SparseDot(column.Index, h.scratch, curvature[column.Output])
 		h.stored += len(column.Index)
 	}
 	h.ridge = Ridge(h.diagonal, 1e-12)
@@ -47,7 +51,8 @@ func NewColumns(columns []Column, curvature [][]float64, root []float64) *Column
 }
 
 func (h *Columns) couple(root []float64) {
-	storage := make([]float64, h.stored)
+	h.scratch = kernel.Sized(h.scratch, h.stored)
+	storage := h.scratch
 	for i, column := range h.columns {
 		c, q := h.curvature[column.Output], storage[:len(column.Index)]
 		for k, row := range column.Index {

@@ -2,20 +2,96 @@ package sum
 
 import (
 	"math"
+	"slices"
 
 	"github.com/admmhost/admmhost/host/solver/internal/qp"
 	"github.com/admmhost/admmhost/internal/kernel"
 )
 
+// column returns an entry's column as the variable sees it. The first call copies the matrix.
+func (d *Design) column(entry int32) qp.Column {
+	if d.columns == nil {
+		d.columns = d.explicit().Transpose()
+	}
+	index, values := d.columns.Row(int(entry)/d.width, nil)
+	return qp.Column{Index: index, Value: values, Output: int(entry) % d.width}
+}
+
+// WideAndSparse reports whether a copy of the matrix by columns is as sparse as the matrix.
+func (d *Design) WideAndSparse() bool {
+	_, sparse := d.x.(*kernel.CSR)
+	return sparse && d.features > fewFeatures
+}
+
+// WorkOn estimates the multiplications in ExpandOn.
+func (d *Design) WorkOn(set []int32) float64 {
+	stored := 0
+	for _, entry := range set {
+		stored += len(d.column(entry).Index) + 10
+	}
+	return 2*float64(stored) + 8*float64(d.n*d.width)
+}
+
+// ExpandOn is Expand for an x that is 0 outside the set, and reads only the set's columns. It
+// leaves the rest of the gradient to Complete.
+func (l *Linear) ExpandOn(gradient, x []float64, set []int32) float64 {
+	size := l.n * l.width
+	l.z, l.slopes, l.curved = kernel.Sized(l.z, size), kernel.Sized(l.slopes, size), false
+	margins := l.z
+	if l.width > 1 {
+		l.flipped = kernel.Sized(l.flipped, size)
+		margins = l.flipped
+	}
+	clear(margins)
+	for _, entry := range set {
+		if c := l.column(entry); x[entry] != 0 {
+			kernel.SparseAxpy(x[entry], c.Index, c.Value, margins[c.Output*l.n:])
+		}
+	}
+	var total [1]float64
+	l.pass(total[:], func(w *worker, total []float64, from, to int) {
+		z, slope := l.span(l.z, from, to), l.span(l.slopes, from, to)
+		for c := 0; c < l.width && l.width > 1; c++ {
+			for i, margin := range margins[c*l.n:][from:to] {
+				z[i*l.width+c] = margin
+			}
+		}
+		l.loss.Eval(w.value, slope, z, l.span(l.y, from, to), l.width)
+		l.weigh(w.value, l.all[from:to])
+		l.weigh(slope, l.all[from:to])
+		kernel.Scale(slope, 1/float64(l.n), slope)
+		total[0] += kernel.Sum(w.value)
+	})
+	slopes := l.byOutput(l.slopes, &l.flipped)
+	for _, entry := range set {
+		c := l.column(entry)
+		gradient[entry] = kernel.SparseDot(c.Index, c.Value, slopes[c.Output])
+	}
+	return total[0] / float64(l.n)
+}
+
+// Complete writes the whole gradient at the last ExpandOn.
+func (l *Linear) Complete(gradient []float64) {
+	x, threads := l.columns, l.team.Size()
+	boundary := func(id int) int {
+		if id == threads {
+			return x.Rows
+		}
+		j, _ := slices.BinarySearch(x.Start, x.Stored()*id/threads)
+		return j
+	}
+	l.team.Run(func(id int) {
+		from, to := boundary(id), boundary(id+1)
+		part := kernel.CSR{Rows: to - from, Cols: x.Cols, Start: x.Start[from : to+1], Index: x.Index, Value: x.Value}
+		part.Multiply(gradient[from*l.width:], l.slopes, l.width)
+	})
+}
+
 // Coordinates returns the Hessian on the requested entries, as columns of the data.
 func (l *Linear) Coordinates(r Request) Estimate {
-	if l.columns == nil {
-		l.columns = l.explicit().Transpose()
-	}
 	columns := make([]qp.Column, len(r.Set))
 	for at, entry := range r.Set {
-		index, values := l.columns.Row(int(entry)/l.width, nil)
-		columns[at] = qp.Column{Index: index, Value: values, Output: int(entry) % l.width}
+		columns[at] = l.column(entry)
 	}
 	var root []float64
 	if l.coupled {
@@ -26,7 +102,8 @@ func (l *Linear) Coordinates(r Request) Estimate {
 			}
 		}
 	}
-	return Estimate{H: qp.NewColumns(columns, l.byOutput(l.RowWeights(r.Damping), &l.turned), root), Exact: true}
+	l.weighted = l.rowWeights(l.weighted, r.Damping)
+	return Estimate{H: qp.NewColumns(columns, l.byOutput(l.weighted, &l.turned), root, r.Old), Exact: true}
 }
 
 // StoredIn estimates the number of entries in the columns of a working set, from a few rows.

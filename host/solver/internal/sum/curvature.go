@@ -2,6 +2,7 @@ package sum
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/admmhost/admmhost/host/solver/internal/qp"
@@ -107,7 +108,11 @@ func (d *Design) byOutput(entries []float64, storage *[]float64) [][]float64 {
 
 // RowWeights returns every margin's curvature at the last Expand, times its row's share of the mean.
 func (l *Linear) RowWeights(damping float64) []float64 {
-	weights := make([]float64, len(l.z))
+	return l.rowWeights(nil, damping)
+}
+
+func (l *Linear) rowWeights(storage []float64, damping float64) []float64 {
+	weights := kernel.Sized(storage, len(l.z))
 	kernel.Scale(weights, 1/float64(l.count), l.curvature(damping))
 	l.weigh(weights, l.all)
 	return weights
@@ -128,20 +133,50 @@ func (l *Linear) bend(change []float64, from, to int) {
 
 // Bend makes a pass for the exact Hessian times v. It returns the change that this makes in every
 // margin's slope, for Conjugate.
-func (l *Linear) Bend(product, v []float64) (slopes []float64) {
+func (l *Linear) Bend(product, v []float64) []float64 {
 	l.curvature(0)
 	l.fold(v)
-	slopes, total := make([]float64, len(l.z)), l.total[:l.Size()]
-	l.pass(total, func(w *worker, total []float64, from, to int) {
-		rows, change := l.all[from:to], l.span(slopes, from, to)
+	l.change = kernel.Sized(l.change, len(l.z))
+	l.pass(product, func(w *worker, total []float64, from, to int) {
+		rows, change := l.all[from:to], l.span(l.change, from, to)
 		l.margins(change, rows)
 		l.bend(change, from, to)
 		copy(w.slope, change)
 		l.weigh(w.slope, rows)
 		l.accumulate(total, w.slope, rows)
 	})
-	l.unfold(product, total, 1/float64(l.count))
-	return slopes
+	l.unfold(product, product, 1/float64(l.count))
+	return l.change
+}
+
+// Shift is Bend for a step in the intercepts alone, and reads no row. It takes the exact product
+// from the intercepts' pull, and moves every other entry of pull away from 0 by the most that its
+// product could be, by Cauchy and Schwarz.
+func (l *Linear) Shift(pull, step []float64) []float64 {
+	l.curvature(0)
+	l.change = kernel.Sized(l.change, len(l.z))
+	total := make([]float64, 2*l.width)
+	l.pass(total, func(w *worker, total []float64, from, to int) {
+		change := l.span(l.change, from, to)
+		for filled := copy(change, step); filled < len(change); filled *= 2 {
+			copy(change[filled:], change[:filled])
+		}
+		l.bend(change, from, to)
+		copy(w.slope, change)
+		l.weigh(w.slope, l.all[from:to])
+		addRows(total[:l.width], w.slope)
+		kernel.Mul(w.slope, w.slope, change)
+		addRows(total[l.width:], w.slope)
+	})
+	kernel.Scale(total, 1/float64(l.count), total)
+	kernel.Axpy(-1, total[:l.width], pull[l.features*l.width:])
+	for c, meanSquare := range total[l.width:] {
+		for j, square := range l.squares[:l.features] {
+			entry := &pull[j*l.width+c]
+			*entry += math.Copysign(math.Sqrt(meanSquare*square), *entry)
+		}
+	}
+	return l.change
 }
 
 // Conjugate is the mean of the loss's conjugate at t·(slopes at the last Expand + change).

@@ -120,15 +120,14 @@ func (d *Design) height() int {
 	return d.features
 }
 
-// MoveIntercept changes x's intercept from that of the user's columns to that of the centred ones
-// (sign 1), or back (sign -1).
-func (d *Design) MoveIntercept(x []float64, sign float64) {
-	if !d.intercept {
-		return
-	}
-	intercept := x[d.features*d.width:]
-	for j, removed := range d.removed {
-		kernel.Axpy(sign*removed, x[j*d.width:(j+1)*d.width], intercept)
+// MoveIntercept changes the intercept that goes with the weights from that of the user's columns to
+// that of the centred ones (sign 1), or back (sign -1).
+func (d *Design) MoveIntercept(intercept, weights []float64, sign float64) {
+	if d.intercept {
+		removed := kernel.Dense{Rows: 1, Cols: d.features, Data: d.removed}
+		shift := make([]float64, d.width)
+		removed.Margins(shift, weights, d.width, d.all[:1])
+		kernel.Axpy(sign, shift, intercept)
 	}
 }
 

@@ -81,7 +81,7 @@ func (d *Design) explicit() *kernel.CSR {
 			centred = append(centred, j)
 		}
 	}
-	x := newCSR(d.n, d.height(), d.x.Stored()+d.n)
+	x := newCSR(d.n, d.height(), min(d.x.Stored()+d.n*len(centred), d.n*d.height()))
 	for i := range d.n {
 		index, values := d.rowOf(&d.workers[0], i)
 		for k, next := 0, 0; k < len(values) || next < len(centred); {

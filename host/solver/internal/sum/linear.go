@@ -19,12 +19,14 @@ type Linear struct {
 	curved   bool
 	damping  float64 // in curve
 
-	turned, shares []float64 // storage for each Hessian in turn
+	turned, shares, weighted []float64 // storage for each Hessian in turn
+	slopes, flipped          []float64 // of the last ExpandOn, row by row and output by output
+	change                   []float64 // what Bend and Shift return
 }
 
 // NewLinear returns the weighted mean of the loss over the design's rows.
 func NewLinear(d *Design, l loss.Loss) *Linear {
-	return &Linear{Design: d, loss: l, coupled: l.Traits().Coupling == loss.Simplex, total: make([]float64, d.Size()+1)}
+	return &Linear{Design: d, loss: l, coupled: l.Traits().Coupling == loss.Simplex}
 }
 
 // Value implements Sum.
@@ -46,7 +48,8 @@ func (l *Linear) Expand(gradient, x []float64) float64 {
 func (l *Linear) evaluate(gradient, x, margins, slopes []float64) float64 {
 	l.fold(x)
 	l.findSupport()
-	total := l.total[l.Size()-len(gradient):]
+	l.total = kernel.Sized(l.total, len(gradient)+1)
+	total := l.total
 	l.pass(total, func(w *worker, total []float64, from, to int) {
 		rows, z, slope := l.all[from:to], w.z, w.slope
 		if margins != nil {

@@ -65,7 +65,6 @@ func (d *Design) centreColumns() {
 	mean, variance := d.moments()
 	d.centre, d.squares = mean, append(variance, 1)
 	d.centreRow = kernel.Dense{Rows: 1, Cols: d.features, Data: d.centre}
-	_, sparse := d.x.(*kernel.CSR)
 	var constant, heavy []int
 	for j, mean := range mean {
 		switch {
@@ -73,7 +72,7 @@ func (d *Design) centreColumns() {
 			constant = append(constant, j)
 		case mean*mean > heavyOffset*variance[j]:
 			heavy = append(heavy, j)
-		case sparse && d.features > fewFeatures && mean*mean < variance[j]/10:
+		case d.WideAndSparse() && mean*mean < variance[j]:
 			d.centre[j], d.squares[j] = 0, variance[j]+mean*mean
 		}
 		d.squares[j] *= d.scaleOf(j) * d.scaleOf(j)
