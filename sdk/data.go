@@ -1,9 +1,9 @@
 package sdk
 
 import (
-	"fmt"
 	"slices"
 
+	"github.com/admmhost/admmhost/internal/fault"
 	"github.com/admmhost/admmhost/internal/wire"
 )
 
@@ -59,6 +59,6 @@ func (d Data) Target(k int) []float64 {
 
 func checkIndex(what string, index, count int) {
 	if index < 0 || index >= count {
-		panic(fmt.Sprintf("the data have no %s %d; there are %d, counted from 0", what, index, count))
+		panic(fault.Input("the data have no %s %d; there are %d, counted from 0", what, index, count))
 	}
 }

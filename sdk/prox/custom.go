@@ -54,9 +54,24 @@ func (f Funcs) answer(method int, args spec.Args) float64 {
 	}
 	value := f.Value(x.Data, args.Width)
 	if f.Constraint && math.IsInf(value, 1) {
-		return 0 // a broken constraint shows in the violation
+		copy(x.Data, args.In[0])
+		return f.valueNearby(x.Data, args.Width)
 	}
 	return value
+}
+
+// valueNearby is the value at the nearest point where it is finite, to which a vanishing step of
+// the prox leads. A broken constraint shows in the violation, and must not erase the rest of h.
+func (f Funcs) valueNearby(x []float64, cols int) float64 {
+	const vanishing = 1e-30
+	nearest := scratch.Get(len(x))
+	defer nearest.Release()
+	clear(nearest.Data)
+	f.Prox(nearest.Data, x, cols, vanishing)
+	if value := f.Value(nearest.Data, cols); !math.IsInf(value, 1) {
+		return value
+	}
+	return 0 // rounding has left the point just outside
 }
 
 type custom struct{ base }

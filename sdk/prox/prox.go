@@ -57,11 +57,19 @@ type Penalty struct {
 
 // Of is the penalty applied to op·w instead of w. One that has an operator A gets A·op.
 func (p Penalty) Of(op linop.Operator) Penalty {
+	if op == nil {
+		op = missing{linop.Identity(0)}
+	}
 	if p.Operator != nil {
 		op = linop.Product(p.Operator, op)
 	}
 	return Penalty{p.Function, op}
 }
+
+// missing stands for a nil given to Of, which would otherwise pass for the identity.
+type missing struct{ linop.Operator }
+
+func (missing) Check() error { return spec.Given("Penalty.Of", "the operator", false) }
 
 // Spec is for the host. A Penalty can stand where a Function is wanted, as in H2: prox.L1(mu), but
 // its operator would be lost there, so one that has an operator is refused.

@@ -246,6 +246,34 @@ func TestOfComposes(t *testing.T) {
 	}
 }
 
+func TestOfRefusesNil(t *testing.T) {
+	for _, p := range []prox.Penalty{prox.L1(1).Of(nil), prox.L1(1).Of(nil).Of(linop.Chain(2)), prox.L1(1).Of(linop.Chain(2)).Of(nil)} {
+		if err := p.Operator.Check(); !fault.IsInput(err) || !strings.Contains(err.Error(), "Penalty.Of") {
+			t.Errorf("got %v", err)
+		}
+	}
+}
+
+func TestBrokenConstraintKeepsTheRestOfItsValue(t *testing.T) {
+	positiveL1 := prox.Custom(prox.Funcs{
+		Constraint: true,
+		Value: func(x []float64, _ int) float64 {
+			if slices.Min(x) < 0 {
+				return math.Inf(1)
+			}
+			return floats.Sum(x)
+		},
+		Prox: func(dst, v []float64, _ int, step float64) {
+			for i := range v {
+				dst[i] = max(v[i]-step, 0)
+			}
+		},
+	})
+	if got := positiveL1.Value([]float64{3, -1e-12, 4}, 1); got != 7 {
+		t.Errorf("got %v, want 7", got)
+	}
+}
+
 func TestNaNReachesTheResult(t *testing.T) {
 	for name, a := range penalties() {
 		v := gaussian(rand.New(rand.NewPCG(4, 4)), 1)
