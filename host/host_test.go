@@ -133,6 +133,14 @@ func TestSumAndSignalNeedNoFeatures(t *testing.T) {
 	}
 }
 
+func TestSumRefusesRowWeights(t *testing.T) {
+	sum := loss.CustomSum(loss.SumFuncs{Terms: 1, Rows: 1, Eval: func(_, _ []float64, _ []int) float64 { return 0 }})
+	_, err := host.Solve(t.Context(), defining(sdk.MinimizeSum(sum)), host.Data{Y: []float64{1, 2}, Weights: []float64{1, 0}})
+	if !host.IsInputError(err) || !strings.Contains(err.Error(), "data.weights") {
+		t.Errorf("got %v", err)
+	}
+}
+
 // squared is a callback loss whose slope is multiplied by factor, and which tells of each call.
 func squared(factor float64, called func()) loss.Loss {
 	return loss.Custom(loss.Funcs{Name: "mine", Eval: func(value, slope, z, y []float64, _ int) {

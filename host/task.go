@@ -35,6 +35,9 @@ func (t *Task) bind() error {
 	name, table := sample.session.name, sample.Table
 	switch {
 	case p.Sum != nil:
+		if key := sample.rowSetting(); key != "" {
+			return fault.Input("%s has a sum of its own, on which %s would have no effect; remove it, and let the sum read that column itself", name, key)
+		}
 		_, t.shape.Rows, t.shape.Cols = p.Sum.Shape()
 	case p.Loss == nil: // the problem's own check explains
 	case table == nil:
@@ -50,6 +53,20 @@ func (t *Task) bind() error {
 		return fault.Input("%s: %w", name, err)
 	}
 	return nil
+}
+
+// rowSetting names a setting in use that only a loss over rows can honour, or is empty.
+func (s *Sample) rowSetting() string {
+	switch data := s.session.Config.Data; {
+	case s.Table == nil:
+	case s.Table.Weights != nil:
+		return "data.weights"
+	case data.Task != "":
+		return "data.task"
+	case len(data.Positive) > 0:
+		return "data.positive"
+	}
+	return ""
 }
 
 func (t *Task) bindRows() error {

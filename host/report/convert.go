@@ -1,9 +1,6 @@
 package report
 
-import (
-	"fmt"
-	"io"
-)
+import "io"
 
 // Conversion is what the convert command wrote.
 type Conversion struct {
@@ -17,7 +14,7 @@ type Conversion struct {
 // WriteText writes the account for a person.
 func (c Conversion) WriteText(out io.Writer) error {
 	t := newTable(out)
-	t.row("data", fmt.Sprintf("%d rows × %d features", c.Rows, c.Features))
+	t.row("data", dimensions(c.Rows, c.Features))
 	t.row("target", some(c.Target))
 	return t.finish(c.Notes, c.Out)
 }

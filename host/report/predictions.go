@@ -61,7 +61,7 @@ type Scores struct {
 // WriteText writes the scores for a person.
 func (s Scores) WriteText(out io.Writer) error {
 	t := newTable(out)
-	t.row("predicted", strings.Join(append([]string{fmt.Sprintf("%d rows", s.Rows)}, metricTexts(s.Metrics)...), ", "))
+	t.row("predicted", strings.Join(append([]string{counted(s.Rows, "row", "rows")}, metricTexts(s.Metrics)...), ", "))
 	return t.finish(s.Notes, s.Out)
 }
 

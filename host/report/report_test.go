@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/admmhost/admmhost/host/model"
 	"github.com/admmhost/admmhost/host/solver"
 )
 
@@ -75,6 +76,23 @@ func TestFractionDone(t *testing.T) {
 	for _, c := range []struct{ gap, passes, want float64 }{{1e-3, 10, 0.5}, {math.Inf(1), 10, 0.1}, {0, 1, 1}, {math.NaN(), 0, 0}} {
 		if got := fractionDone(solver.Progress{Gap: c.gap, Passes: c.passes}, options); !(math.Abs(got-c.want) < 1e-12) {
 			t.Errorf("%+v: got %v", c, got)
+		}
+	}
+}
+
+func TestSummaryOfAFailureClaimsNoGap(t *testing.T) {
+	for _, c := range []struct {
+		summary Summary
+		want    string
+	}{
+		{Summary{Status: solver.Infeasible, Objective: 2, GapBound: new(Float(1e14))}, "objective  2\n"},
+		{Summary{Status: solver.Diverged, Objective: Float(math.Inf(1))}, "rescale the data"},
+		{Summary{Status: solver.Diverged, Objective: 2}, "solver.lipschitz"},
+	} {
+		var out strings.Builder
+		c.summary.Model = &model.Model{Kind: model.Sum}
+		if err := c.summary.WriteText(&out); err != nil || !strings.Contains(out.String(), c.want) {
+			t.Errorf("wrote %s, %v; want %q", out.String(), err, c.want)
 		}
 	}
 }

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"io"
+	"math"
 	"strings"
 
 	"github.com/admmhost/admmhost/host/model"
@@ -74,7 +75,8 @@ func (s Summary) WriteText(out io.Writer) error {
 		t.row("target", Target(s.Model))
 	}
 	t.row("method", s.Solver+parenthesised(s.Detail))
-	t.row("status", fmt.Sprintf("%s after %s in %s%s", s.Status, s.passes(), Seconds(s.SolveSeconds), advice(s.Status)))
+	passes := counted(int(math.Round(float64(s.Passes))), "pass", "passes")
+	t.row("status", fmt.Sprintf("%s after %s in %s%s", s.Status, passes, Seconds(s.SolveSeconds), s.advice()))
 	t.row("objective", fmt.Sprintf("%.10g%s", s.Objective, s.gap()))
 	if s.Violation != 0 {
 		t.row("violation", fmt.Sprintf("%.1e", s.Violation))
@@ -89,9 +91,9 @@ func (s Summary) WriteText(out io.Writer) error {
 // Shape gives the size of the data in words.
 func (s Summary) Shape() string {
 	if s.Model.Kind == model.Signal {
-		return fmt.Sprintf("a signal of %d rows", s.Rows)
+		return "a signal of " + counted(s.Rows, "row", "rows")
 	}
-	return fmt.Sprintf("%d rows × %d features", s.Rows, s.Features)
+	return dimensions(s.Rows, s.Features)
 }
 
 // Target names the columns that a model predicts, and their classes and tasks.
@@ -110,18 +112,25 @@ func Target(m *model.Model) string {
 	return text
 }
 
-func (s Summary) passes() string {
-	if count := fmt.Sprintf("%.0f", s.Passes); count != "1" {
-		return count + " passes"
+func counted(n int, one, many string) string {
+	if n == 1 {
+		return "1 " + one
 	}
-	return "1 pass"
+	return fmt.Sprintf("%d %s", n, many)
 }
 
-func advice(status solver.Status) string {
-	switch status {
+func dimensions(rows, features int) string {
+	return counted(rows, "row", "rows") + " × " + counted(features, "feature", "features")
+}
+
+func (s Summary) advice() string {
+	switch s.Status {
 	case solver.MaxPasses, solver.MaxTime:
-		return ", short of solver.tol; raise solver." + string(status)
+		return ", short of solver.tol; raise solver." + string(s.Status)
 	case solver.Diverged:
+		if !isFinite(float64(s.Objective)) {
+			return "; the objective overflows even at the start: rescale the data"
+		}
 		return "; the step is too long: raise solver.lipschitz, or leave it unset"
 	case solver.Infeasible:
 		return "; no weights meet the constraints"
@@ -133,6 +142,8 @@ func advice(status solver.Status) string {
 
 func (s Summary) gap() string {
 	switch {
+	case s.Status == solver.Infeasible || s.Status == solver.Unbounded:
+		return "" // there is no optimum to be near
 	case s.GapBound != nil:
 		return fmt.Sprintf(", relative gap at most %.1e (a proven bound)", *s.GapBound)
 	case s.GapEstimate != nil:

@@ -36,3 +36,12 @@ func (t table) finish(notes []string, out string) error {
 	}
 	return t.Flush()
 }
+
+// Rows writes cells in aligned columns. A row of one cell, or of none, starts the columns afresh.
+func Rows(out io.Writer, rows [][]string) error {
+	t := newTable(out)
+	for _, cells := range rows {
+		t.row(cells...)
+	}
+	return t.Flush()
+}
