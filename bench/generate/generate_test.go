@@ -1,0 +1,70 @@
+package main
+
+import (
+	"math"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/admmhost/admmhost/host/dataset"
+	"github.com/admmhost/admmhost/internal/kernel"
+	"github.com/admmhost/admmhost/internal/lowrank"
+	"github.com/admmhost/admmhost/sdk/loss"
+)
+
+func generated(t *testing.T, s shape) (x *kernel.Dense32, classes []float64) {
+	dir := filepath.Join(t.TempDir(), "data")
+	if err := write(dir, s); err != nil {
+		t.Fatal(err)
+	}
+	if write(dir, s) == nil {
+		t.Error("an existing folder was written over")
+	}
+	table, err := dataset.Load(t.Context(), dataset.Source{Path: dir + "/X.npy", Labels: dir + "/y.npy"}, dataset.Options{})
+	if err != nil || !table.Mapped {
+		t.Fatalf("the matrix is not mapped: %v", err)
+	}
+	t.Cleanup(func() { _ = table.Close() })
+	targets, err := table.Encode(loss.Numbers, dataset.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return table.X.(*kernel.Dense32), targets.Y
+}
+
+func TestRowsDependOnlyOnTheSeed(t *testing.T) {
+	s := shape{rows: 300, features: 4096, classes: 1000, rank: 20, used: 0.1}
+	long, longClasses := generated(t, s)
+	s.rows = 5
+	short, shortClasses := generated(t, s)
+	s.seed++
+	other, _ := generated(t, s)
+	if !slices.Equal(short.Data, long.Data[:len(short.Data)]) || !slices.Equal(shortClasses, longClasses[:5]) || slices.Equal(short.Data, other.Data) {
+		t.Error("the first rows should follow the seed, whatever the number of rows")
+	}
+}
+
+func TestClassesFollowASparseTruthOfLowRank(t *testing.T) {
+	s := shape{rows: 4000, features: 50, classes: 8, rank: 3, used: 0.2, seed: 1}
+	weights := newTruth(s).weights().RawMatrix().Data
+	used := len(slices.DeleteFunc(slices.Clone(weights), func(w float64) bool { return w == 0 })) / s.classes
+	if rank := lowrank.Rank(weights, s.classes); rank != 3 || used != 10 {
+		t.Errorf("the truth has rank %d on %d features, want 3 on 10", rank, used)
+	}
+	x, classes := generated(t, s)
+	odds := mat.NewDense(s.rows, s.classes, nil)
+	x.Margins(odds.RawMatrix().Data, weights, s.classes, kernel.RowNumbers(s.rows))
+	odds.Apply(func(_, _ int, z float64) float64 { return math.Exp(z) }, odds)
+	var expected, seen float64
+	for i, class := range classes {
+		row := odds.RawRowView(i)
+		if expected += slices.Max(row) / kernel.Sum(row); row[int(class)] == slices.Max(row) {
+			seen++
+		}
+	}
+	if math.Abs(seen-expected) > 130 || seen < 1500 { // four standard deviations; three times chance
+		t.Errorf("%v rows have their likeliest class, and softmax expects %.0f", seen, expected)
+	}
+}
