@@ -16,9 +16,10 @@ type Fitter struct {
 	sample  *Sample
 	options solver.Options
 
-	solver *solver.Solver
-	bound  binding // what solver was made for
-	trace  report.Trace
+	solver  *solver.Solver
+	bound   binding // what solver was made for
+	trace   report.Trace
+	earlier float64 // the seconds in a resumed trace
 }
 
 // binding is the form in which a problem takes a sample's rows.
@@ -29,10 +30,11 @@ type binding struct {
 
 // Fitter makes a fitter for the sample. Close it.
 func (s *Sample) Fitter(options solver.Options) *Fitter {
-	f := &Fitter{sample: s, options: options}
-	f.options.MemoryLimit = cmp.Or(options.MemoryLimit, int64(dataset.MachineMemory()))
+	f := s.Untraced(options)
 	f.options.Observe = func(p solver.Progress) {
-		f.trace.Add(p)
+		traced := p
+		traced.Seconds += f.earlier
+		f.trace.Add(traced)
 		if options.Observe != nil {
 			options.Observe(p)
 		}
@@ -42,6 +44,7 @@ func (s *Sample) Fitter(options solver.Options) *Fitter {
 
 // Untraced is Fitter for solves whose results need no Trace, which spares them some work each epoch.
 func (s *Sample) Untraced(options solver.Options) *Fitter {
+	options.MemoryLimit = cmp.Or(options.MemoryLimit, int64(s.memory))
 	return &Fitter{sample: s, options: options}
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/admmhost/admmhost/host/report"
 	"github.com/admmhost/admmhost/internal/fault"
+	"github.com/admmhost/admmhost/internal/mpi"
 )
 
 // Env is what a run takes from the program around it. The zero value serves a plugin binary, silently.
@@ -21,6 +22,9 @@ type Env struct {
 	Stdin io.Reader
 	// Report makes Run save figures and an HTML page with its result.
 	Report bool
+	// Job is set by the command admmhost when MPI has started several ranks. Run divides the rows
+	// among them, and gives a result on the first alone.
+	Job *mpi.Job
 }
 
 // IsInputError reports whether bad usage, config, data or script caused the error.

@@ -20,8 +20,10 @@ type loaded struct {
 	train, test *dataset.Table
 	// unscaled gives the training table as it was before its rows were normalised.
 	unscaled func() (*dataset.Table, error)
-	elapsed  time.Duration
-	err      error
+	// whole gives every rank's rows, and is nil unless train is a share.
+	whole   func() (*dataset.Table, error)
+	elapsed time.Duration
+	err     error
 }
 
 func (l loaded) close() {
@@ -64,7 +66,7 @@ func source(cfg config.Config, env Env) dataset.Source {
 	return dataset.Source{Path: cfg.Data.Train, Labels: cfg.Data.Labels, Threads: cfg.Solver.Threads, Stdin: env.Stdin}
 }
 
-func (l *loaded) read(ctx context.Context, cfg config.Config, env Env) (err error) {
+func (l *loaded) read(ctx context.Context, cfg config.Config, env Env, share dataset.Share) (err error) {
 	options := cfg.Data
 	if options.TestLabels != "" && options.Test == "" {
 		return fault.Input("data.test_labels is set, but data.test is not")
@@ -73,8 +75,12 @@ func (l *loaded) read(ctx context.Context, cfg config.Config, env Env) (err erro
 		return nil // the objective may have a sum of its own
 	}
 	from := source(cfg, env)
+	from.Share = share
 	if l.train, err = dataset.Load(ctx, from, options); err != nil {
 		return err
+	}
+	if l.train.Rows < l.train.TotalRows {
+		l.whole = wholeFrom(context.WithoutCancel(ctx), source(cfg, env), options)
 	}
 	if options.Normalize == dataset.NormalizeRows {
 		l.unscaled = unscaledFrom(context.WithoutCancel(ctx), l.train, from, options)
@@ -86,7 +92,7 @@ func (l *loaded) read(ctx context.Context, cfg config.Config, env Env) (err erro
 		return nil
 	}
 	from.Path, from.Labels, from.Schema = options.Test, options.TestLabels, &l.train.Schema
-	options.LastLine = 0
+	from.Share, options.LastLine = dataset.Share{}, 0
 	if l.test, err = dataset.Load(ctx, from, options); err == nil && !l.test.HasTargets() {
 		return fault.Input("%s has no targets to test on; set data.test_labels, or use admmhost predict", l.test.Name)
 	}
@@ -101,6 +107,17 @@ func unscaledFrom(ctx context.Context, table *dataset.Table, source dataset.Sour
 		return func() (*dataset.Table, error) { return kept, nil }
 	}
 	return sync.OnceValues(func() (*dataset.Table, error) { return dataset.Load(ctx, source, options) })
+}
+
+// wholeFrom reads all the rows on request, for the few objectives that a share will not serve.
+func wholeFrom(ctx context.Context, source dataset.Source, options dataset.Options) func() (*dataset.Table, error) {
+	return sync.OnceValues(func() (*dataset.Table, error) {
+		table, err := dataset.Load(ctx, source, options)
+		if err == nil && options.Normalize == dataset.NormalizeRows {
+			err = table.NormalizeRows()
+		}
+		return table, err
+	})
 }
 
 func isPipe(path string) bool {

@@ -28,6 +28,7 @@ type Result struct {
 
 	task         *Task
 	callbackTime time.Duration
+	remarks      []string // notes on how the run went
 }
 
 // Evaluation is how well a model does on rows with targets.
@@ -87,5 +88,5 @@ func (r *Result) notes() []string {
 		notes = append(notes, fmt.Sprintf("the script's interpreted callbacks took %.0f%% of the solve; --compile makes them fast",
 			min(100, 100*r.callbackTime.Seconds()/r.SolveTime.Seconds())))
 	}
-	return notes
+	return append(notes, r.remarks...)
 }

@@ -4,37 +4,53 @@ import (
 	"context"
 	"errors"
 
+	"github.com/admmhost/admmhost/host/checkpoint"
 	"github.com/admmhost/admmhost/host/config"
 	"github.com/admmhost/admmhost/host/model"
 	"github.com/admmhost/admmhost/host/outdir"
+	"github.com/admmhost/admmhost/host/solver"
 	"github.com/admmhost/admmhost/internal/fault"
 )
 
 // Run reads the config's data, solves its objective, and saves the result in the folder out unless
 // that is empty. A solve that stops short, or whose ctx ends, is no error: see the result's Status.
 // There is both a result and an error when the objective fails during the solve, or saving fails.
+//
+// With out, it saves checkpoints there as it goes, and keeps one with an unfinished result.
 func Run(ctx context.Context, cfg config.Config, env Env, out string) (*Result, error) {
-	// Whatever can be refused is refused before the data are read.
-	if _, err := openOut(out, env.withReport(FileNames()), inputsOf(cfg)); err != nil {
-		return nil, err
-	}
 	start, err := warmStart(cfg)
 	if err != nil {
 		return nil, err
 	}
-	session, err := Open(ctx, cfg, env, nil)
+	return run(ctx, cfg, env, &origin{start: start}, out)
+}
+
+// origin is what a run starts from: a model, a checkpoint or neither.
+type origin struct {
+	start *model.Model
+	saved *checkpoint.Checkpoint
+}
+
+func run(ctx context.Context, cfg config.Config, env Env, from *origin, out string) (*Result, error) {
+	// Whatever can be refused is refused before the data are read.
+	_, err := env.openOut(out, FileNames(), inputsOf(cfg))
+	if err = env.Job.Agree(err); err != nil {
+		return nil, err
+	}
+	session, err := openShare(ctx, cfg, env)
 	if err != nil {
 		return nil, err
 	}
 	defer session.Close()
-	return session.run(ctx, env, start, out)
+	return session.run(ctx, env, from, out)
 }
 
-func openOut(out string, names, inputs []string) (*outdir.Dir, error) {
-	if out == "" {
+// openOut gives nil where this process has nothing to write.
+func (e Env) openOut(out string, names, inputs []string) (*outdir.Dir, error) {
+	if out == "" || !e.Job.Leads() {
 		return nil, nil
 	}
-	return outdir.Open(out, names, inputs)
+	return outdir.Open(out, e.withReport(names), inputs)
 }
 
 func warmStart(cfg config.Config) (*model.Model, error) {
@@ -45,31 +61,53 @@ func warmStart(cfg config.Config) (*model.Model, error) {
 }
 
 // run makes the one solve that the config describes.
-func (s *Session) run(ctx context.Context, env Env, start *model.Model, out string) (*Result, error) {
-	options := s.Config.Solver.Options()
-	options.Observe = env.Meter.Solving(options)
+func (s *Session) run(ctx context.Context, env Env, from *origin, out string) (*Result, error) {
+	k, options := &keeper{env: env}, s.Config.Solver.Options()
+	show := env.Meter.Solving(options)
+	options.Observe = func(p solver.Progress) {
+		if show(p); out != "" {
+			k.observe(ctx, p)
+		}
+	}
 	fitter := s.Train.Fitter(options)
 	defer fitter.Close()
 	env.Meter.Waiting("defining the problem")
 	task, err := s.define(ctx, fitter)
-	if err != nil {
+	if err = s.job.Agree(err); err != nil {
 		return nil, err
 	}
-	dir, err := openOut(out, env.withReport(task.FileNames()), s.Inputs(task.Params))
-	if err != nil {
+	if s.job != nil && task.Data.Peers == nil {
+		return s.runAlone(ctx, env, task, from, out)
+	}
+	if out != "" || from.saved != nil {
+		if err := k.prepare(task, from.saved, out); err != nil {
+			return nil, err
+		}
+	}
+	if s.job != nil { // mpirun kills its ranks a second after it warns them, which may be within an epoch
+		defer context.AfterFunc(ctx, func() { _ = k.save() })()
+	}
+	result, err := from.solve(ctx, task)
+	if result == nil || !s.job.Leads() {
 		return nil, err
 	}
-	result, err := task.Solve(ctx, start)
-	if result == nil {
-		return nil, err
+	if s.job != nil {
+		result.remarks = append(result.remarks, trafficNote(s.job))
 	}
 	if s.Test != nil && err == nil {
 		result.Test, err = result.Evaluate(s.Test)
 	}
-	if dir != nil {
-		err = errors.Join(err, result.save(dir, env))
+	if k.dir != nil {
+		err = errors.Join(err, result.save(k))
 	}
 	return result, err
+}
+
+func (o *origin) solve(ctx context.Context, task *Task) (*Result, error) {
+	if o.saved != nil {
+		return task.resume(ctx, o.saved)
+	}
+	return task.Solve(ctx, o.start)
 }
 
 // define makes the config's own task.

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"math"
 	"sync"
 	"sync/atomic"
@@ -9,6 +10,7 @@ import (
 	"github.com/admmhost/admmhost/host/dataset"
 	"github.com/admmhost/admmhost/host/objective"
 	"github.com/admmhost/admmhost/internal/fault"
+	"github.com/admmhost/admmhost/internal/kernel"
 	"github.com/admmhost/admmhost/sdk/linop"
 	"github.com/admmhost/admmhost/sdk/loss"
 )
@@ -22,6 +24,8 @@ type Sample struct {
 	rows    []int32 // of the session's, or nil for all
 	shown   objective.Input
 	scaling sync.Once
+	memory  int  // the bytes left for a solve
+	onDisk  bool // the matrix does not fit in memory
 
 	mu        sync.Mutex
 	encodings map[loss.Targets]*dataset.Targets
@@ -29,12 +33,11 @@ type Sample struct {
 	rereading atomic.Int64 // nanoseconds spent reading the file again, which are not solve time
 }
 
-func wholeSample(session *Session) *Sample {
-	table := session.data.train
+func wholeSample(session *Session, table *dataset.Table) *Sample {
 	if table == nil {
 		return &Sample{session: session}
 	}
-	targets, classes := rawTargets(table)
+	targets, classes := rawTargets(table.OfAllShares())
 	if len(session.Config.Data.Positive) > 0 {
 		classes = 2
 	}
@@ -54,14 +57,22 @@ func (s *Session) Subset(rows []int32) *Sample {
 			shown.Targets = append(shown.Targets, whole.Targets[int(i)*whole.Outputs:][:whole.Outputs]...)
 		}
 	}
-	return newSample(s, s.Train.Table.Subset(rows), rows, shown)
+	sample := newSample(s, s.Train.Table.Subset(rows), rows, shown)
+	sample.memory = max(s.Train.memory-sample.Table.Bytes(), s.Train.memory/16)
+	return sample
 }
 
 func newSample(session *Session, table *dataset.Table, rows []int32, shown objective.Input) *Sample {
 	s := &Sample{Table: table, session: session, rows: rows, shown: shown, encodings: map[loss.Targets]*dataset.Targets{}}
-	s.shown.Rows, s.shown.X = table.Rows, table.X
+	s.shown.Rows, s.shown.X = table.TotalRows, table.X
+	if table.Rows < table.TotalRows { // every rank must define the same problem
+		s.shown.AllRows = s.allRows
+	}
 	if table.X != nil {
-		s.shown.Correlation = s.correlation
+		s.shown.Correlation = func() ([]float64, error) {
+			correlation, err := s.correlation()
+			return correlation, cmp.Or(session.job.Err(), err)
+		}
 	}
 	s.shown.Estimated = func(edges []linop.Edge) {
 		s.mu.Lock()
@@ -69,6 +80,14 @@ func newSample(session *Session, table *dataset.Table, rows []int32, shown objec
 		s.graph = append([]linop.Edge{}, edges...)
 	}
 	return s
+}
+
+func (s *Sample) allRows() (kernel.Matrix, error) {
+	table, err := s.session.data.whole()
+	if err != nil {
+		return nil, err
+	}
+	return table.X, nil
 }
 
 // rawTargets gives the targets before any loss is known, and counts them if they may be labels.
@@ -102,7 +121,7 @@ func countWhole(values []float64) int {
 	return len(seen)
 }
 
-// Rows counts the sample's rows.
+// Rows counts the sample's rows, over all ranks.
 func (s *Sample) Rows() int { return s.shown.Rows }
 
 // input gives the sample as the objective sees it. The columns are scaled on the first call, so

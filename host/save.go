@@ -7,9 +7,11 @@ import (
 	"path/filepath"
 	"runtime"
 
+	"github.com/admmhost/admmhost/host/config"
 	"github.com/admmhost/admmhost/host/model"
 	"github.com/admmhost/admmhost/host/outdir"
 	"github.com/admmhost/admmhost/host/report"
+	"github.com/admmhost/admmhost/host/solver"
 )
 
 // The files of a result, beside its model's.
@@ -52,9 +54,14 @@ func (r *Result) Files() []outdir.File {
 	return append(files, r.Model.Files()...)
 }
 
-func (r *Result) save(dir *outdir.Dir, env Env) (err error) {
-	if r.Status == Failed && dir.HoldsResult() {
-		inputs := r.task.fitter.sample.session.Inputs(r.task.Params)
+// save writes the result with its checkpoint, if it is unfinished, and so removes any older one.
+func (r *Result) save(k *keeper) (err error) {
+	dir, env, apart := k.dir, k.env, r.Status == Failed && k.dir.HoldsResult()
+	if apart {
+		inputs := r.task.session().Inputs(r.task.Params)
+		if err = k.save(); err != nil {
+			return err
+		}
 		if dir, err = outdir.Open(filepath.Join(dir.Path(), failedFolder), env.withReport(r.task.FileNames()), inputs); err != nil {
 			return err
 		}
@@ -63,20 +70,33 @@ func (r *Result) save(dir *outdir.Dir, env Env) (err error) {
 	if env.Report {
 		files = append(r.page().Files(), files...)
 	}
+	unfinished := k.finish(r.Status)
+	if !apart {
+		files = append(unfinished, files...)
+	}
 	if err := dir.Write(files); err != nil {
 		return err
+	}
+	if unfinished != nil && r.Status != solver.Completed {
+		r.remarks = append(r.remarks, "admmhost run --resume "+k.dir.Path()+" goes on from the checkpoint")
 	}
 	r.Out = dir.Path()
 	return nil
 }
 
-// writeConfig writes the config that repeats the task from any folder, and on any number of cores.
 func (t *Task) writeConfig(w io.Writer) error {
-	session := t.fitter.sample.session
-	cfg, err := session.Config.Absolute()
+	cfg, err := t.config()
 	if err != nil {
 		return err
 	}
+	fmt.Fprintf(w, "# admmhost run %s repeats this run.\n", configFile)
+	return cfg.WriteYAML(w)
+}
+
+// config repeats the task from any folder, and on any number of cores.
+func (t *Task) config() (config.Config, error) {
+	session := t.session()
+	cfg, err := session.Config.Absolute()
 	cfg.Solver.SetOptions(t.fitter.options)
 	cfg.Solver.Threads = cmp.Or(cfg.Solver.Threads, runtime.GOMAXPROCS(0))
 	cfg.Params = map[string]string{}
@@ -86,6 +106,5 @@ func (t *Task) writeConfig(w io.Writer) error {
 			cfg.Params[param.Name] = value.String()
 		}
 	}
-	fmt.Fprintf(w, "# admmhost run %s repeats this run.\n", configFile)
-	return cfg.WriteYAML(w)
+	return cfg, err
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/admmhost/admmhost/host/config"
 	"github.com/admmhost/admmhost/host/dataset"
 	"github.com/admmhost/admmhost/host/objective"
+	"github.com/admmhost/admmhost/internal/mpi"
 )
 
 // Session is a running objective and its data, for any number of solves. Its methods are safe for
@@ -30,7 +31,8 @@ type Session struct {
 	objective   *objective.Objective
 	interpreted bool
 	data        loaded
-	borrowed    bool // the data belong to a Shared
+	borrowed    bool     // the data belong to a Shared
+	job         *mpi.Job // the ranks that the rows are divided among, or nil
 }
 
 // Params are checked values for all of an objective's parameters.
@@ -43,13 +45,17 @@ type Supply func(objective.Description) map[string]string
 // Open starts the config's objective, and reads its data meanwhile. Bad params are reported without
 // waiting for the data. Supply may be nil. Close the session.
 func Open(ctx context.Context, cfg config.Config, env Env, supply Supply) (*Session, error) {
+	return open(ctx, cfg, env, supply, nil)
+}
+
+func open(ctx context.Context, cfg config.Config, env Env, supply Supply, job *mpi.Job) (*Session, error) {
 	if err := cfg.Validate(); err != nil {
 		return nil, err
 	}
 	loading, abandon := context.WithCancel(ctx)
 	defer abandon()
-	wait := startLoad(loading, func(l *loaded) error { return l.read(loading, cfg, env) })
-	s := &Session{Config: cfg, interpreted: cfg.Objective.Script != "" && !cfg.Objective.Compile}
+	wait := startLoad(loading, func(l *loaded) error { return l.read(loading, cfg, env, shareOf(job)) })
+	s := &Session{Config: cfg, job: job, interpreted: cfg.Objective.Script != "" && !cfg.Objective.Compile}
 	var err error
 	if s.objective, err = launch(ctx, cfg, env); err != nil {
 		return nil, err
@@ -100,7 +106,8 @@ func (s *Session) take(l loaded) error {
 		return l.err
 	}
 	s.data, s.Test = l, l.test
-	s.Train = wholeSample(s)
+	s.Train = wholeSample(s, l.train)
+	s.planMemory(1)
 	return nil
 }
 

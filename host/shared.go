@@ -19,7 +19,7 @@ type Shared struct{ data loaded }
 
 // Share reads the config's data. Close it after its sessions.
 func Share(ctx context.Context, cfg config.Config, env Env) (*Shared, error) {
-	l := startLoad(ctx, func(l *loaded) error { return l.read(ctx, cfg, env) })()
+	l := startLoad(ctx, func(l *loaded) error { return l.read(ctx, cfg, env, dataset.Share{}) })()
 	if l.err != nil {
 		return nil, l.err
 	}

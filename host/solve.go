@@ -40,7 +40,7 @@ func Solve(ctx context.Context, o sdk.Objective, data Data, settings ...string) 
 		return nil, err
 	}
 	defer session.Close()
-	return session.run(ctx, Env{}, start, "")
+	return session.run(ctx, Env{}, &origin{start: start}, "")
 }
 
 // OpenInProcess is Open for an objective and data that the caller holds.

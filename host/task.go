@@ -78,10 +78,13 @@ func (t *Task) bindRows() error {
 	}
 	t.binding, t.Schema = binding{targets, p.Signal}, targets.Schema
 	t.Data = solver.Data{Y: targets.Y, Outputs: targets.Outputs, Weights: table.Weights, Task: targets.Task}
-	t.shape = verify.Shape{Rows: table.Rows, Cols: targets.Outputs, Targets: targets.Y, Outputs: len(targets.Y) / table.Rows}
+	t.shape = verify.Shape{Rows: table.TotalRows, Cols: targets.Outputs, Targets: targets.Y, Outputs: len(targets.Y) / table.Rows}
 	if !p.Signal {
 		t.Data.X, t.Data.Scale, t.Data.Intercept = table.X, sample.input().Scale, sample.session.Config.Data.Intercept
-		t.shape.Rows = table.Schema.Features
+		t.shape.Rows, t.Data.OnDisk = table.Schema.Features, sample.onDisk
+		if job := t.job(); job != nil {
+			t.Data.Peers = peers{job, sample.session}
+		}
 	} else if targets.Task != nil {
 		return fault.Input("data.task needs a model of features, and %s denoises a signal", sample.session.name)
 	}
@@ -126,6 +129,13 @@ func (t *Task) Solve(ctx context.Context, start *model.Model) (*Result, error) {
 
 // SolveFrom is Solve from the Point of an earlier result on the same sample, as along a path.
 func (t *Task) SolveFrom(ctx context.Context, from *solver.Point) (*Result, error) {
+	return t.solve(ctx, report.Trace{}, func(ctx context.Context, s *solver.Solver) (solver.Result, error) {
+		return s.Solve(ctx, t.Problem, from)
+	})
+}
+
+// solve continues the trace with the epochs that run makes.
+func (t *Task) solve(ctx context.Context, trace report.Trace, run func(context.Context, *solver.Solver) (solver.Result, error)) (*Result, error) {
 	began, f := time.Now(), t.fitter
 	session := f.sample.session
 	ctx, cancel := context.WithCancelCause(ctx)
@@ -133,16 +143,18 @@ func (t *Task) SolveFrom(ctx context.Context, from *solver.Point) (*Result, erro
 	running := session.objective.Context()
 	defer context.AfterFunc(running, func() { cancel(context.Cause(running)) })()
 
-	if err := t.checkCallbacks(ctx); err != nil {
+	if err := t.job().Agree(t.checkCallbacks(ctx)); err != nil {
 		return nil, err
 	}
-	f.trace = report.Trace{}
+	if f.trace, f.earlier = trace, 0; len(trace.Epochs) > 0 {
+		f.earlier = trace.Epochs[len(trace.Epochs)-1].Seconds
+	}
 	inCallbacks := session.objective.CallbackTime()
-	solved, err := f.solverFor(t).Solve(ctx, t.Problem, from)
+	solved, err := run(ctx, f.solverFor(t))
 	if err != nil {
 		return nil, cmp.Or(session.objective.Err(), err)
 	}
-	failure := session.objective.Err()
+	failure := t.job().Agree(session.objective.Err())
 	if failure != nil {
 		solved.Status = Failed
 	}

@@ -4,6 +4,8 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
+
+	"github.com/admmhost/admmhost/host/config"
 )
 
 func configCommand() *cobra.Command {
@@ -14,7 +16,7 @@ func configCommand() *cobra.Command {
 		Example: `  admmhost config examples/digits.yaml --set solver.tol=1e-4
   admmhost config --plugin lasso --data examples/data/diabetes.csv --set params.mu=1 > lasso.yaml`,
 		RunE: func(command *cobra.Command, files []string) error {
-			cfg, err := loadConfig(command, files)
+			cfg, err := loadConfig(command, config.Sources{Files: files})
 			if err != nil {
 				return err
 			}

@@ -73,7 +73,7 @@ func wantsJSON(command *cobra.Command) bool {
 
 // loadConfig merges the files, the environment and the command's flags. It also holds the whole
 // process, its garbage collector included, to solver.threads.
-func loadConfig(command *cobra.Command, files []string) (config.Config, error) {
+func loadConfig(command *cobra.Command, sources config.Sources) (config.Config, error) {
 	assignments, _ := command.Flags().GetStringArray("set")
 	overrides, err := config.Set(assignments...)
 	if err != nil {
@@ -84,7 +84,8 @@ func loadConfig(command *cobra.Command, files []string) (config.Config, error) {
 			overrides = append(overrides, config.Text(short.key, flag.Value.String(), "--"+short.flag))
 		}
 	}
-	cfg, err := config.Load(config.Sources{Files: files, Env: os.Environ(), Overrides: overrides})
+	sources.Env, sources.Overrides = os.Environ(), overrides
+	cfg, err := config.Load(sources)
 	if threads := cfg.Solver.Threads; err == nil && threads > 0 && threads < runtime.GOMAXPROCS(0) {
 		runtime.GOMAXPROCS(threads)
 	}
@@ -104,17 +105,21 @@ func outFlag(command *cobra.Command) (string, error) {
 }
 
 // withHost loads the config and does the work, showing its progress on standard error.
-func withHost[T any](command *cobra.Command, files []string, work func(config.Config, host.Env) (T, error)) (result T, err error) {
-	cfg, err := loadConfig(command, files)
+func withHost[T any](command *cobra.Command, files []string, work func(config.Config, host.Env) (T, error)) (T, error) {
+	return withSources(command, config.Sources{Files: files}, work)
+}
+
+func withSources[T any](command *cobra.Command, sources config.Sources, work func(config.Config, host.Env) (T, error)) (result T, err error) {
+	cfg, err := loadConfig(command, sources)
 	if err != nil {
 		return result, err
 	}
-	var env host.Env
+	env := host.Env{Job: jobOf(command)}
 	env.Report, _ = command.Flags().GetBool("report")
 	if env.Executable, err = os.Executable(); err != nil {
 		return result, err
 	}
-	if quiet, _ := command.Flags().GetBool("quiet"); !quiet {
+	if quiet, _ := command.Flags().GetBool("quiet"); !quiet && env.Job.Leads() {
 		env.Meter = report.NewMeter(os.Stderr)
 		defer env.Meter.Close()
 	}

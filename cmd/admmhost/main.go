@@ -17,6 +17,7 @@ import (
 	"github.com/admmhost/admmhost/host/report"
 	"github.com/admmhost/admmhost/host/script"
 	"github.com/admmhost/admmhost/host/solver"
+	"github.com/admmhost/admmhost/internal/mpi"
 )
 
 // The exit codes other than 0.
@@ -33,7 +34,7 @@ func main() {
 	objective.ServeChild(script.Serve)
 	// Never touched, the ballast takes no memory. It spares a short solve from garbage collections.
 	ballast := make([]byte, 32<<20)
-	code := execute(interruptible(), os.Args[1:])
+	code := executeAsRank(interruptible(), os.Args[1:])
 	runtime.KeepAlive(ballast)
 	os.Exit(code)
 }
@@ -69,15 +70,16 @@ func endOf(status solver.Status) error {
 	return ended(exitUnsolved)
 }
 
-func execute(ctx context.Context, args []string) int {
+func execute(ctx context.Context, job *mpi.Job, args []string) int {
 	root, started := rootCommand()
 	root.SetArgs(args)
 	command, err := root.ExecuteContextC(ctx)
-	if err == nil {
-		return 0
-	}
 	if code, ok := errors.AsType[ended](err); ok {
+		_ = job.Agree(nil)
 		return int(code)
+	}
+	if err = job.Agree(err); err == nil {
+		return 0
 	}
 	code, status := exitFailure, host.Failed
 	switch {

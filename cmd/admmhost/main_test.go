@@ -21,17 +21,23 @@ var slow = flag.Bool("slow", false, "also run the scripts that call the Go toolc
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"admmhost": main}) }
 
-func TestCommands(t *testing.T) {
+func TestCommands(t *testing.T) { runScripts(t, "testdata") }
+
+// runScripts runs a folder's scripts, with more variables of the form NAME=VALUE.
+func runScripts(t *testing.T, dir string, variables ...string) {
 	examples, err := filepath.Abs("../../examples")
 	if err != nil {
 		t.Fatal(err)
 	}
 	testscript.Run(t, testscript.Params{
-		Dir:       "testdata",
+		Dir:       dir,
 		Cmds:      map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "json": jsonField, "await": await},
 		Condition: func(name string) (bool, error) { return name == "slow" && *slow, nil },
 		Setup: func(env *testscript.Env) error {
+			env.Vars = append(env.Vars, variables...)
 			env.Setenv("EXAMPLES", examples)
+			env.Setenv("SCRIPTS", filepath.Join(examples, "../scripts"))
+			env.Setenv("FAULTY", filepath.Join(examples, "../cmd/admmhost/testdata/faulty.go"))
 			if *slow { // the toolchain keeps its own settings and caches
 				env.Setenv("HOME", os.Getenv("HOME"))
 				env.Setenv("XDG_CACHE_HOME", filepath.Join(env.WorkDir, "cache"))

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/admmhost/admmhost/host"
+	"github.com/admmhost/admmhost/host/config"
 )
 
 func predictCommand() *cobra.Command {
@@ -34,7 +35,7 @@ func predict(command *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	cfg, err := loadConfig(command, nil)
+	cfg, err := loadConfig(command, config.Sources{})
 	if err != nil {
 		return err
 	}

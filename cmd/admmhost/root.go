@@ -23,7 +23,9 @@ func rootCommand() (root *cobra.Command, started *bool) {
 			if err == nil {
 				err = command.ValidateFlagGroups()
 			}
-			*started = err == nil
+			if *started = err == nil; *started {
+				err = checkRanks(command)
+			}
 			return err
 		},
 	}

@@ -52,6 +52,8 @@ type Solver struct {
 	Device    string        `koanf:"device" doc:"where to solve"`
 	WarmStart string        `koanf:"warm_start" path:"true" doc:"a saved model to start from; features are matched by name"`
 
+	CheckpointInterval time.Duration `koanf:"checkpoint_interval" default:"30s" doc:"time between the checkpoints that run saves in --out; the first few come sooner"`
+
 	Beta        float64  `koanf:"beta" default:"from the data" doc:"the penalty β on the constraint"`
 	Lipschitz   float64  `koanf:"lipschitz" default:"from the data" doc:"the curvature L2 that sets the step"`
 	Batch       int      `koanf:"batch" default:"from the data" doc:"rows in a batch, B"`

@@ -142,7 +142,7 @@ func TestWithLeavesItsBaseAlone(t *testing.T) {
 }
 
 func TestANestedTableBecomesAnOverride(t *testing.T) {
-	document, err := parseYAML("x/a.yaml", []byte("runs:\n- {solver.seed: 4, data: {train: t.csv, ignore: [a]}}\n- {tool: 1}"))
+	document, err := parseYAML(Origin{File: "x/a.yaml"}, []byte("runs:\n- {solver.seed: 4, data: {train: t.csv, ignore: [a]}}\n- {tool: 1}"))
 	must(t, err)
 	runs := document.Items[0].Items
 	c, err := Default().With(runs[0].Under(""))

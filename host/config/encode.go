@@ -24,6 +24,23 @@ func (c Config) WriteYAML(out io.Writer) error {
 	return encoder.Close()
 }
 
+// Texts spells the value of every key but the params, with "" for one that is unset.
+func (c Config) Texts() map[string]string {
+	texts := map[string]string{}
+	for _, k := range keys() {
+		var v Value
+		if field := k.field(&c); !field.IsZero() || k.typ.Kind() == reflect.Bool {
+			v = encodeField(k.name, field)
+		}
+		var items []string
+		for _, item := range v.Items {
+			items = append(items, item.Text)
+		}
+		texts[k.name] = v.Text + strings.Join(items, ",")
+	}
+	return texts
+}
+
 // Absolute gives the config with every path absolute, so that it means the same in any folder.
 // It leaves the params alone, since only the objective knows which of them are paths.
 func (c Config) Absolute() (Config, error) {

@@ -66,6 +66,16 @@ func (r *fileReader) read(path string, from Origin, open []string) error {
 	return err
 }
 
+func (r *fileReader) readBase(text string) error {
+	root, err := parseYAML(Origin{Source: "the saved config"}, []byte(text))
+	if err != nil {
+		return err
+	}
+	settings, err := newLayer(root.Items)
+	r.layers = append(r.layers, settings)
+	return err
+}
+
 func (r *fileReader) include(v Value, open []string) error {
 	paths, err := v.texts()
 	if err != nil {
@@ -108,9 +118,13 @@ func parseFile(path string, from Origin) (Value, error) {
 	case ".toml":
 		return parseWith(koanftoml.Parser(), path, text)
 	case ".json":
-		return parseWith(koanfjson.Parser(), path, text)
+		root, err := parseWith(koanfjson.Parser(), path, text)
+		if err == nil {
+			err = checkUniqueKeys(path, text)
+		}
+		return root, err
 	}
-	return parseYAML(path, text)
+	return parseYAML(Origin{File: path}, text)
 }
 
 func readText(path string) ([]byte, error) {

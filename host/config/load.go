@@ -15,6 +15,7 @@ const envPrefix = "ADMMHOST_"
 
 // Sources are the layers above the defaults, lowest first.
 type Sources struct {
+	Base      string   // YAML with absolute paths, such as a checkpoint's
 	Files     []string // YAML, TOML or JSON
 	Env       []string // NAME=VALUE, as from os.Environ
 	Overrides []Value  // from flags; a later one wins
@@ -23,6 +24,11 @@ type Sources struct {
 // Load merges the sources over the defaults, and checks the result.
 func Load(sources Sources) (Config, error) {
 	var reader fileReader
+	if sources.Base != "" {
+		if err := reader.readBase(sources.Base); err != nil {
+			return Config{}, err
+		}
+	}
 	for _, path := range sources.Files {
 		if err := reader.read(path, Origin{}, nil); err != nil {
 			return Config{}, err

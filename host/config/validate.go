@@ -46,6 +46,7 @@ func (c Config) validateSolver() error {
 		{"solver.tol", s.Tol > 0 || s.MaxPasses > 0 || s.MaxTime > 0, "be above 0 unless solver.max_passes or solver.max_time is given"},
 		{"solver.max_passes", positive("solver.max_passes", s.MaxPasses), "be above 0"},
 		{"solver.max_time", positive("solver.max_time", s.MaxTime.Seconds()), "be above 0"},
+		{"solver.checkpoint_interval", positive("solver.checkpoint_interval", s.CheckpointInterval.Seconds()), "be above 0"},
 		{"solver.threads", s.Threads >= 0 && s.Threads <= maxThreads, "be from 1 to 4096, or 0 for all cores"},
 		{"solver.device", s.Device == "cpu", "be cpu"},
 		{"solver.beta", positive("solver.beta", s.Beta), "be above 0"},

@@ -15,8 +15,7 @@ import (
 const maxValues = 1 << 20
 
 // parseYAML reads from the parser's nodes, since they alone keep lines and spellings.
-func parseYAML(path string, text []byte) (Value, error) {
-	origin := Origin{File: path}
+func parseYAML(origin Origin, text []byte) (Value, error) {
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	var first, second yaml.Node
 	if err := decoder.Decode(&first); errors.Is(err, io.EOF) {

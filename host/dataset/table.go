@@ -45,6 +45,28 @@ type Table struct {
 // HasTargets reports whether the rows have targets, which those of a prediction file may lack.
 func (t *Table) HasTargets() bool { return len(t.cells.targets) > 0 }
 
+// Bytes is the size of the matrix.
+func (t *Table) Bytes() int {
+	switch x := t.X.(type) {
+	case *kernel.Dense:
+		return 8 * len(x.Data)
+	case *kernel.Dense32:
+		return 4 * len(x.Data)
+	case *kernel.CSR:
+		return 12*len(x.Value) + 8*len(x.Start)
+	}
+	return 0
+}
+
+// OfAllShares gives the targets, weights and tasks of every share's rows, without a matrix. A table
+// that is no share gives itself.
+func (t *Table) OfAllShares() *Table {
+	if t.whole == nil {
+		return t
+	}
+	return &Table{Name: t.Name, Rows: t.TotalRows, TotalRows: t.TotalRows, Weights: t.whole.rowWeights(), Schema: t.Schema, cells: *t.whole}
+}
+
 // Close unmaps a mapped table, after which X must not be used. For others it does nothing.
 func (t *Table) Close() error { return t.held.close() }
 

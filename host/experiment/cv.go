@@ -18,6 +18,7 @@ import (
 	"github.com/admmhost/admmhost/host/solver"
 	"github.com/admmhost/admmhost/internal/fault"
 	"github.com/admmhost/admmhost/internal/kernel"
+	"github.com/admmhost/admmhost/internal/mpi"
 	"github.com/admmhost/admmhost/sdk"
 )
 
@@ -47,12 +48,12 @@ type CVResult struct {
 	fits    [][]foldFit // those finished, by fold and by point
 }
 
-// foldFit is one fold's solve at one point, in plain numbers.
+// foldFit is one fold's solve at one point, in plain numbers that can travel between ranks.
 type foldFit struct {
-	status                   solver.Status
-	score, objective, passes float64
-	size                     float64 // the weights' l1 norm
-	nonzeros                 int
+	Status                   solver.Status
+	Score, Objective, Passes float64
+	Size                     float64 // the weights' l1 norm
+	Nonzeros                 int
 }
 
 func cvPaths(cfg config.Config) []config.Path {
@@ -77,7 +78,10 @@ func CV(ctx context.Context, o sdk.Objective, data host.Data, settings ...string
 // Fits that stop short are no error, nor is the end of ctx once one has finished: see the Status.
 // There is both a result and an error if some fits were finished before the error.
 func RunCV(ctx context.Context, cfg config.Config, env host.Env, out string) (*CVResult, error) {
-	if err := checkFolder(out, cvFileNames(env, host.FileNames()), cfg.Inputs()); err != nil {
+	if !env.Job.Leads() {
+		out = ""
+	}
+	if err := env.Job.Agree(cmp.Or(env.CheckRanks(cfg), checkFolder(out, cvFileNames(env, host.FileNames()), cfg.Inputs()))); err != nil {
 		return nil, err
 	}
 	session, err := host.Open(ctx, cfg, env, grid.Supply(cfg, cvPaths(cfg)...))
@@ -93,11 +97,11 @@ func crossValidate(ctx context.Context, session *host.Session, env host.Env, out
 	if err == nil {
 		err = checkFolder(out, cvFileNames(env, r.grid.Task.FileNames()), r.inputs())
 	}
-	if err != nil {
+	if err = env.Job.Agree(err); err != nil {
 		return nil, err
 	}
-	err = r.runFolds(ctx, env.Meter)
-	if r.summarise(); len(r.Fits) == 0 {
+	err = r.runFolds(ctx, env)
+	if r.summarise(); len(r.Fits) == 0 || !env.Job.Leads() {
 		return nil, err
 	}
 	if err == nil && r.Best != nil {
@@ -137,16 +141,29 @@ func (r *CVResult) options() solver.Options {
 	return options
 }
 
-// runFolds does every fold in this process. A fold needs only its number, and gives only its fits.
-func (r *CVResult) runFolds(ctx context.Context, meter *report.Meter) error {
-	atOnce, err := r.plan.AtOnce()
+// runFolds deals the folds out to the ranks, and gives the leader every fit.
+func (r *CVResult) runFolds(ctx context.Context, env host.Env) error {
+	job := env.Job
+	err := job.Apart(ctx, func(ctx context.Context) error { return r.runOwnFolds(ctx, env) }, nil)
+	for rank, fits := range mpi.Gather(job, r.fits) {
+		for fold := rank; fold < r.Folds; fold += job.Size() {
+			r.fits[fold] = fits[fold]
+		}
+	}
+	return err
+}
+
+func (r *CVResult) runOwnFolds(ctx context.Context, env host.Env) error {
+	job := env.Job
+	atOnce, err := r.plan.AtOnce(job.Neighbours())
 	if err != nil {
 		return err
 	}
-	progress := &fitMeter{meter: meter, study: &r.Study}
+	own := (r.Folds - job.Rank() + job.Size() - 1) / job.Size()
+	progress := &fitMeter{meter: env.Meter, study: &r.Study, all: own * len(r.grid.Params)}
 	group, running := errgroup.WithContext(ctx)
 	group.SetLimit(min(atOnce, cmp.Or(r.session.Config.Solver.Threads, runtime.GOMAXPROCS(0))))
-	for fold := range r.Folds {
+	for fold := job.Rank(); fold < r.Folds; fold += job.Size() {
 		group.Go(func() (err error) {
 			if running.Err() != nil {
 				return context.Cause(running)
@@ -164,11 +181,11 @@ func (r *CVResult) runFold(ctx context.Context, number int, progress *fitMeter) 
 	fits := make([]foldFit, 0, len(r.grid.Params))
 	err := r.walk(ctx, fold, nil, func(_ int, task *host.Task, result *host.Result) error {
 		fit := foldFit{
-			status: result.Status, score: math.NaN(), objective: result.Objective, passes: result.Passes,
-			size: kernel.SumAbs(result.Point.Weights), nonzeros: result.Nonzeros,
+			Status: result.Status, Score: math.NaN(), Objective: result.Objective, Passes: result.Passes,
+			Size: kernel.SumAbs(result.Point.Weights), Nonzeros: result.Nonzeros,
 		}
 		if isUsable(result.Status) {
-			fit.score = fold.Score(r.scoring.Metric, task, result.Model)
+			fit.Score = fold.Score(r.scoring.Metric, task, result.Model)
 		}
 		if err := cmp.Or(r.session.Err(), context.Cause(ctx)); err != nil {
 			return err // a callback may have been cut short

@@ -33,7 +33,7 @@ func (r *CVResult) summarise() {
 	finished := 0
 	for fold, fits := range r.fits {
 		for _, fit := range fits {
-			r.count(fit.status)
+			r.count(fit.Status)
 		}
 		if len(fits) == len(r.grid.Params) {
 			if finished++; r.scoring.Weights[fold] > 0 {
@@ -61,9 +61,9 @@ func (r *CVResult) average(i int, folds []int) CVPoint {
 	nonzeros := 0
 	for _, fold := range folds {
 		fit := r.fits[fold][i]
-		scores, weights = append(scores, fit.score), append(weights, r.scoring.Weights[fold])
-		nonzeros, p.size = nonzeros+fit.nonzeros, p.size+fit.size
-		if !isSolved(fit.status) {
+		scores, weights = append(scores, fit.Score), append(weights, r.scoring.Weights[fold])
+		nonzeros, p.size = nonzeros+fit.Nonzeros, p.size+fit.Size
+		if !isSolved(fit.Status) {
 			p.Unsolved++
 		}
 	}

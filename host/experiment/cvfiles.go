@@ -109,8 +109,8 @@ func (r *CVResult) writeFits(out io.Writer) error {
 		for i, fit := range fits {
 			table.Number(float64(fold+1), float64(i+1))
 			table.Number(r.valuesAt(i)...)
-			table.Number(fit.score, fit.objective, float64(fit.nonzeros), fit.passes)
-			table.Text(string(fit.status))
+			table.Number(fit.Score, fit.Objective, float64(fit.Nonzeros), fit.Passes)
+			table.Text(string(fit.Status))
 			table.EndRow()
 		}
 	}

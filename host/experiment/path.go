@@ -101,7 +101,7 @@ func followPath(ctx context.Context, session *host.Session, env host.Env, out st
 func (r *PathResult) solve(ctx context.Context, meter *report.Meter) error {
 	fitter := r.session.Train.Untraced(r.session.Config.Solver.Options())
 	defer fitter.Close()
-	progress, kept := fitMeter{meter: meter, study: &r.Study}, 0
+	progress, kept := fitMeter{meter: meter, study: &r.Study, all: r.planned}, 0
 	return r.walk(ctx, fitter, r.grid.Start, func(i int, _ *host.Task, result *host.Result) error {
 		if kept += result.Nonzeros; kept > maxPathWeights {
 			return fault.Input("at %s the path passes the limit of %d nonzero weights in all; lower path.count", r.settingAt(i), maxPathWeights)

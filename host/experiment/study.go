@@ -18,6 +18,7 @@ import (
 	"github.com/admmhost/admmhost/host/outdir"
 	"github.com/admmhost/admmhost/host/report"
 	"github.com/admmhost/admmhost/host/solver"
+	"github.com/admmhost/admmhost/internal/mpi"
 	"github.com/admmhost/admmhost/sdk"
 )
 
@@ -106,7 +107,7 @@ func (s *Study) end(ctx context.Context, err error, out string, files func() []o
 	s.SolveSeconds = time.Since(s.began).Seconds()
 	switch {
 	case err == nil:
-	case ctx.Err() != nil && (errors.Is(err, context.Cause(ctx)) || errors.Is(err, ctx.Err())):
+	case errors.Is(err, mpi.ErrInterrupted), ctx.Err() != nil && (errors.Is(err, context.Cause(ctx)) || errors.Is(err, ctx.Err())):
 		s.Status, err = solver.Interrupted, nil
 	default:
 		s.Status = host.Failed
@@ -182,11 +183,12 @@ func (s *Study) walk(ctx context.Context, fitter definer, start *solver.Point, v
 type fitMeter struct {
 	meter *report.Meter
 	study *Study
+	all   int // in this process
 	done  atomic.Int64
 }
 
 func (m *fitMeter) step() {
-	m.meter.Set(fitsDone{int(m.done.Add(1)), m.study.planned, time.Since(m.study.began)})
+	m.meter.Set(fitsDone{int(m.done.Add(1)), m.all, time.Since(m.study.began)})
 }
 
 type fitsDone struct {

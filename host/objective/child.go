@@ -123,11 +123,15 @@ func quote(printed string) string {
 	return fmt.Sprintf("; it printed %q", firstLine(printed[strings.LastIndexByte(printed, '\n')+1:]))
 }
 
-// busyStack gives the stack of the call that the child is stuck in, if the child can still tell.
-func (c *child) busyStack() string {
+// busyPlace says where the child is stuck, as at does, if the child can still tell.
+func (c *child) busyPlace() string {
 	ctx, cancel := context.WithTimeout(context.Background(), stopGrace)
 	defer cancel()
-	return busyGoroutine(c.link.Stacks(ctx))
+	stacks := c.link.Stacks(ctx)
+	if position, interpreted := strings.CutPrefix(stacks, wire.PositionPrefix); interpreted {
+		return " at " + position
+	}
+	return at(busyGoroutine(stacks))
 }
 
 // stop returns when the child is gone. Alone, go-plugin waits for ever on one that is stopped.

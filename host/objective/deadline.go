@@ -84,7 +84,7 @@ func (o *Objective) watch(timeout time.Duration) {
 			o.abandon(fmt.Errorf("%w: %w", errInterrupted, context.Cause(work.ctx)))
 		} else if waited >= limit {
 			o.abandon(fmt.Errorf("%s: %s gave no answer in %v%s; if it is only slow, raise objective.timeout",
-				o.description.Name, work.name, waited.Round(tick), at(o.child.busyStack())))
+				o.description.Name, work.name, waited.Round(tick), o.child.busyPlace()))
 		}
 	}
 }

@@ -25,6 +25,8 @@ type Input struct {
 	Scale   []float64     // multiplies each column of X, or is nil
 	// Targets is row-major, Rows × Outputs. A text label is its place in sorted order.
 	Targets []float64
+	// AllRows, if set, gives the matrix in place of X, which is only one rank's share.
+	AllRows func() (kernel.Matrix, error)
 	// Correlation and Estimated serve linop.EstimatedGraph; see linop.Host.
 	Correlation func() ([]float64, error)
 	Estimated   func(edges []linop.Edge)
@@ -89,5 +91,9 @@ func (s *inputs) Values(number int) (*wire.Values, error) {
 		return nil, err
 	}
 	data.read.Store(true)
-	return &wire.Values{X: data.X, Scale: data.Scale, Y: data.Targets}, nil
+	values := &wire.Values{X: data.X, Scale: data.Scale, Y: data.Targets}
+	if data.AllRows != nil {
+		values.X, err = data.AllRows()
+	}
+	return values, err
 }

@@ -60,7 +60,7 @@ func (d *Dir) Path() string { return d.given }
 // HoldsResult reports whether Write would replace an earlier result.
 func (d *Dir) HoldsResult() bool {
 	old, _ := d.replaced(nil)
-	return len(old) > 0
+	return slices.Contains(old, manifest)
 }
 
 // probe tries to make a folder in the nearest one that exists.
@@ -88,7 +88,7 @@ func (d *Dir) replaced(names []string) ([]string, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fault.Input("cannot write to %s: %w", d.given, err)
 	}
-	listed := append([]string{manifest}, strings.Split(string(text), "\n")...)
+	listed := append([]string{manifest, Checkpoint, nextCheckpoint}, strings.Split(string(text), "\n")...)
 	entries, err := os.ReadDir(d.path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fault.Input("cannot write to %s: %w", d.given, cause(err))

@@ -15,6 +15,7 @@ import (
 
 	"github.com/admmhost/admmhost/host/script/lower"
 	"github.com/admmhost/admmhost/internal/fault"
+	"github.com/admmhost/admmhost/internal/wire"
 )
 
 // Serve type-checks and interprets the Go file at path, whose main calls sdk.Serve. The error for
@@ -34,6 +35,7 @@ func run(path string, source []byte) error {
 	if err != nil {
 		return err
 	}
+	wire.Position = program.Position
 	if err := program.Run(); err != nil {
 		return fault.Input("%w", err)
 	}

@@ -2,6 +2,7 @@ package mpi
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/binary"
 	"encoding/gob"
@@ -77,7 +78,10 @@ var ErrInterrupted = errors.New("interrupted")
 // Apart runs this rank's part of some work, which must not use the job, and waits for the other
 // ranks' parts. A part's failure cancels the others and breaks the job. The end of any rank's ctx
 // cancels them too, but leaves the job able to gather what they have done.
-func (j *Job) Apart(ctx context.Context, work func(context.Context) error) error {
+//
+// Meanwhile, which may use the job, is called now and then on all ranks together, and once after
+// all parts have ended. It may be nil, and a lone process never calls it.
+func (j *Job) Apart(ctx context.Context, work func(context.Context) error, meanwhile func() error) error {
 	const pause = 50 * time.Millisecond
 	if j == nil {
 		return work(ctx)
@@ -96,6 +100,9 @@ func (j *Job) Apart(ctx context.Context, work func(context.Context) error) error
 				failure = err
 			}
 		default:
+		}
+		if meanwhile != nil {
+			failure = cmp.Or(failure, meanwhile())
 		}
 		if err := j.Agree(failure); err != nil {
 			if cancel(err); working {

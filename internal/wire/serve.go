@@ -127,9 +127,18 @@ func (c *child) openSharedMemory() error {
 	return nil
 }
 
+// Position is set by an interpreter, whose stacks say nothing of its script. It gives FILE:LINE.
+var Position func() string
+
+// PositionPrefix starts a reply that holds the Position instead of stacks.
+const PositionPrefix = "interpreting "
+
 func stacks([]uint64) []uint64 {
 	text := make([]byte, 1<<20)
+	if text = text[:runtime.Stack(text, true)]; Position != nil {
+		text = []byte(PositionPrefix + Position())
+	}
 	e := encoder{words: []uint64{replyDone}}
-	putArray(&e, text[:runtime.Stack(text, true)])
+	putArray(&e, text)
 	return e.words
 }

@@ -28,19 +28,22 @@ func Run(ctx context.Context, cfg config.Config, env host.Env, out string) (*Sum
 	if err := p.identify(ctx, env); err != nil {
 		return nil, err
 	}
-	dir, err := outdir.Open(out, p.fileNames(), p.inputs)
-	if err != nil {
+	dir, err := p.open(env, out)
+	if err = env.Job.Agree(err); err != nil {
 		return nil, err
 	}
 	e := &executor{env: env, store: store(filepath.Join(out, storeFolder)), total: int(p.size())}
 	for _, problems := range p.byData() {
-		if err := e.solve(ctx, problems); ctx.Err() != nil {
+		if err := e.solve(ctx, problems); env.Job.Any(ctx.Err() != nil) {
 			return &Summary{Status: solver.Interrupted, Out: out, Runs: e.total, Reused: e.reused, Notes: []string{
 				fmt.Sprintf("%d of %d runs are finished; the same command goes on from them", e.kept, e.total),
 			}}, nil
 		} else if err != nil {
 			return nil, err
 		}
+	}
+	if !env.Job.Leads() {
+		return nil, nil
 	}
 	if err := p.refusal(); err != nil {
 		return nil, err
@@ -52,6 +55,19 @@ func Run(ctx context.Context, cfg config.Config, env host.Env, out string) (*Sum
 	}
 	summary.Out = out
 	return summary, nil
+}
+
+// open gives nil on the ranks that write no result.
+func (p *plan) open(env host.Env, out string) (*outdir.Dir, error) {
+	for _, problem := range p.problems {
+		if err := env.CheckRanks(problem.config); err != nil {
+			return nil, err
+		}
+	}
+	if !env.Job.Leads() {
+		return nil, nil
+	}
+	return outdir.Open(out, p.fileNames(), p.inputs)
 }
 
 // refusal gives the first run's error if no run got as far as its start, which leaves nothing to show.

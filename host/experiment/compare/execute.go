@@ -28,19 +28,36 @@ type executor struct {
 func (e *executor) solve(ctx context.Context, problems []*problem) error {
 	sessions := &pool{env: e.env}
 	defer sessions.close()
-	return inRounds(problems, func(jobs []*job) error { return e.execute(ctx, jobs, sessions) })
+	return inRounds(problems, func(jobs []*job) error {
+		if e.env.Job != nil {
+			return e.divide(ctx, jobs, sessions)
+		}
+		return e.execute(ctx, slices.DeleteFunc(slices.Clone(jobs), e.reuse), sessions, e.keep)
+	})
+}
+
+// reuse reports whether the store had the job's record.
+func (e *executor) reuse(j *job) bool {
+	found := e.store.load(j)
+	if found {
+		e.count(j, true)
+	}
+	return found
+}
+
+func (e *executor) keep(j *job) error {
+	if e.count(j, false); j.Error != "" { // it may go better next time
+		return nil
+	}
+	return e.store.save(j)
 }
 
 // execute fails only if ctx ends, an input changes or a record cannot be saved. A job's own
 // failure is in its record.
-func (e *executor) execute(ctx context.Context, jobs []*job, sessions *pool) error {
+func (e *executor) execute(ctx context.Context, jobs []*job, sessions *pool, finish func(*job) error) error {
 	cores := semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0)))
 	group, running := errgroup.WithContext(ctx)
 	for _, j := range jobs {
-		if e.store.load(j) {
-			e.count(j, true)
-			continue
-		}
 		if cores.Acquire(running, int64(j.cores())) != nil {
 			break
 		}
@@ -51,11 +68,7 @@ func (e *executor) execute(ctx context.Context, jobs []*job, sessions *pool) err
 			if err := j.problem.checkUnchanged(); err != nil {
 				return err
 			}
-			e.count(j, false)
-			if j.Error != "" { // it may go better next time
-				return nil
-			}
-			return e.store.save(j)
+			return finish(j)
 		})
 	}
 	if err := group.Wait(); err != nil {
@@ -80,7 +93,7 @@ func attempt(ctx context.Context, j *job, sessions *pool) (err error) {
 			sessions.put(j.problem, session)
 		}
 	}()
-	return j.run(ctx, session, int64(dataset.MachineMemory()/runtime.GOMAXPROCS(0)*j.cores()))
+	return j.run(ctx, session, int64(dataset.MachineMemory()/sessions.env.Job.Neighbours()/runtime.GOMAXPROCS(0)*j.cores()))
 }
 
 func (e *executor) count(j *job, reused bool) {

@@ -1,6 +1,8 @@
 package lower
 
 import (
+	"cmp"
+	"go/ast"
 	"go/token"
 	"slices"
 	"strings"
@@ -35,7 +37,31 @@ func (f *function) jump(from, to *ssa.BasicBlock) {
 	for _, statement := range postponed {
 		f.emit("%s", statement)
 	}
+	if !to.Dominates(from) && slices.ContainsFunc(to.Preds, to.Dominates) {
+		f.markLoop(to)
+	}
 	f.emit("goto b%d", f.firstLabel+to.Index)
+}
+
+// markLoop records the line of a loop as it is entered, for one that never ends and in which nothing
+// can fail. A bare for statement has no instruction with a position, so it is found in the source.
+func (f *function) markLoop(header *ssa.BasicBlock) {
+	pos := token.NoPos
+	for _, instruction := range header.Instrs {
+		if _, isPhi := instruction.(*ssa.Phi); !isPhi {
+			pos = cmp.Or(pos, instruction.Pos())
+		}
+	}
+	if syntax := header.Parent().Syntax(); syntax != nil && !pos.IsValid() {
+		for node := range ast.Preorder(syntax) {
+			if loop, ok := node.(*ast.ForStmt); ok && loop.Cond == nil && (!pos.IsValid() || pos < f.pos) {
+				pos = loop.For
+			}
+		}
+	}
+	if pos.IsValid() {
+		f.emit("Line = %s", f.integer(header.Parent().Prog.Fset.Position(pos).Line))
+	}
 }
 
 // steppedPhi gives the φ that only v reads, by adding to it, as with a range loop's index. The two

@@ -54,6 +54,10 @@ func (p *Program) Link(symbols map[string]reflect.Value) {
 	}
 }
 
+// Position gives the file and line that a linked script has reached. Read while the script runs, it
+// is a line of the loop that is running.
+func (p *Program) Position() string { return fmt.Sprintf("%s:%d", p.machine.File, *p.machine.Line) }
+
 // Run initialises a linked script and calls its main function.
 func (p *Program) Run() error {
 	for _, entry := range p.entries {

@@ -8,7 +8,6 @@ import (
 	"github.com/admmhost/admmhost/host/dataset"
 	"github.com/admmhost/admmhost/host/solver"
 	"github.com/admmhost/admmhost/internal/fault"
-	"github.com/admmhost/admmhost/internal/kernel"
 	"github.com/admmhost/admmhost/sdk/loss"
 )
 
@@ -23,20 +22,13 @@ type Fold struct {
 	masked []float64
 }
 
-// AtOnce is how many folds can be open together in memory.
-func (p *Plan) AtOnce() (int, error) {
-	x := p.task.Data.X
-	if x == nil {
+// AtOnce is how many folds can be open together in each of so many processes on this machine.
+func (p *Plan) AtOnce(processes int) (int, error) {
+	if p.task.Data.X == nil {
 		return p.Count, nil
 	}
-	bytes := 8 * x.Stored()
-	switch x.(type) {
-	case *kernel.Dense32:
-		bytes /= 2
-	case *kernel.CSR:
-		bytes += bytes / 2
-	}
-	free := dataset.MachineMemory()
+	bytes := p.session.Train.Table.Bytes()
+	free := dataset.MachineMemory() / processes
 	if !p.session.Train.Table.Mapped {
 		free -= bytes
 	}

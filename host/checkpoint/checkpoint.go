@@ -1,0 +1,70 @@
+// Package checkpoint stores the state of an unfinished run, with what the run was made from.
+package checkpoint
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/admmhost/admmhost/host/solver"
+	"github.com/admmhost/admmhost/internal/fault"
+)
+
+// Checkpoint is a run at the end of an epoch.
+type Checkpoint struct {
+	// Path is the file that it was loaded from.
+	Path string
+	// Config repeats the run, in YAML.
+	Config   string
+	Identity Identity
+	// Trace holds the epochs so far, as rows of numbers.
+	Trace []float64
+	Point solver.Point
+	// Ranks holds the solver's arrays: all of rank 0's, and those in which each other rank differs.
+	Ranks []map[string][]float64
+}
+
+// Identity is all that a solve's steps depend on, by key.
+type Identity struct {
+	Settings map[string]string
+	// Contents holds checksums of what keys name, so that files may move.
+	Contents map[string]string
+}
+
+// State gives what one rank's solver resumes from.
+func (c *Checkpoint) State(rank int) *solver.Checkpoint {
+	arrays := maps.Clone(c.Ranks[0])
+	maps.Copy(arrays, c.Ranks[rank])
+	return &solver.Checkpoint{Point: c.Point, Arrays: arrays}
+}
+
+// Check refuses a run other than the one that made the checkpoint, and names what differs. A key
+// that only one side knows is another version's, or is yet to be checked.
+func (c *Checkpoint) Check(now Identity, ranks int) error {
+	const advice = "; undo the change, or start a new run, with --warm-start if a model was saved"
+	if len(c.Ranks) != ranks {
+		return fault.Input("%s was made by %d ranks, and this run has %d%s", c.Path, len(c.Ranks), ranks, advice)
+	}
+	if key := firstChange(c.Identity.Settings, now.Settings); key != "" {
+		return fault.Input("%s was made with %s %s, and now it is %s%s",
+			c.Path, key, cmp.Or(c.Identity.Settings[key], "unset"), cmp.Or(now.Settings[key], "unset"), advice)
+	}
+	if key := firstChange(c.Identity.Contents, now.Contents); key != "" {
+		what := "another " + key
+		if strings.HasPrefix(key, "data.") {
+			what = "other data in " + key
+		}
+		return fault.Input("%s was made with %s%s", c.Path, what, advice)
+	}
+	return nil
+}
+
+func firstChange(before, now map[string]string) string {
+	for _, key := range slices.Sorted(maps.Keys(before)) {
+		if text, known := now[key]; known && text != before[key] {
+			return key
+		}
+	}
+	return ""
+}
