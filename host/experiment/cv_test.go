@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/admmhost/admmhost/host"
 	"github.com/admmhost/admmhost/host/solver"
 	"github.com/admmhost/admmhost/plugins/fusedlasso"
@@ -186,5 +188,20 @@ func TestInterruptionKeepsWholeFolds(t *testing.T) {
 	r, err := CV(ctx, objective, made(1), "path.values=[0.5,0.123]", "solver.threads=1")
 	if err != nil || r.Status != solver.Interrupted || r.Refit != nil || !hasNote(r, "2 of the 10 folds") || math.IsNaN(float64(r.Best.StandardError)) {
 		t.Errorf("got %v and %+v", err, r)
+	}
+}
+
+func TestCVReachesColumnsInSmallUnits(t *testing.T) {
+	const rows = 60
+	data := host.Data{Y: make([]float64, rows)}
+	x := mat.NewDense(rows, 2, nil)
+	for i := range rows {
+		price, share := 1e6*math.Sin(float64(i)), math.Cos(float64(3*i))
+		x.SetRow(i, []float64{price, share})
+		data.Y[i] = price/1e6 + share
+	}
+	data.X = x
+	if r := cvOf(t, lasso.Objective(), data, "cv.metric=r2"); r.Best.Score < 0.99 {
+		t.Errorf("the best is %+v", r.Best)
 	}
 }

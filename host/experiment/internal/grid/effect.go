@@ -71,32 +71,6 @@ func (e *effect) weakest(path config.Path) float64 {
 	return e.own
 }
 
-// defaultRatio stops early on wide data, where small penalties only interpolate.
-func (e *effect) defaultRatio(basis Basis) float64 {
-	task := e.tasks[0]
-	switch {
-	case basis == Around || !e.penalty:
-		return 1 / (reach * reach)
-	case !e.kinked && basis == Below:
-		return 1e-4
-	case !e.kinked:
-		return 1e-6
-	case task.Data.X != nil && presentRows(task.Data) < task.Schema.Features:
-		return 1e-2
-	}
-	return 1e-4
-}
-
-func presentRows(data solver.Data) int {
-	rows, _ := data.X.Dims()
-	for _, weight := range data.Weights {
-		if weight == 0 {
-			rows--
-		}
-	}
-	return rows
-}
-
 func trialPoint(t *host.Task, size float64) solver.Point {
 	random := rand.New(rand.NewPCG(1, 2))
 	draw := func(n int) []float64 {
