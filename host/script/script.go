@@ -5,6 +5,7 @@
 package script
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"os"
@@ -24,6 +25,9 @@ func Serve(path string) error {
 	source, err := os.ReadFile(path)
 	if err != nil {
 		return fault.Input("cannot read the script: %w", err)
+	}
+	if bytes.IndexByte(source, 0) >= 0 {
+		return fault.Input("%s is not Go source in UTF-8; give a compiled objective with --plugin", path)
 	}
 	// The interpreter allocates at every call, on a heap so small that it would be collected without rest.
 	debug.SetGCPercent(400)

@@ -55,6 +55,10 @@ func operators() map[string]pair {
 	withIdentity.Stack(matrix(2, 2, 1, 2, 3, 4), matrix(2, 2, 3, 0, 0, 3))
 	product.Mul(a, c)
 	scaled.Scale(-2, a)
+	var lines []linop.Operator
+	for i := range 9 {
+		lines = append(lines, linop.Dense(1, 4, a.RawRowView(i)))
+	}
 	chain := matrix(2, 3, 1, -1, 0, 0, 1, -1)
 	return map[string]pair{
 		"Identity":        {linop.Identity(2), matrix(2, 2, 1, 0, 0, 1)},
@@ -73,6 +77,7 @@ func operators() map[string]pair {
 		"Diagonal":        {linop.Diagonal([]float64{0, -4}), matrix(2, 2, 0, 0, 0, -4)},
 		"Stack":           {linop.Stack(dense(a), dense(b)), &stacked},
 		"Stack with I":    {linop.Stack(dense(matrix(2, 2, 1, 2, 3, 4)), linop.Scaled(3, linop.Identity(2))), &withIdentity},
+		"Tall stack":      {linop.Stack(lines...), a},
 		"Product":         {linop.Product(dense(a), dense(c)), &product},
 		"Product with I":  {linop.Product(dense(a), linop.Scaled(-2, linop.Identity(4))), &scaled},
 		"Custom":          {custom(a), a},

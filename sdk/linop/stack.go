@@ -3,6 +3,7 @@ package linop
 import (
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/admmhost/admmhost/internal/fault"
 	"github.com/admmhost/admmhost/internal/kernel"
@@ -15,8 +16,9 @@ func Stack(ops ...Operator) Operator {
 	if len(ops) == 1 && ops[0] != nil {
 		return ops[0]
 	}
-	s := &stack{composite(spec.Atom{Name: "stack"}, "linop.Stack", ops...), slices.Clone(ops)}
+	s := &stack{base: composite(spec.Atom{Name: "stack"}, "linop.Stack", ops...), ops: slices.Clone(ops)}
 	s.derive(s.bound, s.joinEntries)
+	s.merged = sync.OnceValue(s.merge)
 	if s.err == nil {
 		s.err = s.measure()
 	}
@@ -25,7 +27,19 @@ func Stack(ops ...Operator) Operator {
 
 type stack struct {
 	base
-	ops []Operator
+	ops    []Operator
+	merged func() Operator
+}
+
+// fewParts is the most operators that are applied one by one, as each costs a sweep of all the columns.
+const fewParts = 8
+
+// merge gives a stack of many operators as one matrix, and otherwise nil.
+func (s *stack) merge() Operator {
+	if len(s.ops) <= fewParts || s.Entries() == nil {
+		return nil
+	}
+	return newSparse(s.base, s.Entries)
 }
 
 func (s *stack) measure() error {
@@ -44,6 +58,10 @@ func (s *stack) measure() error {
 }
 
 func (s *stack) Apply(dst, x []float64, width int) {
+	if merged := s.merged(); merged != nil {
+		merged.Apply(dst, x, width)
+		return
+	}
 	for _, op := range s.ops {
 		rows, _ := op.Dims()
 		op.Apply(dst[:rows*width], x, width)
@@ -52,6 +70,10 @@ func (s *stack) Apply(dst, x []float64, width int) {
 }
 
 func (s *stack) Adjoint(dst, y []float64, width int) {
+	if merged := s.merged(); merged != nil {
+		merged.Adjoint(dst, y, width)
+		return
+	}
 	dst = dst[:s.cols*width]
 	part := scratch.Get(len(dst))
 	defer part.Release()
@@ -69,6 +91,9 @@ func (s *stack) Adjoint(dst, y []float64, width int) {
 
 // bound adds the parts' norms in squares, which is tight if all but one are multiples of I.
 func (s *stack) bound() float64 {
+	if merged := s.merged(); merged != nil {
+		return merged.Norm()
+	}
 	total, general := 0.0, 0
 	for _, op := range s.ops {
 		total = math.Hypot(total, op.Norm())
