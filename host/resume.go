@@ -23,14 +23,15 @@ import (
 // Resume is Run from a checkpoint, and ends on the bits that an unbroken run would. Load cfg with the
 // checkpoint's Config as its Base. It may differ in the budget, the test data and where files lie.
 func Resume(ctx context.Context, from *checkpoint.Checkpoint, cfg config.Config, env Env, out string) (*Result, error) {
-	if err := from.Check(checkpoint.Identity{Settings: decisiveSettings(cfg)}, len(from.Ranks)); err != nil {
+	// The params and the data are checked once they are known.
+	if err := from.Check(identityOf(cfg, nil), len(from.Ranks)); err != nil {
 		return nil, err
 	}
 	return run(ctx, cfg, env, &origin{saved: from}, out)
 }
 
-// decisiveSettings leaves out the params, which only the objective can spell in one way.
-func decisiveSettings(cfg config.Config) map[string]string {
+// identityOf gives all that a solve's steps depend on, except its data.
+func identityOf(cfg config.Config, params Params) checkpoint.Identity {
 	free := []string{
 		"data.train", "data.labels", "data.test", "data.test_labels",
 		"solver.max_passes", "solver.max_time", "solver.checkpoint_interval", "solver.warm_start",
@@ -39,13 +40,7 @@ func decisiveSettings(cfg config.Config) map[string]string {
 	maps.DeleteFunc(settings, func(key, _ string) bool {
 		return !strings.HasPrefix(key, "data.") && !strings.HasPrefix(key, "solver.") || slices.Contains(free, key)
 	})
-	return settings
-}
-
-// identify reads the objective's files now, before they can be edited. A lone process reads its
-// data only when the function is called, which a short solve never does.
-func (t *Task) identify(cfg config.Config) func() checkpoint.Identity {
-	id := checkpoint.Identity{Settings: decisiveSettings(cfg), Contents: map[string]string{}}
+	id := checkpoint.Identity{Settings: settings, Contents: map[string]string{}}
 	note := func(key, text string, isFile bool) {
 		if id.Settings[key] = text; isFile {
 			id.Settings[key], id.Contents[key] = "a file", fileChecksum(text)
@@ -54,9 +49,16 @@ func (t *Task) identify(cfg config.Config) func() checkpoint.Identity {
 	plugin, script := cfg.Objective.Plugin, cfg.Objective.Script
 	note("objective.plugin", plugin, plugin != "" && !slices.Contains(plugins.Names(), plugin))
 	note("objective.script", script, script != "")
-	for name, value := range t.Params {
+	for name, value := range params {
 		note("params."+name, value.String(), filepath.IsAbs(value.Text))
 	}
+	return id
+}
+
+// identify reads the objective's files now, before they can be edited. A lone process reads its
+// data only when the function is called, which a short solve never does.
+func (t *Task) identify(cfg config.Config) func() checkpoint.Identity {
+	id := identityOf(cfg, t.Params)
 	identity := sync.OnceValue(func() checkpoint.Identity {
 		var data string
 		if table := t.fitter.sample.Table; table != nil {
@@ -71,14 +73,14 @@ func (t *Task) identify(cfg config.Config) func() checkpoint.Identity {
 	return identity
 }
 
-// fileChecksum gives "" for a pipe, which cannot be read twice, and for whatever else is no file.
+// fileChecksum leaves a pipe unread, since it cannot be read twice.
 func fileChecksum(path string) string {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return ""
+	if isPipe(path) {
+		return "a pipe"
 	}
 	file, err := os.Open(path)
 	if err != nil {
-		return ""
+		return "unreadable"
 	}
 	defer file.Close()
 	checksum := crc32.NewIEEE()

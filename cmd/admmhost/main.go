@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
+	"runtime/debug"
 	"strings"
 	"syscall"
 	"time"
@@ -32,8 +33,12 @@ var errInterrupted = errors.New("interrupted")
 
 func main() {
 	objective.ServeChild(script.Serve)
-	// Never touched, the ballast takes no memory. It spares a short solve from garbage collections.
-	ballast := make([]byte, 32<<20)
+	// Garbage may grow to a fifth of the heap, which is mostly the data. Never touched, the ballast
+	// takes no memory, and adds 32 MiB to that, which spares a short solve from collections.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(20)
+	}
+	ballast := make([]byte, 160<<20)
 	code := executeAsRank(interruptible(), os.Args[1:])
 	runtime.KeepAlive(ballast)
 	os.Exit(code)

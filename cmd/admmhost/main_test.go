@@ -19,6 +19,8 @@ import (
 
 var slow = flag.Bool("slow", false, "also run the scripts that call the Go toolchain")
 
+var builtWithMPI bool
+
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"admmhost": main}) }
 
 func TestCommands(t *testing.T) { runScripts(t, "testdata") }
@@ -30,9 +32,11 @@ func runScripts(t *testing.T, dir string, variables ...string) {
 		t.Fatal(err)
 	}
 	testscript.Run(t, testscript.Params{
-		Dir:       dir,
-		Cmds:      map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "json": jsonField, "await": await},
-		Condition: func(name string) (bool, error) { return name == "slow" && *slow, nil },
+		Dir: dir,
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"exits": exits, "json": jsonField, "agrees": agrees, "await": await, "alone": alone, "signal": sendSignal,
+		},
+		Condition: func(name string) (bool, error) { return name == "slow" && *slow || name == "mpi" && builtWithMPI, nil },
 		Setup: func(env *testscript.Env) error {
 			env.Vars = append(env.Vars, variables...)
 			env.Setenv("EXAMPLES", examples)
@@ -77,6 +81,23 @@ func jsonField(ts *testscript.TestScript, _ bool, args []string) {
 	want, errWant := strconv.ParseFloat(args[1], 64)
 	if got != args[1] && (errGot != nil || errWant != nil || math.Abs(x-want) > 1e-3*math.Abs(want)) {
 		ts.Fatalf("%s is %s, want %s", args[0], object[args[0]], args[1])
+	}
+}
+
+// agrees FILE TOLERANCE KEY... checks numbers in the JSON on standard output against those in the file.
+func agrees(ts *testscript.TestScript, _ bool, args []string) {
+	number := func(text string) float64 {
+		x, err := strconv.ParseFloat(text, 64)
+		ts.Check(err)
+		return x
+	}
+	var got, want map[string]json.RawMessage
+	ts.Check(json.Unmarshal([]byte(ts.ReadFile("stdout")), &got))
+	ts.Check(json.Unmarshal([]byte(ts.ReadFile(args[0])), &want))
+	for _, key := range args[2:] {
+		if x, y := number(string(got[key])), number(string(want[key])); !(math.Abs(x-y) <= number(args[1])*math.Abs(y)) {
+			ts.Fatalf("%s is %v, want %v", key, x, y)
+		}
 	}
 }
 

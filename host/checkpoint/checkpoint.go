@@ -3,6 +3,7 @@ package checkpoint
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -46,25 +47,22 @@ func (c *Checkpoint) Check(now Identity, ranks int) error {
 	if len(c.Ranks) != ranks {
 		return fault.Input("%s was made by %d ranks, and this run has %d%s", c.Path, len(c.Ranks), ranks, advice)
 	}
-	if key := firstChange(c.Identity.Settings, now.Settings); key != "" {
-		return fault.Input("%s was made with %s %s, and now it is %s%s",
-			c.Path, key, cmp.Or(c.Identity.Settings[key], "unset"), cmp.Or(now.Settings[key], "unset"), advice)
+	var was []string
+	for _, key := range changes(c.Identity.Settings, now.Settings) {
+		was = append(was, fmt.Sprintf("%s %s (now %s)", key, cmp.Or(c.Identity.Settings[key], "unset"), cmp.Or(now.Settings[key], "unset")))
 	}
-	if key := firstChange(c.Identity.Contents, now.Contents); key != "" {
-		what := "another " + key
-		if strings.HasPrefix(key, "data.") {
-			what = "other data in " + key
-		}
-		return fault.Input("%s was made with %s%s", c.Path, what, advice)
+	for _, key := range changes(c.Identity.Contents, now.Contents) {
+		was = append(was, "other content in "+key)
+	}
+	if was != nil {
+		return fault.Input("%s was made with %s%s", c.Path, strings.Join(was, ", "), advice)
 	}
 	return nil
 }
 
-func firstChange(before, now map[string]string) string {
-	for _, key := range slices.Sorted(maps.Keys(before)) {
-		if text, known := now[key]; known && text != before[key] {
-			return key
-		}
-	}
-	return ""
+func changes(before, now map[string]string) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(before)), func(key string) bool {
+		text, known := now[key]
+		return !known || text == before[key]
+	})
 }
