@@ -92,7 +92,7 @@ func TestPluginInItsOwnModuleBuildsAndRuns(t *testing.T) {
 		t.Fatalf("%v: %s", err, output)
 	}
 	p := run(t, "my-plugin/my-plugin"+executableSuffix(), "my-plugin")
-	if wantSoftThreshold(t, p); !p.HasCallbacks() {
+	if wantSoftThreshold(t, p); !p.Blocks[0].H1.Spec().HasCall() {
 		t.Error("the starter's prox is not its own")
 	}
 }

@@ -5,8 +5,8 @@ import (
 	"math"
 
 	"github.com/admmhost/admmhost/host/dataset/internal/array"
+	"github.com/admmhost/admmhost/internal/csr"
 	"github.com/admmhost/admmhost/internal/fault"
-	"github.com/admmhost/admmhost/internal/mtx"
 )
 
 // sparseArrays are the parts of a matrix that scipy.sparse.save_npz wrote.
@@ -142,7 +142,7 @@ func (s *sparseArrays) gather(byColumn bool) (rowSource, error) {
 	if err := checkFits(s.name, "sorting the entries into rows (save it with tocsr() instead)", 28*total); err != nil {
 		return rowSource{}, err
 	}
-	var entries []mtx.Entry
+	var entries []csr.Entry
 	for major := range s.major.Len() {
 		var (
 			at  int
@@ -151,11 +151,11 @@ func (s *sparseArrays) gather(byColumn bool) (rowSource, error) {
 		switch {
 		case !byColumn:
 			if at, err = s.nextMajor(s.rows); err == nil {
-				err = s.entries(major+1, s.cols, func(j int32, v float64) { entries = append(entries, mtx.Entry{Row: int32(at), Col: j, Value: v}) })
+				err = s.entries(major+1, s.cols, func(j int32, v float64) { entries = append(entries, csr.Entry{Row: int32(at), Col: j, Value: v}) })
 			}
 		case major < s.cols:
 			if at, err = s.nextMajor(total + 1); err == nil {
-				err = s.entries(at, s.rows, func(i int32, v float64) { entries = append(entries, mtx.Entry{Row: i, Col: int32(major), Value: v}) })
+				err = s.entries(at, s.rows, func(i int32, v float64) { entries = append(entries, csr.Entry{Row: i, Col: int32(major), Value: v}) })
 			}
 		}
 		if err != nil {
@@ -165,7 +165,7 @@ func (s *sparseArrays) gather(byColumn bool) (rowSource, error) {
 	if err := s.end(); err != nil {
 		return rowSource{}, err
 	}
-	x, err := mtx.Compress(s.name, s.rows, s.cols, entries)
+	x, err := csr.OfFile(s.name, s.rows, s.cols, entries)
 	if err != nil {
 		return rowSource{}, err
 	}

@@ -34,7 +34,7 @@ func TestBundledObjectiveSharesOperatorsAcrossDefines(t *testing.T) {
 			t.Fatal(len(problems), err)
 		}
 		for mu, p := range problems {
-			if err := p.Check(3, 1); err != nil || p.HasCallbacks() || len(p.Blocks) != 2 {
+			if err := p.Check(3, 1); err != nil || len(p.Blocks) != 2 || p.Blocks[0].H1.Spec().HasCall() {
 				t.Fatalf("mu = %d: %v, %+v", mu, err, p)
 			}
 			for i, b := range p.Blocks {
@@ -57,7 +57,7 @@ func TestConcurrentDefinesAndCallbacks(t *testing.T) {
 				p, err := tryDefine(o, smallInput())
 				for i := 0; err == nil && i < 100; i++ {
 					x := float64(1000*worker + i)
-					if got := callProx(p, x, -x); got[0] != 2*x || got[1] != -2*x || !p.HasCallbacks() {
+					if got := callProx(p, x, -x); got[0] != 2*x || got[1] != -2*x || !p.Blocks[0].H1.Spec().HasCall() {
 						err = fmt.Errorf("twice %v gave %v", x, got)
 					}
 				}

@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/admmhost/admmhost/internal/csr"
 	"github.com/admmhost/admmhost/internal/fault"
 	"github.com/admmhost/admmhost/internal/kernel"
 )
@@ -50,7 +51,7 @@ func Read(r io.Reader, name string) (*kernel.CSR, error) {
 	if p.next() || p.lines.Err() != nil {
 		return nil, p.errorf("more than the %d entries that the size line gives", p.count)
 	}
-	return Compress(name, p.rows, p.cols, p.entries)
+	return csr.OfFile(name, p.rows, p.cols, p.entries)
 }
 
 type parser struct {
@@ -66,7 +67,7 @@ type parser struct {
 	// row and col are the place of an array's next entry.
 	row, col     int
 	below, above bool
-	entries      []Entry
+	entries      []csr.Entry
 }
 
 // errorf blames the current line, unless reading failed, which is then the cause.
@@ -179,12 +180,12 @@ func (p *parser) readEntry() error {
 	if err != nil {
 		return err
 	}
-	p.entries = append(p.entries, Entry{int32(i), int32(j), v})
+	p.entries = append(p.entries, csr.Entry{Row: int32(i), Col: int32(j), Value: v})
 	if p.mirror != 0 && i != j {
 		if p.below, p.above = p.below || i > j, p.above || i < j; p.below && p.above {
 			return p.errorf("a symmetric matrix stores one triangle, and this has entries in both; mark it general")
 		}
-		p.entries = append(p.entries, Entry{int32(j), int32(i), p.mirror * v})
+		p.entries = append(p.entries, csr.Entry{Row: int32(j), Col: int32(i), Value: p.mirror * v})
 	}
 	return nil
 }

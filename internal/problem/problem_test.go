@@ -40,7 +40,7 @@ func TestBuildSizesTheMissingOperators(t *testing.T) {
 		}
 		a1, _ := linop.Multiple(built.Blocks[0].A1)
 		a2, _ := linop.Multiple(built.Blocks[0].A2)
-		if err := built.Check(rows, 1); err != nil || a1 != -1 || a2 != 1 || built.HasCallbacks() != (p.Sum != nil) {
+		if err := built.Check(rows, 1); err != nil || a1 != -1 || a2 != 1 || p.Sum != nil && !built.Sum.Spec().HasCall() {
 			t.Errorf("%d rows: A1 = %v·I, A2 = %v·I, %v", rows, a1, a2, err)
 		}
 	}

@@ -74,16 +74,6 @@ func operatorSpec(op linop.Operator) (*spec.Atom, error) {
 	return new(op.Spec()), op.Check()
 }
 
-// HasCallbacks reports whether any piece runs in the objective's own code.
-func (p *Problem) HasCallbacks() bool {
-	found := specOf(p.Loss).HasCall() || specOf(p.Sum).HasCall() || specOf(p.H2).HasCall()
-	for _, b := range p.Blocks {
-		found = found || specOf(b.H1).HasCall() || specOf(b.F1).HasCall() ||
-			specOf(b.A1).HasCall() || specOf(b.A2).HasCall()
-	}
-	return found
-}
-
 // Build rebuilds the problem for data with the given numbers of rows and features.
 func (s Spec) Build(rows, features int, host *linop.Host) (*Problem, error) {
 	p := &Problem{Signal: s.Signal}

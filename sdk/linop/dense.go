@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/admmhost/admmhost/internal/csr"
 	"github.com/admmhost/admmhost/internal/kernel"
 	"github.com/admmhost/admmhost/internal/spec"
 )
@@ -21,9 +22,9 @@ func Dense(rows, cols int, data []float64) Operator {
 			spec.Length(name, "data", len(data), rows*cols), spec.Finite(name, "data", data...)),
 	}, kernel.Dense{Rows: rows, Cols: cols, Data: data}, sync.OnceValue(func() []int32 { return kernel.RowNumbers(rows) })}
 	d.derive(func() float64 { return boundNorm(d, math.Sqrt(kernel.Dot(data, data))) }, func() *kernel.CSR {
-		return assemble(rows, cols, len(data), func(b *builder, i int) {
+		return csr.Assemble(rows, cols, len(data), func(r *csr.Row, i int) {
 			for j, v := range data[i*cols:][:cols] {
-				b.add(j, v)
+				r.Add(j, v)
 			}
 		})
 	})

@@ -3,6 +3,7 @@ package linop
 import (
 	"slices"
 
+	"github.com/admmhost/admmhost/internal/csr"
 	"github.com/admmhost/admmhost/internal/kernel"
 	"github.com/admmhost/admmhost/internal/spec"
 )
@@ -13,6 +14,6 @@ func Diagonal(d []float64) Operator {
 	return newSparse(base{
 		rows: len(d), cols: len(d), atom: spec.Numbers("diagonal", d...), err: spec.Finite("linop.Diagonal", "d", d...),
 	}, func() *kernel.CSR {
-		return assemble(len(d), len(d), len(d), func(b *builder, i int) { b.add(i, d[i]) })
+		return csr.Assemble(len(d), len(d), len(d), func(r *csr.Row, i int) { r.Add(i, d[i]) })
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 
+	"github.com/admmhost/admmhost/internal/csr"
 	"github.com/admmhost/admmhost/internal/kernel"
 	"github.com/admmhost/admmhost/internal/spec"
 )
@@ -20,10 +21,10 @@ func Diff(n, order int) Operator {
 		err: cmp.Or(spec.Count("linop.Diff", "n", n), spec.InRange("linop.Diff", "order", 0, maxOrder, order)),
 	}, func() *kernel.CSR {
 		first := math.Pow(-1, float64(order))
-		return assemble(rows, n, rows*(order+1), func(b *builder, i int) {
+		return csr.Assemble(rows, n, rows*(order+1), func(r *csr.Row, i int) {
 			binomial := first
 			for k := range order + 1 {
-				b.add(i+k, binomial)
+				r.Add(i+k, binomial)
 				binomial = -binomial * float64(order-k) / float64(k+1)
 			}
 		})

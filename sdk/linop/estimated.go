@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/admmhost/admmhost/internal/csr"
 	"github.com/admmhost/admmhost/internal/kernel"
 	"github.com/admmhost/admmhost/internal/spec"
 )
@@ -21,7 +22,7 @@ func EstimatedGraph(nodes int, alpha float64) Operator {
 		cols: nodes,
 		atom: spec.Atom{Name: estimatedGraph, Ints: [][]int{{nodes}}, Floats: [][]float64{{alpha}}},
 		err:  cmp.Or(spec.InRange(name, "nodes", 1, maxEstimatedNodes, nodes), spec.Positive(name, "alpha", alpha)),
-	}, func() *kernel.CSR { return newBuilder(0, nodes, 0).matrix })
+	}, func() *kernel.CSR { return csr.Gather(0, nodes, nil) })
 }
 
 // maxEstimatedNodes limits the dense matrices of an estimate to about a gigabyte.

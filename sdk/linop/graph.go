@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/admmhost/admmhost/internal/csr"
 	"github.com/admmhost/admmhost/internal/fault"
 	"github.com/admmhost/admmhost/internal/kernel"
 	"github.com/admmhost/admmhost/internal/spec"
@@ -37,9 +38,9 @@ func newGraph(nodes int, from, to []int, weights []float64) Operator {
 		rows: len(weights), cols: nodes, err: err,
 		atom: spec.Atom{Name: "graph", Ints: [][]int{{nodes}, from, to}, Floats: [][]float64{weights}},
 	}, func() *kernel.CSR {
-		return assemble(len(weights), nodes, 2*len(weights), func(b *builder, k int) {
-			b.add(from[k], weights[k])
-			b.add(to[k], -weights[k])
+		return csr.Assemble(len(weights), nodes, 2*len(weights), func(r *csr.Row, k int) {
+			r.Add(from[k], weights[k])
+			r.Add(to[k], -weights[k])
 		})
 	})
 }

@@ -3,6 +3,7 @@ package linop
 import (
 	"math"
 
+	"github.com/admmhost/admmhost/internal/csr"
 	"github.com/admmhost/admmhost/internal/kernel"
 	"github.com/admmhost/admmhost/internal/spec"
 )
@@ -28,7 +29,7 @@ type multiple struct {
 func newMultiple(b base, scale float64) Operator {
 	m := &multiple{b, scale}
 	m.derive(func() float64 { return math.Abs(scale) }, func() *kernel.CSR {
-		return assemble(m.rows, m.cols, m.rows, func(b *builder, i int) { b.add(i, scale) })
+		return csr.Assemble(m.rows, m.cols, m.rows, func(r *csr.Row, i int) { r.Add(i, scale) })
 	})
 	return m
 }

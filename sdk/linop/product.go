@@ -1,6 +1,7 @@
 package linop
 
 import (
+	"github.com/admmhost/admmhost/internal/csr"
 	"github.com/admmhost/admmhost/internal/fault"
 	"github.com/admmhost/admmhost/internal/kernel"
 	"github.com/admmhost/admmhost/internal/scratch"
@@ -69,9 +70,9 @@ func (p *product) multiplyEntries() *kernel.CSR {
 	if work > max(maxProductWork, 4*(len(left.Value)+len(right.Value))) {
 		return nil
 	}
-	return assemble(p.rows, p.cols, len(left.Value), func(b *builder, i int) {
+	return csr.Assemble(p.rows, p.cols, len(left.Value), func(r *csr.Row, i int) {
 		for k := left.Start[i]; k < left.Start[i+1]; k++ {
-			b.addRow(left.Value[k], right, int(left.Index[k]))
+			r.AddRow(left.Value[k], right, int(left.Index[k]))
 		}
 	})
 }

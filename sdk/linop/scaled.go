@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 
+	"github.com/admmhost/admmhost/internal/csr"
 	"github.com/admmhost/admmhost/internal/kernel"
 	"github.com/admmhost/admmhost/internal/spec"
 )
@@ -44,5 +45,5 @@ func (s *scaled) scaleEntries() *kernel.CSR {
 	if m == nil {
 		return nil
 	}
-	return assemble(m.Rows, m.Cols, len(m.Value), func(b *builder, i int) { b.addRow(s.factor, m, i) })
+	return csr.Assemble(m.Rows, m.Cols, len(m.Value), func(r *csr.Row, i int) { r.AddRow(s.factor, m, i) })
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/admmhost/admmhost/internal/csr"
 	"github.com/admmhost/admmhost/internal/kernel"
 	"github.com/admmhost/admmhost/internal/spec"
 )
@@ -16,6 +17,6 @@ func Select(n int, indices []int) Operator {
 		atom: spec.Atom{Name: "select", Ints: [][]int{{n}, indices}},
 		err:  cmp.Or(spec.Count("linop.Select", "n", n), spec.InRange("linop.Select", "an index", 0, n-1, indices...)),
 	}, func() *kernel.CSR {
-		return assemble(len(indices), n, len(indices), func(b *builder, k int) { b.add(indices[k], 1) })
+		return csr.Assemble(len(indices), n, len(indices), func(r *csr.Row, k int) { r.Add(indices[k], 1) })
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/admmhost/admmhost/internal/csr"
 	"github.com/admmhost/admmhost/internal/kernel"
 	"github.com/admmhost/admmhost/internal/spec"
 )
@@ -24,16 +25,11 @@ func Sparse(rows, cols int, i, j []int, v []float64) Operator {
 			spec.InRange(name, "a row index", 0, rows-1, i...), spec.InRange(name, "a column index", 0, cols-1, j...),
 			spec.Finite(name, "v", v...)),
 	}, func() *kernel.CSR {
-		// Each row's entries are a linked list in their given order, with positions from 1.
-		first, next := make([]int, rows), make([]int, len(v))
-		for k, row := range slices.Backward(i) {
-			next[k], first[row] = first[row], k+1
+		entries := make([]csr.Entry, len(v))
+		for k := range entries {
+			entries[k] = csr.Entry{Row: int32(i[k]), Col: int32(j[k]), Value: v[k]}
 		}
-		return assemble(rows, cols, len(v), func(b *builder, row int) {
-			for k := first[row]; k > 0; k = next[k-1] {
-				b.add(j[k-1], v[k-1])
-			}
-		})
+		return csr.Gather(rows, cols, entries)
 	})
 }
 

@@ -1,0 +1,57 @@
+// Package csr assembles sparse matrices. Entries at one place are summed, and zeros dropped.
+package csr
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/admmhost/admmhost/internal/kernel"
+)
+
+// Row collects the entries of one row, in any order.
+type Row struct{ entries []Entry }
+
+// Add puts an entry in the row.
+func (r *Row) Add(col int, value float64) {
+	r.entries = append(r.entries, Entry{Col: int32(col), Value: value})
+}
+
+// AddRow adds scale times row i of m.
+func (r *Row) AddRow(scale float64, m *kernel.CSR, i int) {
+	for k := m.Start[i]; k < m.Start[i+1]; k++ {
+		r.Add(int(m.Index[k]), scale*m.Value[k])
+	}
+}
+
+// Assemble builds the matrix whose row i is what fill adds. entries is a hint of their number.
+func Assemble(rows, cols, entries int, fill func(r *Row, i int)) *kernel.CSR {
+	return assemble(rows, cols, make([]int32, 0, entries), make([]float64, 0, entries), fill)
+}
+
+// assemble appends each row to index and value once fill has returned.
+func assemble(rows, cols int, index []int32, value []float64, fill func(r *Row, i int)) *kernel.CSR {
+	m := &kernel.CSR{Rows: rows, Cols: cols, Start: make([]int, 1, rows+1), Index: index, Value: value}
+	var r Row
+	for i := range rows {
+		r.entries = r.entries[:0]
+		fill(&r, i)
+		r.appendTo(m)
+	}
+	return m
+}
+
+func (r *Row) appendTo(m *kernel.CSR) {
+	slices.SortStableFunc(r.entries, func(p, q Entry) int { return cmp.Compare(p.Col, q.Col) })
+	sum := 0.0
+	for k, e := range r.entries {
+		sum += e.Value
+		if k+1 < len(r.entries) && r.entries[k+1].Col == e.Col {
+			continue
+		}
+		if sum != 0 {
+			m.Index, m.Value = append(m.Index, e.Col), append(m.Value, sum)
+		}
+		sum = 0
+	}
+	m.Start = append(m.Start, len(m.Index))
+}
