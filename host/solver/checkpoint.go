@@ -5,6 +5,7 @@ import (
 
 	"github.com/admmhost/admmhost/host/solver/internal/qp"
 	"github.com/admmhost/admmhost/host/solver/internal/state"
+	"github.com/admmhost/admmhost/host/solver/internal/sum"
 	"github.com/admmhost/admmhost/internal/kernel"
 )
 
@@ -114,7 +115,9 @@ func (n *newton) rebuild(a *state.Archive, entries []int32, dense bool) {
 		return
 	}
 	age, drift := n.age, n.drift
-	if n.quadratic() { // any other is built anew in every epoch
+	if n.quadratic() && n.plan == byCoordinates { // any other is built anew in every epoch
+		n.hessian = n.linear.Coordinates(sum.Request{Set: n.set.entries}).H
+	} else if n.quadratic() {
 		n.buildHessian()
 	}
 	n.age, n.drift = age, drift

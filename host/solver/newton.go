@@ -85,32 +85,31 @@ func (n *newton) defaultPasses() float64 { return 1000 }
 
 func (n *newton) quadratic() bool { return n.linear != nil && n.Loss.Traits().Quadratic }
 
-// stepWork is the cost of the pass that checks a step, and reports whether that reads only the
-// set's columns.
-func (n *newton) stepWork() (work float64, narrow bool) {
+// stepWork is the cost of the pass that checks a step. It is less than a whole pass's where that
+// reads only the set's columns.
+func (n *newton) stepWork() float64 {
 	if n.copied && n.set.entries != nil {
 		if work := n.linear.WorkOn(n.set.entries); 1.5*work < n.sum.Work() {
-			return work, true
+			return work
 		}
 	}
-	return n.sum.Work(), false
+	return n.sum.Work()
 }
 
 // expand makes a pass at x, after which the gradient is known at least on the set.
 func (n *newton) expand(x []float64) float64 {
-	var work float64
-	if work, n.narrow = n.stepWork(); n.narrow {
-		n.passes += work / n.sum.Work()
+	share := n.stepWork() / n.sum.Work()
+	if n.passes, n.narrow = n.passes+share, share < 1; n.narrow {
 		return n.linear.ExpandOn(n.gradient, x, n.set.entries)
 	}
-	n.passes++
 	return n.curved.Expand(n.gradient, x)
 }
 
 // advance takes a step, or several while they are cheap beside the whole gradient.
 func (n *newton) advance() {
+	const mostSteps = 8
 	n.updateModel()
-	for began := n.passes; ; {
+	for began, step := n.passes, 1; ; step++ {
 		trial := n.solveModel()
 		if n.stopped() {
 			return
@@ -119,7 +118,7 @@ func (n *newton) advance() {
 		if n.steps++; n.stopped() {
 			return
 		}
-		if !n.narrow || n.admm != nil || n.crowded || n.passes >= began+1 || n.settled() {
+		if !n.narrow || n.admm != nil || n.crowded || n.passes >= began+1 || step == mostSteps || !(n.shortfall() > 1) {
 			break
 		}
 		if n.stale() {
@@ -133,8 +132,8 @@ func (n *newton) advance() {
 	n.judge()
 }
 
-// settled reports whether the set's own entries leave a gap that a bound would about close.
-func (n *newton) settled() bool {
+// shortfall is about the gap that a bound would show from the set's entries alone, over the goal.
+func (n *newton) shortfall() float64 {
 	x, over, size := n.current.point.x2, 0.0, 0.0
 	for _, i := range n.set.entries {
 		over = max(over, excess(n.ownAt(int(i)), x[i], -n.gradient[i]))
@@ -142,7 +141,7 @@ func (n *newton) settled() bool {
 			size += math.Abs(x[i])
 		}
 	}
-	return 2*over*size <= n.goal(n.current.objective)
+	return 1.2 * over * size / n.goal(n.current.objective)
 }
 
 // updateModel chooses a new working set and Hessian when the old ones no longer serve.
@@ -185,7 +184,7 @@ func (n *newton) stale() bool {
 		return false
 	}
 	last := len(n.lengths) - 1
-	if n.age >= 3 && n.lengths[last] > 0.03*n.lengths[last-2] && float64(n.age)*n.sum.Work() > n.buildWork {
+	if n.age >= 3 && n.lengths[last] > 0.03*n.lengths[last-2] && float64(n.age)*n.stepWork() > n.buildWork {
 		n.care *= 2 // it converges too slowly
 		return true
 	}
@@ -195,7 +194,7 @@ func (n *newton) stale() bool {
 // outdated reports whether the curvature has changed enough to pay for a new Hessian.
 func (n *newton) outdated() bool {
 	const mostDrift = 0.3
-	return !n.quadratic() && (!n.whole || n.drift > mostDrift || n.buildWork < n.sum.Work())
+	return !n.quadratic() && (!n.whole || n.drift > mostDrift || n.buildWork < n.stepWork())
 }
 
 // solveModel returns the finished minimiser of the model.
@@ -232,13 +231,13 @@ func (n *newton) solveModel() iterate {
 // sparse data, a rare column whose rows are all well fitted has almost no curvature, and its wild
 // step would make the line search cut everyone's.
 func (n *newton) confine(m qp.Model) {
-	const mostMove = 4
-	columns, ok := m.H.(*qp.Columns)
+	const mostMove = 2
+	_, ok := m.H.(*qp.Columns)
 	if !ok || n.steps == 0 || n.Loss.Traits().Targets == loss.Numbers {
 		return
 	}
 	for at, x := range m.Origin {
-		reach := mostMove / columns.Peak(at)
+		reach := mostMove / n.linear.Peak(n.set.entries[at])
 		m.Own[at].Lower, m.Own[at].Upper = max(m.Own[at].Lower, x-reach), min(m.Own[at].Upper, x+reach)
 	}
 }
@@ -250,14 +249,20 @@ func (n *newton) effort(m qp.Model) qp.Effort {
 		size += curvature * m.Origin[i] * m.Origin[i]
 	}
 	e := qp.Effort{Least: 0.01, Most: 1e-4, Work: n.urgency * (n.sum.Work()/2 + 2e4), Noise: 1e-31 * size, Stopped: n.stopped, Team: n.team}
+	if n.admm == nil {
+		e.Least = 0.04
+	}
 	if n.exact {
 		e.Most = 1e-6
 	}
 	if n.rough() && n.admm == nil {
-		e.Least, e.Most = 0.1, 0.01
+		e.Least, e.Most = 0.3, 0.01
 	}
-	if n.exact && n.quadratic() {
+	if n.exact && n.quadratic() && !n.rough() {
 		e.Most, e.Work = 1e-20, 2*e.Work
+	}
+	if short := n.shortfall(); n.admm == nil && short > 1 {
+		e.Least = max(e.Least, min(0.1/(short*short), 0.1)) // the last step need not go far past the goal
 	}
 	return e
 }

@@ -111,7 +111,10 @@ func (n *newton) marginsPerRow() int {
 
 // rough reports whether the point is still moving so fast that a model will serve only one step.
 func (n *newton) rough() bool {
-	return !n.quadratic() && !(n.length < 0.1*math.Abs(n.value))
+	if n.quadratic() {
+		return n.crowded && n.linear.WideAndSparse()
+	}
+	return !(n.length < 0.1*math.Abs(n.value))
 }
 
 // room is the size of working set whose Hessian costs about a pass.
@@ -133,20 +136,34 @@ func (n *newton) buildHessian() {
 		request.Damping = 0
 	}
 	n.exact, n.buildWork = true, 0
-	build := n.curved.Dense
-	if n.plan == byCoordinates && n.linear != nil && n.prefersColumns() {
-		build, n.copied = n.linear.Coordinates, true
-	}
 	if n.plan == bySparseFactor {
 		n.hessian.(*qp.Sparse).SetCurvature(n.linear.RowWeights(n.damping))
 	} else {
-		estimate := build(request)
+		estimate := n.builder()(request)
 		n.hessian, n.exact, n.buildWork = estimate.H, estimate.Exact, estimate.Work
 	}
 	n.drift, n.age = 0, 0
 	if n.admm != nil {
 		n.admm.HessianChanged()
 	}
+}
+
+// builder chooses how the Hessian is held and found.
+func (n *newton) builder() func(sum.Request) sum.Estimate {
+	switch {
+	case n.plan != byCoordinates || n.linear == nil:
+	case n.prefersColumns():
+		n.copied = true
+		return n.linear.Coordinates
+	case n.sparseColumns() && n.width() == 1:
+		return n.linear.DenseFromColumns
+	}
+	return n.curved.Dense
+}
+
+// sparseColumns reports whether the set's columns are at hand, and much less than the whole matrix.
+func (n *newton) sparseColumns() bool {
+	return n.linear.WideAndSparse() && n.stepWork() < n.sum.Work()
 }
 
 // prefersColumns compares a sweep over the data's columns with one over a dense Hessian.
@@ -160,6 +177,8 @@ func (n *newton) prefersColumns() bool {
 	case !n.copyable():
 		return false
 	case n.linear.IsSignal() || numbers > mostDense || n.coupled() && n.width() > mostPaired:
+		return true
+	case n.sparseColumns() && n.rough():
 		return true
 	case size <= 200 || float64(n.linear.Stored()) > 4*math.Pow(float64(n.size/n.width()), 2):
 		return false

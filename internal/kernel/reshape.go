@@ -11,29 +11,35 @@ func RowNumbers(n int) []int32 {
 
 // Transpose returns a new matrix whose rows are the columns of a.
 func (a *CSR) Transpose() *CSR {
-	stored := a.Stored()
-	t := &CSR{Rows: a.Cols, Cols: a.Rows, Index: make([]int32, stored), Value: make([]float64, stored)}
-	// Filling row j moves next[j+1] from that row's start to its end, which leaves Start.
-	next := make([]int, a.Cols+2)
-	if stored > 0 {
-		for _, j := range a.Index[a.Start[0]:a.Start[a.Rows]] {
-			next[j+2]++
-		}
-	}
-	for j := 2; j < len(next); j++ {
-		next[j] += next[j-1]
-	}
-	toIndex, toValue := t.Index, t.Value
-	for i := range a.Rows {
-		index, values := a.Row(i, nil)
-		for k, j := range index {
-			at := next[j+1]
-			next[j+1]++
-			toIndex[at], toValue[at] = int32(i), values[k]
-		}
-	}
-	t.Start = next[:a.Cols+1]
+	t := &CSR{}
+	t.SetColumns(a.Cols, a.Rows, func(i int) ([]int32, []float64) { return a.Row(i, nil) })
 	return t
+}
+
+// SetColumns makes a the matrix with the given sparse columns, in its own memory if that suffices.
+func (a *CSR) SetColumns(rows, cols int, column func(j int) (index []int32, values []float64)) {
+	// Filling row i moves next[i+1] from that row's start to its end, which leaves Start.
+	next := Sized(a.Start, rows+2)
+	clear(next)
+	for j := range cols {
+		index, _ := column(j)
+		for _, i := range index {
+			next[i+2]++
+		}
+	}
+	for i := 2; i < len(next); i++ {
+		next[i] += next[i-1]
+	}
+	toIndex, toValue := Sized(a.Index, next[rows+1]), Sized(a.Value, next[rows+1])
+	for j := range cols {
+		index, values := column(j)
+		for k, i := range index {
+			at := next[i+1]
+			next[i+1]++
+			toIndex[at], toValue[at] = int32(j), values[k]
+		}
+	}
+	*a = CSR{Rows: rows, Cols: cols, Start: next[:rows+1], Index: toIndex, Value: toValue}
 }
 
 // Sized returns buffer with the given length. If it is too small, a new one with room to spare

@@ -1,6 +1,10 @@
 package qp
 
-import "github.com/admmhost/admmhost/internal/kernel"
+import (
+	"slices"
+
+	"github.com/admmhost/admmhost/internal/kernel"
+)
 
 // Column is an entry's column of the data, and the output whose margins it moves.
 type Column struct {
@@ -14,13 +18,15 @@ type Column struct {
 type Columns struct {
 	columns   []Column
 	curvature [][]float64 // for each output and row, with the row's weight
-	pull      [][]float64 // curvature times the change in the margins
+	// followed holds pull, mixed and moved. The sum of its squares times metric is ΔᵀHΔ.
+	followed, metric []float64
+	pull             [][]float64 // curvature times the change in the margins
 	// With coupled outputs, H has a term -QᵀQ. Q has X's pattern, and mixed follows QΔ.
 	coupling [][]float64
 	mixed    []float64
 
 	diagonal, ridge, moved []float64
-	scratch                []float64
+	scratch, couplings     []float64
 	stored                 int
 }
 
@@ -28,13 +34,9 @@ type Columns struct {
 // softmax, root holds the square root of each row's weight over that weight; it is nil otherwise.
 // It may take the memory of old.
 func NewColumns(columns []Column, curvature [][]float64, root []float64, old Hessian) *Columns {
-	h := &Columns{columns: columns, curvature: curvature, mixed: make([]float64, len(root))}
-	h.diagonal, h.moved = make([]float64, len(columns)), make([]float64, len(columns))
+	h := &Columns{columns: columns, curvature: curvature, diagonal: make([]float64, len(columns))}
 	if old, ok := old.(*Columns); ok {
-		h.pull, h.scratch = old.pull, old.scratch
-	}
-	for len(h.pull) < len(curvature) {
-		h.pull = append(h.pull, make([]float64, len(curvature[0])))
+		h.followed, h.metric, h.scratch, h.couplings = old.followed, old.metric, old.scratch, old.couplings
 	}
 	for i, column := range columns {
 		h.scratch = kernel.Sized(h.scratch, len(column.Value))
@@ -43,6 +45,7 @@ func NewColumns(columns []Column, curvature [][]float64, root []float64, old Hes
 		h.stored += len(column.Index)
 	}
 	h.ridge = Ridge(h.diagonal, 1e-12)
+	h.layOut(len(root))
 	if root != nil {
 		h.couple(root)
 	}
@@ -50,9 +53,28 @@ func NewColumns(columns []Column, curvature [][]float64, root []float64, old Hes
 	return h
 }
 
+func (h *Columns) layOut(mixed int) {
+	rows := len(h.curvature[0])
+	margins := rows * len(h.curvature)
+	size := margins + mixed + len(h.columns)
+	h.followed, h.metric, h.scratch = kernel.Sized(h.followed, size), kernel.Sized(h.metric, size), kernel.Sized(h.scratch, size)
+	h.pull = slices.Collect(slices.Chunk(h.followed[:margins], rows))
+	h.mixed, h.moved = h.followed[margins:][:mixed], h.followed[margins+mixed:]
+	for output, curvature := range h.curvature {
+		metric := h.metric[output*rows:][:len(curvature)]
+		for row, c := range curvature {
+			metric[row] = 1 / (c + 0x1p-1000) // the pull is 0 where the curvature is
+		}
+	}
+	for row := range mixed {
+		h.metric[margins+row] = -1
+	}
+	copy(h.metric[margins+mixed:], h.ridge)
+}
+
 func (h *Columns) couple(root []float64) {
-	h.scratch = kernel.Sized(h.scratch, h.stored)
-	storage := h.scratch
+	h.couplings = kernel.Sized(h.couplings, h.stored)
+	storage := h.couplings
 	for i, column := range h.columns {
 		c, q := h.curvature[column.Output], storage[:len(column.Index)]
 		for k, row := range column.Index {
@@ -79,33 +101,20 @@ func (h *Columns) Mul(dst, v []float64) {
 	}
 }
 
-// Peak is the largest magnitude in entry i's column.
-func (h *Columns) Peak(i int) float64 { return kernel.MaxAbs(h.columns[i].Value) }
-
 // Length is ΔᵀHΔ for the Δ that it follows, at much less than the cost of Mul.
-func (h *Columns) Length() float64 {
-	length := -kernel.Dot(h.mixed, h.mixed)
-	for output, pull := range h.pull {
-		for row, c := range h.curvature[output] {
-			if c > 0 {
-				length += pull[row] * pull[row] / c
-			}
-		}
-	}
-	for i, by := range h.moved {
-		length += h.ridge[i] * by * by
-	}
-	return length
+func (h *Columns) Length() float64 { return h.Inner(nil, h.followed, h.followed) }
+
+// Followed implements Coordinates.
+func (h *Columns) Followed() []float64 { return h.followed }
+
+// Inner implements Coordinates.
+func (h *Columns) Inner(_, ofU, ofV []float64) float64 {
+	kernel.Mul(h.scratch, ofU, h.metric)
+	return kernel.Dot(h.scratch, ofV)
 }
 
 // Reset implements Coordinates.
-func (h *Columns) Reset() {
-	for _, pull := range h.pull {
-		clear(pull)
-	}
-	clear(h.mixed)
-	clear(h.moved)
-}
+func (h *Columns) Reset() { clear(h.followed) }
 
 // Slope implements Coordinates.
 func (h *Columns) Slope(i int) float64 {

@@ -120,6 +120,12 @@ func (d *Dense) Move(i int, by float64) {
 	kernel.Axpy(by, b.row(i-b.From), b.of(d.slope))
 }
 
+// Followed implements Coordinates.
+func (d *Dense) Followed() []float64 { return d.slope }
+
+// Inner implements Coordinates.
+func (d *Dense) Inner(u, _, ofV []float64) float64 { return kernel.Dot(u, ofV) }
+
 // MoveWork implements Coordinates.
 func (d *Dense) MoveWork() float64 { return 30 + d.entries/float64(len(d.slope))/4 }
 

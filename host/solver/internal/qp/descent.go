@@ -5,10 +5,12 @@ import (
 	"slices"
 
 	"github.com/admmhost/admmhost/internal/kernel"
+	"github.com/admmhost/admmhost/sdk/prox"
 )
 
-// descent is coordinate descent on a model with the split's ΔᵀAᵀ·diag(ρ)·AΔ/2 added, if there is one. Sweeps find which entries
-// rest on a kink or a bound; a leap then moves the others together, which ill-conditioning needs.
+// descent is coordinate descent on a model, with the split's ΔᵀAᵀ·diag(ρ)·AΔ/2 added if there is
+// one. Sweeps find which entries rest on a kink or a bound; strides and leaps then move the others
+// together, which ill-conditioning needs.
 type descent struct {
 	Model
 	h     Coordinates
@@ -20,7 +22,7 @@ type descent struct {
 	random         *rand.Rand
 	work           float64
 	unleapt        float64 // work on sweeps since the last leap
-	history        *anderson
+	momentum
 }
 
 // Descend minimises a model whose H is a Coordinates, and writes the result to x.
@@ -48,70 +50,55 @@ func (d *descent) join(s *Split) {
 	kernel.Mul(d.stretch, d.stretch, s.rho)
 }
 
-// run goes on from the current x, and returns the work done.
+// run goes on from the current x, and returns the work done. Its sweeps take fresh random orders,
+// which a strong common direction in the columns does not slow.
 func (d *descent) run(effort Effort) float64 {
+	const (
+		wholeEvery = 4   // sweeps; the others leave out resting entries, where a slope costs much
+		farEvery   = 12  // sweeps
+		smallBlock = 150 // entries; here a stride costs as much as a sweep, and a leap is soon due
+	)
+	dense, isDense := d.h.(*Dense)
+	striding := !isDense || len(d.x) > smallBlock*len(dense.Blocks)
 	d.work = 0
-	if dense, ok := d.h.(*Dense); ok {
-		d.runDense(dense, effort)
-	} else {
-		d.runExtrapolated(effort)
-	}
-	return d.work
-}
-
-// runDense sweeps in fresh random orders, which a strong common direction in the columns does not
-// slow, and leaps by a factorisation whenever the sweeps have cost half as much as one.
-func (d *descent) runDense(h *Dense, effort Effort) {
-	first := -1.0
-	for {
-		d.random.Shuffle(len(d.order), func(i, j int) { d.order[i], d.order[j] = d.order[j], d.order[i] })
-		progress, moves := d.sweep(d.order)
-		if first < 0 {
+	d.halt()
+	var first float64
+	var free []int32
+	for round := 0; ; round++ {
+		entries := d.order
+		if !isDense && round%wholeEvery > 0 {
+			free = d.appendFree(free[:0], 0, len(d.x))
+			entries = free
+		}
+		d.random.Shuffle(len(entries), func(i, j int) { entries[i], entries[j] = entries[j], entries[i] })
+		progress, moves := d.sweep(entries)
+		if round == 0 {
 			first = progress
 		}
-		if effort.met(progress, first, d.work) {
-			return
+		done := effort.met(progress, first, d.work)
+		if striding && (!done || d.split == nil) {
+			d.stride()
 		}
-		if blocks := len(h.Blocks); 2*d.unleapt > float64(blocks)*choleskyWork(moves/blocks) {
-			for id := range h.Blocks {
-				d.leap(&h.Blocks[id], effort.Team)
-			}
-			d.unleapt = 0
+		if done {
+			return d.work
+		}
+		if striding && round%farEvery == farEvery-1 {
+			d.strideFar(round < farEvery)
+		}
+		if isDense {
+			d.leapIfDue(dense, moves, effort.Team)
 		}
 	}
 }
 
-// runExtrapolated sweeps all entries once, then those that move a few times in the same order, and
-// extrapolates from these.
-func (d *descent) runExtrapolated(effort Effort) {
-	const depth = 5
-	if d.history == nil {
-		d.history = newAnderson(len(d.x), depth)
-	}
-	before, free := make([]float64, len(d.x)), make([]int32, 0, len(d.x))
-	first := -1.0
-	for {
-		progress, _ := d.sweep(d.order)
-		if first < 0 {
-			first = progress
+// leapIfDue leaps whenever the sweeps have cost half as much as factoring the entries that move.
+func (d *descent) leapIfDue(h *Dense, moves int, team *kernel.Team) {
+	if blocks := len(h.Blocks); 2*d.unleapt > float64(blocks)*choleskyWork(moves/blocks) {
+		for id := range h.Blocks {
+			d.leap(&h.Blocks[id], team)
 		}
-		if effort.met(progress, first, d.work) {
-			return
-		}
-		free = d.appendFree(free[:0], 0, len(d.x))
-		d.history.forget()
-		for range depth + 1 {
-			copy(before, d.x)
-			progress, _ = d.sweep(free)
-			kernel.Axpy(-1, d.x, before)
-			d.history.record(d.x, before)
-			if effort.met(progress, first, d.work) {
-				return
-			}
-		}
-		if d.history.count > 2 && d.history.extrapolate(before) {
-			d.try(before, free)
-		}
+		d.unleapt = 0
+		d.halt()
 	}
 }
 
@@ -163,13 +150,14 @@ func (d *descent) appendFree(free []int32, from, to int) []int32 {
 	return free
 }
 
-// piece gives the ends of the interval around free entry i on which its term is smooth.
-func (d *descent) piece(i int32) (lower, upper float64) {
-	s := d.Own[i]
+// piece gives the ends of the interval around x on which a term is smooth. Both are x where it rests.
+func piece(s prox.Scalar, x float64) (lower, upper float64) {
 	switch {
+	case x <= s.Lower || x >= s.Upper || x == 0 && s.L1 > 0:
+		return x, x
 	case s.L1 == 0:
 		return s.Lower, s.Upper
-	case d.x[i] > 0:
+	case x > 0:
 		return max(s.Lower, 0), s.Upper
 	}
 	return s.Lower, min(s.Upper, 0)
@@ -179,11 +167,8 @@ func (d *descent) piece(i int32) (lower, upper float64) {
 func (d *descent) try(target []float64, free []int32) {
 	start, change := slices.Clone(d.x), 0.0
 	for _, i := range free {
-		if lower, upper := d.piece(i); d.x[i] != 0 {
-			target[i] = min(max(target[i], lower), upper)
-		} else {
-			target[i] = 0
-		}
+		lower, upper := piece(d.Own[i], d.x[i])
+		target[i] = min(max(target[i], lower), upper)
 		by := target[i] - d.x[i]
 		change += by*d.slope(int(i)) + by*by*(d.h.Diagonal()[i]+d.extra[i])/2 + d.Own[i].Value(target[i]) - d.Own[i].Value(d.x[i])
 		d.set(int(i), target[i])

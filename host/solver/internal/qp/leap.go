@@ -23,7 +23,7 @@ func (d *descent) leap(b *Block, team *kernel.Team) {
 	for k, i := range free {
 		own, _ := d.Own[i].Slopes(d.x[i])
 		x[k], step[k] = d.x[i], -d.slope(int(i))-own
-		lower[k], upper[k] = d.piece(i)
+		lower[k], upper[k] = piece(d.Own[i], d.x[i])
 	}
 	kernel.CholeskySolve(b.factor, size, step, 1)
 

@@ -32,6 +32,10 @@ type Coordinates interface {
 	Slope(i int) float64
 	// Move adds to entry i of Δ.
 	Move(i int, by float64)
+	// Followed is all that it keeps about Δ, a linear function of that. The caller may change it.
+	Followed() []float64
+	// Inner is uᵀHv, given u and what is Followed for u and for v.
+	Inner(u, ofU, ofV []float64) float64
 	// MoveWork is the mean cost of a Slope and a Move.
 	MoveWork() float64
 }

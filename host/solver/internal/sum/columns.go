@@ -1,7 +1,6 @@
 package sum
 
 import (
-	"math"
 	"slices"
 
 	"github.com/admmhost/admmhost/host/solver/internal/qp"
@@ -87,23 +86,14 @@ func (l *Linear) Complete(gradient []float64) {
 	})
 }
 
-// Coordinates returns the Hessian on the requested entries, as columns of the data.
-func (l *Linear) Coordinates(r Request) Estimate {
-	columns := make([]qp.Column, len(r.Set))
-	for at, entry := range r.Set {
-		columns[at] = l.column(entry)
+// Peak is the largest magnitude in an entry's column.
+func (d *Design) Peak(entry int32) float64 {
+	d.peaks = kernel.Sized(d.peaks, d.height())
+	peak := &d.peaks[int(entry)/d.width]
+	if *peak == 0 {
+		*peak = kernel.MaxAbs(d.column(entry).Value)
 	}
-	var root []float64
-	if l.coupled {
-		root = make([]float64, l.n)
-		for i := range root {
-			if weight := l.weightOf(i); weight > 0 {
-				root[i] = math.Sqrt(float64(l.n) / weight)
-			}
-		}
-	}
-	l.weighted = l.rowWeights(l.weighted, r.Damping)
-	return Estimate{H: qp.NewColumns(columns, l.byOutput(l.weighted, &l.turned), root, r.Old), Exact: true}
+	return *peak
 }
 
 // StoredIn estimates the number of entries in the columns of a working set, from a few rows.

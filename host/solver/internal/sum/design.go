@@ -57,6 +57,7 @@ type Design struct {
 	support        []int32
 	values         []float64
 	squares        []float64
+	peaks          []float64 // see Peak; 0 until known
 	cache          gramCache
 	columns        *kernel.CSR // the explicit matrix, transposed
 }
