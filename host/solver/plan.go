@@ -112,7 +112,7 @@ func (n *newton) marginsPerRow() int {
 // rough reports whether the point is still moving so fast that a model will serve only one step.
 func (n *newton) rough() bool {
 	if n.quadratic() {
-		return n.crowded && n.linear.WideAndSparse()
+		return n.crowded && n.linear.WideAndSparse() && n.width() == 1
 	}
 	return !(n.length < 0.1*math.Abs(n.value))
 }

@@ -54,14 +54,14 @@ func (d *descent) join(s *Split) {
 // which a strong common direction in the columns does not slow.
 func (d *descent) run(effort Effort) float64 {
 	const (
-		wholeEvery = 4   // sweeps; the others leave out resting entries, where a slope costs much
-		farEvery   = 12  // sweeps
-		smallBlock = 150 // entries; here a stride costs as much as a sweep, and a leap is soon due
+		wholeEvery = 4  // sweeps; the others leave out resting entries, where a slope costs much
+		farEvery   = 12 // sweeps
 	)
 	dense, isDense := d.h.(*Dense)
-	striding := !isDense || len(d.x) > smallBlock*len(dense.Blocks)
-	d.work = 0
-	d.halt()
+	striding := d.strideWork() < float64(len(d.x))*d.h.MoveWork()
+	if d.work = 0; striding {
+		d.halt()
+	}
 	var first float64
 	var free []int32
 	for round := 0; ; round++ {

@@ -64,7 +64,12 @@ func (d *descent) stride() {
 	d.last.combine(1, now, -1, d.before)
 	d.halt()
 	d.moving = true
-	d.work += float64(len(now.followed)+len(now.stretch)) + 10*float64(len(d.x))
+	d.work += d.strideWork() / 3
+}
+
+// strideWork is what a sweep must cost for strides to pay, about three times their own cost.
+func (d *descent) strideWork() float64 {
+	return 3*float64(len(d.h.Followed())+len(d.stretch)) + 60*float64(len(d.x))
 }
 
 // strideFar strides along the way since its last call. In that, the sweeps' noise cancels, and a
