@@ -10,6 +10,8 @@ func Decode(atom spec.Atom) (Loss, error) {
 	r := &spec.Reader{Atom: atom}
 	var l Loss
 	switch e, listed := lookUp(atom.Name); {
+	case atom.Name == "quantile" && len(atom.Text) > 0:
+		l = presumedQuantile(r.Number(0), r.Number(1))
 	case listed:
 		for k := range e.defaults {
 			e.defaults[k] = r.Number(k)

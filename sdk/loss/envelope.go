@@ -13,7 +13,7 @@ type envelope struct {
 	targets            Targets
 }
 
-func (e envelope) loss(atom spec.Atom, err error) Loss {
+func (e envelope) loss(atom spec.Atom, err error) *entrywiseDual {
 	traits := Traits{Targets: e.targets, Lipschitz: 1 / e.width}
 	return &entrywiseDual{entrywise{base{atom, err, traits}, e.eval, e.curvature}, e.conjugate}
 }

@@ -169,12 +169,26 @@ func TestConjugateDomains(t *testing.T) {
 func TestNamed(t *testing.T) {
 	for text, want := range map[string]loss.Loss{
 		"squared": loss.Squared(), " Softmax ": loss.Softmax(), "huber": loss.Huber(1), "huber( 0.5 )": loss.Huber(0.5),
-		"squared_hinge": loss.SquaredHinge(), "quantile(0.9)": loss.Quantile(0.9, 0.1), "quantile(.9, 1e-2)": loss.Quantile(0.9, 0.01),
+		"squared_hinge": loss.SquaredHinge(), "quantile(.9, 1e-2)": loss.Quantile(0.9, 0.01),
 		"poisson()": loss.Poisson(), "log(cosh(z-y))": loss.Formula("log(cosh(z-y))"),
 	} {
 		if got := loss.Named(text).Spec(); !got.Equal(want.Spec()) {
 			t.Errorf("%q gives %+v", text, got)
 		}
+	}
+}
+
+func TestDefaultWidthRefusesSmallTargets(t *testing.T) {
+	small, large, value := []float64{0.01, 0.03}, []float64{10, 30}, []float64{0}
+	l, err := loss.Decode(loss.Named("quantile(0.9)").Spec())
+	if _, dual := l.(loss.Dual); err != nil || !dual || l.Check(large, 1) != nil || loss.Named("quantile(0.9, 0.1)").Check(small, 1) != nil {
+		t.Fatal(l, err)
+	}
+	if l.Eval(value, nil, []float64{0}, large, 1); math.Abs(value[0]-0.9*(10-0.1*0.9/2)) > 1e-12 {
+		t.Errorf("the value is %v", value)
+	}
+	if err := l.Check(small, 1); err == nil || !strings.Contains(err.Error(), "quantile(0.9, 2e-05)") {
+		t.Errorf("got %v", err)
 	}
 }
 

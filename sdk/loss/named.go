@@ -71,10 +71,11 @@ func (e entry) withArguments(text, list string) Loss {
 	if closed != strings.Contains(text, "(") {
 		return refused(text, "loss %q: its arguments must end with a bracket", text)
 	}
-	if strings.TrimSpace(list) == "" {
-		return e.build(e.defaults)
+	var words []string
+	if strings.TrimSpace(list) != "" {
+		words = strings.Split(list, ",")
 	}
-	for k, word := range strings.Split(list, ",") {
+	for k, word := range words {
 		if k >= len(e.defaults) {
 			return refused(text, "loss %q: too many arguments; %s takes %d", text, e.name, len(e.defaults))
 		}
@@ -82,6 +83,9 @@ func (e entry) withArguments(text, list string) Loss {
 		if e.defaults[k], err = strconv.ParseFloat(strings.TrimSpace(word), 64); err != nil {
 			return refused(text, "loss %q: the argument %q is not a number", text, strings.TrimSpace(word))
 		}
+	}
+	if e.name == "quantile" && len(words) < 2 {
+		return presumedQuantile(e.defaults[0], e.defaults[1])
 	}
 	return e.build(e.defaults)
 }
