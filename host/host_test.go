@@ -141,6 +141,18 @@ func TestSumRefusesRowWeights(t *testing.T) {
 	}
 }
 
+func TestProxThatIsWrongOnlyAtTheAnswerFails(t *testing.T) {
+	capped := prox.Custom(prox.Funcs{
+		Name:  "capped",
+		Value: func(x []float64, _ int) float64 { return min(math.Abs(x[0]), 50) + min(math.Abs(x[1]), 50) },
+		Prox:  prox.L1(1).Prox,
+	})
+	_, err := host.Solve(t.Context(), defining(sdk.Denoise(loss.Squared(), capped)), host.Data{Y: []float64{900, -700}})
+	if !host.IsInputError(err) || !strings.Contains(err.Error(), `prox "capped"`) {
+		t.Errorf("got %v", err)
+	}
+}
+
 // squared is a callback loss whose slope is multiplied by factor, and which tells of each call.
 func squared(factor float64, called func()) loss.Loss {
 	return loss.Custom(loss.Funcs{Name: "mine", Eval: func(value, slope, z, y []float64, _ int) {

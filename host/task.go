@@ -114,6 +114,19 @@ func (t *Task) checkCallbacks(ctx context.Context) error {
 	return err
 }
 
+// checkAnswer reports an objective that failed during the solve, or a prox that is wrong where it ended.
+func (t *Task) checkAnswer(solved *solver.Result) error {
+	session := t.fitter.sample.session
+	var findings []verify.Finding
+	if solved.Status == solver.Converged && session.objective.Err() == nil {
+		findings = verify.Answer(t.Problem, solved.Point.Weights, solved.Point.X1, t.shape.Cols)
+	}
+	if err := session.objective.Err(); err != nil || len(findings) == 0 {
+		return err
+	}
+	return fault.Input("%s: %s", session.name, findings[0])
+}
+
 // Solve solves the task, from a model if one is given. When the objective fails during the solve,
 // it returns the best point so far together with the error.
 func (t *Task) Solve(ctx context.Context, start *model.Model) (*Result, error) {
@@ -154,7 +167,7 @@ func (t *Task) solve(ctx context.Context, trace report.Trace, run func(context.C
 	if err != nil {
 		return nil, cmp.Or(session.objective.Err(), err)
 	}
-	failure := t.job().Agree(session.objective.Err())
+	failure := t.job().Agree(t.checkAnswer(&solved))
 	if failure != nil {
 		solved.Status = Failed
 	}

@@ -15,6 +15,7 @@ type field struct {
 	width     int
 	eval      func(value, gradient, x []float64)
 	lipschitz float64
+	cheap     bool // even the quick check can afford to look for kinks
 	// gradient is what the author calls the derivative, and at names row i of x in a message.
 	gradient string
 	at       func(i int, row []float64) string
@@ -106,22 +107,27 @@ func (c *checker) differentiable(f field, x []float64, size float64) *Finding {
 		}
 	}
 	b := f.sample(combine(1, x, 1, c.gaussian(len(x), size)))
-	if found := f.convex(f.segments(a, b)); found != nil || c.effort == Quick {
+	far := f.segments(a, b)
+	if found := cmp.Or(f.convex(far), f.unbroken(far)); found != nil || c.effort == Quick && !f.cheap {
 		return found
 	}
 	return f.continuous(a, b)
 }
 
-// gradientFits uses that the mean slope over a short segment lies between the slopes at its ends,
-// which holds however sharply the function bends.
+// fits reports whether the mean slope lies between the slopes at the ends.
+func (s segment) fits() bool {
+	secant := s.rise / s.length
+	allowed := s.valueNoise/s.length + 1e-6*math.Abs(secant) + math.Abs(s.last-s.first)/2
+	return math.Abs(secant-(s.first+s.last)/2) <= allowed+1e-15*(math.Abs(s.first)+math.Abs(s.last))
+}
+
+// gradientFits looks at short segments, which fit however sharply the function bends.
 func (f field) gradientFits(segments []segment) *Finding {
 	for _, s := range segments {
-		secant := s.rise / s.length
-		allowed := s.valueNoise/s.length + 1e-6*math.Abs(secant) + math.Abs(s.last-s.first)/2
-		if math.Abs(secant-(s.first+s.last)/2) <= allowed {
+		if s.fits() {
 			continue
 		}
-		stated, how := s.first, " along a test direction"
+		stated, secant, how := s.first, s.rise/s.length, " along a test direction"
 		if f.width == 1 {
 			stated, secant, how = s.sign*stated, s.sign*secant, ""
 		}
@@ -151,6 +157,18 @@ func (f field) convex(segments []segment) *Finding {
 		if f.lipschitz > 0 && s.bend > 1.001*f.lipschitz*s.length+s.bendNoise {
 			return failed("curvature", "Lipschitz is %.6g, but the curvature reaches %.6g near %s; raise it, or leave it at 0 to have it measured",
 				f.lipschitz, s.bend/s.length, f.at(s.row, s.from))
+		}
+	}
+	return nil
+}
+
+// unbroken uses that a convex function's mean slope lies between those at the ends of any segment.
+func (f field) unbroken(segments []segment) *Finding {
+	for _, s := range segments {
+		if !s.fits() {
+			return failed("values", "over a distance of %.3g from %s the value changes by %.6g, which its %s at the two ends cannot explain; "+
+				"that is wrong, or the function is not convex, or its branches do not meet%s",
+				s.length, f.at(s.row, s.from), s.rise, f.gradient, likelyCause((s.first+s.last)/2*s.length/s.rise))
 		}
 	}
 	return nil

@@ -24,19 +24,27 @@ func (c *checker) loss(l loss.Loss, targets []float64, outputs int) {
 			return found
 		}
 		// Half of the rows go near their targets, if the loss is lower there, as a fit's margins will.
-		start, fit := f.sample(z), f.sample(y)
+		start, fit, regression := f.sample(z), f.sample(y), true
 		for i := 0; i < rows; i += 2 {
 			if fit.value[i] <= start.value[i] {
 				kernel.Axpy(1, f.row(y, i), f.row(z, i))
+			} else {
+				regression = regression && kernel.MaxAbs(f.row(y, i)) < covered
 			}
 		}
-		return cmp.Or(c.differentiable(f, z, scale(round)), curvatureFits(l, f, z, y, round%outputs))
+		found := cmp.Or(c.differentiable(f, z, scale(round)), curvatureFits(l, f, z, y, round%outputs))
+		// Its residuals may be as large as the targets' spread, and reach other branches.
+		if spread := (slices.Max(y) - slices.Min(y)) / 4; found == nil && regression && spread > covered {
+			size := spread * scale(round)
+			found = c.differentiable(f, combine(1, y, 1, c.gaussian(len(y), size)), size)
+		}
+		return found
 	})
 }
 
 func lossField(l loss.Loss, y []float64, outputs int) field {
 	return field{
-		width: outputs, lipschitz: l.Traits().Lipschitz, gradient: "slope",
+		width: outputs, cheap: true, lipschitz: l.Traits().Lipschitz, gradient: "slope",
 		eval: func(value, slope, z []float64) { l.Eval(value, slope, z, slices.Clone(y), outputs) },
 		at: func(i int, z []float64) string {
 			return fmt.Sprintf("z = %s, y = %s", brief(z), brief(y[i*outputs:][:outputs]))

@@ -23,19 +23,40 @@ func (c *checker) prox(h prox.Function, rows, cols int) {
 		if rows*cols == 0 {
 			return nil
 		}
-		v := c.gaussian(rows*cols, 2*scale(round)*scale(round))
-		t := proxTrial{h: h, cols: cols, v: v, step: 0.7}
-		// A step that suits the penalty's size moves v, but not all the way.
-		if value := math.Abs(h.Value(v, cols)); value > 0 && finite(value) {
-			t.step = [...]float64{0.2, 0.03, 0.7, 0.2}[round%4] * kernel.Dot(v, v) / value
-		}
-		t.p = t.prox(v, t.step)
-		t.value = h.Value(t.p, cols)
-		if !finite(t.p...) || !finite(t.value) {
-			return failed("values", "%s gives %s, where Value is %v; both must be finite", t, brief(t.p), t.value)
-		}
-		return cmp.Or(t.optimal(c.rivals(t)), t.consistent())
+		return c.proxAt(h, c.gaussian(rows*cols, 2*scale(round)*scale(round)), cols, round)
 	})
+}
+
+// proxNear tries h at points as large as x, unless the quick check has seen that size.
+func (c *checker) proxNear(h prox.Function, x []float64, cols int) {
+	if h == nil {
+		return
+	}
+	c.piece("prox", h.Spec(), func() error { return nil }, func(round int) *Finding {
+		size := kernel.MaxAbs(x)
+		if size == 0 || size > 0.5 && size < covered {
+			return nil
+		}
+		// Some of these points lie further out than the answer, where overflow is no fault.
+		if found := c.proxAt(h, c.gaussian(len(x), size), cols, round); found != nil && found.Check != "values" {
+			return found
+		}
+		return nil
+	})
+}
+
+func (c *checker) proxAt(h prox.Function, v []float64, cols, round int) *Finding {
+	t := proxTrial{h: h, cols: cols, v: v, step: 0.7}
+	// A step that suits the penalty's size moves v, but not all the way.
+	if value := math.Abs(h.Value(v, cols)); value > 0 && finite(value) {
+		t.step = [...]float64{0.2, 0.03, 0.7, 0.2}[round%4] * kernel.Dot(v, v) / value
+	}
+	t.p = t.prox(v, t.step)
+	t.value = h.Value(t.p, cols)
+	if !finite(t.p...) || !finite(t.value) {
+		return failed("values", "%s gives %s, where Value is %v; both must be finite", t, brief(t.p), t.value)
+	}
+	return cmp.Or(t.optimal(c.rivals(t)), t.consistent())
 }
 
 // proxTrial is one call of a prox: p is its answer at v.
@@ -101,9 +122,10 @@ func (t proxTrial) optimal(rivals [][]float64) *Finding {
 // consistent requires that twice as far from p, twice the step leads back to p, as with any convex h.
 func (t proxTrial) consistent() *Finding {
 	back := t.prox(combine(2, t.v, -1, t.p), 2*t.step)
-	if floats.Distance(back, t.p, 2) <= 10*inexact*(length(t.v)+length(t.p)) {
+	miss := floats.Distance(back, t.p, 2)
+	if miss <= 10*inexact*(length(t.v)+length(t.p)) {
 		return nil
 	}
-	return failed("prox", "%s gives p = %s, but at 2v - p with twice the step it gives %s, not p again; "+
-		"so it is not the prox of a convex function, or the nearest point of a convex set", t, brief(t.p), brief(back))
+	return failed("prox", "%s gives p = %s, but at 2v - p with twice the step it misses p by %.3g; "+
+		"so it is not the prox of a convex function, or the nearest point of a convex set", t, brief(t.p), miss)
 }

@@ -19,7 +19,7 @@ import (
 type Effort int
 
 const (
-	// Quick makes a dozen or so calls to each callback, and passes over the built-in atoms.
+	// Quick makes at most some dozens of calls to each callback, and passes over the built-in atoms.
 	Quick Effort = iota
 	// Thorough checks every piece, at many points and scales.
 	Thorough
@@ -62,7 +62,7 @@ func failed(check, format string, args ...any) *Finding {
 // Problem returns the first fault of each piece that has one, and nothing for a sound problem.
 // A block's A1 may be nil for -I, and its A2 for I.
 func Problem(p *problem.Problem, shape Shape, effort Effort) []Finding {
-	c := &checker{effort: effort, random: rand.New(rand.NewPCG(1, 2))}
+	c := newChecker(effort)
 	if p.Loss != nil {
 		c.loss(p.Loss, shape.Targets, max(cmp.Or(shape.Outputs, shape.Cols), 1))
 	}
@@ -84,6 +84,24 @@ func Problem(p *problem.Problem, shape Shape, effort Effort) []Finding {
 		c.smooth(b.F1, rows, shape.Cols)
 	}
 	return c.findings
+}
+
+// Answer quickly tries each callback prox at the size of a solution, where it may have a branch that
+// points of size 1 never reach. x1 holds the blocks one after another.
+func Answer(p *problem.Problem, weights, x1 []float64, cols int) []Finding {
+	c := newChecker(Quick)
+	c.proxNear(p.H2, weights, cols)
+	for _, b := range p.Blocks {
+		_, rows := b.A1.Dims()
+		own := x1[:min(rows*cols, len(x1))]
+		c.proxNear(b.H1, own, cols)
+		x1 = x1[len(own):]
+	}
+	return c.findings
+}
+
+func newChecker(effort Effort) *checker {
+	return &checker{effort: effort, random: rand.New(rand.NewPCG(1, 2))}
 }
 
 type checker struct {
@@ -117,6 +135,9 @@ func (c *checker) piece(kind string, atom spec.Atom, arguments func() error, tri
 		c.findings = append(c.findings, *found)
 	}
 }
+
+// covered is about the greatest entry of a point in the quick check.
+const covered = 4
 
 // scale is the size of a round's random points.
 func scale(round int) float64 { return [...]float64{1, 0.1, 4}[round%3] }

@@ -121,7 +121,7 @@ func TestPlantedFaultsAreCaught(t *testing.T) {
 		{withLoss(loss.Funcs{}, func(z, y float64) (float64, float64) {
 			return math.Log1p((z - y) * (z - y)), 2 * (z - y) / (1 + (z-y)*(z-y))
 		}), verify.Quick, "convexity", "not convex"},
-		{withLoss(loss.Funcs{}, func(z, y float64) (float64, float64) { return math.Abs(z - y), math.Copysign(1, z-y) }), verify.Thorough, "smoothness", "jumps by 2"},
+		{withLoss(loss.Funcs{}, func(z, y float64) (float64, float64) { return math.Abs(z - y), math.Copysign(1, z-y) }), verify.Quick, "smoothness", "jumps by 2"},
 		{&problem.Problem{Loss: loss.Custom(loss.Funcs{Name: "mine"})}, verify.Quick, "arguments", `loss "mine": Eval is missing`},
 		{lasso(1e-5, func(float64) float64 { return 1e-5 }), verify.Quick, "prox", "uses step"},
 		{lasso(1, func(float64) float64 { return 1 }), verify.Quick, "prox", "uses step"},
@@ -142,6 +142,24 @@ func TestPlantedFaultsAreCaught(t *testing.T) {
 			if len(found) != 1 || found[0].Check != c.check || !strings.Contains(found[0].String(), c.want) || !strings.HasSuffix(found[0].Piece, `"mine"`) {
 				t.Errorf("effort %d: want %s, %q; got %v", effort, c.check, c.want, found)
 			}
+		}
+	}
+}
+
+func TestFaultsAtTheSizeOfTheDataAreCaught(t *testing.T) {
+	for want, p := range map[string]*problem.Problem{
+		"a factor of 2": withLoss(loss.Funcs{}, func(z, y float64) (float64, float64) { return (z - y) * (z - y), z - y }),
+		"sign": withLoss(loss.Funcs{}, func(z, y float64) (float64, float64) {
+			s := min(max(z-y, -1e6), 1e6)
+			if z-y > 1e6 {
+				return s * (z - y - s/2), -s
+			}
+			return s * (z - y - s/2), s
+		}),
+	} {
+		found := verify.Problem(p, verify.Shape{Rows: 1, Cols: 1, Targets: []float64{1e9, 1.1e9, 1.2e9}}, verify.Quick)
+		if len(found) != 1 || !strings.Contains(found[0].String(), want) {
+			t.Errorf("want %q, got %v", want, found)
 		}
 	}
 }
@@ -168,6 +186,11 @@ func TestSoundPiecesPassAtEveryScale(t *testing.T) {
 			{H2: prox.Nuclear(size).Function}, {H2: prox.TV1D(size).Function}, {H2: prox.ElasticNet(size, 1).Function},
 			differences(n, 0, 2, 0), differences(n, 0, 0, 0), anchors(n, 1/size, func(int) float64 { return size }), exponentials(1),
 		} {
+			if p.H2 != nil {
+				if found := verify.Answer(p, shape.Targets, nil, shape.Cols); len(found) > 0 {
+					t.Errorf("piece %d at an answer of size %g: %v", k, size, found)
+				}
+			}
 			for _, effort := range []verify.Effort{verify.Quick, verify.Thorough} {
 				if found := verify.Problem(p, shape, effort); len(found) > 0 {
 					t.Errorf("piece %d, %d rows, size %g: %v", k, n, size, found)
