@@ -170,6 +170,8 @@ func (t *Task) solve(ctx context.Context, trace report.Trace, run func(context.C
 	failure := t.job().Agree(t.checkAnswer(&solved))
 	if failure != nil {
 		solved.Status = Failed
+	} else if t.job() != nil && ctx.Err() != nil && solved.Status == solver.Diverged {
+		solved.Status = solver.Interrupted // ranks finish their epoch, even on the NaN of a callback cut short
 	}
 	result := &Result{Result: solved, Trace: f.trace, task: t}
 	result.Model = model.New(session.name, t.Problem, t.Schema, t.Data.Scale, &solved)

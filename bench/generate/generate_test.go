@@ -35,7 +35,7 @@ func generated(t *testing.T, s shape) (x *kernel.Dense32, classes []float64) {
 }
 
 func TestRowsDependOnlyOnTheSeed(t *testing.T) {
-	s := shape{rows: 300, features: 4096, classes: 1000, rank: 20, used: 0.1}
+	s := shape{rows: 300, features: 4096, classes: 30, rank: 20, used: 0.1}
 	long, longClasses := generated(t, s)
 	s.rows = 5
 	short, shortClasses := generated(t, s)

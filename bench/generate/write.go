@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bufio"
 	"cmp"
 	"encoding/binary"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 
 	"codeberg.org/sbinet/npyio/npy"
 	"golang.org/x/sync/errgroup"
+	"gonum.org/v1/gonum/mat"
 )
 
 const (
@@ -33,12 +35,17 @@ func write(dir string, s shape) (err error) {
 		}
 	}
 	create("X.npy", func(f *os.File) error { return t.writeRows(f, classes) })
-	create("y.npy", func(f *os.File) error { return npy.Write(f, classes) })
-	create("truth.npy", func(f *os.File) error { return npy.Write(f, t.weights()) })
+	create("y.npy", func(f *os.File) error { return writeArray(f, classes) })
+	create("truth.npy", func(f *os.File) error { return writeArray(f, t.weights()) })
 	if err != nil {
 		_ = os.RemoveAll(dir)
 	}
 	return err
+}
+
+func writeArray[T []int32 | *mat.Dense](file *os.File, array T) error {
+	buffered := bufio.NewWriter(file) // npyio writes a number at a time
+	return cmp.Or(npy.Write(buffered, array), buffered.Flush())
 }
 
 // writeRows writes the matrix a block at a time, which npyio cannot, and notes each row's class.

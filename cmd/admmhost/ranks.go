@@ -22,17 +22,16 @@ func executeAsRank(ctx context.Context, args []string) int {
 			os.Stdout, os.Stderr = nowhere, nowhere // a crash still shows
 		}
 	}
-	code := exitInput
-	if job, err := mpi.Join(); err != nil {
+	job, err := mpi.Join()
+	if err != nil {
 		complain(err)
-	} else {
-		code = execute(context.WithValue(ctx, jobKey{}, job), job, args)
-		job.Close()
+		return exitInput
 	}
-	if rank > 0 {
-		return 0
+	defer job.Close()
+	if code := execute(context.WithValue(ctx, jobKey{}, job), job, args); rank == 0 {
+		return code
 	}
-	return code
+	return 0
 }
 
 func jobOf(command *cobra.Command) *mpi.Job {
