@@ -133,6 +133,20 @@ func TestSumAndSignalNeedNoFeatures(t *testing.T) {
 	}
 }
 
+func TestDefineSeesRowWeights(t *testing.T) {
+	var seen []float64
+	o := sdk.Objective{Define: func(in sdk.Input) (sdk.Problem, error) {
+		seen = append(seen, in.Data().Weights()...)
+		return sdk.Denoise(loss.Squared(), prox.L1(1)), nil
+	}}
+	for _, weights := range [][]float64{nil, {0, 3}} {
+		must(host.Solve(t.Context(), o, host.Data{Y: []float64{1, 2}, Weights: weights}))
+	}
+	if !slices.Equal(seen, []float64{1, 1, 0, 3}) {
+		t.Errorf("saw %v", seen)
+	}
+}
+
 func TestSumRefusesRowWeights(t *testing.T) {
 	sum := loss.CustomSum(loss.SumFuncs{Terms: 1, Rows: 1, Eval: func(_, _ []float64, _ []int) float64 { return 0 }})
 	_, err := host.Solve(t.Context(), defining(sdk.MinimizeSum(sum)), host.Data{Y: []float64{1, 2}, Weights: []float64{1, 0}})

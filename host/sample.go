@@ -64,7 +64,7 @@ func (s *Session) Subset(rows []int32) *Sample {
 
 func newSample(session *Session, table *dataset.Table, rows []int32, shown objective.Input) *Sample {
 	s := &Sample{Table: table, session: session, rows: rows, shown: shown, encodings: map[loss.Targets]*dataset.Targets{}}
-	s.shown.Rows, s.shown.X = table.TotalRows, table.X
+	s.shown.Rows, s.shown.X, s.shown.Weights = table.TotalRows, table.X, table.OfAllShares().Weights
 	if table.Rows < table.TotalRows { // every rank must define the same problem
 		s.shown.AllRows = s.allRows
 	}

@@ -57,6 +57,15 @@ func (d Data) Target(k int) []float64 {
 	return target
 }
 
+// Weights gives the weight of every row, which is 1 unless data.weights is set. A row of weight 0
+// is absent from the loss, and its values may be made up.
+func (d Data) Weights() []float64 {
+	if len(d.values.Weights) == 0 {
+		return slices.Repeat([]float64{1}, d.rows)
+	}
+	return slices.Clone(d.values.Weights)
+}
+
 func checkIndex(what string, index, count int) {
 	if index < 0 || index >= count {
 		panic(fault.Input("the data have no %s %d; there are %d, counted from 0", what, index, count))

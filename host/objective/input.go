@@ -25,6 +25,7 @@ type Input struct {
 	Scale   []float64     // multiplies each column of X, or is nil
 	// Targets is row-major, Rows × Outputs. A text label is its place in sorted order.
 	Targets []float64
+	Weights []float64 // of the rows, or nil
 	// AllRows, if set, gives the matrix in place of X, which is only one rank's share.
 	AllRows func() (kernel.Matrix, error)
 	// Correlation and Estimated serve linop.EstimatedGraph; see linop.Host.
@@ -91,7 +92,7 @@ func (s *inputs) Values(number int) (*wire.Values, error) {
 		return nil, err
 	}
 	data.read.Store(true)
-	values := &wire.Values{X: data.X, Scale: data.Scale, Y: data.Targets}
+	values := &wire.Values{X: data.X, Scale: data.Scale, Y: data.Targets, Weights: data.Weights}
 	if data.AllRows != nil {
 		values.X, err = data.AllRows()
 	}

@@ -8,9 +8,10 @@ import (
 
 // Values are the numbers of a data set.
 type Values struct {
-	X     kernel.Matrix // nil for a signal
-	Scale []float64     // multiplies each column of X, or is nil
-	Y     []float64
+	X       kernel.Matrix // nil for a signal
+	Scale   []float64     // multiplies each column of X, or is nil
+	Y       []float64
+	Weights []float64 // of the rows, or nil
 }
 
 // How X is laid out in a message.
@@ -22,7 +23,7 @@ const (
 
 // words bounds the size of the encoding.
 func (v *Values) words() int {
-	words := 16 + len(v.Scale) + len(v.Y)
+	words := 16 + len(v.Scale) + len(v.Y) + len(v.Weights)
 	if v.X != nil {
 		rows, _ := v.X.Dims()
 		words += rows + v.X.Stored() + wordsFor[int32](v.X.Stored())
@@ -34,6 +35,7 @@ func putValues(e *encoder, v *Values) {
 	e.words = slices.Grow(e.words, v.words()) // so that the arrays below stay where they are
 	putArray(e, v.Scale)
 	putArray(e, v.Y)
+	putArray(e, v.Weights)
 	if v.X == nil {
 		e.int(noMatrix)
 		return
@@ -70,7 +72,7 @@ func ReadRow(dst []float64, x kernel.Matrix, row int, scratch []float64) {
 
 // getValues leaves the arrays where they lie.
 func getValues(d *decoder) *Values {
-	v := &Values{Scale: getArray[float64](d), Y: borrowArray[float64](d)}
+	v := &Values{Scale: getArray[float64](d), Y: borrowArray[float64](d), Weights: borrowArray[float64](d)}
 	switch d.upTo(sparseMatrix) {
 	case denseMatrix:
 		v.X = &kernel.Dense{Rows: d.int(), Cols: d.int(), Data: borrowArray[float64](d)}
