@@ -22,6 +22,24 @@ type Block struct {
 	factor     []float64
 }
 
+// NewBlock returns a block with arbitrary contents. It takes the memory of old's block of the given
+// number, if there is one.
+func NewBlock(from, size int, old Hessian, number int) Block {
+	var b Block
+	if old, ok := old.(*Dense); ok && number < len(old.Blocks) {
+		b = old.Blocks[number]
+	}
+	return Block{From: from, Size: size, H: square(b.H, size), factor: b.factor}
+}
+
+// square returns room for a matrix. What it reserves for growth costs no memory until it is used.
+func square(storage []float64, size int) []float64 {
+	if cap(storage) < size*size {
+		return make([]float64, size*size, 2*size*size)
+	}
+	return storage[:size*size]
+}
+
 func (b *Block) of(v []float64) []float64 { return v[b.From : b.From+b.Size] }
 func (b *Block) row(i int) []float64      { return b.H[i*b.Size : (i+1)*b.Size] }
 

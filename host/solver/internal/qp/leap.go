@@ -64,10 +64,7 @@ func (d *descent) leap(b *Block, team *kernel.Team) {
 // factorFree factors the model's Hessian on the free entries into the block's factor.
 func (d *descent) factorFree(b *Block, free []int32, team *kernel.Team) bool {
 	size := len(free)
-	if cap(b.factor) < size*size {
-		b.factor = make([]float64, min(size*size*5/4, len(b.H)))
-	}
-	b.factor = b.factor[:size*size]
+	b.factor = square(b.factor, size)
 	return definite(func(ridge float64) bool {
 		for k, i := range free {
 			from, to := b.row(int(i)-b.From), b.factor[k*size:(k+1)*size]

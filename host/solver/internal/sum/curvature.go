@@ -33,14 +33,6 @@ type Request struct {
 	Old qp.Hessian
 }
 
-// storage returns space for a block, with arbitrary contents.
-func (r Request) storage(block, size int) []float64 {
-	if old, ok := r.Old.(*qp.Dense); ok && block < len(old.Blocks) {
-		return kernel.Sized(old.Blocks[block].H, size*size)
-	}
-	return make([]float64, size*size)
-}
-
 // Estimate is a Hessian with what it cost.
 type Estimate struct {
 	H     qp.Coordinates
@@ -118,35 +110,37 @@ func (l *Linear) rowWeights(storage []float64, damping float64) []float64 {
 	return weights
 }
 
-// bend multiplies changes in the margins of rows from to to by those rows' Hessians.
-func (l *Linear) bend(change []float64, from, to int) {
+// bend multiplies the changes in the margins of rows from to to, in w.z, by those rows' Hessians.
+// The result takes the place of their curvature, and is left in w.slope with the rows' weights.
+func (l *Linear) bend(w *worker, from, to int) {
 	c := l.span(l.curve, from, to)
 	for i := 0; i < len(c) && l.coupled; i += l.width {
-		row := change[i : i+l.width]
-		mean := kernel.Dot(c[i:i+l.width], row)
+		row, mean := w.z[i:i+l.width], 0.0
+		for k, p := range c[i : i+l.width] {
+			mean += p * row[k]
+		}
 		for k := range row {
 			row[k] -= mean
 		}
 	}
-	kernel.Mul(change, change, c)
+	kernel.Mul(c, c, w.z)
+	copy(w.slope, c)
+	l.weigh(w.slope, l.all[from:to])
 }
 
 // Bend makes a pass for the exact Hessian times v. It returns the change that this makes in every
-// margin's slope, for Conjugate.
+// margin's slope, which is for Conjugate and lasts until the next Hessian.
 func (l *Linear) Bend(product, v []float64) []float64 {
 	l.curvature(0)
 	l.fold(v)
-	l.change = kernel.Sized(l.change, len(l.z))
 	l.pass(product, func(w *worker, total []float64, from, to int) {
-		rows, change := l.all[from:to], l.span(l.change, from, to)
-		l.margins(change, rows)
-		l.bend(change, from, to)
-		copy(w.slope, change)
-		l.weigh(w.slope, rows)
-		l.accumulate(total, w.slope, rows)
+		l.margins(w.z, l.all[from:to])
+		l.bend(w, from, to)
+		l.accumulate(total, w.slope, l.all[from:to])
 	})
 	l.unfold(product, product, 1/float64(l.count))
-	return l.change
+	l.curved = false
+	return l.curve
 }
 
 // Shift is Bend for a step in the intercepts alone, and reads no row. It takes the exact product
@@ -154,18 +148,14 @@ func (l *Linear) Bend(product, v []float64) []float64 {
 // product could be, by Cauchy and Schwarz.
 func (l *Linear) Shift(pull, step []float64) []float64 {
 	l.curvature(0)
-	l.change = kernel.Sized(l.change, len(l.z))
 	total := make([]float64, 2*l.width)
 	l.pass(total, func(w *worker, total []float64, from, to int) {
-		change := l.span(l.change, from, to)
-		for filled := copy(change, step); filled < len(change); filled *= 2 {
-			copy(change[filled:], change[:filled])
+		for filled := copy(w.z, step); filled < len(w.z); filled *= 2 {
+			copy(w.z[filled:], w.z[:filled])
 		}
-		l.bend(change, from, to)
-		copy(w.slope, change)
-		l.weigh(w.slope, l.all[from:to])
+		l.bend(w, from, to)
 		addRows(total[:l.width], w.slope)
-		kernel.Mul(w.slope, w.slope, change)
+		kernel.Mul(w.slope, w.slope, l.span(l.curve, from, to))
 		addRows(total[l.width:], w.slope)
 	})
 	kernel.Scale(total, 1/float64(l.count), total)
@@ -176,7 +166,8 @@ func (l *Linear) Shift(pull, step []float64) []float64 {
 			*entry += math.Copysign(math.Sqrt(meanSquare*square), *entry)
 		}
 	}
-	return l.change
+	l.curved = false
+	return l.curve
 }
 
 // Conjugate is the mean of the loss's conjugate at t·(slopes at the last Expand + change).

@@ -38,6 +38,7 @@ type Design struct {
 	n, features, width int
 	intercept          bool
 	tasks              [][]int32    // each task's rows, or nil
+	task               []int32      // each row's
 	scale, centre      []float64    // nil for ones and for zeros
 	centreRow          kernel.Dense // centre as a matrix of one row
 	removed            []float64    // what centring has taken from each of the caller's scaled columns
@@ -75,7 +76,7 @@ func NewDesign(r Rows, team *kernel.Team) *Design {
 		}
 		r.X, r.Outputs, r.Intercept, r.Scale = spreadByTask(r), 1, false, nil
 	}
-	d := &Design{x: r.X, y: r.Y, width: r.Outputs, intercept: r.Intercept, scale: r.Scale, tasks: tasks, peers: r.Peers, onDisk: r.OnDisk}
+	d := &Design{x: r.X, y: r.Y, width: r.Outputs, intercept: r.Intercept, scale: r.Scale, tasks: tasks, task: r.Task, peers: r.Peers, onDisk: r.OnDisk}
 	d.n, d.features = r.X.Dims()
 	d.all = kernel.RowNumbers(d.n)
 	d.offset = make([]float64, d.width)

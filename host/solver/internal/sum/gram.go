@@ -9,10 +9,11 @@ import (
 
 // gramScratch is one thread's space for Gram matrices.
 type gramScratch struct {
-	rows, index    []int32
-	weights, value []float64
-	panel          []float64
-	panel32        []float32
+	all     terms // of an exact Hessian
+	index   []int32
+	value   []float64
+	panel   []float64
+	panel32 []float32
 }
 
 // panelRows is the number of terms in one call of the dense kernel.
@@ -46,19 +47,22 @@ func (s *sampler) layOut(g group) *layout {
 	return l
 }
 
-// gram writes the upper triangle of the weighted sum of the outer products of the group's terms,
+// gram writes the upper triangle of the weighted sum of the outer products of a group's terms,
 // with every part taken positive.
-func (s *sampler) gram(h []float64, g group) {
-	l, phase := s.layOut(g), s.random.Float64()
-	s.divide(len(g[0].rows), h, func(w *worker, h []float64, from, to int) {
-		w.gram.rows, w.gram.weights = s.choose(g, g[0].rows[from:to], phase, w.gram.rows[:0], w.gram.weights[:0])
+func (s *sampler) gram(h []float64, groups []group, id int) {
+	l, count := s.layOut(groups[id]), len(groups[id][0].rows)
+	if !s.exact {
+		count = len(s.drawn[id].rows)
+	}
+	s.divide(count, h, func(w *worker, h []float64, from, to int) {
+		t := s.share(w, groups, id, from, to)
 		switch {
 		case s.sparse:
-			s.addOuter(w, h, l)
+			s.addOuter(w, h, l, t)
 		case s.exact:
-			addPanels(s.Design, w, h, l, &w.gram.panel, kernel.Gram)
+			addPanels(s.Design, w, h, l, t, &w.gram.panel, kernel.Gram)
 		default:
-			addPanels(s.Design, w, h, l, &w.gram.panel32, kernel.Gram32)
+			addPanels(s.Design, w, h, l, t, &w.gram.panel32, kernel.Gram32)
 		}
 	})
 	scale := l.unit
@@ -84,18 +88,18 @@ func (s *sampler) unitOf(j, output int) float64 {
 }
 
 // addPanels gathers the chosen terms into dense panels, centred, and multiplies those.
-func addPanels[T float32 | float64](d *Design, w *worker, h []float64, l *layout, panel *[]T, multiply func([]float64, int, []T, int)) {
+func addPanels[T float32 | float64](d *Design, w *worker, h []float64, l *layout, t terms, panel *[]T, multiply func([]float64, int, []T, int)) {
 	size := len(l.features)
-	*panel = kernel.Sized(*panel, min(panelRows, len(w.gram.rows))*size)
+	*panel = kernel.Sized(*panel, min(panelRows, len(t.rows))*size)
 	w.gram.value = kernel.Sized(w.gram.value, size+1)
 	term := w.gram.value
-	for done := 0; done < len(w.gram.rows); done += panelRows {
-		rows := w.gram.rows[done:min(done+panelRows, len(w.gram.rows))]
+	for done := 0; done < len(t.rows); done += panelRows {
+		rows := t.rows[done:min(done+panelRows, len(t.rows))]
 		for r, i := range rows {
 			d.readTerm(term, w, l, int(i))
 			kernel.Axpy(-1, l.centre, term[:size])
 			kernel.Mul(term[:size], term[:size], l.unit)
-			line, root := (*panel)[r*size:][:size], math.Sqrt(w.gram.weights[done+r])
+			line, root := (*panel)[r*size:][:size], math.Sqrt(t.weights[done+r])
 			for a, value := range term[:size] {
 				line[a] = T(root * value)
 			}
@@ -125,12 +129,12 @@ func (d *Design) readTerm(term []float64, w *worker, l *layout, i int) {
 }
 
 // addOuter adds the chosen terms as sparse outer products, and centres their sum afterwards.
-func (d *Design) addOuter(w *worker, h []float64, l *layout) {
+func (d *Design) addOuter(w *worker, h []float64, l *layout, t terms) {
 	centre, size, x := l.centre, len(l.centre), d.x.(*kernel.CSR)
 	index, value := kernel.Sized(w.gram.index, size+1), kernel.Sized(w.gram.value, size+1)
 	w.gram.index, w.gram.value = index, value
 	sums := make([]float64, size)
-	for r, i := range w.gram.rows {
+	for r, i := range t.rows {
 		count, from, to := 0, x.Start[i], x.Start[i+1]
 		for _, places := range l.places {
 			values := x.Value[from:to]
@@ -140,15 +144,15 @@ func (d *Design) addOuter(w *worker, h []float64, l *layout) {
 				count += int(uint32(place-int32(size)) >> 31) // no branch to mispredict
 			}
 		}
-		kernel.SparseOuter(h, size, index[:count], value[:count], w.gram.weights[r])
+		kernel.SparseOuter(h, size, index[:count], value[:count], t.weights[r])
 		if d.intercept {
-			kernel.SparseAxpy(w.gram.weights[r], index[:count], value[:count], sums)
+			kernel.SparseAxpy(t.weights[r], index[:count], value[:count], sums)
 		}
 	}
 	if !d.intercept {
 		return
 	}
-	total := kernel.Sum(w.gram.weights)
+	total := kernel.Sum(t.weights)
 	for a := range size {
 		row := h[a*size:][a:size]
 		kernel.Combine3(row, 1, row, total*centre[a]-sums[a], centre[a:], -centre[a], sums[a:])

@@ -11,7 +11,8 @@ import (
 
 // part is the entries of a working set that belong to one output.
 type part struct {
-	output   int     // of the margins
+	output   int // of the margins
+	task     int
 	rows     []int32 // that bear on it
 	from     int     // its first place in the set
 	features []int32 // rising; the intercept is the last
@@ -34,7 +35,7 @@ func (d *Design) parts(set []int32) []part {
 	parts := make([]part, d.Outputs())
 	for c := range parts {
 		if parts[c] = (part{output: c, rows: d.all}); d.tasks != nil {
-			parts[c] = part{rows: d.tasks[c]}
+			parts[c] = part{task: c, rows: d.tasks[c]}
 		}
 	}
 	for at, entry := range set {
@@ -75,21 +76,21 @@ func (l *Linear) Dense(r Request) Estimate {
 	s := l.newSampler(r, l.curvature(r.Damping))
 	s.planDense(r.Care, groups, 0)
 	if l.coupled {
-		whole := qp.Block{Size: len(r.Set), H: r.storage(0, len(r.Set))}
+		whole := qp.NewBlock(0, len(r.Set), r.Old, 0)
 		clear(whole.H)
 		var h []float64
-		for _, g := range groups {
+		for id, g := range groups {
 			h = kernel.Sized(h, g.size()*g.size())
-			s.gram(h, g)
+			s.gram(h, groups, id)
 			addPair(whole, h, g)
 		}
 		kernel.Mirror(whole.H, whole.Size)
 		return s.estimate([]qp.Block{whole})
 	}
 	var blocks []qp.Block
-	for _, g := range groups {
-		b := qp.Block{From: g[0].from, Size: g.size(), H: r.storage(len(blocks), g.size())}
-		s.gram(b.H, g)
+	for id, g := range groups {
+		b := qp.NewBlock(g[0].from, g.size(), r.Old, len(blocks))
+		s.gram(b.H, groups, id)
 		kernel.Mirror(b.H, b.Size)
 		blocks = append(blocks, b)
 	}
@@ -161,10 +162,10 @@ func (l *Linear) constantDense(r Request, parts []part) Estimate {
 	if places(features, gram.features) == nil {
 		// An exact matrix saves the passes that a sampled one needs to converge.
 		const passesSaved = 10
-		g := group{{rows: l.all, features: features}}
-		s.planDense(r.Care, []group{g}, passesSaved*l.Work())
+		groups := []group{{{rows: l.all, features: features}}}
+		s.planDense(r.Care, groups, passesSaved*l.Work())
 		gram = gramCache{features, make([]float64, len(features)*len(features))}
-		s.gram(gram.h, g)
+		s.gram(gram.h, groups, 0)
 		kernel.Mirror(gram.h, len(features))
 		if s.exact {
 			l.cache = gram
@@ -173,7 +174,8 @@ func (l *Linear) constantDense(r Request, parts []part) Estimate {
 	var blocks []qp.Block
 	for _, p := range parts {
 		if size := len(p.features); size > 0 {
-			b := qp.Block{From: p.from, Size: size, H: r.storage(len(blocks), size)[:0]}
+			b := qp.NewBlock(p.from, size, r.Old, len(blocks))
+			b.H = b.H[:0]
 			at := places(p.features, gram.features)
 			for _, row := range at {
 				for _, column := range at {

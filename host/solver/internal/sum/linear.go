@@ -20,12 +20,11 @@ type Linear struct {
 	curved   bool
 	damping  float64 // in curve
 
-	turned, shares, weighted []float64  // storage for each Hessian in turn
-	slopes, flipped          []float64  // of the last ExpandOn, row by row and output by output
-	setRows                  kernel.CSR // storage for DenseFromColumns
-	ones                     []float64
-	thinned                  qp.Column // storage for all of a Hessian's thinned columns
-	change                   []float64 // what Bend and Shift return
+	turned, weighted []float64  // storage for each Hessian in turn
+	slopes, flipped  []float64  // of the last ExpandOn, row by row and output by output
+	setRows          kernel.CSR // storage for DenseFromColumns
+	ones             []float64
+	thinned          qp.Column // storage for all of a Hessian's thinned columns
 }
 
 // NewLinear returns the weighted mean of the loss over the design's rows.

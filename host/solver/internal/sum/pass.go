@@ -5,6 +5,7 @@ import "github.com/admmhost/admmhost/internal/kernel"
 // worker is one thread's scratch space.
 type worker struct {
 	z, slope, value, targets, total, row []float64
+	drawing                              drawing
 	gram                                 gramScratch
 	sparseChunk                          kernel.CSR
 	denseChunk                           kernel.Dense

@@ -1,9 +1,6 @@
 package sum
 
 import (
-	"math/rand/v2"
-	"slices"
-
 	"github.com/admmhost/admmhost/host/solver/internal/qp"
 	"github.com/admmhost/admmhost/internal/kernel"
 )
@@ -11,17 +8,20 @@ import (
 // sampler chooses the terms of one Hessian, and their weights.
 type sampler struct {
 	*Linear
-	curve  []float64   // nil for 1 everywhere, with one output
-	curves [][]float64 // the same, output by output
+	curve  []float64 // nil for 1 everywhere, with one output
 	exact  bool
 	sparse bool // outer products of sparse rows cost less than a panel of dense ones
 	work   float64
 
-	// rate times a term's leverage is its chance of being taken.
-	rate     float64
-	diagonal []float64   // of the stored columns, before scaling and centring
-	leverage [][]float64 // of each margin, per unit of curvature, output by output
-	random   *rand.Rand
+	diagonal []float64 // of the stored columns, before scaling and centring
+	drawn    []terms   // for each group, unless the Hessian is exact
+	seed     uint64
+}
+
+// terms are rows with their weights in the mean.
+type terms struct {
+	rows    []int32
+	weights []float64
 }
 
 // termsPerEntry gives a sampled Hessian an error of about a quarter in every direction.
@@ -29,11 +29,7 @@ const termsPerEntry = 20
 
 // newSampler returns one that takes every term.
 func (l *Linear) newSampler(r Request, curve []float64) *sampler {
-	s := &sampler{Linear: l, curve: curve, exact: true, random: rand.New(rand.NewPCG(r.Seed, 3))}
-	if curve != nil {
-		s.curves = l.byOutput(curve, &l.turned)
-	}
-	return s
+	return &sampler{Linear: l, curve: curve, exact: true, seed: r.Seed}
 }
 
 // planDense keeps a dense Hessian exact unless that costs much more, by over spare, than a sample.
@@ -50,15 +46,15 @@ func (s *sampler) planDense(care float64, groups []group, spare float64) {
 	terms := care * max(termsPerEntry*float64(entries), s.Work()/2/sampledTerm)
 	s.work = exactTerm * s.overPeers(all)
 	if work := sampledTerm*s.taken(terms) + s.Work(); care > 0 && 1.3*work+spare < s.work {
-		s.work = work
-		s.sample(groups, terms, entries)
+		s.work, s.exact = work, false
+		s.draw(groups, terms/float64(entries))
 	}
 }
 
 // taken estimates how many terms a sample has whose chances add up to terms before they are capped
 // at 1. It takes a row's leverage to follow its curvature.
 func (s *sampler) taken(terms float64) float64 {
-	if len(s.curves) != 1 {
+	if s.curve == nil || s.width > 1 {
 		return terms
 	}
 	const looks = 256
@@ -67,12 +63,6 @@ func (s *sampler) taken(terms float64) float64 {
 		total += min(rate*s.curve[look*s.n/looks], 1)
 	}
 	return s.overPeers(total * float64(s.n) / looks)
-}
-
-// sample makes choose take about the given number of terms, for a set with that many entries.
-func (s *sampler) sample(groups []group, terms float64, entries int) {
-	s.exact, s.rate = false, terms/float64(entries)
-	s.findLeverage(groups)
 }
 
 // termWork estimates the cost of one term of a group of the given size, from a few rows.
@@ -114,9 +104,9 @@ func (s *sampler) outputs() int {
 	return s.width
 }
 
-// findLeverage makes two half passes over the squared entries: for the Hessian's diagonal, and for
-// each margin's share of it.
-func (s *sampler) findLeverage(groups []group) {
+// inverseDiagonal makes half a pass over the squared entries for the Hessian's diagonal, and returns
+// its inverse on the groups' entries.
+func (s *sampler) inverseDiagonal(groups []group) []float64 {
 	width := s.outputs()
 	weights := s.features * width
 	s.diagonal = make([]float64, weights+width)
@@ -136,17 +126,7 @@ func (s *sampler) findLeverage(groups []group) {
 			}
 		}
 	}
-	s.shares = kernel.Sized(s.shares, s.n*width)
-	s.leverage = slices.Collect(slices.Chunk(s.shares, s.n))
-	s.pass(nil, func(w *worker, _ []float64, from, to int) {
-		z := w.z[:(to-from)*width]
-		s.squared(w, from, to).Margins(z, inverse[:weights], width, s.all[:to-from])
-		for c, leverage := range s.leverage {
-			for i := range leverage[from:to] {
-				leverage[from+i] = z[i*width+c] + inverse[weights+c]
-			}
-		}
-	})
+	return inverse
 }
 
 // ownCurvature writes the weighted diagonal of each row's Hessian.
@@ -188,48 +168,6 @@ func (d *Design) squared(w *worker, from, to int) kernel.Matrix {
 		kernel.Mul(chunk.Data[(i-from)*d.features:][:d.features], values, values)
 	}
 	return chunk
-}
-
-// choose lists the group's terms among some rows, with their weights in the mean. Rows are
-// taken where the running total of their chances passes a whole number, which has less variance
-// than independent draws.
-func (s *sampler) choose(g group, among []int32, phase float64, rows []int32, weights []float64) ([]int32, []float64) {
-	var first, second, leverage, more []float64
-	if s.curves != nil {
-		first = s.curves[g[0].output]
-	}
-	if !s.exact {
-		leverage = s.leverage[g[0].output]
-	}
-	if len(g) == 2 {
-		if second = s.curves[g[1].output]; !s.exact {
-			more = s.leverage[g[1].output]
-		}
-	}
-	for _, i := range among {
-		weight := s.weightOf(int(i))
-		if second != nil {
-			weight *= first[i] * second[i]
-		} else if first != nil {
-			weight *= first[i]
-		}
-		if leverage != nil {
-			chance := leverage[i]
-			if more != nil {
-				chance += more[i]
-			}
-			if chance *= s.rate * weight; chance < 1 {
-				if phase += chance; phase < 1 {
-					continue
-				}
-				phase, weight = phase-1, weight/chance
-			}
-		}
-		if weight > 0 {
-			rows, weights = append(rows, i), append(weights, weight/float64(s.count))
-		}
-	}
-	return rows, weights
 }
 
 func (s *sampler) estimate(blocks []qp.Block) Estimate {

@@ -27,7 +27,8 @@ func (l *Linear) DenseFromColumns(r Request) Estimate {
 	columns, curvature, exact := l.curvedColumns(r)
 	rows, size := &l.setRows, len(columns)
 	rows.SetColumns(l.n, size, func(j int) ([]int32, []float64) { return columns[j].Index, columns[j].Value })
-	h, work := r.storage(0, size), float64(8*rows.Stored()+size*size)
+	block := qp.NewBlock(0, size, r.Old, 0)
+	h, work := block.H, float64(8*rows.Stored()+size*size)
 	clear(h)
 	for i, weight := range curvature[0] {
 		if index, values := rows.Row(i, nil); len(index) > 0 {
@@ -36,7 +37,7 @@ func (l *Linear) DenseFromColumns(r Request) Estimate {
 		}
 	}
 	kernel.Mirror(h, size)
-	return Estimate{H: qp.NewDense([]qp.Block{{Size: size, H: h}}, 1e-13, l.team), Exact: exact, Work: work}
+	return Estimate{H: qp.NewDense([]qp.Block{block}, 1e-13, l.team), Exact: exact, Work: work}
 }
 
 // Coordinates returns the Hessian on the requested entries, as columns of the data.
