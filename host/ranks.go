@@ -35,6 +35,8 @@ func openShare(ctx context.Context, cfg config.Config, env Env) (*Session, error
 		}
 		return nil, err
 	}
+	// Once any rank's objective has failed, every rank's sums are NaN, as a failed callback's answers are.
+	env.Job.Watch(s.Err)
 	s.planMemory(env.Job.Neighbours())
 	s.Train.memory, s.Train.onDisk = env.Job.Least(s.Train.memory), env.Job.Any(s.Train.onDisk)
 	return s, nil
@@ -66,20 +68,6 @@ func (s *Session) runAlone(ctx context.Context, env Env, task *Task, from *origi
 		result.remarks = append(result.remarks, "a signal, or a sum of the objective's own, is not divided among ranks, so the first solved it alone")
 	}
 	return result, err
-}
-
-// peers is the job as a solver sees it. A rank whose objective has failed tells the others at its
-// next sum, and from then on every rank's sums are NaN, as a failed callback's answers are.
-type peers struct {
-	*mpi.Job
-	session *Session
-}
-
-func (p peers) Sum(v []float64) {
-	if err := p.session.Err(); err != nil {
-		_ = p.Agree(err) // the solve's end asks again
-	}
-	p.Job.Sum(v)
 }
 
 func (t *Task) session() *Session { return t.fitter.sample.session }

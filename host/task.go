@@ -83,7 +83,7 @@ func (t *Task) bindRows() error {
 		t.Data.X, t.Data.Scale, t.Data.Intercept = table.X, sample.input().Scale, sample.session.Config.Data.Intercept
 		t.shape.Rows, t.Data.OnDisk = table.Schema.Features, sample.onDisk
 		if job := t.job(); job != nil {
-			t.Data.Peers = peers{job, sample.session}
+			t.Data.Peers = job
 		}
 	} else if targets.Task != nil {
 		return fault.Input("data.task needs a model of features, and %s denoises a signal", sample.session.name)

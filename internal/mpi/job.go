@@ -33,6 +33,7 @@ type Job struct {
 	rank, size int
 	neighbours int
 	failure    error
+	watched    func() error
 	sums       int
 	summed     int
 }
@@ -129,6 +130,13 @@ func (j *Job) Err() error {
 	return j.failure
 }
 
+// Watch makes every later roll call ask whether this rank has failed.
+func (j *Job) Watch(failure func() error) {
+	if j != nil {
+		j.watched = failure
+	}
+}
+
 // Agree reports this rank's error, if any, and gives that of the first rank that has one.
 func (j *Job) Agree(err error) error {
 	if j == nil {
@@ -177,6 +185,9 @@ var errOutOfStep = errors.New("the ranks no longer take the same steps: they nee
 func (j *Job) rollCall(call int, err error) bool {
 	if j.failure != nil {
 		return false
+	}
+	if err == nil && j.watched != nil {
+		err = j.watched()
 	}
 	v := []float64{0, float64(call), -float64(call)}
 	if err != nil {
