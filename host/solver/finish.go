@@ -1,6 +1,7 @@
 package solver
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/admmhost/admmhost/internal/kernel"
@@ -33,8 +34,8 @@ func (in *instance) finish(x2, x1, own []float64) {
 			case !b.penalty || b.H1 == nil || b.constrains() != constraint:
 			case b.identity:
 				p.readDirect(weights, b.H1, b.x1.of(x1))
-			case b.B == nil && b.A2.Entries() != nil:
-				p.readRows(b.A2.Entries(), b.x1.of(x1))
+			case b.B == nil && cmp.Or(b.entries, b.A2.Entries()) != nil:
+				p.readRows(cmp.Or(b.entries, b.A2.Entries()), b.H1, b.x1.of(x1))
 			}
 		}
 	}
@@ -69,15 +70,22 @@ func (p *pattern) readDirect(weights []float64, h prox.Function, z []float64) {
 	}
 }
 
-// readRows takes the pattern of z = a·weights: a zero in a row that picks one weight is a zero, and
-// in a row that subtracts two it is a tie.
-func (p *pattern) readRows(a *kernel.CSR, z []float64) {
+// readRows takes the pattern of z = a·weights: a zero or a bound in a row that picks one weight
+// holds that weight, and a zero in a row that subtracts two is a tie.
+func (p *pattern) readRows(a *kernel.CSR, h prox.Function, z []float64) {
+	separable, bounded := h.(prox.Separable)
+	bounded = bounded && h.Traits().Constraint
 	for row := range a.Rows {
 		k := a.Start[row]
 		count := a.Start[row+1] - k
 		for c := range p.cols {
-			switch {
-			case z[row*p.cols+c] != 0 || count == 0 || a.Value[k] == 0:
+			switch value := z[row*p.cols+c]; {
+			case value != 0 && bounded && count == 1 && a.Value[k] == 1:
+				if s := separable.Entry(row*p.cols+c, p.cols); value == s.Lower || value == s.Upper {
+					i := int(a.Index[k])*p.cols + c
+					p.fixed[i], p.at[i] = true, value
+				}
+			case value != 0 || count == 0 || a.Value[k] == 0:
 			case count == 1:
 				i := int(a.Index[k])*p.cols + c
 				p.fixed[i], p.at[i] = true, 0

@@ -11,12 +11,11 @@ import (
 func (n *newton) judge() {
 	v := &n.current
 	v.objective = n.value + v.penalties
-	kernel.Scale(n.pull, -1, n.gradient)
+	copy(n.pull, n.gradient)
 	for _, b := range n.split {
-		part := make([]float64, n.weights)
-		b.A2.Adjoint(part, b.dual.of(v.point.dual), n.cols)
-		kernel.Axpy(-1, part, n.pull[:n.weights])
+		b.entries.Accumulate(n.pull[:n.weights], b.dual.of(v.point.dual), n.cols, kernel.RowNumbers(b.entries.Rows))
 	}
+	kernel.Scale(n.pull, -1, n.pull)
 	n.shareDual(v.point, n.pull)
 
 	previous, goal := v.gap, n.goal(v.objective)
@@ -84,4 +83,14 @@ func (n *newton) yardstick() []float64 {
 	squares := n.set.gather(n.stiffness())
 	kernel.Scale(squares, kernel.Sum(diagonal)/kernel.Sum(squares), squares)
 	return squares
+}
+
+// rounding is the noise in the objective. A penalty on differences of large weights has much more
+// than its own size suggests.
+func (n *newton) rounding() float64 {
+	point, size := n.current.point, 10*math.Abs(n.current.objective)
+	for _, b := range n.split {
+		size += kernel.SumAbs(b.dual.of(point.dual)) * kernel.MaxAbs(b.entries.Value) * kernel.MaxAbs(point.x2[:n.weights])
+	}
+	return 1e-15 * size
 }

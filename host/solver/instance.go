@@ -22,9 +22,10 @@ type instance struct {
 
 	atZero float64 // |F(0)|, or 0 while it is unknown
 
-	cols     int // of every variable
-	weights  int // length of x2 without the intercept
-	size     int // length of x2
+	lift     *lift // set where this is another instance, rewritten
+	cols     int   // of every variable
+	weights  int   // length of x2 without the intercept
+	size     int   // length of x2
 	x1Size   int
 	dualSize int
 	added    int // entries at the end of x1 and of the dual that the caller's problem lacks
@@ -38,6 +39,8 @@ type block struct {
 	penalty bool
 	// identity says that the block is a penalty on the weights themselves.
 	identity bool
+	// entries is A2's matrix, once Newton's method has asked for it.
+	entries *kernel.CSR
 }
 
 type span struct{ from, to int }

@@ -1,6 +1,7 @@
 package solver
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/admmhost/admmhost/host/solver/internal/qp"
@@ -208,6 +209,9 @@ func (n *newton) solveModel() iterate {
 		}
 		n.confine(m)
 	}
+	if n.admm != nil {
+		m.Scale = n.yardstick()
+	}
 	x := make([]float64, len(n.set.entries))
 	if n.admm == nil {
 		qp.Descend(x, m, n.effort(m))
@@ -264,6 +268,12 @@ func (n *newton) effort(m qp.Model) qp.Effort {
 	if short := n.shortfall(); n.admm == nil && short > 1 {
 		e.Least = max(e.Least, min(0.1/(short*short), 0.1)) // the last step need not go far past the goal
 	}
+	e.Size, e.Struggling = cmp.Or(n.scaleOf(n.current.objective), 1), n.urgency > 8 || n.steps > 30
+	if e.Gap = 1e-16 * e.Size; !n.exact || !n.quadratic() {
+		e.Gap = max(e.Gap, 1e-6*min(n.length, e.Size)/(n.urgency*n.urgency))
+	} else if n.steps < 3 {
+		e.Gap = max(e.Gap, 1e-4*n.Tol*e.Size)
+	}
 	return e
 }
 
@@ -310,7 +320,7 @@ func (n *newton) takeStep(trial iterate) {
 	// The objective must fall. Where constraints or rounding hide that, the exact minimiser's
 	// guarantee stands in: linear is at most -length.
 	allowed := -0.99 * linear
-	if n.constrained() || length < 1e-12*math.Abs(n.current.objective) {
+	if n.constrained() || length < 100*n.rounding() {
 		allowed = max(allowed, 0.9*length)
 	}
 
@@ -356,7 +366,7 @@ func (n *newton) improves(change float64) bool {
 	if n.constrained() {
 		n.current.measures = n.measure(n.current.point) // with the new multipliers
 	}
-	return change <= 2*math.Abs(n.current.slack)+1e-14*math.Abs(n.current.objective) || finite(change) && n.current.violation > n.Tol
+	return change <= 2*math.Abs(n.current.slack)+n.rounding() || finite(change) && n.current.violation > n.Tol
 }
 
 // learn corrects a dense Hessian that is not exact by the change in the gradient along a step.

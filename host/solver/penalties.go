@@ -28,12 +28,11 @@ type mergedBlock struct {
 // splitBlock is a penalty that ADMM handles.
 type splitBlock struct {
 	*block
-	term    *qp.Term
-	entries *kernel.CSR
+	term *qp.Term
 }
 
 // mostProbed bounds the size of a matrix-free operator whose entries are found by applying it.
-const mostProbed = 4 << 20
+const mostProbed = 128 << 20
 
 // sortPenalties reports false for a problem that is not of this form, or has a large matrix-free
 // operator.
@@ -46,26 +45,33 @@ func sortPenalties(in *instance) (penalties, bool) {
 		}
 		size := b.dual.to - b.dual.from
 		terms := scalarsOf(b.H1, size, in.cols)
-		switch rows, cols := b.A2.Dims(); {
+		switch {
 		case terms.vanishes():
 		case terms != nil && b.identity:
 			p.own, p.merged = p.own.plus(terms), append(p.merged, mergedBlock{b, terms})
-		case b.A2.Entries() == nil && rows*cols > mostProbed:
-			return p, false
 		default:
+			if b.entries == nil {
+				if b.entries = entriesOf(b.A2); b.entries == nil {
+					return p, false
+				}
+			}
 			term := &qp.Term{Rows: size, Scalars: terms, Function: b.H1, Cols: in.cols}
-			p.split = append(p.split, splitBlock{b, term, entriesOf(b.A2)})
+			p.split = append(p.split, splitBlock{b, term})
 		}
 	}
 	return p, true
 }
 
-// entriesOf returns an operator's matrix, probing a matrix-free one a few columns at a time.
+// entriesOf returns an operator's matrix, probing a matrix-free one column by column.
+// It is nil for one too large for that.
 func entriesOf(op linop.Operator) *kernel.CSR {
 	if entries := op.Entries(); entries != nil {
 		return entries
 	}
 	rows, cols := op.Dims()
+	if rows*cols > mostProbed {
+		return nil
+	}
 	transposed := &kernel.CSR{Rows: cols, Cols: rows, Start: []int{0}}
 	unit, column := make([]float64, cols), make([]float64, rows)
 	for j := range cols {

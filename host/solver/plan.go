@@ -25,7 +25,7 @@ const (
 	mostDense    = 32 << 20  // numbers in a dense Hessian
 	mostSparse   = 200 << 20 // numbers in a sparse factor
 	mostCopied   = 200 << 20 // entries of the data in a second, column-wise copy
-	mostDiffered = 400       // entries of a Hessian that is found by differences
+	mostDiffered = 1000      // entries of a Hessian that is found by differences
 	roughCare    = 0.35      // share of the usual sample in a Hessian that serves one step
 	mostPaired   = 32        // classes whose pairs are gone through one by one
 )
@@ -47,7 +47,7 @@ func (n *newton) choosePlan() bool {
 	block := n.size / blocks
 	copyable := n.copyable()
 	fits := float64(blocks)*float64(block)*float64(block) <= mostDense && n.hasRoomFor(16*float64(blocks*block*block)) && !n.linear.IsSignal() && (!n.coupled() || width <= mostPaired)
-	wide := n.linear.IsSignal() || block > 200 && 2*rows < block
+	wide := n.linear.IsSignal() || block > 200 && (2*rows < block || n.linear.Stored() < 2*rows)
 	switch {
 	case len(n.split) == 0:
 		n.plan = byCoordinates

@@ -39,12 +39,14 @@ func (r *run) leave(it iterate) Point {
 		X1:        it.x1[:r.x1Size-r.added],
 		Dual:      it.dual[:r.dualSize-r.added],
 	}
-	if r.size == r.weights {
-		return p
+	if r.size > r.weights {
+		copy(p.Intercept, it.x2[r.weights:])
+		r.linear.MoveIntercept(p.Intercept, p.Weights, -1)
+		r.centreIntercept(p.Intercept)
 	}
-	copy(p.Intercept, it.x2[r.weights:])
-	r.linear.MoveIntercept(p.Intercept, p.Weights, -1)
-	r.centreIntercept(p.Intercept)
+	if r.lift != nil {
+		return r.lower(p)
+	}
 	return p
 }
 

@@ -80,7 +80,7 @@ func TestAutoConvergesAndNeverClaimsTooMuch(t *testing.T) {
 	}
 }
 
-// With A1 = -2I the problem is the same, but no dual bound or Newton step applies to it.
+// With A1 = -2I the problem is the same, but is a general two-block one.
 func disguised(e example) *problem.Problem {
 	p := e.problem()
 	for i, b := range p.Blocks {
@@ -114,5 +114,31 @@ func TestFirstOrderEstimatesNeverClaimTooMuch(t *testing.T) {
 		if t.Logf("%s: %d converged", options.Name, converged); 2*converged < *examples/5 {
 			t.Errorf("%s: fewer than half converged", options.Name)
 		}
+	}
+}
+
+func TestGeneralBlocksGoToNewton(t *testing.T) {
+	converged, count := 0, max(*examples/2, 1)
+	for seed := range uint64(count) {
+		e := randomExample(*firstSeed + seed)
+		s := New(e.data, Options{Tol: 1e-6, Threads: 1, MaxPasses: 200})
+		got, err := s.Solve(context.Background(), disguised(e), nil)
+		if s.Close(); err != nil || got.Method != "newton" {
+			t.Fatalf("%s: %v by %s", e.name, err, got.Method)
+		}
+		best := solve(t, e, Options{Tol: 1e-9})
+		if got.Status != Converged {
+			t.Logf("%s: %s, gap %.2g, violation %.2g", e.name, got.Status, got.Gap, got.Violation)
+			continue
+		}
+		converged++
+		zero := e.objective(Point{Weights: make([]float64, len(got.Point.Weights))})
+		scale := max(math.Abs(best.Objective), floorShare*math.Abs(zero))
+		if gap := (got.Objective - best.Objective) / scale; gap > 1e-6 || !(math.Abs(e.objective(got.Point)-got.Objective) <= 1e-4*scale) {
+			t.Errorf("%s: converged at a gap of %.2g, to weights whose objective is %g, not %g", e.name, gap, e.objective(got.Point), got.Objective)
+		}
+	}
+	if t.Logf("%d of %d converged", converged, count); converged*100 < count*90 {
+		t.Error("fewer than 90% converged")
 	}
 }

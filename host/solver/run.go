@@ -78,8 +78,9 @@ func (r *run) progress(v *verdict) Progress {
 	p := Progress{
 		Epoch: r.epoch, Steps: r.steps, Passes: r.passes, Seconds: (time.Since(r.began) - r.excluded).Seconds(),
 		Objective: v.objective, Violation: v.violation, Residual: v.residual,
-		Bounded: v.bounded, Nonzeros: nonzeros(v.point.x2[:r.weights]), Point: r.leave(v.point),
+		Bounded: v.bounded, Point: r.leave(v.point),
 	}
+	p.Nonzeros = nonzeros(p.Point.Weights)
 	if !(v.gap <= 0) {
 		p.Gap = v.gap / r.scaleOf(v.objective)
 	}

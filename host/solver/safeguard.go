@@ -12,6 +12,7 @@ type safeguard struct {
 	*accSADMM
 	margin      float64   // over the measured curvature
 	first, last float64   // the objective at the first snapshot, and the loss at the latest
+	violation   float64   // at the first snapshot
 	good        *point    // the latest snapshot that passed
 	goodFull    []float64 // the gradient there
 	least       float64   // L2 to which measuring may lead
@@ -21,7 +22,7 @@ type safeguard struct {
 
 func newSafeguard(a *accSADMM) *safeguard {
 	g := &safeguard{accSADMM: a, margin: 1, first: math.NaN(), good: a.newPoint(), goodDual: a.vector(a.dualSize), goodFull: a.vector(a.size), least: a.lipschitz / 1000}
-	a.carry(&g.margin, &g.first, &g.last, &g.unmeasured, &g.least)
+	a.carry(&g.margin, &g.first, &g.last, &g.unmeasured, &g.least, &g.violation)
 	g.keep()
 	return g
 }
@@ -36,7 +37,8 @@ func (g *safeguard) review(value float64) {
 	if math.IsNaN(g.first) {
 		start := g.newIterate()
 		start.set(iterate{g.snapshot.x1, g.snapshot.x2, g.dual})
-		g.first, g.last = value+g.measure(start).penalties, value
+		m := g.measure(start)
+		g.first, g.last, g.violation = value+m.penalties, value, m.violation
 	}
 	if g.rose(value) && g.backOff() {
 		g.takeSnapshot(g.full, g.snapshot.x2)
@@ -72,9 +74,9 @@ func (g *safeguard) secant() float64 {
 	return kernel.Dot(change, other) / along
 }
 
-// rose allows for constraints, which may have to raise the loss far above its start.
+// rose allows for constraints that the start does not meet, which may have to raise the loss far.
 func (g *safeguard) rose(value float64) bool {
-	if g.constrained() {
+	if g.violation > 0 {
 		return !(value <= 100*max(math.Abs(g.first), math.Abs(g.last))) && (g.age > 1 || !finite(value))
 	}
 	return !(value <= max(g.last, g.first+0.1*math.Abs(g.first)))

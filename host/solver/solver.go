@@ -153,6 +153,9 @@ func (r *run) chooseEngine(start *Point, last *newton) (engine, error) {
 		if n, ok := newNewton(r, from, last); ok {
 			return n, nil
 		}
+		if n, ok := r.newtonOnLift(from); ok {
+			return n, nil
+		}
 		r.Name = adaptive
 	}
 	at := slices.IndexFunc(methods, func(m namedMethod) bool { return m.name == r.Name })

@@ -38,18 +38,43 @@ func (s *Split) Solve(x []float64, m Model, effort Effort) bool {
 }
 
 func (s *Split) solve(x []float64, m Model, effort Effort) bool {
-	if !s.polishing {
+	if allowance := s.allowance(m, effort); allowance > 0 {
 		a := newADMM(s, x, m, effort)
 		if !a.prepare() {
 			return false
 		}
-		if s.polishing = a.run(); !s.polishing {
+		gaveUp := a.run(allowance)
+		if s.spent += a.work; !gaveUp {
 			return true
 		}
-	} else {
-		copy(x, m.Origin)
 	}
-	return s.polish(x, m, effort)
+	s.polishing = true
+	copy(x, m.Origin)
+	return s.solveInterior(x, m, effort)
+}
+
+// work gives the cost of a factorisation, and of an ADMM step beside any coordinate descent.
+func (s *Split) work(m Model) (factor, step float64) {
+	if m.Own == nil {
+		factor, step = m.H.(Factorable).FactorWork()
+	}
+	return factor, step + 4*float64(len(s.a.Value)) + 20*float64(len(s.Z)) + 500
+}
+
+// allowance is the work that ADMM may spend before the interior-point method takes over for good.
+// ADMM starts warm and is usually much the cheaper, but may never finish, so on each Hessian it
+// gets what the other would cost.
+func (s *Split) allowance(m Model, effort Effort) float64 {
+	if m.Own != nil || slices.ContainsFunc(s.Terms, func(t *Term) bool { return t.Scalars == nil }) {
+		return math.Inf(1)
+	}
+	const negligible = 3e5
+	factor, step := s.work(m)
+	cost := interiorSteps * (factor + 3*step)
+	if s.polishing || effort.Struggling || cost < negligible {
+		return 0
+	}
+	return cost - s.spent
 }
 
 func newADMM(s *Split, x []float64, m Model, effort Effort) *admm {
@@ -86,18 +111,13 @@ func (a *admm) prepare() bool {
 	return a.factored
 }
 
-// run reports true if it gave up in favour of the polish.
-func (a *admm) run() bool {
+// run reports true if it gave up, having spent the allowance.
+func (a *admm) run(allowance float64) bool {
 	const relaxation = 1.6
-	stepWork := 4*float64(len(a.a.Value)) + 20*float64(len(a.Z)) + 500
-	leastSpan, factorWork, polishAfter := 5, 0.0, math.Inf(1)
-	if a.descent == nil {
-		factor, solve := a.H.(Factorable).FactorWork()
-		factorWork, stepWork = factor, stepWork+solve
-		leastSpan = max(10, int(factor/stepWork))
-		if !slices.ContainsFunc(a.Terms, func(t *Term) bool { return t.Scalars == nil }) {
-			polishAfter = 40*factor + 150*stepWork
-		}
+	factorWork, stepWork := a.Split.work(a.Model)
+	leastSpan := max(10, int(factorWork/stepWork))
+	if a.descent != nil {
+		leastSpan = 5
 	}
 	a.effort.Work = max(a.effort.Work, 10*stepWork)
 	first, last, extrapolated := -1.0, math.Inf(1), false
@@ -118,7 +138,7 @@ func (a *admm) run() bool {
 			extrapolated = false
 			continue
 		}
-		if a.work > polishAfter && size > a.effort.Least*first {
+		if a.work > allowance {
 			return true
 		}
 		if step > 0 && a.effort.met(size, first, a.work) {

@@ -17,7 +17,7 @@ func (s *Split) Persist(a *state.Archive) {
 	a.List("split.lastDual", &s.balance.dual)
 	a.Ints("split.counts", &s.balance.wait, &s.balance.span)
 	a.Flags("split.flags", &s.polishing)
-	numbers := []*float64{&s.stiffness}
+	numbers := []*float64{&s.spent}
 	for _, t := range s.Terms {
 		numbers = append(numbers, &t.scale)
 	}

@@ -14,7 +14,10 @@ import (
 type Model struct {
 	H                Hessian
 	Origin, Gradient []float64
-	Own              []prox.Scalar
+	// Scale is about H's diagonal, but without its near-zeros where a loss happens to be straight.
+	// A Split needs it.
+	Scale []float64
+	Own   []prox.Scalar
 }
 
 // Hessian is a positive definite matrix.
@@ -55,6 +58,10 @@ type Effort struct {
 	Least, Most float64
 	// Work is what may be spent on going from Least towards Most.
 	Work float64
+	// Size is that of the objective, and Gap the error in it at which an interior-point method stops.
+	Size, Gap float64
+	// Struggling says that earlier models have brought little.
+	Struggling bool
 	// Noise is the residual, in units of the objective, that is all rounding.
 	Noise   float64
 	Stopped func() bool

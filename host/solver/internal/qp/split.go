@@ -38,9 +38,9 @@ type Split struct {
 	rho           []float64 // each row's penalty
 	history       *anderson
 	balance       balancer
-	factored      bool // the Hessian holds the factor for rho
-	polishing     bool
-	stiffness     float64 // of the polish's penalty, over rho
+	factored      bool    // the Hessian holds the factor for rho
+	spent         float64 // by ADMM on this Hessian
+	polishing     bool    // ADMM has given way to the interior-point method
 }
 
 // NewSplit returns the terms, whose rows lie one after another, with all vectors 0.
@@ -57,7 +57,7 @@ func NewSplit(terms []*Term) *Split {
 func (s *Split) SetOperator(a *kernel.CSR) { s.a, s.transposed, s.factored = a, a.Transpose(), false }
 
 // HessianChanged says that the next model's H differs from the last one's.
-func (s *Split) HessianChanged() { s.factored = false }
+func (s *Split) HessianChanged() { s.factored, s.spent = false, 0 }
 
 // image writes A·x - b.
 func (s *Split) image(dst, x []float64) {
@@ -85,37 +85,53 @@ func (s *Split) project(z, dual, v, rho []float64) {
 // argument's, and no row's much above the curvature that the model has along it. Rows of a
 // separable term differ by the root of that curvature, as the weights of unscaled columns do.
 func (s *Split) guessRho(m Model) {
-	diagonal := slices.Clone(m.H.Diagonal())
-	for i, slope := range m.Gradient {
-		if slope == 0 { // an empty column, most likely, whose curvature says nothing
-			diagonal[i] = 0
-		}
-	}
-	typical := geometricMean(diagonal)
-	if slices.Max(diagonal) == 0 {
-		typical = slices.Max(m.H.Diagonal())
-	}
+	diagonal, _ := liveDiagonal(m)
 	probe := make([]float64, len(diagonal))
-	for i := range diagonal {
-		diagonal[i] = cmp.Or(diagonal[i], typical)
-		curvature := diagonal[i]
+	for i, curvature := range diagonal {
 		probe[i] = max(math.Abs(m.Origin[i]), math.Abs(m.Gradient[i])/curvature) * float64(1-2*(i*i/3%2))
 	}
 	argument := make([]float64, len(s.Z))
 	s.a.Multiply(argument, probe, 1)
-	s.rho = make([]float64, len(s.Z))
-	for row := range s.rho {
-		give := 0.0
-		for k := s.a.Start[row]; k < s.a.Start[row+1]; k++ {
-			give += s.a.Value[k] * s.a.Value[k] / math.Sqrt(typical*max(diagonal[s.a.Index[k]], 1e-6*typical))
-		}
-		if give > 0 {
-			s.rho[row] = 1 / give
-		}
-	}
+	s.rho = s.curvatures(m, true)
 	for _, t := range s.Terms {
 		t.guessRho(t.Of(s.rho), t.Of(argument))
 	}
+}
+
+// liveDiagonal returns the model's scale, with its typical entry in place of those of empty
+// columns, which say nothing.
+func liveDiagonal(m Model) (diagonal []float64, typical float64) {
+	diagonal = slices.Clone(m.Scale)
+	for i, slope := range m.Gradient {
+		if slope == 0 {
+			diagonal[i] = 0
+		}
+	}
+	if typical = geometricMean(diagonal); slices.Max(diagonal) == 0 {
+		typical = slices.Max(m.Scale)
+	}
+	for i, curvature := range diagonal {
+		diagonal[i] = max(cmp.Or(curvature, typical), 1e-12*typical)
+	}
+	return diagonal, typical
+}
+
+// curvatures returns the curvature that the model's diagonal has along each row of A. Evened,
+// entries differ from the typical one by only the root of their ratio.
+func (s *Split) curvatures(m Model, evened bool) []float64 {
+	diagonal, typical := liveDiagonal(m)
+	for i := 0; i < len(diagonal) && evened; i++ {
+		diagonal[i] = math.Sqrt(typical * max(diagonal[i], 1e-6*typical))
+	}
+	along := make([]float64, len(s.Z))
+	for row := range along {
+		give := 0.0
+		for k := s.a.Start[row]; k < s.a.Start[row+1]; k++ {
+			give += s.a.Value[k] * s.a.Value[k] / diagonal[s.a.Index[k]]
+		}
+		along[row] = 1 / cmp.Or(give, 1/typical)
+	}
+	return along
 }
 
 // guessRho turns the curvature along each row into its ρ.
@@ -126,7 +142,7 @@ func (t *Term) guessRho(rho, argument []float64) {
 		value = t.Function.Value(argument, t.Cols)
 	}
 	for row := range rho {
-		if t.Scalars == nil || rho[row] == 0 {
+		if t.Scalars == nil {
 			rho[row] = typical
 		}
 		if t.Scalars != nil {

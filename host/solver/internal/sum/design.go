@@ -32,6 +32,7 @@ type Peers interface {
 // Column j is read as scale[j]·(x[j] - centre[j]). Centring changes only the meaning of the
 // intercept, and takes the columns' offsets out of every method's condition number.
 type Design struct {
+	source             Rows
 	x                  kernel.Matrix
 	y                  []float64
 	weight             []float64 // with mean 1, or nil
@@ -68,6 +69,7 @@ func NewDesign(r Rows, team *kernel.Team) *Design {
 	if r.X == nil {
 		r.X, r.Intercept, r.Scale = signal(len(r.Y)/r.Outputs), false, nil
 	}
+	source := r
 	var tasks [][]int32
 	if r.Task != nil {
 		tasks = make([][]int32, r.Outputs)
@@ -76,7 +78,7 @@ func NewDesign(r Rows, team *kernel.Team) *Design {
 		}
 		r.X, r.Outputs, r.Intercept, r.Scale = spreadByTask(r), 1, false, nil
 	}
-	d := &Design{x: r.X, y: r.Y, width: r.Outputs, intercept: r.Intercept, scale: r.Scale, tasks: tasks, task: r.Task, peers: r.Peers, onDisk: r.OnDisk}
+	d := &Design{source: source, x: r.X, y: r.Y, width: r.Outputs, intercept: r.Intercept, scale: r.Scale, tasks: tasks, task: r.Task, peers: r.Peers, onDisk: r.OnDisk}
 	d.n, d.features = r.X.Dims()
 	d.all = kernel.RowNumbers(d.n)
 	d.offset = make([]float64, d.width)

@@ -88,8 +88,12 @@ func (g *General) Dense(r Request) Estimate {
 		floor = 1
 	}
 	for a := range size {
-		h[a*(size+1)] = max(h[a*(size+1)], 0) + r.Damping*floor
+		if entry := &h[a*(size+1)]; *entry > 0 {
+			*entry *= 1 + r.Damping
+		} else {
+			*entry = r.Damping * floor
+		}
 	}
 	work := g.Work() * float64(size*len(terms)) / float64(len(g.all))
-	return Estimate{H: qp.NewDense([]qp.Block{{Size: size, H: h}}, 1e-6, nil), Work: work}
+	return Estimate{H: qp.NewDense([]qp.Block{{Size: size, H: h}}, 1e-8, nil), Work: work}
 }

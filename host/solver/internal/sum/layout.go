@@ -1,6 +1,10 @@
 package sum
 
-import "github.com/admmhost/admmhost/internal/kernel"
+import (
+	"slices"
+
+	"github.com/admmhost/admmhost/internal/kernel"
+)
 
 // signal is the design whose row i reads row i of the weights. It stores nothing.
 type signal int
@@ -114,4 +118,35 @@ func put(x *kernel.CSR, column int, value float64) {
 	if value != 0 {
 		x.Index, x.Value = append(x.Index, int32(column)), append(x.Value, value)
 	}
+}
+
+// Padded returns the design with more columns, all of zeros. It is nil where that would need a
+// copy of data that does not fit in memory.
+func (d *Design) Padded(columns int) *Design {
+	r := d.source
+	if columns == 0 {
+		return d
+	}
+	x, sparse := r.X.(*kernel.CSR)
+	if !sparse && r.OnDisk {
+		return nil
+	}
+	n, features := r.X.Dims()
+	if !sparse {
+		x = newCSR(n, features, r.X.Stored())
+		scratch := make([]float64, features)
+		for i := range n {
+			index, values := r.X.Row(i, scratch)
+			for k, value := range values {
+				put(x, columnAt(index, k), value)
+			}
+			x.Start[i+1] = len(x.Index)
+		}
+	}
+	wider := *x
+	wider.Cols += columns
+	if r.X = &wider; r.Scale != nil {
+		r.Scale = append(slices.Clip(r.Scale), make([]float64, columns)...)
+	}
+	return NewDesign(r, d.team)
 }
