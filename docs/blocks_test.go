@@ -47,6 +47,24 @@ func TestBlocksWork(t *testing.T) {
 	}
 }
 
+func TestBadBlocksFail(t *testing.T) {
+	r := newReader(t, t.TempDir())
+	for _, b := range []block{
+		{language: "sh", text: "ls missing\nls\n"},
+		{language: "sh", text: "ls # exits with 2\n"},
+		{language: "text", text: "not in the output\n"},
+		{language: "sh", text: "echo an unknown command\n"},
+		{language: "go", text: "prox.L1(\"one\")\n"},
+		{language: "go", text: "package main\n\nimport \"fmt\"\n"},
+		{language: "diff", text: "-no such line\n+another\n"},
+		{language: "json", text: "{}\n"},
+	} {
+		if r.follow(b) == nil {
+			t.Errorf("this %s block passed:\n%s", b.language, b.text)
+		}
+	}
+}
+
 // reader follows one page, in a folder of its own.
 type reader struct {
 	t        *testing.T
