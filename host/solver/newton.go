@@ -59,6 +59,9 @@ func newNewton(r *run, from iterate, last *newton) (*newton, bool) {
 		return nil, false
 	}
 	n.current.point, n.whole = from, true
+	if n.linear != nil && n.linear.Robust() && !n.warm {
+		n.damping = 1 // most rows start where the loss is straight
+	}
 	for i := range n.weights {
 		own := n.own.at(i)
 		if own.Lower > own.Upper {

@@ -24,7 +24,8 @@ type Curved interface {
 type Request struct {
 	// Set lists entries of the variable, output by output and in rising order within each.
 	Set []int32
-	// Damping is the least curvature that any row is given, as a share of the most it can have.
+	// Damping is the least curvature that any row is given, as a share of the most it can have,
+	// or of its secant's where the loss is Robust.
 	Damping float64
 	// Care multiplies the size of the sample, if one is taken. At 0 the Hessian is exact.
 	Care float64
@@ -48,7 +49,7 @@ func (l *Linear) curvature(damping float64) []float64 {
 	l.curve, l.curved, l.damping = kernel.Sized(l.curve, len(l.z)), true, damping
 	most := l.loss.Traits().Lipschitz
 	var total [1]float64
-	l.pass(total[:], func(_ *worker, total []float64, from, to int) {
+	l.pass(total[:], func(w *worker, total []float64, from, to int) {
 		c := l.span(l.curve, from, to)
 		l.loss.Curvature(c, l.span(l.z, from, to), l.span(l.y, from, to), l.width)
 		for i := from; i < to && l.weight != nil; i++ {
@@ -58,6 +59,8 @@ func (l *Linear) curvature(damping float64) []float64 {
 		}
 		if most == 0 {
 			total[0] += kernel.SumAbs(c)
+		} else if damping > 0 && l.Robust() {
+			l.dampBySecant(w, c, from, to, most)
 		} else {
 			l.damp(c, most)
 		}
@@ -78,6 +81,27 @@ func (l *Linear) damp(c []float64, most float64) {
 		if c[i] = keep*entry + floor; entry < 0 {
 			c[i] = floor
 		}
+	}
+}
+
+// Robust reports whether the loss is one of regression that flattens away from its target, as
+// Huber's does. Full damping then makes a step of reweighted least squares.
+func (l *Linear) Robust() bool {
+	traits := l.loss.Traits()
+	return traits.Targets == loss.Numbers && traits.Lipschitz > 0 && !traits.Quadratic && !l.coupled
+}
+
+// dampBySecant mixes the curvatures with those of the parabolas that are least at the targets. A row
+// on a straight part of the loss is then held the more, the nearer it is to the bend.
+func (l *Linear) dampBySecant(w *worker, c []float64, from, to int, most float64) {
+	z, y := l.span(l.z, from, to), l.span(l.y, from, to)
+	l.loss.Eval(nil, w.slope, z, y, l.width)
+	for i, slope := range w.slope {
+		secant := slope / (z[i] - y[i])
+		if !(secant > 0 && secant < most) {
+			secant = most
+		}
+		c[i] = (1-l.damping)*max(c[i], 0) + l.damping*secant
 	}
 }
 
