@@ -89,26 +89,6 @@ func (n *newton) defaultPasses() float64 { return 1000 }
 
 func (n *newton) quadratic() bool { return n.linear != nil && n.Loss.Traits().Quadratic }
 
-// stepWork is the cost of the pass that checks a step. It is less than a whole pass's where that
-// reads only the set's columns.
-func (n *newton) stepWork() float64 {
-	if n.copied && n.set.entries != nil {
-		if work := n.linear.WorkOn(n.set.entries); 1.5*work < n.sum.Work() {
-			return work
-		}
-	}
-	return n.sum.Work()
-}
-
-// expand makes a pass at x, after which the gradient is known at least on the set.
-func (n *newton) expand(x []float64) float64 {
-	share := n.stepWork() / n.sum.Work()
-	if n.passes, n.narrow = n.passes+share, share < 1; n.narrow {
-		return n.linear.ExpandOn(n.gradient, x, n.set.entries)
-	}
-	return n.curved.Expand(n.gradient, x)
-}
-
 // advance takes a step, or several while they are cheap beside the whole gradient.
 func (n *newton) advance() {
 	const mostSteps = 8
@@ -134,18 +114,6 @@ func (n *newton) advance() {
 		n.linear.Complete(n.gradient)
 	}
 	n.judge()
-}
-
-// shortfall is about the gap that a bound would show from the set's entries alone, over the goal.
-func (n *newton) shortfall() float64 {
-	x, over, size := n.current.point.x2, 0.0, 0.0
-	for _, i := range n.set.entries {
-		over = max(over, excess(n.ownAt(int(i)), x[i], -n.gradient[i]))
-		if int(i) < n.weights {
-			size += math.Abs(x[i])
-		}
-	}
-	return 1.2 * over * size / n.goal(n.current.objective)
 }
 
 // updateModel chooses a new working set and Hessian when the old ones no longer serve.
