@@ -14,14 +14,15 @@ import (
 
 func TestFaultsOfAScript(t *testing.T) {
 	t.Parallel()
-	runScripts(t, "testdata/faults")
+	runScripts(t, "testdata/faults", "BARE_LOOP=18")
 }
 
 func TestFaultsOfAPlugin(t *testing.T) {
 	if !*slow {
 		t.Skip("it calls the Go toolchain; give -slow")
 	}
-	runScripts(t, "testdata/faults", "ADMMHOST_OBJECTIVE__COMPILE=true")
+	// The compiler gives an empty loop no line of its own.
+	runScripts(t, "testdata/faults", "ADMMHOST_OBJECTIVE__COMPILE=true", "BARE_LOOP=[0-9]+")
 }
 
 // processes lists those whose working folder is the script's, with their parents. Only Linux shows any.
