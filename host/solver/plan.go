@@ -48,7 +48,9 @@ func (n *newton) choosePlan() bool {
 	copyable := n.copyable()
 	fits := float64(blocks)*float64(block)*float64(block) <= mostDense && n.hasRoomFor(16*float64(blocks*block*block)) && !n.linear.IsSignal() && (!n.coupled() || width <= mostPaired)
 	wide := n.linear.IsSignal() || block > 200 && (2*rows < block || n.linear.Stored() < 2*rows)
-	switch {
+	switch height := n.size / n.cols; {
+	case n.coupled() && width > mostPaired && rows > 4*height && 10*n.linear.Stored() > rows*height:
+		return false // a sweep would read the dense rows once for each of many classes
 	case len(n.split) == 0:
 		n.plan = byCoordinates
 		return fits || copyable
