@@ -273,7 +273,8 @@ func (n *newton) takeStep(trial iterate) {
 	before := n.set.gather(n.gradient)
 	step, product := n.set.gather(trial.x2), make([]float64, len(before))
 	kernel.Axpy(-1, n.set.gather(point.x2), step)
-	length, slope := 0.0, kernel.Dot(step, before)
+	slope := kernel.Dot(step, before)
+	var length float64
 	if columns, ok := n.hessian.(*qp.Columns); ok && n.admm == nil {
 		length = columns.Length()
 	} else {
@@ -296,7 +297,8 @@ func (n *newton) takeStep(trial iterate) {
 	}
 
 	const mostTries = 40
-	share, value, change := 1.0, 0.0, make([]float64, len(before))
+	share, change := 1.0, make([]float64, len(before))
+	var value float64
 	for try := 1; ; try++ {
 		value = n.expand(trial.x2)
 		kernel.Combine(change, 1, n.set.gather(n.gradient), -1, before)
