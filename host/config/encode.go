@@ -99,13 +99,13 @@ func (c Config) tree() Value {
 	}
 	defaults := Default()
 	for _, k := range keys() {
-		if field := k.field(&c); !field.IsZero() || !k.field(&defaults).IsZero() {
-			add(encodeField(k.name, field))
-		}
-		if k.name == scriptKey {
+		if k.name == "data.train" { // the first after the objective's section
 			for _, name := range slices.Sorted(maps.Keys(c.Params)) {
 				add(Text(joinKey(paramsSection, name), c.Params[name], ""))
 			}
+		}
+		if field := k.field(&c); !field.IsZero() || !k.field(&defaults).IsZero() {
+			add(encodeField(k.name, field))
 		}
 	}
 	return root

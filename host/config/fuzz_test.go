@@ -12,6 +12,7 @@ import (
 // FuzzFile wants a refusal as bad input, or a config that loads again once it is saved.
 func FuzzFile(f *testing.F) {
 	f.Add(uint8(0), "solver: &a {tol: 0.1, max_time: 2h}\nparams: {mu: 1}\ndata: {target: [a, 2]}\ncompare: {solvers: [ladmm]}")
+	f.Add(uint8(0), "objective: {script: a.go, compile: true, timeout: 1m}\nparams: {mu: 1}")
 	f.Add(uint8(1), "[solver]\ntol = 0.1\n[data]\npositive = [1, 2]")
 	f.Add(uint8(2), `{"solver": {"tol": 0.1, "sigma": 0}, "path": {"values": [1, 0.5]}}`)
 	dir := f.TempDir()
