@@ -20,6 +20,7 @@ func (n *newton) inherit(last *newton) bool {
 		return false
 	}
 	copy(x, end)
+	n.retired, n.candidates = last.current.point, last.candidates
 	n.linear, n.sum, n.curved = last.linear, last.linear, last.linear
 	n.value, n.gradient, n.damping, n.care, n.length = last.value, last.gradient, last.damping, last.care, last.length
 	n.pull, n.spare = last.pull, iterate{x1: kernel.Sized(last.spare.x1, n.x1Size), x2: last.spare.x2}
@@ -30,4 +31,17 @@ func (n *newton) inherit(last *newton) bool {
 		n.hessian, n.exact, n.buildWork, n.drift = last.hessian, last.exact, last.buildWork, last.drift
 	}
 	return true
+}
+
+// recycle returns an iterate of zeros, in memory that the last solve no longer needs if it has any.
+func (r *run) recycle(last *newton) iterate {
+	if last == nil || len(last.retired.x1) != r.x1Size || len(last.retired.x2) != r.size || len(last.retired.dual) != r.dualSize {
+		return r.newIterate()
+	}
+	it := last.retired
+	last.retired = iterate{}
+	clear(it.x1)
+	clear(it.x2)
+	clear(it.dual)
+	return it
 }

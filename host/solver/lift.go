@@ -33,7 +33,7 @@ func (r *run) newtonOnLift(from iterate) (*newton, bool) {
 		start = lifted.raise(r.leave(from))
 	}
 	r.instance = lifted
-	n, ok := newNewton(r, r.enter(start), nil)
+	n, ok := newNewton(r, r.enter(start, nil), nil)
 	if !ok {
 		r.instance = original
 	}

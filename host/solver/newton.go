@@ -22,23 +22,25 @@ type newton struct {
 
 	current  verdict
 	spare    iterate   // storage for the next trial
+	retired  iterate   // storage for the next solve's start
 	value    float64   // of the sum
 	gradient []float64 // of the sum
 	pull     []float64 // minus the gradient of the sum and of the split penalties
 
-	set       workingSet
-	crowded   bool // the set had no room for some entry that wants to move
-	copied    bool // the data's copy by columns is paid for
-	narrow    bool // the last pass read only the set's columns
-	hessian   qp.Hessian
-	exact     bool // when it was built
-	buildWork float64
-	age       int     // steps since it was built
-	drift     float64 // how far the margins have gone since, in the loss's own scale
-	damping   float64
-	care      float64
-	admm      *qp.Split   // nil where no penalty is split
-	flat      *kernel.CSR // its operator
+	set        workingSet
+	candidates []candidate // storage for each survey
+	crowded    bool        // the set had no room for some entry that wants to move
+	copied     bool        // the data's copy by columns is paid for
+	narrow     bool        // the last pass read only the set's columns
+	hessian    qp.Hessian
+	exact      bool // when it was built
+	buildWork  float64
+	age        int     // steps since it was built
+	drift      float64 // how far the margins have gone since, in the loss's own scale
+	damping    float64
+	care       float64
+	admm       *qp.Split   // nil where no penalty is split
+	flat       *kernel.CSR // its operator
 
 	lengths []float64 // ΔᵀHΔ of each step
 	length  float64   // of the last step, or of a shorter one refused since

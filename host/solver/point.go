@@ -6,8 +6,8 @@ import (
 )
 
 // enter turns a caller's start into an iterate. Parts that do not fit the problem start afresh.
-func (r *run) enter(start *Point) iterate {
-	it := r.newIterate()
+func (r *run) enter(start *Point, last *newton) iterate {
+	it := r.recycle(last)
 	r.warm = start != nil && len(start.Weights) == r.weights
 	if !r.warm {
 		return it

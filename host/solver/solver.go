@@ -148,7 +148,7 @@ func (r *run) chooseEngine(start *Point, last *newton) (engine, error) {
 	if err := r.affordVectors(); err != nil {
 		return nil, err
 	}
-	from := r.enter(start)
+	from := r.enter(start, last)
 	if r.automatic {
 		if n, ok := newNewton(r, from, last); ok {
 			return n, nil

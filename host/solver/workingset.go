@@ -63,7 +63,7 @@ type survey struct {
 
 // survey looks at every entry, given the pull on it from the sum and the split penalties.
 func (n *newton) survey() survey {
-	var s survey
+	s := survey{candidates: n.candidates[:0]}
 	x, quiet := n.current.point.x2, 0.0
 	// Where an operator ties weights, one at 0 may be what holds its neighbours there, and stays.
 	keep := !n.splitsEntrywise()
@@ -91,6 +91,7 @@ func (n *newton) survey() survey {
 			s.candidates = append(s.candidates, candidate{int32(i), over / own.L1})
 		}
 	}
+	n.candidates = s.candidates
 	return s
 }
 
