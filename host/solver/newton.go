@@ -125,7 +125,8 @@ func (n *newton) updateModel() {
 	case n.plan == byCoordinates:
 		s := n.survey()
 		n.crowded = s.outside > 0
-		if !stale && s.outside <= s.inside/2 && n.set.holds(s.moving) {
+		_, free := n.hessian.(*qp.Columns) // which cost almost nothing to build
+		if stale = stale || free && n.crowded && n.admm == nil; !stale && s.outside <= s.inside/2 && n.set.holds(s.moving) {
 			return
 		}
 		var entries []int32
@@ -237,6 +238,9 @@ func (n *newton) effort(m qp.Model) qp.Effort {
 	}
 	if n.exact && n.quadratic() && !n.rough() {
 		e.Most, e.Work = 1e-20, 2*e.Work
+		if n.admm == nil {
+			e.Least = 1e-3
+		}
 	}
 	if short := n.shortfall(); n.admm == nil && short > 1 {
 		e.Least = max(e.Least, min(0.1/(short*short), 0.1)) // the last step need not go far past the goal
