@@ -62,6 +62,9 @@ func hasCheckpoint(out string) bool {
 }
 
 func TestKilledRunsResumeToTheSameBits(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it repeats a whole solve several times")
+	}
 	for method, budget := range map[string][]string{
 		"auto":      {"--set", "solver.tol=1e-8"},
 		"acc-sadmm": {"--set", "solver.tol=0", "--set", "solver.max_passes=45"},

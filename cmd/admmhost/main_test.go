@@ -39,6 +39,7 @@ func runScripts(t *testing.T, dir string, variables ...string) {
 		Condition: func(name string) (bool, error) { return name == "slow" && *slow || name == "mpi" && builtWithMPI, nil },
 		Setup: func(env *testscript.Env) error {
 			env.Vars = append(env.Vars, variables...)
+			env.Setenv("GORACE", "atexit_sleep_ms=0") // or under -race every process waits a second to exit
 			env.Setenv("EXAMPLES", examples)
 			env.Setenv("SCRIPTS", filepath.Join(examples, "../scripts"))
 			env.Setenv("FAULTY", filepath.Join(examples, "../cmd/admmhost/testdata/faulty.go"))
