@@ -53,7 +53,7 @@ func startFirstOrder(s *stepper, m namedMethod, from iterate) (*firstOrder, erro
 
 func (f *firstOrder) verdict() *verdict { return &f.current }
 
-func (f *firstOrder) describe() (method, detail string) { return f.name, f.parameters.String() }
+func (f *firstOrder) describe() (method, detail string) { return f.name, f.String() }
 
 // defaultPasses gives a small problem some seconds, and a large one thousands of passes.
 func (f *firstOrder) defaultPasses() float64 {
