@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"io"
 	"os"
 
@@ -19,7 +20,12 @@ func predictCommand() *cobra.Command {
 			"With --json, standard output has the metrics alone.",
 		Example: `  admmhost predict out --data examples/data/diabetes.csv
   admmhost predict out --data examples/data/diabetes.csv --out predictions.csv --json`,
-		Args:              cobra.ExactArgs(1),
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) != 1 {
+				return errors.New("give the model's folder as the one argument, and the file with --data")
+			}
+			return nil
+		},
 		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
 		RunE:              predict,
 	}

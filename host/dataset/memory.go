@@ -69,7 +69,9 @@ func FromMemory(m Memory, schema *Schema) (*Table, error) {
 
 func (t *Table) setMatrix(m Memory) error {
 	var source rowSource
-	switch {
+	switch dense, ok := m.X.(*mat.Dense); {
+	case ok && dense == nil:
+		return fault.Input("%s has a nil *mat.Dense as X", memoryName)
 	case m.X != nil && m.Sparse != nil:
 		return fault.Input("%s has both X and Sparse; give one", memoryName)
 	case m.Sparse != nil:

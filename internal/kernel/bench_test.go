@@ -178,7 +178,6 @@ func BenchmarkCholesky(b *testing.B) {
 		best(b, fmt.Sprint(n, "/threads1"), func() { copy(u, a); Cholesky(u, n, nil) }, ofPeak(n*n*n/3))
 		bestBy(wallClock, b, fmt.Sprint(n, "/threads2"), func() { copy(u, a); Cholesky(u, n, team) }, ofPeak(n*n*n/3))
 		best(b, fmt.Sprint(n, "/Solve"), func() { copy(y, x); CholeskySolve(u, n, y, 1) }, per(n*n, "entry"))
-		best(b, fmt.Sprint(n, "/SymMul"), func() { SymMul(y, a, x, n, 1) }, per(n*n, "entry"))
 	}
 }
 

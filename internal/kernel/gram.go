@@ -80,15 +80,6 @@ func Mirror(h []float64, m int) {
 	}
 }
 
-// SymMul sets dst to h·x for a full symmetric m×m h. They must not overlap.
-func SymMul(dst, h, x []float64, m, width int) {
-	if width == 1 {
-		symmetricTimes(head(dst, m), head(h, m*m), m, head(x, m))
-		return
-	}
-	Gemm(false, false, m, width, m, 1, h, m, x, width, 0, dst, width)
-}
-
 // symmetricTimes halves the traffic of a product by reading only the lower triangle of h and the
 // blocks on its diagonal.
 func symmetricTimes(dst, h []float64, ld int, x []float64) {
