@@ -40,7 +40,7 @@ func TestGemm(t *testing.T) {
 	})
 }
 
-func TestGramMirrorAndSymMul(t *testing.T) {
+func TestGramMirrorAndSymmetricProduct(t *testing.T) {
 	eachISA(t, func(t *testing.T, g *guarded) {
 		for _, shape := range [][2]int{{0, 3}, {4, 0}, {1, 1}, {7, 5}, {33, 9}, {54, 600}, {123, 40}, {301, 130}, {270, 520}} {
 			m, rows := shape[0], shape[1]
@@ -56,12 +56,10 @@ func TestGramMirrorAndSymMul(t *testing.T) {
 			near(t, h32, want, 1e-6*float64(rows), "Gram32", shape)
 
 			Mirror(h, m)
-			for _, width := range []int{1, 3} {
-				x, got, product := g.vector(m*width), g.vector(m*width), make([]float64, m*width)
-				SymMul(got, h, x, m, width)
-				naive(true, false, m, width, m, 1, h, m, x, width, 0, product, width)
-				near(t, got, product, 1e-11, "SymMul", shape)
-			}
+			x, got, product := g.vector(m), g.vector(m), make([]float64, m)
+			symmetricTimes(got, h, m, x)
+			naive(true, false, m, 1, m, 1, h, m, x, 1, 0, product, 1)
+			near(t, got, product, 1e-11, "symmetricTimes", shape)
 		}
 	})
 }
