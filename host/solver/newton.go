@@ -226,8 +226,8 @@ func (n *newton) effort(m qp.Model) qp.Effort {
 	for i, curvature := range m.H.Diagonal() {
 		size += curvature * m.Origin[i] * m.Origin[i]
 	}
-	e := qp.Effort{Least: 0.01, Most: 1e-4, Work: n.urgency * (n.sum.Work()/2 + 2e4), Noise: 1e-31 * size, Stopped: n.stopped, Team: n.team}
-	if n.admm == nil {
+	e := qp.Effort{Least: 0.01, Most: 1e-4, Work: n.urgency * (n.sum.Work()/float64(2*n.team.Size()) + 2e4), Noise: 1e-31 * size, Stopped: n.stopped, Team: n.team}
+	if n.plan == byCoordinates {
 		e.Least = 0.04
 	}
 	if n.exact {

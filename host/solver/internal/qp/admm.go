@@ -89,7 +89,7 @@ func newADMM(s *Split, x []float64, m Model, effort Effort) *admm {
 		a.descent = newDescent(x, shifted)
 	}
 	if s.history == nil {
-		s.history = newAnderson(rows, min(max(4e6/(rows+1), 1), 8))
+		s.history = newAnderson(rows, min(max(2e6/(rows+1), 1), 5))
 	}
 	s.image(a.base, m.Origin)
 	return a

@@ -73,6 +73,13 @@ func (s *Split) project(z, dual, v, rho []float64) {
 			t.Function.Prox(z, v, t.Cols, 1/rho[0])
 			continue
 		}
+		if s := t.Scalars[0]; len(t.Scalars) == 1 && s.L2 == 0 && math.IsInf(s.Lower, -1) && math.IsInf(s.Upper, 1) {
+			for row, value := range v {
+				threshold := s.L1 / rho[row]
+				z[row] = value - min(max(value, -threshold), threshold) // with no branch to mispredict
+			}
+			continue
+		}
 		for row := range z {
 			z[row] = t.scalar(row).Minimize(rho[row], rho[row]*v[row])
 		}

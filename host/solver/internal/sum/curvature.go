@@ -158,9 +158,9 @@ func (l *Linear) Bend(product, v []float64) []float64 {
 	l.curvature(0)
 	l.fold(v)
 	l.pass(product, func(w *worker, total []float64, from, to int) {
-		l.margins(w.z, l.all[from:to])
+		l.margins(l.x, w.z, l.all[from:to])
 		l.bend(w, from, to)
-		l.accumulate(total, w.slope, l.all[from:to])
+		l.accumulate(l.x, total, w.slope, l.all[from:to])
 	})
 	l.unfold(product, product, 1/float64(l.count))
 	l.curved = false

@@ -52,6 +52,7 @@ type Design struct {
 	team    *kernel.Team
 	workers []worker
 	all     []int32
+	order   []int32 // of the rows within each chunk, or nil
 	chunk   int
 
 	folded, offset []float64 // the last point given to fold
@@ -182,14 +183,14 @@ func (d *Design) findSupport() {
 	}
 }
 
-// margins writes the listed rows' margins at the folded point.
-func (d *Design) margins(z []float64, rows []int32) {
+// margins writes the listed rows' margins at the folded point. The matrix is d.x, or a view of it.
+func (d *Design) margins(matrix kernel.Matrix, z []float64, rows []int32) {
 	if x, ok := d.x.(*kernel.Dense); ok && d.few {
 		for i, row := range rows {
 			z[i] = kernel.SparseDot(d.support, d.values, x.Data[int(row)*x.Cols:][:x.Cols])
 		}
 	} else {
-		d.x.Margins(z, d.folded, d.width, rows)
+		matrix.Margins(z, d.folded, d.width, rows)
 	}
 	if !d.intercept {
 		return
@@ -202,9 +203,9 @@ func (d *Design) margins(z []float64, rows []int32) {
 }
 
 // accumulate adds the listed rows, each times its slopes, to a gradient that unfold completes.
-func (d *Design) accumulate(gradient, slope []float64, rows []int32) {
+func (d *Design) accumulate(matrix kernel.Matrix, gradient, slope []float64, rows []int32) {
 	weights := d.features * d.width
-	d.x.Accumulate(gradient[:weights], slope, d.width, rows)
+	matrix.Accumulate(gradient[:weights], slope, d.width, rows)
 	if d.intercept {
 		addRows(gradient[weights:weights+d.width], slope)
 	}
@@ -270,7 +271,7 @@ func (d *Design) Margins(x []float64) []float64 {
 	z := make([]float64, d.n*d.width)
 	d.fold(x)
 	d.pass(nil, func(_ *worker, _ []float64, from, to int) {
-		d.margins(z[from*d.width:to*d.width], d.all[from:to])
+		d.margins(d.x, z[from*d.width:to*d.width], d.all[from:to])
 	})
 	return z
 }

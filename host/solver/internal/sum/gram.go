@@ -92,38 +92,41 @@ func addPanels[T float32 | float64](d *Design, w *worker, h []float64, l *layout
 	size := len(l.features)
 	*panel = kernel.Sized(*panel, min(panelRows, len(t.rows))*size)
 	w.gram.value = kernel.Sized(w.gram.value, size+1)
-	term := w.gram.value
+	term, features, centre, unit := w.gram.value, l.features[:size], l.centre[:size], l.unit[:size]
+	x, sparse := d.x.(*kernel.CSR)
 	for done := 0; done < len(t.rows); done += panelRows {
 		rows := t.rows[done:min(done+panelRows, len(t.rows))]
 		for r, i := range rows {
-			d.readTerm(term, w, l, int(i))
-			kernel.Axpy(-1, l.centre, term[:size])
-			kernel.Mul(term[:size], term[:size], l.unit)
 			line, root := (*panel)[r*size:][:size], math.Sqrt(t.weights[done+r])
-			for a, value := range term[:size] {
-				line[a] = T(root * value)
+			if sparse {
+				readSparse(term, x, l, int(i))
+				kernel.Axpy(-1, l.centre, term[:size])
+				kernel.Mul(term[:size], term[:size], l.unit)
+				for a, value := range term[:size] {
+					line[a] = T(root * value)
+				}
+				continue
+			}
+			_, values := d.rowOf(w, int(i))
+			for a, j := range features {
+				value := 0.0 // the intercept's
+				if uint(j) < uint(len(values)) {
+					value = values[j]
+				}
+				line[a] = T(root * unit[a] * (value - centre[a]))
 			}
 		}
 		multiply(h, size, (*panel)[:len(rows)*size], len(rows))
 	}
 }
 
-// readTerm writes row i's stored entries in the layout's columns. term has a place to spare.
-func (d *Design) readTerm(term []float64, w *worker, l *layout, i int) {
+// readSparse writes row i's stored entries in the layout's columns. term has a place to spare.
+func readSparse(term []float64, x *kernel.CSR, l *layout, i int) {
 	clear(term)
-	if x, sparse := d.x.(*kernel.CSR); sparse {
-		index, values := x.Index[x.Start[i]:x.Start[i+1]], x.Value[x.Start[i]:x.Start[i+1]]
-		for _, places := range l.places {
-			for k, j := range index {
-				term[places[j]] = values[k]
-			}
-		}
-		return
-	}
-	_, values := d.rowOf(w, i)
-	for a, j := range l.features {
-		if uint(j) < uint(len(values)) {
-			term[a] = values[j]
+	index, values := x.Row(i, nil)
+	for _, places := range l.places {
+		for k, j := range index {
+			term[places[j]] = values[k]
 		}
 	}
 }

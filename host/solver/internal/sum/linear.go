@@ -63,13 +63,14 @@ func (l *Linear) evaluate(gradient, x, margins, slopes []float64) float64 {
 		} else if gradient == nil {
 			slope = nil
 		}
-		l.margins(z, rows)
+		matrix := l.inOrder(w, l.x, from, to)
+		l.margins(matrix, z, rows)
 		l.loss.Eval(w.value, slope, z, l.span(l.y, from, to), l.width)
 		l.weigh(w.value, rows)
 		total[len(gradient)] += kernel.Sum(w.value)
 		if gradient != nil {
 			l.weigh(slope, rows)
-			l.accumulate(total, slope, rows)
+			l.accumulate(matrix, total, slope, rows)
 		}
 	})
 	if gradient != nil {
@@ -128,14 +129,14 @@ func (l *Linear) addBatch(w *worker, total []float64, rows []int32, before []flo
 	w.reserve(len(rows), l.width)
 	w.targets = kernel.Sized(w.targets, len(w.z))
 	l.gather(w.targets, l.y, rows)
-	l.margins(w.z, rows)
+	l.margins(l.x, w.z, rows)
 	l.loss.Eval(nil, w.slope, w.z, w.targets, l.width)
 	l.weigh(w.slope, rows)
 	if before != nil {
 		l.gather(w.z, before, rows)
 		kernel.Axpy(-1, w.z, w.slope)
 	}
-	l.accumulate(total, w.slope, rows)
+	l.accumulate(l.x, total, w.slope, rows)
 }
 
 func (d *Design) gather(dst, entries []float64, rows []int32) {

@@ -5,6 +5,7 @@ import "github.com/admmhost/admmhost/internal/kernel"
 // worker is one thread's scratch space.
 type worker struct {
 	z, slope, value, targets, total, row []float64
+	ordered                              ordered
 	drawing                              drawing
 	gram                                 gramScratch
 	sparseChunk                          kernel.CSR
@@ -31,6 +32,7 @@ func (d *Design) planPasses(team *kernel.Team) {
 	for i := range d.workers {
 		d.workers[i].reserve(d.chunk, d.width)
 	}
+	d.orderByLength()
 }
 
 func (w *worker) reserve(rows, width int) {

@@ -159,10 +159,15 @@ func (d *Design) squared(w *worker, from, to int) kernel.Matrix {
 			chunk.Start[i] = x.Start[from+i] - first
 		}
 		kernel.Mul(chunk.Value, x.Value[first:last], x.Value[first:last])
-		return chunk
+		return d.inOrder(w, chunk, from, to)
 	}
 	chunk := &w.denseChunk
 	*chunk = kernel.Dense{Rows: to - from, Cols: d.features, Data: kernel.Sized(chunk.Data, (to-from)*d.features)}
+	if x, ok := d.x.(*kernel.Dense); ok {
+		values := x.Data[from*x.Cols : to*x.Cols]
+		kernel.Mul(chunk.Data, values, values)
+		return chunk
+	}
 	for i := from; i < to; i++ {
 		_, values := d.rowOf(w, i)
 		kernel.Mul(chunk.Data[(i-from)*d.features:][:d.features], values, values)
