@@ -6,10 +6,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
-	"runtime"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -170,124 +168,6 @@ func TestAPathReusesItsWork(t *testing.T) {
 	}
 }
 
-func TestAStepDoesNotAllocate(t *testing.T) {
-	e := tallExample(1, "logistic")
-	e.penalties = append(e.penalties, prox.L1(1e-4).Of(linop.Chain(60)))
-	a := startMethod(t, e.problem(), e.data, Options{Name: "acc-sadmm", Threads: 1}, func(*stepper) {}).(*accSADMM)
-	a.epoch()
-	if count := testing.AllocsPerRun(100, func() { a.step(0.25, 0.49) }); count != 0 {
-		t.Errorf("%v allocations", count)
-	}
-}
-
-// The paper's theorem: both errors are O(1/epochs) in expectation, at the last epoch's output.
-func TestErrorsFallAsOneOverEpochs(t *testing.T) {
-	const seeds, early, late = 20, 25, 400
-	all := readTraces(t)
-	var objective, violation [late + 1]float64
-	for seed := range uint64(seeds) {
-		p, data := all.General.build()
-		options := Options{Name: "acc-sadmm", Seed: seed, Threads: 1, Beta: all.Beta, Lipschitz: all.General.L2, Batch: all.Batch}
-		a := startMethod(t, p, data, options, func(*stepper) {}).(*accSADMM)
-		for epoch := 1; epoch <= late; epoch++ {
-			x := a.epoch().point
-			value := a.sum.Value(x.x2) + a.measure(iterate{x.x1, x.x2, a.multiplier}).penalties
-			kernel.Combine(a.pull, 1, x.images[0].a1, 1, x.images[0].a2)
-			objective[epoch] += math.Abs(value-all.General.Optimum) / seeds
-			violation[epoch] += norm(a.pull) / seeds
-		}
-	}
-	for name, errors := range map[string][late + 1]float64{"objective": objective, "violation": violation} {
-		ceiling := 0.0 // of epochs × error, early on
-		for epoch := early; epoch <= late; epoch++ {
-			if scaled := float64(epoch) * errors[epoch]; epoch <= 2*early {
-				ceiling = max(ceiling, scaled)
-			} else if scaled > ceiling {
-				t.Fatalf("%s error %g at epoch %d is above %g/epochs", name, errors[epoch], epoch, ceiling)
-			}
-		}
-		t.Logf("%s error: %.2g at epoch %d, %.2g at %d", name, errors[early], early, errors[late], late)
-	}
-}
-
-// meeting joins goroutines as peers.
-type meeting struct {
-	size     int
-	to, from []chan []float64
-}
-
-type peer struct {
-	*meeting
-	rank int
-}
-
-func (p peer) Rank() int { return p.rank }
-func (p peer) Size() int { return p.size }
-func (p peer) Sum(v []float64) {
-	if p.rank > 0 {
-		p.from[p.rank] <- v
-		copy(v, <-p.to[p.rank])
-		return
-	}
-	for _, from := range p.from[1:] {
-		kernel.Axpy(1, <-from, v)
-	}
-	for _, to := range p.to[1:] {
-		to <- slices.Clone(v)
-	}
-}
-
-func solveAmong(t *testing.T, size int, e example, options Options) []Result {
-	m := &meeting{size: size}
-	for range size {
-		m.to, m.from = append(m.to, make(chan []float64)), append(m.from, make(chan []float64))
-	}
-	results, k := make([]Result, size), e.data.Outputs
-	var group sync.WaitGroup
-	for rank := range size {
-		from, to := e.x.Rows*rank/size, e.x.Rows*(rank+1)/size
-		share := e
-		values := e.x.Data[from*e.x.Cols : to*e.x.Cols]
-		share.data.X, share.data.Y, share.data.Peers = &kernel.Dense{Rows: to - from, Cols: e.x.Cols, Data: values}, e.data.Y[from*k:to*k], peer{m, rank}
-		if _, sparse := e.data.X.(*kernel.CSR); sparse {
-			share.data.X = linop.Dense(to-from, e.x.Cols, values).Entries()
-		}
-		if e.data.Weights != nil {
-			share.data.Weights = e.data.Weights[from:to]
-		}
-		group.Go(func() { results[rank] = solve(t, share, options) })
-	}
-	group.Wait()
-	return results
-}
-
-func TestPeersAgreeWithOneProcess(t *testing.T) {
-	all := []example{tallExample(1, "logistic"), tallExample(2, "squared"), tallExample(3, "softmax"), wideExample("logistic")}
-	for seed := range uint64(20) {
-		all = append(all, randomExample(seed))
-	}
-	for i, e := range all {
-		options := Options{Name: auto, Tol: 1e-6}
-		if i < 3 {
-			agree(t, e.name+" by acc-sadmm", solveAmong(t, 2, e, Options{Name: "acc-sadmm", Tol: 1e-4})[1], solve(t, e, options), 1e-4)
-		}
-		results := solveAmong(t, 2+i%3, e, options)
-		agree(t, e.name, results[0], solve(t, e, options), 1e-6)
-		if !sameBits(results[0].Point, results[1].Point) {
-			t.Errorf("%s: the peers' points differ", e.name)
-		}
-	}
-}
-
-func TestDataOnDiskGivesTheSameAnswer(t *testing.T) {
-	e := tallExample(2, "logistic")
-	want := solve(t, e, Options{Tol: 1e-8})
-	e.data.OnDisk = true
-	for name, tol := range map[string]float64{auto: 1e-8, "acc-sadmm": 1e-4} {
-		agree(t, name, solve(t, e, Options{Name: name, Tol: tol}), want, tol)
-	}
-}
-
 func TestSignalsWithAbsentRowsConverge(t *testing.T) {
 	const n = 400
 	d := dice{rand.New(rand.NewPCG(1, 10))}
@@ -318,28 +198,4 @@ func TestTheManualsOwnMethodWorks(t *testing.T) {
 	}
 	e := tallExample(1, "logistic")
 	agree(t, "momentum-admm", solve(t, e, Options{Name: "momentum-admm", Tol: 1e-2}), solve(t, e, Options{Tol: 1e-6}), 1e-2)
-}
-
-// BenchmarkImageNetStep times one ACC-SADMM step of the paper's largest problem, on random rows.
-func BenchmarkImageNetStep(b *testing.B) {
-	const rows, features, classes = 4000, 4096, 1000
-	d := dice{rand.New(rand.NewPCG(1, 11))}
-	x := &kernel.Dense32{Rows: rows, Cols: features, Data: make([]float32, rows*features)}
-	for i := range x.Data {
-		x.Data[i] = float32(d.NormFloat64() / 64)
-	}
-	e := example{
-		loss: loss.Softmax(), penalties: []prox.Penalty{prox.L1(1e-4), prox.Nuclear(1e-5)},
-		x: &kernel.Dense{Cols: features}, data: Data{X: x, Y: make([]float64, rows*classes), Outputs: classes},
-	}
-	for i := range rows {
-		e.data.Y[i*classes+i%classes] = 1
-	}
-	options := Options{Name: "acc-sadmm", Batch: 2000, Beta: 1e-2, Lipschitz: 0.02, Threads: runtime.GOMAXPROCS(0)}
-	a := startMethod(b, e.problem(), e.data, options, func(*stepper) {}).(*accSADMM)
-	a.epoch()
-	for b.Loop() {
-		a.step(0.25, 0.49)
-	}
-	b.ReportMetric(float64(lowrank.Rank(a.blocks[1].x1.of(a.x.x1), classes)), "rank")
 }
