@@ -33,12 +33,12 @@ var errInterrupted = errors.New("interrupted")
 
 func main() {
 	objective.ServeChild(script.Serve)
-	// Garbage may grow to a fifth of the heap, which is mostly the data. Never touched, the ballast
+	// Garbage may grow to a twentieth of the heap, which is mostly the data. Never touched, the ballast
 	// takes no memory, and adds 19 MiB to that, which spares a short solve from collections.
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(20)
+		debug.SetGCPercent(5)
 	}
-	ballast := make([]byte, 96<<20)
+	ballast := make([]byte, 384<<20)
 	code := executeAsRank(interruptible(), os.Args[1:])
 	runtime.KeepAlive(ballast)
 	os.Exit(code)
