@@ -73,3 +73,10 @@ func withTasks(e example, tasks int) (dealt, spread example) {
 	}
 	return dealt, spread
 }
+
+// sparseLowRankExample has a nuclear norm on weights most of whose rows stay 0.
+func sparseLowRankExample() example {
+	e := shapedExample(2, "softmax", 200, 700, 20)
+	e.penalties = []prox.Penalty{prox.L1(4e-3), prox.Nuclear(1e-2)}
+	return e
+}

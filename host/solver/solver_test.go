@@ -55,6 +55,7 @@ func TestEveryPlanAgreesWithTheGeneralEngine(t *testing.T) {
 		{tallExample(3, "softmax"), "coordinate descent"},
 		{wideExample("logistic"), "coordinate descent"},
 		{wideSoftmax, "coordinate descent"},
+		{sparseLowRankExample(), "ADMM with coordinate descent"},
 		{with(wideSoftmax, prox.Nuclear(1e-3)), "ADMM with coordinate descent"},
 		{with(wideSoftmax, prox.L1(1e-3).Of(linop.Chain(700))), "ADMM with coordinate descent"},
 		{with(tallExample(1, "logistic"), prox.L1(1e-4).Of(linop.Chain(60))), "ADMM on a dense factor"},

@@ -38,6 +38,9 @@ func (s *Split) Solve(x []float64, m Model, effort Effort) bool {
 }
 
 func (s *Split) solve(x []float64, m Model, effort Effort) bool {
+	if live := s.liveRows(); live != nil && m.Own != nil {
+		return s.solveOn(live, x, m, effort)
+	}
 	if allowance := s.allowance(m, effort); allowance > 0 {
 		a := newADMM(s, x, m, effort)
 		if !a.prepare() {

@@ -1,6 +1,10 @@
 package sum
 
-import "github.com/admmhost/admmhost/internal/kernel"
+import (
+	"slices"
+
+	"github.com/admmhost/admmhost/internal/kernel"
+)
 
 // Flat returns the map from the variable to all margins, as one matrix, or nil for a signal.
 func (d *Design) Flat() *kernel.CSR {
@@ -19,6 +23,7 @@ func (d *Design) Flat() *kernel.CSR {
 // each entry of the product. Entry i of that matrix is flat's column place[i], or is left out if
 // that is negative.
 func AppendFlat(flat, a *kernel.CSR, width int, place []int32) {
+	flat.Start = slices.Grow(flat.Start, a.Rows*width)
 	for row := range a.Rows {
 		for c := range width {
 			for k := a.Start[row]; k < a.Start[row+1]; k++ {
