@@ -35,7 +35,9 @@ func (in *instance) finish(x2, x1, own []float64) {
 			case b.identity:
 				p.readDirect(weights, b.H1, b.x1.of(x1))
 			case b.B == nil && cmp.Or(b.entries, b.A2.Entries()) != nil:
-				p.readRows(cmp.Or(b.entries, b.A2.Entries()), b.H1, b.x1.of(x1))
+				entries := cmp.Or(b.entries, b.A2.Entries())
+				p.readRows(entries, b.H1, b.x1.of(x1))
+				p.readPart(weights, entries, b.H1, b.x1.of(x1))
 			}
 		}
 	}
@@ -93,6 +95,22 @@ func (p *pattern) readRows(a *kernel.CSR, h prox.Function, z []float64) {
 				p.tie(int(a.Index[k])*p.cols+c, int(a.Index[k+1])*p.cols+c)
 			}
 		}
+	}
+}
+
+// readPart takes z itself where it is a prox output of lowered rank on some rows of the weights.
+func (p *pattern) readPart(weights []float64, a *kernel.CSR, h prox.Function, z []float64) {
+	if !h.Traits().LowRank || lowrank.Rank(z, p.cols) == min(p.cols, a.Rows) {
+		return
+	}
+	for row := range a.Rows {
+		if _, values := a.Row(row, nil); len(values) != 1 || values[0] == 0 {
+			return
+		}
+	}
+	for row := range a.Rows {
+		index, values := a.Row(row, nil)
+		kernel.Scale(weights[int(index[0])*p.cols:][:p.cols], 1/values[0], z[row*p.cols:][:p.cols])
 	}
 }
 

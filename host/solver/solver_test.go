@@ -97,6 +97,10 @@ func TestSavedWeightsHaveTheSolutionsStructure(t *testing.T) {
 			t.Errorf("%s: rank %d with %d nonzeros", options.Name, rank, nonzeros(weights))
 		}
 	}
+	e.penalties = []prox.Penalty{prox.SquaredL2(1e-3), prox.Nuclear(6e-3).Of(linop.Select(60, []int{20, 21, 22, 23, 24, 25, 26, 27}))}
+	if rank := lowrank.Rank(solve(t, e, Options{Tol: 1e-6}).Point.Weights[20*3:28*3], 3); rank != 1 {
+		t.Errorf("the selected rows have rank %d", rank)
+	}
 }
 
 func TestFailuresAreNamed(t *testing.T) {
