@@ -23,11 +23,7 @@ type (
 // --set takes it: "params.mu=0.1", "data.standardize=true", "solver.tol=1e-8".
 // A solve that stops short, or whose ctx ends, is no error: see the result's Status.
 func Solve(ctx context.Context, o sdk.Objective, data Data, settings ...string) (*Result, error) {
-	overrides, err := config.Set(settings...)
-	if err != nil {
-		return nil, err
-	}
-	cfg, err := config.Load(config.Sources{Overrides: overrides})
+	cfg, err := config.FromSettings(settings...)
 	if err != nil {
 		return nil, err
 	}

@@ -174,3 +174,12 @@ func (v Value) withPathsResolved() Value {
 	}
 	return v
 }
+
+// FromSettings is Load for assignments alone, spelt as --set takes them.
+func FromSettings(assignments ...string) (Config, error) {
+	overrides, err := Set(assignments...)
+	if err != nil {
+		return Config{}, err
+	}
+	return Load(Sources{Overrides: overrides})
+}

@@ -49,11 +49,7 @@ type Study struct {
 const unfinishedFolder = "unfinished"
 
 func openInMemory(ctx context.Context, o sdk.Objective, data host.Data, settings []string, paths func(config.Config) []config.Path) (*host.Session, error) {
-	overrides, err := config.Set(settings...)
-	if err != nil {
-		return nil, err
-	}
-	cfg, err := config.Load(config.Sources{Overrides: overrides})
+	cfg, err := config.FromSettings(settings...)
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/admmhost/admmhost/host/solver/internal/qp"
 	"github.com/admmhost/admmhost/host/solver/internal/sum"
 	"github.com/admmhost/admmhost/internal/kernel"
 	"github.com/admmhost/admmhost/internal/problem"
@@ -135,24 +136,10 @@ func (in *instance) stiffness() []float64 {
 	in.squares = slices.Repeat([]float64{1}, in.size)
 	if in.linear != nil {
 		squares, width := in.linear.Squares(), in.linear.Width()
-		least := leastPositive(squares)
+		least := qp.LeastPositive(squares)
 		for i := range in.squares {
 			in.squares[i] = max(squares[i/width], least)
 		}
 	}
 	return in.squares
-}
-
-// leastPositive is 1 where no entry is positive.
-func leastPositive(v []float64) float64 {
-	least := math.Inf(1)
-	for _, entry := range v {
-		if entry > 0 {
-			least = min(least, entry)
-		}
-	}
-	if math.IsInf(least, 1) {
-		return 1
-	}
-	return least
 }

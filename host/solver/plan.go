@@ -39,17 +39,14 @@ func (n *newton) choosePlan() bool {
 		}
 		return n.size <= mostDiffered
 	}
-	width, rows := n.linear.Width(), n.sum.Terms()*n.linear.Width()/n.cols
-	blocks := n.cols
-	if n.coupled() {
-		blocks = 1
-	}
-	block := n.size / blocks
-	copyable := n.copyable()
-	fits := float64(blocks)*float64(block)*float64(block) <= mostDense && n.hasRoomFor(16*float64(blocks*block*block)) && !n.linear.IsSignal() && (!n.coupled() || width <= mostPaired)
+	height, rows := n.size/n.cols, n.sum.Terms()*n.linear.Width()/n.cols
+	block, copyable, entrywise := n.size/n.denseBlocks(), n.copyable(), n.splitsEntrywise()
+	manyClasses := n.coupled() && n.cols > mostPaired
+	numbers := float64(n.size) * float64(block)
+	fits := numbers <= mostDense && n.hasRoomFor(16*numbers) && !n.linear.IsSignal() && !manyClasses
 	wide := n.linear.IsSignal() || block > 200 && (2*rows < block || n.linear.Stored() < 2*rows)
-	switch height := n.size / n.cols; {
-	case n.coupled() && width > mostPaired && rows > 4*height && 10*n.linear.Stored() > rows*height:
+	switch {
+	case manyClasses && rows > 4*height && 10*n.linear.Stored() > rows*height:
 		return false // a sweep would read the dense rows once for each of many classes
 	case len(n.split) == 0:
 		n.plan = byCoordinates
@@ -58,7 +55,7 @@ func (n *newton) choosePlan() bool {
 		n.plan = bySparseFactor
 	case fits && block <= smallDense:
 		n.plan = byDenseFactor
-	case n.sparsifies() && (n.splitsEntrywise() && fits || copyable && (n.splitsEntrywise() || rows < 4*n.size/n.cols)):
+	case n.sparsifies() && entrywise && (fits || copyable), n.sparsifies() && copyable && rows < 4*height:
 		// With many rows, a graph's many ADMM steps are cheaper on batches, in the general engine.
 		n.plan = byCoordinates
 	case fits:
@@ -85,6 +82,14 @@ func (n *newton) width() int {
 		return 1
 	}
 	return n.cols
+}
+
+// denseBlocks is the number of blocks along a dense Hessian's diagonal.
+func (n *newton) denseBlocks() int {
+	if n.coupled() {
+		return 1
+	}
+	return n.width()
 }
 
 // splitsOwn reports whether ADMM takes the own terms too, as a factored x step cannot.
@@ -121,10 +126,7 @@ func (n *newton) rough() bool {
 
 // room is the size of working set whose Hessian costs about a pass.
 func (n *newton) room() int {
-	blocks := float64(n.width())
-	if n.coupled() {
-		blocks = 1
-	}
+	blocks := float64(n.denseBlocks())
 	return min(int(blocks*math.Cbrt(20*n.sum.Work()/blocks)), n.sum.Terms()*n.marginsPerRow()/2)
 }
 
@@ -171,10 +173,7 @@ func (n *newton) sparseColumns() bool {
 // prefersColumns compares a sweep over the data's columns with one over a dense Hessian.
 func (n *newton) prefersColumns() bool {
 	size := float64(len(n.set.entries))
-	numbers := size * size
-	if !n.coupled() {
-		numbers /= float64(n.width())
-	}
+	numbers := size * size / float64(n.denseBlocks())
 	switch {
 	case !n.copyable():
 		return false

@@ -33,9 +33,16 @@ func (s *stepper) newPreconditioner() metric {
 			diagonal[i] += peaks[i/width] / float64(s.batch)
 		}
 	}
-	if !s.usesGram() {
-		return &diagonalMetric{stepper: s, diagonal: diagonal, length: s.vector(s.size)}
+	if s.usesGram() {
+		if m := s.newGramMetric(diagonal); m != nil {
+			return m
+		}
 	}
+	return &diagonalMetric{stepper: s, diagonal: diagonal, length: s.vector(s.size)}
+}
+
+// newGramMetric gives the Gram matrix that diagonal. It is nil if the result cannot be factored.
+func (s *stepper) newGramMetric(diagonal []float64) *gramMetric {
 	height := s.size / s.cols
 	m := &gramMetric{stepper: s, height: height, gram: s.linear.Gram(s.Seed), factor: s.vector(height * height)}
 	for j := range height {
@@ -44,7 +51,7 @@ func (s *stepper) newPreconditioner() metric {
 	m.whitener = slices.Clone(m.gram)
 	s.memory += 16 * height * height
 	if !kernel.Cholesky(m.whitener, height, s.team) {
-		return &diagonalMetric{stepper: s, diagonal: diagonal, length: s.vector(s.size)}
+		return nil
 	}
 	return m
 }

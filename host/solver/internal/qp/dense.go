@@ -67,15 +67,7 @@ func NewDense(blocks []Block, noise float64, team *kernel.Team) *Dense {
 // Ridge returns what to add to a diagonal to make its matrix definite: a share of each entry, and
 // for an empty column that share of the smallest other.
 func Ridge(diagonal []float64, share float64) []float64 {
-	least := 0.0
-	for _, entry := range diagonal {
-		if entry > 0 && (least == 0 || entry < least) {
-			least = entry
-		}
-	}
-	if least == 0 {
-		least = 1
-	}
+	least := LeastPositive(diagonal)
 	ridge := make([]float64, len(diagonal))
 	for i, entry := range diagonal {
 		ridge[i] = share*max(entry, least) - min(entry, 0)

@@ -6,6 +6,8 @@
 package qp
 
 import (
+	"cmp"
+
 	"github.com/admmhost/admmhost/internal/kernel"
 	"github.com/admmhost/admmhost/sdk/prox"
 )
@@ -84,4 +86,15 @@ func columnSquares(dst []float64, a *kernel.CSR, weights []float64) {
 			dst[a.Index[k]] += weight * a.Value[k] * a.Value[k]
 		}
 	}
+}
+
+// LeastPositive is 1 where no entry is positive.
+func LeastPositive(v []float64) float64 {
+	least := 0.0
+	for _, entry := range v {
+		if entry > 0 && (least == 0 || entry < least) {
+			least = entry
+		}
+	}
+	return cmp.Or(least, 1)
 }
