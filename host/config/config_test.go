@@ -167,7 +167,11 @@ func TestRefusals(t *testing.T) {
 		{nil, "solver.batch=1e30", "whole number"},
 		{nil, "solver.batch=0", "solver.batch must be at least 1"},
 		{nil, "solver.seed=-1", "whole number"},
-		{files{"a.json": `{"solver": {"seed": 9007199254740993}}`}, "a.json", "a.json: solver.seed must be a whole number"},
+		{files{"a.json": `{"solver": {"seed": 9007199254740993.0}}`}, "a.json", "a.json:1: solver.seed must be a whole number"},
+		{files{"a.json": `{"solver": {"tol": 1e999}}`}, "a.json", "a.json:1: solver.tol must be a finite number"},
+		{files{"a.json": `[1]`}, "a.json", "holds sections"},
+		{files{"a.json": ""}, "a.json", "a.json:1: unexpected end"},
+		{nil, "solver.batch=abc", "whole number"},
 		{nil, "solver.tol=true", "finite number"},
 		{nil, "solver.tol=abc", "finite number"},
 		{nil, "solver.tol=.nan", "finite number"},
@@ -210,4 +214,12 @@ func TestRefusals(t *testing.T) {
 			t.Errorf("%s: got %v, want one line with %q", c.word, err, c.want)
 		}
 	}
+}
+
+func TestJSONKeepsSpellingsAndLines(t *testing.T) {
+	c, err := load(t, files{"a.json": "{\"data\": {\"target\": 1.10, \"ignore\": [1.0, \"b\"], \"intercept\": false},\n\"params.n\": 9007199254740993}"}, "a.json")
+	must(t, err)
+	same(t, slices.Concat(c.Data.Target, c.Data.Ignore, []string{c.Params["n"]}), []string{"1.10", "1.0", "b", "9007199254740993"})
+	same(t, c.Data.Intercept, false)
+	same(t, c.Origin("params.n").String(), "a.json:2")
 }

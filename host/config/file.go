@@ -1,23 +1,15 @@
 package config
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
-	koanfjson "github.com/knadh/koanf/parsers/json"
-	koanftoml "github.com/knadh/koanf/parsers/toml/v2"
-	"github.com/knadh/koanf/v2"
-	"github.com/pelletier/go-toml/v2"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -116,13 +108,9 @@ func parseFile(path string, from Origin) (Value, error) {
 	}
 	switch formatOf(path) {
 	case ".toml":
-		return parseWith(koanftoml.Parser(), path, text)
+		return parseTOML(path, text)
 	case ".json":
-		root, err := parseWith(koanfjson.Parser(), path, text)
-		if err == nil {
-			err = checkUniqueKeys(path, text)
-		}
-		return root, err
+		return parseJSON(path, text)
 	}
 	return parseYAML(Origin{File: path}, text)
 }
@@ -139,52 +127,4 @@ func readText(path string) ([]byte, error) {
 		return nil, fmt.Errorf("a config file may hold at most %d MiB", maxFileBytes>>20)
 	}
 	return text, err
-}
-
-func parseWith(parser koanf.Parser, path string, text []byte) (Value, error) {
-	origin := Origin{File: path}
-	tree, err := parser.Unmarshal(text)
-	if err == nil {
-		return fromParsed("", tree, origin), nil
-	}
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		origin.Line = 1 + bytes.Count(text[:max(syntax.Offset-1, 0)], []byte("\n"))
-	} else if decode, ok := errors.AsType[*toml.DecodeError](err); ok {
-		origin.Line, _ = decode.Position()
-	} else if _, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return Value{Shape: List, Origin: origin}, nil
-	}
-	return Value{}, origin.Errorf("%s", strings.TrimPrefix(err.Error(), "toml: "))
-}
-
-// fromParsed converts what a koanf parser returns.
-func fromParsed(key string, parsed any, origin Origin) Value {
-	v := Value{Shape: Scalar, Key: key, Origin: origin}
-	switch parsed := parsed.(type) {
-	case nil:
-		v.Shape = Null
-	case map[string]any:
-		v.Shape = Table
-		for _, name := range slices.Sorted(maps.Keys(parsed)) {
-			v.Items = append(v.Items, fromParsed(joinKey(key, name), parsed[name], origin))
-		}
-	case []any:
-		v.Shape = List
-		for _, child := range parsed {
-			v.Items = append(v.Items, fromParsed(key, child, origin))
-		}
-	case float64:
-		v.Text = formatNumber(parsed)
-	default:
-		v.Text = fmt.Sprint(parsed)
-	}
-	return v
-}
-
-// formatNumber spells a whole number without an exponent while a float64 holds it exactly.
-func formatNumber(x float64) string {
-	if -maxExact < x && x < maxExact && x == float64(int64(x)) {
-		return strconv.FormatInt(int64(x), 10)
-	}
-	return strconv.FormatFloat(x, 'g', -1, 64)
 }

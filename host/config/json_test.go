@@ -11,7 +11,8 @@ func TestJSONKeysAreUnique(t *testing.T) {
 		`{"compare": {"solvers": [{"a": 1}, {"a": 1, "a": 2}]}}`: "a.json:1: compare.solvers.a is set twice",
 		`{"a": {"b": "b"}, "b": [{"a": null}, {"a": []}, "b"]}`:  "<nil>",
 	} {
-		if got := fmt.Sprint(checkUniqueKeys("a.json", []byte(text))); got != want {
+		_, err := parseJSON("a.json", []byte(text))
+		if got := fmt.Sprint(err); got != want {
 			t.Errorf("%s: got %s, want %s", text, got, want)
 		}
 	}
