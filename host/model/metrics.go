@@ -2,7 +2,9 @@ package model
 
 import (
 	"math"
+	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/integrate"
 	"gonum.org/v1/gonum/stat"
 
@@ -80,9 +82,11 @@ func (p *Prediction) accuracy(classes []int32) float64 {
 
 func (p *Prediction) measureValues() Metrics {
 	y := p.Targets.Y
+	// Measured from one row, the mean of equal targets is exact, and their variance 0.
+	origin := y[max(0, slices.IndexFunc(p.RowWeights, func(w float64) bool { return w > 0 }))*p.Width:]
 	means := make([]float64, p.Width)
 	for c := range means {
-		means[c] = p.mean(p.Rows, func(i int) float64 { return y[i*p.Width+c] })
+		means[c] = origin[c] + p.mean(p.Rows, func(i int) float64 { return y[i*p.Width+c] - origin[c] })
 	}
 	square := func(x float64) float64 { return x * x }
 	residual := p.mean(len(y), func(i int) float64 { return square(y[i] - p.Values[i]) })
@@ -115,6 +119,9 @@ func (p *Prediction) auc() *float64 {
 		}
 	}
 	if share := p.mean(len(truth), func(i int) float64 { return float64(truth[i]) }); !(share > 0 && share < 1) {
+		return nil
+	}
+	if floats.HasNaN(scores) { // ROC would panic
 		return nil
 	}
 	stat.SortWeightedLabeled(scores, positive, weights)
