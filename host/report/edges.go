@@ -9,6 +9,10 @@ import (
 
 // Edges writes a graph as the file that params.graph reads: i j [weight], counting from 1.
 func Edges(out io.Writer, edges []linop.Edge) error {
+	if len(edges) == 0 { // an empty file is refused
+		_, err := fmt.Fprintln(out, "# no edges")
+		return err
+	}
 	for _, edge := range edges {
 		weight := ""
 		if edge.Weight != 1 {

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/admmhost/admmhost/sdk/linop"
 )
 
@@ -20,7 +22,12 @@ func Read(path string, nodes int, names func() []string) ([]linop.Edge, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !strings.Contains(text, "\n") {
+	switch {
+	case strings.TrimSpace(text) == "": // as a failed export leaves it
+		return nil, fmt.Errorf("%s is empty; for a graph without edges, write a line that starts with #", path)
+	case strings.Contains(text, "\x00"):
+		return nil, fmt.Errorf("%s is not text (UTF-8, or UTF-16 with a byte order mark), plain or in gzip", path)
+	case !strings.Contains(text, "\n"):
 		text = strings.ReplaceAll(text, "\r", "\n")
 	}
 	p := parser{path: path, nodes: nodes, names: sync.OnceValue(func() map[string]int { return positions(names()) })}
@@ -41,6 +48,7 @@ const ambiguous = -1
 func positions(names []string) map[string]int {
 	found := make(map[string]int, len(names))
 	for i, name := range names {
+		name = norm.NFC.String(name)
 		if _, seen := found[name]; seen {
 			i = ambiguous
 		}

@@ -68,10 +68,24 @@ func TestNumbersThatAreNames(t *testing.T) {
 	}
 }
 
+func TestNamesMatchInEitherUnicodeForm(t *testing.T) {
+	if got, err := read(t, "e\u0301a \u00e9b\n", "\u00e9a", "e\u0301b"); err != nil || got != "[{0 1 1}]" {
+		t.Error(got, err)
+	}
+}
+
+func TestACommentAloneIsAGraphWithoutEdges(t *testing.T) {
+	if got, err := read(t, "# no edges\n"); err != nil || got != "[]" {
+		t.Error(got, err)
+	}
+}
+
 func TestErrorsNameFileAndLine(t *testing.T) {
 	for text, want := range map[string]string{
 		"1 2\n0 1\n":                    "g:2: node 0 is out of range: nodes count from 1",
 		"# c\n1 6\n":                    "g:2: node 6 is out of range: the data have nodes 1 to 5",
+		" \n":                           "g is empty",
+		"\xfd7zXZ\x00\x00":              "g is not text",
 		"-1 2\n":                        "g:1: node -1 is out of range",
 		"1 2 -3\n":                      "g:1: the weight -3 is negative",
 		"1 2 NaN\n":                     "g:1: the weight \"NaN\" is not a finite number",

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+	"golang.org/x/text/unicode/norm"
 )
 
 // maxBytes limits an edge file after decompression. It is some 35 million edges.
@@ -39,7 +40,7 @@ func readText(path string) (string, error) {
 		return "", fmt.Errorf("%s: an edge file may hold at most %d MiB of text", path, maxBytes>>20)
 	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(encoding.Nop.NewDecoder()), raw)
-	return string(text), err
+	return norm.NFC.String(string(text)), err
 }
 
 // separatorOf picks the first of tab, semicolon, bar and comma that a line has outside quotes,
