@@ -28,7 +28,8 @@ func (c *CSV) Text(cells ...string) {
 	}
 }
 
-// Number adds cells that read back to the same bits. One that is not finite is left empty.
+// Number adds cells that read back to the same bits. One that is not finite is left empty,
+// unless it is alone in its row.
 func (c *CSV) Number(cells ...float64) {
 	for _, x := range cells {
 		c.row = append(c.row, formatExact(x))
@@ -37,6 +38,9 @@ func (c *CSV) Number(cells ...float64) {
 
 // EndRow writes the row. Close reports any error.
 func (c *CSV) EndRow() {
+	if len(c.row) == 1 && c.row[0] == "" {
+		c.row[0] = "NaN" // readers skip a blank line, which would shift every later row
+	}
 	_ = c.out.Write(c.row)
 	c.row = c.row[:0]
 }

@@ -96,3 +96,20 @@ func TestSummaryOfAFailureClaimsNoGap(t *testing.T) {
 		}
 	}
 }
+
+func TestCSVHasNoBlankLine(t *testing.T) {
+	var out strings.Builder
+	table := NewCSV(&out, "prediction")
+	table.Number(math.Inf(1))
+	table.EndRow()
+	if err := table.Close(); err != nil || out.String() != "prediction\nNaN\n" {
+		t.Errorf("wrote %q, %v", out.String(), err)
+	}
+}
+
+func TestAGraphWithoutEdgesIsNoEmptyFile(t *testing.T) {
+	var out strings.Builder
+	if err := Edges(&out, nil); err != nil || !strings.HasPrefix(out.String(), "#") {
+		t.Errorf("wrote %q, %v", out.String(), err)
+	}
+}
