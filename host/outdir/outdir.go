@@ -219,5 +219,8 @@ func WriteFile(path string, inputs []string, write func(io.Writer) error) error 
 	if err := writeFile(staged, write, info != nil); err != nil {
 		return fmt.Errorf("cannot write to %s: %w", path, cause(err))
 	}
+	if info != nil {
+		_ = os.Chmod(staged, info.Mode()) // some file systems have no modes
+	}
 	return os.Rename(staged, path)
 }

@@ -140,3 +140,17 @@ func TestAbandonedStageIsRemoved(t *testing.T) {
 		t.Errorf("left %v, want only %s", left, live)
 	}
 }
+
+func TestAReplacedFileKeepsItsPermissions(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "private.csv")
+	if err := os.WriteFile(path, nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	before, _ := os.Stat(path)
+	if err := WriteFile(path, nil, func(io.Writer) error { return nil }); err != nil {
+		t.Fatal(err)
+	}
+	if after, _ := os.Stat(path); after.Mode() != before.Mode() {
+		t.Errorf("%v became %v", before.Mode(), after.Mode())
+	}
+}
