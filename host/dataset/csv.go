@@ -78,6 +78,7 @@ func (r request) hints() sheet.Hints {
 	columns := r.chosen()
 	if r.Schema != nil {
 		names, columns = append(names, r.Schema.Names...), r.Schema.Others
+		hints.Features = r.Schema.Names
 	}
 	for _, c := range columns {
 		names = append(names, c.Name)

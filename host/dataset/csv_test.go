@@ -188,3 +188,25 @@ func TestChunksAndThreadsChangeNothing(t *testing.T) {
 		wantRefusal(t, err, fmt.Sprintf(":%d: column 2", 2+rows+rows/4))
 	}
 }
+
+func TestPredictionFileHasTheTrainingNames(t *testing.T) {
+	read := func(train, test string) (*Table, error) {
+		schema := mustLoad(t, piped(train), Options{Header: new(true)}).Schema
+		return Load(t.Context(), Source{Path: write(t, "test.csv", test), Schema: &schema}, Options{})
+	}
+	for name, c := range map[string]struct{ train, test string }{
+		"wavelengths": {"400.1,402.3,409.9,fat\n1,2,3,4\n", "409.9,400.1,402.3\n7,5,6\n"},
+		"capitals":    {"größe,τιμές,c,y\n1,2,3,4\n", "GRÖSSE,ΤΙΜΈΣ,C\n5,6,7\n"},
+	} {
+		table, err := read(c.train, c.test)
+		if err != nil {
+			t.Errorf("%s: %v", name, err)
+			continue
+		}
+		wantEqual(t, name, entries(t, table), []float64{5, 6, 7})
+	}
+	_, err := read("0,1,y\n1,2,3\n", "0,1\n5,3\n")
+	wantRefusal(t, err, "data.header")
+	_, err = read("0,1,2,y\n1,2,3,4\n", "2,0,1\n1,1,0\n")
+	wantRefusal(t, err, "data.header")
+}

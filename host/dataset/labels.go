@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/admmhost/admmhost/host/dataset/internal/number"
@@ -100,7 +101,7 @@ func texts(labels []label) []string {
 // fold drops what differs when one word is typed twice: letter case, the form of accents and of wide
 // letters, and a full stop at the end.
 func fold(text string) string {
-	return strings.TrimSuffix(strings.ToLower(norm.NFKC.String(text)), ".")
+	return strings.TrimSuffix(cases.Fold().String(norm.NFKC.String(text)), ".")
 }
 
 // mergeSpellings makes one label of words that fold alike, and returns such a pair if there is one.

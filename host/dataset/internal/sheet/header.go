@@ -146,9 +146,21 @@ func (s *sniffer) judgeNumbers(r record, below []record) (isHeader, sure bool) {
 		return true, true
 	case r.kinds[0] == empty && below[0].kind(0) != empty && start == 0 && step == 1:
 		return true, true // pandas: an index, and columns without names
+	case s.hints.Features != nil && s.countFeatureNames(r) == len(s.hints.Features):
+		// A few names, or ones that are also values further down, may be a row of data.
+		return true, len(s.hints.Features) > 2 && !slices.ContainsFunc(below, func(b record) bool { return s.countFeatureNames(b) > 0 })
 	}
 	counts := length >= 4 || length == 3 && start == 0 && step == 1
 	return false, !counts || next == length
+}
+
+// countFeatureNames counts the training file's names that are among a record's cells.
+func (s *sniffer) countFeatureNames(r record) int {
+	cells := make(map[string]bool, len(r.cells))
+	for _, cell := range r.cells {
+		cells[string(cell)] = true
+	}
+	return len(slices.DeleteFunc(slices.Clone(s.hints.Features), func(name string) bool { return !cells[name] }))
 }
 
 // progression describes a record's numbers if they rise evenly, as years or column numbers do.

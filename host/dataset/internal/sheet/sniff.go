@@ -16,6 +16,8 @@ type Hints struct {
 	Header          *bool
 	// Names are column names to expect, in lower case.
 	Names map[string]bool
+	// Features are the names in the training file's header, which may be numbers.
+	Features []string
 	// Labels says that the file holds only targets.
 	Labels bool
 	// Skipped says that the user has said where the table starts.
