@@ -3,7 +3,7 @@ package dataset
 import (
 	"runtime/debug"
 
-	"github.com/admmhost/admmhost/host/dataset/internal/array"
+	"github.com/admmhost/admmhost/internal/array"
 	"github.com/admmhost/admmhost/internal/kernel"
 )
 

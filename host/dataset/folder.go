@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/admmhost/admmhost/host/dataset/internal/array"
 	"github.com/admmhost/admmhost/host/dataset/internal/stream"
+	"github.com/admmhost/admmhost/internal/array"
 	"github.com/admmhost/admmhost/internal/fault"
 	"github.com/admmhost/admmhost/internal/kernel"
 )

@@ -77,6 +77,7 @@ func TestEveryFormatFromAFileAPipeAndCompressed(t *testing.T) {
 
 func TestLabelFiles(t *testing.T) {
 	for _, content := range []string{
+		fixture(t, "y_text.npz"), fixture(t, "unnamed.npz"),
 		fixture(t, "y_text.npy"), "cat\nélan\nélan\ncat\n", "label\n1\n2\n2\n1\n", "id,y\n9,1\n8,2\n7,2\n6,1\n",
 		"class 1\nclass 2\nclass 2\nclass 1\n", "\x00\x00\x08\x01\x00\x00\x00\x04\x01\x02\x02\x01",
 	} {
@@ -224,4 +225,45 @@ func TestPublicDataSets(t *testing.T) {
 			}
 		})
 	}
+}
+
+// npyFile makes a file of the given format version from a header's dictionary and the items.
+func npyFile(major byte, dictionary, items string) string {
+	length := string([]byte{byte(len(dictionary) + 1), 0, 0, 0}[:min(2*major, 4)])
+	return "\x93NUMPY" + string([]byte{major, 0}) + length + dictionary + "\n" + items
+}
+
+func TestNPYHeadersOfOtherWriters(t *testing.T) {
+	const usual = "{'descr': '<f8', 'fortran_order': False, 'shape': (4, 3), }"
+	_, items, _ := strings.Cut(fixture(t, "X_f8.npy"), "\n")
+	for name, content := range map[string]string{
+		"version 2":     npyFile(2, usual, items),
+		"version 3":     npyFile(3, usual, items),
+		"no last comma": npyFile(1, "{'descr': '<f8', 'fortran_order': False, 'shape': (4, 3)}", items),
+		"any order":     npyFile(1, `{"shape":(4,3,),"fortran_order":False,"descr":"<f8"}`, items),
+		"Python 2":      npyFile(1, "{'descr': '<f8', 'fortran_order': False, 'shape': (4L, 3L), }", items),
+	} {
+		t.Run(name, func(t *testing.T) {
+			wantData(t, mustLoad(t, Source{Path: write(t, "X.npy", content), Labels: "testdata/y.npy"}, Options{}), smallX, smallY)
+		})
+	}
+	for content, want := range map[string]string{
+		npyFile(4, usual, items):                                                           "header is damaged",
+		npyFile(1, "{'descr': '<f8', 'shape': (4, 3)}", items):                             "header is damaged",
+		npyFile(1, "{'descr': '<f8', 'fortran_order': False, 'shape': (4, x)}", items):     "header is damaged",
+		npyFile(1, "{'descr': '|O', 'fortran_order': False, 'shape': (4,)}", items):        "astype(float)",
+		npyFile(3, "{'descr': [('é', '<f8')], 'fortran_order': False, 'shape': (4,)}", ""): "items of type [('é', '<f8')]",
+	} {
+		_, err := Load(t.Context(), piped(content), Options{})
+		wantRefusal(t, err, want)
+	}
+}
+
+func TestZstdMayStartWithASkippableFrame(t *testing.T) {
+	const asPzstdWrites = "\x50\x2a\x4d\x18\x04\x00\x00\x00size"
+	wantData(t, mustLoad(t, piped(asPzstdWrites+zstdPacked([]byte("x,y\n1,2\n3,5\n"))), Options{}), []float64{1, 3}, []float64{2, 5})
+}
+
+func TestRepeatedEntriesOfASciPyMatrixAreSummed(t *testing.T) {
+	wantData(t, mustLoad(t, Source{Path: "testdata/csr_repeats.npz", Labels: "testdata/y.npy"}, Options{}), smallX, smallY)
 }

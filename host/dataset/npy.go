@@ -5,9 +5,9 @@ import (
 	"context"
 	"os"
 
-	"github.com/admmhost/admmhost/host/dataset/internal/array"
 	"github.com/admmhost/admmhost/host/dataset/internal/sheet"
 	"github.com/admmhost/admmhost/host/dataset/internal/stream"
+	"github.com/admmhost/admmhost/internal/array"
 	"github.com/admmhost/admmhost/internal/fault"
 	"github.com/admmhost/admmhost/internal/kernel"
 )
@@ -17,20 +17,25 @@ func (r request) openNPY(f *stream.File) (*reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	if a.IsText() && r.labelsOnly {
-		return &reader{format: formatNPY, each: noBlocks, complete: func(t *Table) (err error) {
-			t.Rows, _ = a.Dims()
-			t.cells.targets, err = readColumns(a)
-			t.Schema.Targets = numberedNames("y", len(t.cells.targets))
-			return err
-		}}, nil
-	}
-	in, err := r.openMatrix(formatNPY, arrayRows(a))
+	in, err := r.openDense(formatNPY, a)
 	if err != nil || f.Plain == nil || len(in.layout.others) > 0 {
 		return in, err
 	}
 	in.view, err = r.mapDense(a, f.Plain)
 	return in, err
+}
+
+// openDense reads an array of numbers or, as a file of labels, one of strings.
+func (r request) openDense(format string, a *array.Array) (*reader, error) {
+	if !a.IsText() || !r.labelsOnly {
+		return r.openMatrix(format, arrayRows(a))
+	}
+	return &reader{format: format, each: noBlocks, complete: func(t *Table) (err error) {
+		t.Rows, _ = a.Dims()
+		t.cells.targets, err = readColumns(a)
+		t.Schema.Targets = numberedNames("y", len(t.cells.targets))
+		return err
+	}}, nil
 }
 
 func noBlocks(context.Context, func(*block) error) error { return nil }
@@ -75,24 +80,9 @@ func mapItems[T array.Stored](a *array.Array, plain *os.File, held *resources) (
 	return items, err
 }
 
-// eachNumber reads the rest of an array. Nothing is allocated on the word of its header.
-func eachNumber(a *array.Array, count int, visit func(k int, v float64)) error {
-	var scratch [512]float64
-	for first := 0; first < count; first += len(scratch) {
-		part := scratch[:min(len(scratch), count-first)]
-		if err := a.Numbers(part); err != nil {
-			return err
-		}
-		for k, v := range part {
-			visit(first+k, v)
-		}
-	}
-	return nil
-}
-
 func readNumbers(a *array.Array) ([]float64, error) {
-	var values []float64
-	if err := eachNumber(a, a.Len(), func(_ int, v float64) { values = append(values, v) }); err != nil {
+	values, err := a.AllNumbers()
+	if err != nil {
 		return nil, err
 	}
 	return values, a.End()

@@ -9,12 +9,18 @@ import (
 
 	"github.com/klauspost/compress/zip"
 
-	"github.com/admmhost/admmhost/host/dataset/internal/array"
 	"github.com/admmhost/admmhost/host/dataset/internal/stream"
+	"github.com/admmhost/admmhost/internal/array"
 	"github.com/admmhost/admmhost/internal/fault"
 )
 
 const zipMagic = "PK\x03\x04"
+
+// The usual names of an npz file's arrays, the first choice first.
+var (
+	featureKeys = []string{"X", "data", "features", "A", "arr_0"}
+	targetKeys  = []string{"y", "target", "label", "labels", "b", "arr_1"}
+)
 
 // archive is an npz file.
 type archive struct {
@@ -30,9 +36,12 @@ func (r request) openNPZ(f *stream.File) (*reader, error) {
 		return nil, err
 	}
 	var matrix rowSource
-	if z.has("format") && z.has("data") && z.has("shape") {
+	switch {
+	case z.has("format") && z.has("data") && z.has("shape"):
 		matrix, err = z.sparseRows()
-	} else {
+	case z.labelsOnly:
+		return z.openLabels()
+	default:
 		matrix, err = z.denseRows()
 	}
 	if err != nil {
@@ -105,24 +114,35 @@ func (z *archive) array(key string) (*array.Array, error) {
 	return z.openArray(name, bufio.NewReaderSize(guarded, 64<<10), nil)
 }
 
-func (z *archive) denseRows() (rowSource, error) {
-	key := z.first("X", "data", "features", "A", "arr_0")
-	if z.labelsOnly {
-		key = z.first(targetNames[:]...)
-	}
+// claim opens the only array, or the first of some keys, and removes it from those on offer.
+func (z *archive) claim(keys ...string) (*array.Array, error) {
+	key := z.first(keys...)
 	if len(z.keys) == 1 {
 		key = z.keys[0]
 	}
 	if key == "" {
-		return rowSource{}, fault.Input("%s has the arrays %s; name the features X and the targets y", z.name, list(z.keys))
+		return nil, fault.Input("%s has the arrays %s; name the features X and the targets y", z.name, list(z.keys))
 	}
 	a, err := z.array(key)
+	k := slices.Index(z.keys, key)
+	z.keys, z.files = slices.Delete(z.keys, k, k+1), slices.Delete(z.files, k, k+1)
+	return a, err
+}
+
+func (z *archive) denseRows() (rowSource, error) {
+	a, err := z.claim(featureKeys...)
 	if err != nil {
 		return rowSource{}, err
 	}
-	k := slices.Index(z.keys, key)
-	z.keys, z.files = slices.Delete(z.keys, k, k+1), slices.Delete(z.files, k, k+1)
 	return arrayRows(a), nil
+}
+
+func (z *archive) openLabels() (*reader, error) {
+	a, err := z.claim(targetKeys...)
+	if err != nil {
+		return nil, err
+	}
+	return z.openDense(formatNPZ, a)
 }
 
 // takeArrays lists the arrays that hold targets, weights or tasks, and clears the options that name
@@ -135,7 +155,7 @@ func (z *archive) takeArrays() []Column {
 	take := func(role Role, option string, defaults ...string) bool {
 		if z.Schema != nil {
 			for _, c := range withRole(z.Schema.Others, role) {
-				defaults = slices.Insert(defaults, 0, c.Name)
+				defaults = append([]string{c.Name}, defaults...)
 			}
 		} else if option != "" {
 			defaults = []string{option}
@@ -146,7 +166,7 @@ func (z *archive) takeArrays() []Column {
 		}
 		return key != ""
 	}
-	if z.Labels == "" && take(RoleTarget, strings.Join(z.opts.Target, ","), "y", "target", "label", "labels", "b", "arr_1") {
+	if z.Labels == "" && take(RoleTarget, strings.Join(z.opts.Target, ","), targetKeys...) {
 		z.opts.Target, z.targetsBeside = nil, true
 	}
 	if take(RoleWeights, z.opts.Weights) {

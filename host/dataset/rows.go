@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/admmhost/admmhost/host/dataset/internal/array"
+	"github.com/admmhost/admmhost/internal/array"
 	"github.com/admmhost/admmhost/internal/fault"
 )
 

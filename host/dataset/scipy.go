@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"math"
 
-	"github.com/admmhost/admmhost/host/dataset/internal/array"
+	"github.com/admmhost/admmhost/internal/array"
 	"github.com/admmhost/admmhost/internal/csr"
 	"github.com/admmhost/admmhost/internal/fault"
 )
@@ -123,15 +123,23 @@ func (s *sparseArrays) entries(end, limit int, visit func(minor int32, v float64
 	return nil
 }
 
-func (s *sparseArrays) row(b *block, i int) error {
+// row sums the entries at one place, as SciPy does.
+func (s *sparseArrays) row(b *block, _ int) error {
+	start := len(b.index)
 	end, err := s.nextMajor(s.values.Len() + 1)
 	if err == nil {
 		err = s.entries(end, s.cols, b.add)
 	}
-	if err != nil {
+	if err != nil || isRising(b.index[start:]) {
 		return err
 	}
-	return b.orderRow(s.name, i)
+	summed := csr.Assemble(1, s.cols, len(b.index)-start, func(row *csr.Row, _ int) {
+		for k := start; k < len(b.index); k++ {
+			row.Add(int(b.index[k]), b.value[k])
+		}
+	})
+	b.index, b.value = append(b.index[:start], summed.Index...), append(b.value[:start], summed.Value...)
+	return nil
 }
 
 func (s *sparseArrays) end() error { return cmp.Or(s.major.End(), s.minor.End(), s.values.End()) }

@@ -10,7 +10,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/admmhost/admmhost/host/dataset/internal/array"
+	"github.com/admmhost/admmhost/internal/array"
 	"github.com/admmhost/admmhost/internal/kernel"
 )
 

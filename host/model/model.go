@@ -105,13 +105,11 @@ func linkOf(p *problem.Problem) Link {
 }
 
 // Matrix gives Weights as a matrix that shares their memory.
-func (m *Model) Matrix() *mat.Dense { return m.matrix(m.Weights) }
-
-func (m *Model) matrix(values []float64) *mat.Dense {
-	if len(values) == 0 {
+func (m *Model) Matrix() *mat.Dense {
+	if len(m.Weights) == 0 {
 		return &mat.Dense{} // NewDense would panic
 	}
-	return mat.NewDense(len(values)/m.Outputs, m.Outputs, values)
+	return mat.NewDense(len(m.Weights)/m.Outputs, m.Outputs, m.Weights)
 }
 
 // RowNames names the rows of Weights: by feature, or by number from 1.

@@ -152,3 +152,28 @@ func TestDamagedAndNewerModelsAreRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestSavedArraysAreAligned(t *testing.T) {
+	dir := t.TempDir()
+	m := &Model{Outputs: 10, Weights: make([]float64, 1230)}
+	if err := m.Save(dir); err != nil {
+		t.Fatal(err)
+	}
+	for _, name := range []string{weightsFile, x1File} {
+		if start := slices.Index(must(os.ReadFile(filepath.Join(dir, name))), '\n') + 1; start%64 != 0 {
+			t.Errorf("the items of %s start at byte %d", name, start)
+		}
+	}
+}
+
+func TestUndefinedMetricsAreLeftOut(t *testing.T) {
+	p := predict(loss.Squared(), dataset.Memory{X: column(9, 1, 2, 3), Y: []float64{5, 0.1, 0.1, 0.1}, Weights: []float64{0, 1, 1, 1}}, 1)
+	if p.Metrics.R2 != nil {
+		t.Errorf("targets that are all 0.1 have the R² %v", *p.Metrics.R2)
+	}
+	p = predict(loss.Logistic(), dataset.Memory{X: column(3, 2, 1), Y: []float64{1, -1, 1}}, 1)
+	p.Margins[1] = math.NaN() // as when two terms overflow
+	if p.Complete(); p.Metrics.AUC != nil {
+		t.Errorf("a margin of NaN gave the AUC %v", *p.Metrics.AUC)
+	}
+}

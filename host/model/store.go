@@ -10,11 +10,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
-
-	"codeberg.org/sbinet/npyio/npy"
 
 	"github.com/admmhost/admmhost/host/outdir"
+	"github.com/admmhost/admmhost/internal/array"
 	"github.com/admmhost/admmhost/internal/fault"
 )
 
@@ -58,8 +56,8 @@ type format struct {
 
 // Files gives the model's files, to be written beside others. The one that Load reads first is last.
 func (m *Model) Files() []outdir.File {
-	array := func(name string, values []float64) outdir.File {
-		return outdir.File{Name: name, Write: func(w io.Writer) error { return npy.Write(w, m.matrix(values)) }}
+	matrix := func(name string, values []float64) outdir.File {
+		return outdir.File{Name: name, Write: func(w io.Writer) error { return array.WriteMatrix(w, values, m.Outputs) }}
 	}
 	header := outdir.File{Name: headerFile, Write: func(w io.Writer) error {
 		encoder := json.NewEncoder(w)
@@ -70,7 +68,7 @@ func (m *Model) Files() []outdir.File {
 			*Model
 		}{format{formatName, formatVersion}, m})
 	}}
-	return []outdir.File{array(weightsFile, m.Weights), array(x1File, m.X1), array(dualFile, m.Dual), header}
+	return []outdir.File{matrix(weightsFile, m.Weights), matrix(x1File, m.X1), matrix(dualFile, m.Dual), header}
 }
 
 // Save writes the model into a folder, in place of any earlier result there.
@@ -93,13 +91,13 @@ func Load(path string) (*Model, error) {
 	if err != nil {
 		return nil, fault.Input("%s: %w", filepath.Join(path, headerFile), err)
 	}
-	for _, array := range []struct {
+	for _, part := range []struct {
 		name   string
 		values *[]float64
 	}{{weightsFile, &m.Weights}, {x1File, &m.X1}, {dualFile, &m.Dual}} {
-		file := filepath.Join(path, array.name)
-		*array.values, err = readArray(file, m.Outputs)
-		if err != nil && (array.name == weightsFile || !errors.Is(err, os.ErrNotExist)) {
+		file := filepath.Join(path, part.name)
+		*part.values, err = readArray(file, m.Outputs)
+		if err != nil && (part.name == weightsFile || !errors.Is(err, os.ErrNotExist)) {
 			return nil, fault.Input("%s is damaged: %w", file, err)
 		}
 	}
@@ -143,39 +141,16 @@ func readArray(path string, cols int) ([]float64, error) {
 		return nil, err
 	}
 	defer file.Close()
-	info, err := file.Stat()
-	if err != nil {
+	a, err := array.OpenNPY("its array", bufio.NewReader(file))
+	if err != nil || a.Len() == 0 {
 		return nil, err
 	}
-	reader, err := readHeader(bufio.NewReader(file))
-	if err != nil {
-		return nil, err
-	}
-	descr := reader.Header.Descr
-	if slices.Contains(descr.Shape, 0) {
-		return nil, nil
-	}
-	if strings.Trim(descr.Type, "'") != "<f8" || descr.Fortran || len(descr.Shape) != 2 || descr.Shape[1] != cols {
+	if !array.Holds[float64](a) || len(a.Shape) != 2 || a.Shape[1] != cols {
 		return nil, fmt.Errorf("it must hold float64 in C order, with %d columns", cols)
 	}
-	if rows := descr.Shape[0]; rows < 0 || int64(rows) > info.Size()/8/int64(cols) {
-		return nil, io.ErrUnexpectedEOF
-	}
-	var values []float64
-	if err := reader.Read(&values); err != nil {
-		return nil, err
-	}
+	values, err := a.AllNumbers()
 	if slices.ContainsFunc(values, func(x float64) bool { return math.IsNaN(x) || math.IsInf(x, 0) }) {
 		return nil, errors.New("it holds a number that is not finite")
 	}
-	return values, nil
-}
-
-func readHeader(file io.Reader) (reader *npy.Reader, err error) {
-	defer func() {
-		if recover() != nil { // npyio slices a damaged header out of range
-			err = npy.ErrInvalidNumPyFormat
-		}
-	}()
-	return npy.NewReader(file)
+	return values, err
 }

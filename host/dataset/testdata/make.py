@@ -23,3 +23,6 @@ text = b"a,b,c,y\n1,0,2,1\n0,0,-3,2\n4,5,0,2\n0,6,0,1\n"
 for name, packed in {"table.csv.bz2": bz2.compress(text), "table.csv.xz": lzma.compress(text)}.items():
     with open(name, "wb") as file:
         file.write(packed)
+repeats = [2, 0.25, 0.75, -3, 4, 5, 7, 6, -7], [2, 0, 0, 2, 0, 1, 0, 1, 0], [0, 3, 4, 6, 9]
+sp.save_npz("csr_repeats.npz", sp.csr_matrix(repeats, shape=X.shape))
+np.savez("y_text.npz", labels=["cat", "élan", "élan", "cat"], names=["a", "b", "c"])

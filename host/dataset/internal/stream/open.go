@@ -97,7 +97,7 @@ func (f *File) decompress(raw io.Reader) error {
 		content = bzip2.NewReader(f.Reader)
 	case f.hasPrefix("\xfd7zXZ\x00"):
 		content, err = xz.NewReader(f.Reader)
-	case f.hasPrefix("\x28\xb5\x2f\xfd"):
+	case f.hasPrefix("\x28\xb5\x2f\xfd"), f.hasPrefix("\x50\x2a\x4d\x18"): // pzstd starts with a skippable frame
 		var decoder *zstd.Decoder
 		if decoder, err = zstd.NewReader(f.Reader, zstd.WithDecoderConcurrency(1)); err == nil {
 			content, f.closers = decoder, append(f.closers, decoder.IOReadCloser())

@@ -3,14 +3,36 @@ package array
 import (
 	"cmp"
 	"fmt"
+	"io"
 	"os"
 	"strconv"
 )
 
-// headerSize leaves room for any shape, which is known only once the items are written.
+// headerSize leaves room for any shape, which is known only once the items are written. The format
+// asks for a multiple of 64.
 const headerSize = 128
 
-// Writer writes an npy file a piece at a time, which npyio cannot. After an error it does nothing.
+// header starts a file of so many items: a matrix with cols columns, or for 0 a vector.
+func header[T Stored](items, cols int) []byte {
+	shape := strconv.Itoa(items) + ","
+	if cols > 0 {
+		shape = fmt.Sprintf("%d, %d", items/cols, cols)
+	}
+	kind, size := typeOf[T]()
+	description := fmt.Sprintf("{'descr': '<%c%d', 'fortran_order': False, 'shape': (%s), }", kind, size, shape)
+	return fmt.Appendf(nil, "%s\x01\x00%c\x00%-*s\n", NPYMagic, headerSize-10, headerSize-11, description)
+}
+
+// WriteMatrix writes row-major items as an npy file.
+func WriteMatrix[T Stored](out io.Writer, items []T, cols int) error {
+	_, err := out.Write(header[T](len(items), cols))
+	if err == nil {
+		_, err = out.Write(Bytes(items))
+	}
+	return err
+}
+
+// Writer writes an npy file a piece at a time. After an error it does nothing.
 type Writer[T Stored] struct {
 	file  *os.File
 	items int
@@ -57,13 +79,7 @@ func (w *Writer[T]) Close(cols int) error {
 	if w.file == nil {
 		return w.err
 	}
-	shape := strconv.Itoa(w.items) + ","
-	if cols > 0 {
-		shape = fmt.Sprintf("%d, %d", w.items/cols, cols)
-	}
-	kind, size := typeOf[T]()
-	description := fmt.Sprintf("{'descr': '<%c%d', 'fortran_order': False, 'shape': (%s), }", kind, size, shape)
-	_, err := w.file.WriteAt(fmt.Appendf(nil, "%s\x01\x00%c\x00%-*s\n", NPYMagic, headerSize-10, headerSize-11, description), 0)
+	_, err := w.file.WriteAt(header[T](w.items, cols), 0)
 	return cmp.Or(w.err, err, w.file.Sync(), w.file.Close())
 }
 

@@ -179,6 +179,20 @@ func (a *Array) Numbers(dst []float64) error {
 	return err
 }
 
+// AllNumbers reads every item, a few at a time, so that nothing is allocated on the header's word.
+func (a *Array) AllNumbers() ([]float64, error) {
+	var values []float64
+	var scratch [512]float64
+	for len(values) < a.Len() {
+		part := scratch[:min(len(scratch), a.Len()-len(values))]
+		if err := a.Numbers(part); err != nil {
+			return nil, err
+		}
+		values = append(values, part...)
+	}
+	return values, nil
+}
+
 // Text reads the next item of an array of strings.
 func (a *Array) Text() (string, error) {
 	raw, err := a.next(1)
