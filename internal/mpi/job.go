@@ -5,10 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os"
-	"regexp"
-	"runtime"
-	"strconv"
 
 	"github.com/admmhost/admmhost/internal/fault"
 )
@@ -36,52 +32,6 @@ type Job struct {
 	watched    func() error
 	sums       int
 	summed     int
-}
-
-// Launched gives the place that a launcher has given this process, or rank 0 of 1.
-func Launched() (rank, size int) {
-	for _, names := range [...]struct{ rank, size string }{
-		{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"}, {"PMI_RANK", "PMI_SIZE"}, {"PMIX_RANK", "SLURM_STEP_NUM_TASKS"},
-	} {
-		rank, errRank := strconv.Atoi(os.Getenv(names.rank))
-		if size, err := strconv.Atoi(os.Getenv(names.size)); err == nil && errRank == nil {
-			return rank, size
-		}
-	}
-	return 0, 1
-}
-
-// Join gives the job, or nil unless several ranks were launched. Ranks that are bound to the same
-// cores divide them. Close it.
-func Join() (*Job, error) {
-	_, launched := Launched()
-	if launched == 1 {
-		return nil, nil
-	}
-	j, err := start(launched)
-	if err != nil {
-		return nil, err
-	}
-	mine, sharing := whereabouts(), 0
-	for _, other := range Exchange(j, mine) {
-		if other.Host == mine.Host {
-			j.neighbours++
-		}
-		if other == mine {
-			sharing++
-		}
-	}
-	// The same threads on every rank give the same bits in what they all compute.
-	runtime.GOMAXPROCS(j.Least(max(1, min(runtime.GOMAXPROCS(0), runtime.NumCPU()/sharing))))
-	return j, nil
-}
-
-type place struct{ Host, Cores string }
-
-func whereabouts() place {
-	host, _ := os.Hostname()
-	status, _ := os.ReadFile("/proc/self/status") // other systems do not bind ranks
-	return place{host, string(regexp.MustCompile(`Cpus_allowed:.*`).Find(status))}
 }
 
 // Close waits for every rank, since a launcher kills the others when one exits with an error.

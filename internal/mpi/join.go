@@ -1,0 +1,80 @@
+package mpi
+
+import (
+	"errors"
+	"os"
+	"regexp"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Launched gives the place that a launcher has given this process, or rank 0 of 1.
+func Launched() (rank, size int) {
+	for _, names := range [...]struct{ rank, size string }{
+		{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"}, {"PMI_RANK", "PMI_SIZE"}, {"PMIX_RANK", "SLURM_STEP_NUM_TASKS"},
+	} {
+		rank, errRank := strconv.Atoi(os.Getenv(names.rank))
+		if size, err := strconv.Atoi(os.Getenv(names.size)); err == nil && errRank == nil {
+			return rank, size
+		}
+	}
+	return 0, 1
+}
+
+// Join gives the job, or nil unless several ranks were launched. Every rank takes the leader's
+// ADMMHOST_ variables, and ranks that are bound to the same cores divide them. Close it.
+func Join() (*Job, error) {
+	_, launched := Launched()
+	if launched == 1 {
+		return nil, nil
+	}
+	j, err := start(launched)
+	if err != nil {
+		return nil, err
+	}
+	j.divideCores()
+	if err := j.Agree(j.adoptSettings()); err != nil {
+		j.Close()
+		return nil, err
+	}
+	return j, nil
+}
+
+// adoptSettings is needed because Open MPI passes the user's variables only to the ranks on
+// mpirun's own machine. The others would solve another problem, with no sign of it in their sums.
+func (j *Job) adoptSettings() (err error) {
+	own := slices.DeleteFunc(os.Environ(), func(variable string) bool { return !strings.HasPrefix(variable, "ADMMHOST_") })
+	for _, variable := range own {
+		name, _, _ := strings.Cut(variable, "=")
+		err = errors.Join(err, os.Unsetenv(name))
+	}
+	for _, variable := range Broadcast(j, own) {
+		name, value, _ := strings.Cut(variable, "=")
+		err = errors.Join(err, os.Setenv(name, value))
+	}
+	return err
+}
+
+func (j *Job) divideCores() {
+	mine, sharing := whereabouts(), 0
+	for _, other := range Exchange(j, mine) {
+		if other.Host == mine.Host {
+			j.neighbours++
+		}
+		if other == mine {
+			sharing++
+		}
+	}
+	// The same threads on every rank give the same bits in what they all compute.
+	runtime.GOMAXPROCS(j.Least(max(1, min(runtime.GOMAXPROCS(0), runtime.NumCPU()/sharing))))
+}
+
+type place struct{ Host, Cores string }
+
+func whereabouts() place {
+	host, _ := os.Hostname()
+	status, _ := os.ReadFile("/proc/self/status") // other systems do not bind ranks
+	return place{host, string(regexp.MustCompile(`Cpus_allowed:.*`).Find(status))}
+}
