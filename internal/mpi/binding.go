@@ -3,15 +3,17 @@
 package mpi
 
 /*
-#cgo pkg-config: mpi-c
+// With the tag mpicc, CC is an MPI's compiler wrapper, which has the flags itself.
+#cgo !mpicc pkg-config: ompi-c
 #include <mpi.h>
 
 // MPI's constants are macros, which cgo cannot read.
-static void start(int *rank, int *size) {
+static int start(int *rank, int *size) {
 	int level;
 	MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &level);
 	MPI_Comm_rank(MPI_COMM_WORLD, rank);
 	MPI_Comm_size(MPI_COMM_WORLD, size);
+	return level >= MPI_THREAD_FUNNELED;
 }
 static void sum(void *v, int n) { MPI_Allreduce(MPI_IN_PLACE, v, n, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD); }
 static void largest(void *v, int n) { MPI_Allreduce(MPI_IN_PLACE, v, n, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD); }
@@ -44,8 +46,13 @@ func start(launched int) (*Job, error) {
 			t.done <- struct{}{}
 		}
 	}()
-	var rank, size C.int
-	if t.do(func() { C.start(&rank, &size) }); int(size) != launched {
+	var rank, size, allowsThreads C.int
+	t.do(func() { allowsThreads = C.start(&rank, &size) })
+	if allowsThreads == 0 {
+		t.finalize()
+		return nil, fault.Input("this MPI library does not allow a program with threads; build admmhost with one that has MPI_THREAD_FUNNELED")
+	}
+	if int(size) != launched {
 		t.finalize()
 		return nil, fault.Input("%d ranks were started, but MPI sees %d; use the launcher of the MPI that admmhost was built with", launched, size)
 	}
