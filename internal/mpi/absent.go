@@ -2,8 +2,14 @@
 
 package mpi
 
-import "github.com/admmhost/admmhost/internal/fault"
+import (
+	"os"
+
+	"github.com/admmhost/admmhost/internal/fault"
+)
 
 func start(launched int) (*Job, error) {
 	return nil, fault.Input("%d ranks were started, but this admmhost was built without MPI, so each would do all the work; build it with -tags mpi", launched)
 }
+
+func exit(code int) { os.Exit(code) }

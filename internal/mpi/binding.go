@@ -6,6 +6,7 @@ package mpi
 // With the tag mpicc, CC is an MPI's compiler wrapper, which has the flags itself.
 #cgo !mpicc pkg-config: ompi-c
 #include <mpi.h>
+#include <stdlib.h>
 
 // MPI's constants are macros, which cgo cannot read.
 static int start(int *rank, int *size) {
@@ -88,3 +89,5 @@ func (t thread) receive(from int, data []byte) {
 }
 
 func (t thread) finalize() { t.do(func() { C.MPI_Finalize() }) }
+
+func exit(code int) { C.exit(C.int(code)) }

@@ -13,6 +13,22 @@ import (
 	"time"
 )
 
+var isRank = flag.Bool("rank", false, "this process is one of those that a test has launched")
+
+func TestMain(m *testing.M) {
+	if code := m.Run(); *isRank {
+		Exit(code)
+	}
+}
+
+func join(t *testing.T) *Job {
+	job, err := Join()
+	if job == nil {
+		t.Fatal("there is no job: ", err)
+	}
+	return job
+}
+
 // launch runs the calling test again under mpirun, on one rank for each list of variables.
 func launch(t *testing.T, variables ...string) {
 	var args []string
@@ -31,17 +47,23 @@ func launch(t *testing.T, variables ...string) {
 	}
 }
 
-var isRank = flag.Bool("rank", false, "this process is one of those that a test has launched")
+func TestARankOutlivesAnotherThatHasExited(t *testing.T) {
+	if !*isRank {
+		launch(t, "", "")
+		return
+	}
+	job := join(t)
+	if job.Close(); job.Leads() {
+		time.Sleep(300 * time.Millisecond) // in which MPICH's launcher would kill it for the other's exit
+	}
+}
 
 func TestEveryRankTakesTheLeadersSettings(t *testing.T) {
 	if !*isRank {
 		launch(t, "ADMMHOST_PARAMS__MU=a=b OTHER=0", "ADMMHOST_PARAMS__L2=1 OTHER=1")
 		return
 	}
-	job, err := Join()
-	if job == nil {
-		t.Fatal("there is no job: ", err)
-	}
+	job := join(t)
 	defer job.Close()
 	got := Exchange(job, os.Getenv("ADMMHOST_PARAMS__MU")+","+os.Getenv("ADMMHOST_PARAMS__L2")+","+os.Getenv("OTHER"))
 	if want := []string{"a=b,,0", "a=b,,1"}; !slices.Equal(got, want) {

@@ -42,6 +42,11 @@ func Join() (*Job, error) {
 	return j, nil
 }
 
+// Exit ends a process that may have joined a job. Unlike os.Exit, it runs C's exit handlers. MPICH
+// takes leave of its launcher in one; without that, the launcher kills the other ranks and loses
+// the exit code.
+func Exit(code int) { exit(code) }
+
 // adoptSettings is needed because Open MPI passes the user's variables only to the ranks on
 // mpirun's own machine. The others would solve another problem, with no sign of it in their sums.
 func (j *Job) adoptSettings() (err error) {
