@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"testing"
 	"time"
@@ -67,5 +68,32 @@ func BenchmarkMailbox(b *testing.B) {
 		if _, err := exchange(box, message); err != nil {
 			b.Fatal(err)
 		}
+	}
+}
+
+func TestSpinningStandsBackUntilItPays(t *testing.T) {
+	if runtime.NumCPU() == 1 {
+		t.Skip("nothing spins on one core")
+	}
+	m := &mailbox{own: &slot{}}
+	for _, pause := range []int{1, 3, 7, 15, 31, 63, 127, 255, 255} {
+		if m.own.state = slotEmpty; m.spin() {
+			t.Fatal("a spin found a message in an empty slot")
+		}
+		m.own.state = slotFull
+		for wait := range pause {
+			if m.spin() {
+				t.Fatalf("wait %d of a pause of %d spun", wait, pause)
+			}
+		}
+	}
+	// A thread that loses its core may miss the whole of a spin, and then pauses again.
+	for waits := 0; !m.spin(); waits++ {
+		if waits > 4*maxPause {
+			t.Fatal("spinning never came back")
+		}
+	}
+	if m.pause != 0 {
+		t.Errorf("after a spin that paid, the pause is %d", m.pause)
 	}
 }
