@@ -11,5 +11,5 @@ func ownGroup() *syscall.SysProcAttr {
 
 func hostGroup() int { return 0 }
 
-// killGroup ends the child alone: Windows cannot kill a group.
+// killGroup need only end the child, whose job object takes along what it started.
 func killGroup(leader *os.Process) { _ = leader.Kill() }

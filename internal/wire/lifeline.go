@@ -25,6 +25,7 @@ func init() {
 		return
 	}
 	_ = os.Unsetenv(LifelineVariable)
+	tieDescendants()
 	lifeline := os.Stdin
 	if nothing, err := os.Open(os.DevNull); err == nil {
 		os.Stdin = nothing
