@@ -65,14 +65,17 @@ func newChild(cmd *exec.Cmd, options Options) *child {
 	return c
 }
 
-// socketParent avoids a temporary folder that is missing, or too long for a socket's address.
+// socketParent avoids a temporary folder that is missing, is relative to a working folder that the
+// child may leave, or does not fit in a socket's address or in a field of go-plugin's handshake.
 func socketParent() string {
 	const longest = 60 // of 104 bytes on macOS; the folder and the socket add 39
 	dir := os.TempDir()
-	if _, err := os.Stat(dir); runtime.GOOS != "windows" && (err != nil || len(dir) > longest) {
-		return "/tmp"
+	info, err := os.Stat(dir)
+	fits := filepath.IsAbs(dir) && len(dir) <= longest && !strings.ContainsAny(dir, "|\n")
+	if runtime.GOOS == "windows" || err == nil && info.IsDir() && fits {
+		return dir
 	}
-	return dir
+	return "/tmp"
 }
 
 // connect starts the child and greets it. The child is killed if ctx ends first.

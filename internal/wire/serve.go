@@ -50,6 +50,7 @@ func Serve(objective Objective) {
 	}
 	lines := make(chan Line, 1)
 	source := &remoteSource{lines: lines, columns: map[int][]string{}, values: map[int]*Values{}}
+	listening := false
 	plugin.Serve(&plugin.ServeConfig{
 		HandshakeConfig: Handshake,
 		Plugins: plugin.PluginSet{service: &child{
@@ -58,9 +59,13 @@ func Serve(objective Objective) {
 		}},
 		Logger: hclog.New(&hclog.LoggerOptions{Level: hclog.Error}),
 		GRPCServer: func(options []grpc.ServerOption) *grpc.Server {
+			listening = true
 			return grpc.NewServer(append(options, grpc.MaxRecvMsgSize(math.MaxInt32))...)
 		},
 	})
+	if !listening { // go-plugin has logged why, and returned as if the host were done
+		os.Exit(1)
+	}
 }
 
 // child is the go-plugin plugin.
