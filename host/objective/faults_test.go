@@ -208,3 +208,30 @@ func TestPrintsAreShownEvenBeforeTheHandshake(t *testing.T) {
 		}
 	}
 }
+
+var alarming = serveProx("alarming", func(_, v []float64) {
+	log.New(os.Stderr, "", 0).Print("runtime: 3 ms")
+	debug.PrintStack()
+	log.Print("still well")
+	switch v[0] {
+	case 1:
+		os.Exit(7)
+	case 2:
+		go func() { panic("boom") }()
+		time.Sleep(time.Hour)
+	}
+})
+
+func TestPrintsThatLookLikeACrashAreNotLost(t *testing.T) {
+	for ending, pattern := range []string{"", "exited with status 7$", ": panic: boom$"} {
+		var output sharedBuffer
+		o := launch(t, objective.Options{Script: alarming, Output: &output})
+		if callProx(define(t, o, smallInput()), float64(ending)); pattern != "" {
+			wantError(t, o.Err(), pattern)
+		}
+		o.Close()
+		if text := output.String(); !strings.HasPrefix(text, "runtime: 3 ms\ngoroutine ") || !strings.HasSuffix(text, "still well\n") {
+			t.Errorf("the output is %q", text)
+		}
+	}
+}

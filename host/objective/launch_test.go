@@ -7,9 +7,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/hashicorp/go-plugin"
 
 	"github.com/admmhost/admmhost/host/objective"
 	"github.com/admmhost/admmhost/internal/fault"
@@ -30,6 +33,10 @@ var (
 		time.Sleep(time.Hour)
 		return nil
 	})
+	noSocket = program("no socket", func() error {
+		return errors.Join(os.Remove(os.Getenv(plugin.EnvUnixSocketDir)), programs[doubling]())
+	})
+	movingAway = program("moving away", func() error { return errors.Join(os.Chdir("/"), programs[doubling]()) })
 	neverReady = program("never ready", func() error {
 		fmt.Println("waiting")
 		time.Sleep(time.Hour)
@@ -61,6 +68,16 @@ func TestStartFailuresAreExplained(t *testing.T) {
 		if wantError(t, err, test.pattern); fault.IsInput(err) != test.input {
 			t.Errorf("%v: marked as bad input is %v", err, !test.input)
 		}
+	}
+}
+
+func TestFailureToListenIsNotBlamedOnMain(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("there is no socket")
+	}
+	_, err := launch(t, objective.Options{Script: noSocket}).Describe()
+	if wantError(t, err, "exited with status 1 before it served.*no such file"); fault.IsInput(err) {
+		t.Error("it is marked as bad input")
 	}
 }
 
@@ -108,7 +125,7 @@ var showingEnvironment = serve("showing environment", func(sdk.Input) (sdk.Probl
 func TestChildKeepsTheEnvironmentButForLaunchers(t *testing.T) {
 	for _, name := range []string{
 		"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "HYDRA_HOST_FILE",
-		"PLUGIN_PROTOCOL_VERSIONS", "PLUGIN_UNIX_SOCKET_DIR", "PLUGIN_CLIENT_CERT", "ADMMHOSTPLUGIN",
+		"PLUGIN_PROTOCOL_VERSIONS", "PLUGIN_UNIX_SOCKET_DIR", "PLUGIN_CLIENT_CERT", "ADMMHOSTPLUGIN", "YAEGI_NO_RUN",
 	} {
 		t.Setenv(name, "from-the-host")
 	}
@@ -120,14 +137,27 @@ func TestChildKeepsTheEnvironmentButForLaunchers(t *testing.T) {
 }
 
 func TestAwkwardTemporaryFolders(t *testing.T) {
-	long := filepath.Join(t.TempDir(), strings.Repeat("long", 40))
-	if err := os.Mkdir(long, 0o700); err != nil {
+	if runtime.GOOS == "windows" {
+		t.Skip("there is no socket")
+	}
+	parent, err := os.MkdirTemp("", "") // t.TempDir may itself be too long
+	if err != nil {
 		t.Fatal(err)
 	}
-	for _, dir := range []string{long, "/absent"} {
+	defer os.RemoveAll(parent)
+	t.Chdir(parent)
+	long := strings.Repeat("long", 40)
+	if err := errors.Join(os.Mkdir(long, 0o700), os.Mkdir("a|b", 0o700), os.Mkdir("a\nb", 0o700), os.WriteFile("file", nil, 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	dirs := []string{"."}
+	for _, name := range []string{long, "absent", "file", "a|b", "a\nb"} {
+		dirs = append(dirs, filepath.Join(parent, name))
+	}
+	for _, dir := range dirs {
 		t.Setenv("TMPDIR", dir)
-		if _, err := launch(t, objective.Options{Plugin: "lasso"}).Describe(); err != nil {
-			t.Error(err)
+		if _, err := launch(t, objective.Options{Script: movingAway, Timeout: 5 * time.Second}).Describe(); err != nil {
+			t.Errorf("in %q: %v", dir, err)
 		}
 	}
 }

@@ -49,11 +49,26 @@ func (o *output) stdoutLine(line []byte) {
 func (o *output) stderrLine(line []byte) {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
+	if bytes.HasPrefix(line, []byte("panic: ")) { // nothing before this line is part of its report
+		o.showHeld()
+	}
 	if o.crash == nil && !startsCrash(string(line)) {
 		o.show(line)
 	} else if len(o.crash) < maxOutput {
 		o.crash = append(o.crash, line...)
 	}
+}
+
+// dismissCrash shows what only looked like a crash report.
+func (o *output) dismissCrash() {
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	o.showHeld()
+}
+
+func (o *output) showHeld() {
+	o.show(o.crash)
+	o.crash = nil
 }
 
 func startsCrash(line string) bool {

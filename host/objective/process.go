@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/admmhost/admmhost/internal/wire"
@@ -58,10 +59,19 @@ func (p *process) Start(context.Context) error {
 		p.kill()
 		stdout.flush()
 		stderr.flush()
+		if !endsLikeACrash(p.cmd.ProcessState) {
+			p.output.dismissCrash()
+		}
 		p.link.Stop()
 		close(p.ended)
 	}()
 	return nil
+}
+
+// endsLikeACrash knows the Go runtime's two endings: status 2, or an abort under GOTRACEBACK=crash.
+func endsLikeACrash(state *os.ProcessState) bool {
+	status, _ := state.Sys().(syscall.WaitStatus)
+	return state.ExitCode() == 2 || status.Signaled() && status.Signal() == syscall.SIGABRT
 }
 
 func (p *process) kill() {
@@ -134,10 +144,11 @@ func (p *process) HostToPlugin(string, string) (string, string, error) {
 }
 
 // childEnvironment leaves out what an MPI launcher set: with it, a child would take itself for a
-// rank of the job. It also leaves out go-plugin's own settings, in case the host is a plugin too.
+// rank of the job. It also leaves out go-plugin's own settings, in case the host is a plugin too,
+// and yaegi's, which make it write graphs or run nothing.
 func childEnvironment() []string {
 	return slices.DeleteFunc(os.Environ(), func(variable string) bool {
-		return hasAnyPrefix(variable, "OMPI_", "PMI_", "PMIX_", "HYDRA_",
+		return hasAnyPrefix(variable, "OMPI_", "PMI_", "PMIX_", "HYDRA_", "YAEGI_",
 			"PLUGIN_CLIENT_CERT=", "PLUGIN_MULTIPLEX_GRPC=", "PLUGIN_UNIX_SOCKET_")
 	})
 }
