@@ -41,7 +41,7 @@ func main() {
 	ballast := make([]byte, 384<<20)
 	code := executeAsRank(interruptible(), os.Args[1:])
 	runtime.KeepAlive(ballast)
-	os.Exit(code)
+	mpi.Exit(code)
 }
 
 // interruptible ends on SIGINT or SIGTERM. Another signal kills the process, unless it follows at
