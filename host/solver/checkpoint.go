@@ -96,12 +96,13 @@ func (n *newton) persist(a *state.Archive) {
 	if a.Loading && a.Missing == "" {
 		n.rebuild(a, entries, dense)
 	}
+	n.guide.Persist(a, len(entries))
 }
 
 // rebuild recomputes what a checkpoint leaves out because it follows from the rest.
 func (n *newton) rebuild(a *state.Archive, entries []int32, dense bool) {
 	if n.narrow {
-		n.linear.ExpandOn(n.gradient, n.current.point.x2, kernel.RowNumbers(n.size))
+		n.linear.ExpandOn(n.current.point.x2, kernel.RowNumbers(n.size))
 		n.linear.Complete(n.gradient)
 	} else {
 		n.curved.Expand(n.gradient, n.current.point.x2)

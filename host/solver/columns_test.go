@@ -1,9 +1,13 @@
 package solver
 
 import (
+	"fmt"
 	"math"
+	"math/rand/v2"
+	"slices"
 	"testing"
 
+	"github.com/admmhost/admmhost/sdk/linop"
 	"github.com/admmhost/admmhost/sdk/prox"
 )
 
@@ -43,6 +47,43 @@ func TestAPathOnColumnsAgreesWithWholePasses(t *testing.T) {
 		}
 		if !narrow {
 			t.Errorf("%s: no step was checked on the set's columns alone", lossName)
+		}
+	}
+}
+
+// randomTextExample draws a loss and separable penalties for wide sparse rows with repeated columns.
+func randomTextExample(seed uint64) example {
+	d := dice{rand.New(rand.NewPCG(seed, 10))}
+	lossName := []string{"logistic", "squared", "squared-hinge", "huber", "logistic", "softmax", "poisson"}[seed%7]
+	e := shapedExample(seed, lossName, 100+d.IntN(400), 1510, d.power(1.3, 2.5))
+	for j := 1; j < e.x.Cols; j += 1 + d.IntN(40) {
+		for row := range slices.Chunk(e.x.Data, e.x.Cols) {
+			row[j] = row[j-1]
+		}
+	}
+	e.data.X = linop.Dense(e.x.Rows, e.x.Cols, e.x.Data).Entries()
+	for i := 0; i < e.x.Rows && seed%3 == 0; i++ {
+		e.data.Weights = append(e.data.Weights, float64((i+1)%4))
+	}
+	mu := d.power(-1.5, 0.5) / float64(e.x.Rows)
+	more := [][]prox.Penalty{nil, nil, {prox.SquaredL2(mu)}, {prox.NonNegative()}, {prox.Box(-1, 2)}}
+	e.penalties = append(more[d.IntN(len(more))], prox.L1(mu))
+	e.name = fmt.Sprintf("seed %d: %d rows of text, %s, %d penalties", seed, e.x.Rows, lossName, len(e.penalties))
+	return e
+}
+
+func TestTextProblemsAgreeWithWholePasses(t *testing.T) {
+	const tol = 1e-6
+	for seed := range uint64(max(*examples/25, 1)) {
+		e := randomTextExample(*firstSeed + seed)
+		got := solve(t, e, Options{Tol: tol, Threads: 1 + int(seed%2)})
+		t.Logf("%s: %.0f passes, %.1f ms, %d nonzeros", e.name, got.Passes, 1e3*got.Seconds, got.Nonzeros)
+		whole := e
+		whole.data.OnDisk = true
+		want := solve(t, whole, Options{Tol: tol / 100})
+		agree(t, e.name, got, want, tol)
+		if mine := e.objective(got.Point); got.Bounded && mine-got.Gap*math.Abs(mine) > want.Objective+1e-12*math.Abs(mine) {
+			t.Errorf("%s: %.12g with a proven gap of %g, against %.12g", e.name, mine, got.Gap, want.Objective)
 		}
 	}
 }

@@ -26,8 +26,12 @@ func (n *newton) inherit(last *newton) bool {
 	n.pull, n.spare = last.pull, iterate{x1: kernel.Sized(last.spare.x1, n.x1Size), x2: last.spare.x2}
 	// Along a path, a copy by columns soon pays for itself.
 	n.narrow, n.copied = last.narrow, n.plan == byCoordinates && n.linear.WideAndSparse() && n.copyable()
-	if _, dense := last.hessian.(*qp.Dense); dense && n.plan == last.plan {
-		n.setEntries(last.set.entries)
+	_, dense := last.hessian.(*qp.Dense)
+	if n.plan != last.plan || !dense && !last.byColumns() {
+		return true
+	}
+	n.setEntries(last.set.entries)
+	if n.guide = last.guide; dense {
 		n.hessian, n.exact, n.buildWork, n.drift = last.hessian, last.exact, last.buildWork, last.drift
 	}
 	return true

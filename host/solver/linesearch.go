@@ -8,16 +8,14 @@ import (
 )
 
 // takeStep moves to the trial, or part of the way if the sum curves up more than the model said.
-func (n *newton) takeStep(trial iterate) {
+// length is ΔᵀHΔ, where the model's solver knows it.
+func (n *newton) takeStep(trial iterate, length float64) {
 	point := n.current.point
 	before := n.set.gather(n.gradient)
 	step, product := n.set.gather(trial.x2), make([]float64, len(before))
 	kernel.Axpy(-1, n.set.gather(point.x2), step)
 	slope := kernel.Dot(step, before)
-	var length float64
-	if columns, ok := n.hessian.(*qp.Columns); ok && n.admm == nil {
-		length = columns.Length()
-	} else {
+	if n.admm != nil || !n.byColumns() {
 		n.hessian.Mul(product, step)
 		length = kernel.Dot(step, product)
 	}

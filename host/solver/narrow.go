@@ -16,10 +16,31 @@ func (n *newton) stepWork() float64 {
 // expand makes a pass at x, after which the gradient is known at least on the set.
 func (n *newton) expand(x []float64) float64 {
 	share := n.stepWork() / n.sum.Work()
-	if n.passes, n.narrow = n.passes+share, share < 1; n.narrow {
-		return n.linear.ExpandOn(n.gradient, x, n.set.entries)
+	n.passes, n.narrow, n.partial = n.passes+share, share < 1, share < 1
+	if !n.narrow {
+		return n.curved.Expand(n.gradient, x)
 	}
-	return n.curved.Expand(n.gradient, x)
+	value := n.linear.ExpandOn(x, n.set.entries)
+	if n.admm != nil || n.crowded || n.rough() { // the epoch ends with this step
+		n.complete()
+	} else {
+		n.linear.GradientOn(n.gradient, n.set.entries)
+	}
+	return value
+}
+
+// complete finds the rest of the gradient.
+func (n *newton) complete() {
+	if n.partial {
+		n.passes, n.partial = n.passes+0.5, false
+		n.linear.Complete(n.gradient)
+	}
+}
+
+// settled reports whether the point now moves too little to change the curvature, or to make
+// another entry want to move.
+func (n *newton) settled() bool {
+	return n.whole && n.length < 1e-3*math.Abs(n.value)
 }
 
 // shortfall is about the gap that a bound would show from the set's entries alone, over the goal.

@@ -6,6 +6,7 @@ import (
 	"github.com/admmhost/admmhost/host/solver/internal/qp"
 	"github.com/admmhost/admmhost/host/solver/internal/sum"
 	"github.com/admmhost/admmhost/internal/kernel"
+	"github.com/admmhost/admmhost/sdk/prox"
 )
 
 // newton is proximal Newton's method: each epoch minimises a quadratic model of the sum under the
@@ -25,11 +26,14 @@ type newton struct {
 	pull     []float64 // minus the gradient of the sum and of the split penalties
 
 	set        workingSet
-	candidates []candidate // storage for each survey
-	crowded    bool        // the set had no room for some entry that wants to move
-	copied     bool        // the data's copy by columns is paid for
-	narrow     bool        // the last pass read only the set's columns
+	candidates []candidate   // storage for each survey
+	terms      []prox.Scalar // storage for each model
+	crowded    bool          // entries outside the set want to move, or soon will
+	copied     bool          // the set's columns are copied
+	narrow     bool          // the last margins came from the set's columns
+	partial    bool          // the gradient is known only on the set
 	hessian    qp.Hessian
+	guide      *qp.Guide
 	exact      bool // when it was built
 	buildWork  float64
 	age        int     // steps since it was built
@@ -72,6 +76,7 @@ func newNewton(r *run, from iterate, last *newton) (*newton, bool) {
 	if len(n.split) > 0 {
 		n.admm = n.newSplit(from, n.splitsOwn())
 	}
+	n.guide = &qp.Guide{Room: n.guideRoom()}
 	if !n.inherit(last) {
 		n.gradient, n.pull = make([]float64, n.size), make([]float64, n.size)
 		n.spare = iterate{x1: make([]float64, n.x1Size), x2: make([]float64, n.size)}
@@ -93,24 +98,21 @@ func (n *newton) advance() {
 	const mostSteps = 8
 	n.updateModel()
 	for began, step := n.passes, 1; ; step++ {
-		trial := n.solveModel()
+		trial, length := n.solveModel()
 		if n.stopped() {
 			return
 		}
-		n.takeStep(trial)
+		n.takeStep(trial, length)
 		if n.steps++; n.stopped() {
 			return
 		}
-		if !n.narrow || n.admm != nil || n.crowded || n.passes >= began+1 || step == mostSteps || !(n.shortfall() > 1) {
+		if !n.partial || n.passes >= began+1 && !n.settled() || step == mostSteps || !(n.shortfall() > 1) {
 			break
 		}
-		if n.stale() {
+		if n.stale() && !(n.settled() && n.byColumns()) {
 			n.buildHessian()
 		}
 	}
-	if n.narrow {
-		n.passes += 0.5
-		n.linear.Complete(n.gradient)
-	}
+	n.complete()
 	n.judge()
 }

@@ -74,6 +74,15 @@ func (n *newton) copyable() bool {
 	return n.peers == nil && !n.onDisk && stored <= mostCopied && n.hasRoomFor(24*float64(stored))
 }
 
+// guideRoom is the most numbers that factors of the free entries may hold.
+func (n *newton) guideRoom() float64 {
+	room := float64(mostDense)
+	for room > 1e4 && !n.hasRoomFor(32*room) {
+		room /= 2
+	}
+	return room
+}
+
 func (n *newton) coupled() bool { return n.linear != nil && n.Loss.Traits().Coupling == loss.Simplex }
 
 // width is the number of outputs that the Hessian tells apart.
@@ -158,7 +167,7 @@ func (n *newton) builder() func(sum.Request) sum.Estimate {
 	case n.plan != byCoordinates || n.linear == nil:
 	case n.prefersColumns():
 		n.copied = true
-		return n.linear.Coordinates
+		return n.columnHessian
 	case n.sparseColumns() && n.width() == 1:
 		return n.linear.DenseFromColumns
 	}
@@ -179,7 +188,7 @@ func (n *newton) prefersColumns() bool {
 		return false
 	case n.linear.IsSignal() || numbers > mostDense || n.coupled() && n.width() > mostPaired:
 		return true
-	case n.sparseColumns() && n.rough():
+	case n.rough() && (n.sparseColumns() || n.textLike()):
 		return true
 	case size <= 200 || float64(n.linear.Stored()) > 4*math.Pow(float64(n.size/n.width()), 2):
 		return false
@@ -188,6 +197,8 @@ func (n *newton) prefersColumns() bool {
 	worth := 6.0
 	if n.rough() {
 		worth = 0.25
+	} else if n.textLike() {
+		worth = 1
 	}
 	return numbers > worth*n.linear.StoredIn(n.set.entries)
 }

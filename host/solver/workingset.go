@@ -1,6 +1,7 @@
 package solver
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -11,6 +12,7 @@ import (
 type workingSet struct {
 	entries []int32 // output by output, rising within each
 	member  []bool
+	width   int32
 }
 
 // candidate is an entry at 0 that wants to move, or nearly does.
@@ -24,7 +26,7 @@ type candidate struct {
 const nearness = 0.4
 
 func (w *workingSet) assign(entries []int32, size, width int) {
-	w.member = kernel.Sized(w.member, size)
+	w.member, w.width = kernel.Sized(w.member, size), int32(width)
 	clear(w.member)
 	slices.Sort(entries)
 	starts := make([]int, width+1)
@@ -40,6 +42,19 @@ func (w *workingSet) assign(entries []int32, size, width int) {
 		w.entries[starts[int(i)%width]] = i
 		starts[int(i)%width]++
 	}
+}
+
+// placeOf is negative for an entry outside the set.
+func (w *workingSet) placeOf(entry int32) int32 {
+	if !w.member[entry] {
+		return -1
+	}
+	if w.width == 1 {
+		at, _ := slices.BinarySearch(w.entries, entry)
+		return int32(at)
+	}
+	at, _ := slices.BinarySearchFunc(w.entries, entry, func(a, b int32) int { return int(cmp.Or(a%w.width-b%w.width, a-b)) })
+	return int32(at)
 }
 
 func (w *workingSet) holds(entries []int32) bool {
@@ -61,27 +76,39 @@ type survey struct {
 	inside, outside float64 // the largest excess of a member, and of another entry
 }
 
+func (s *survey) note(over float64, member bool) {
+	if member && over > s.inside {
+		s.inside = over
+	} else if !member && over > s.outside {
+		s.outside = over
+	}
+}
+
 // survey looks at every entry, given the pull on it from the sum and the split penalties.
 func (n *newton) survey() survey {
-	s := survey{candidates: n.candidates[:0]}
-	x, quiet := n.current.point.x2, 0.0
+	s := survey{candidates: slices.Grow(n.candidates[:0], min(n.size, 1<<16))}
+	x, threshold := n.current.point.x2, 0.0
 	// Where an operator ties weights, one at 0 may be what holds its neighbours there, and stays.
 	keep := !n.splitsEntrywise()
-	if len(n.own) == 1 && n.own[0].Lower <= 0 && n.own[0].Upper >= 0 {
-		quiet = (1 - nearness) * n.own[0].L1
+	if len(n.own) == 1 && n.own[0].Lower <= 0 && n.own[0].Upper >= 0 && !keep {
+		threshold = n.own[0].L1
 	}
+	quiet, even := (1-nearness)*threshold, threshold > 0 && n.own[0].Lower < 0 && n.own[0].Upper > 0
 	for i, pull := range n.pull {
-		if math.Abs(pull) < quiet && x[i] == 0 && i < n.weights && !keep {
+		resting := x[i] == 0 && i < n.weights
+		if math.Abs(pull) < quiet && resting {
+			continue
+		}
+		member := n.set.member != nil && n.set.member[i]
+		if resting && even { // as most are
+			over := math.Abs(pull) - threshold
+			s.note(over, member)
+			s.candidates = append(s.candidates, candidate{int32(i), over / threshold})
 			continue
 		}
 		own := n.ownAt(i)
 		over := excess(own, x[i], pull)
-		member := n.set.member != nil && n.set.member[i]
-		if member {
-			s.inside = max(s.inside, over)
-		} else {
-			s.outside = max(s.outside, over)
-		}
+		s.note(over, member)
 		switch {
 		case x[i] != 0 || !kinked(own) || keep && member:
 			s.moving = append(s.moving, int32(i))
@@ -95,17 +122,22 @@ func (n *newton) survey() survey {
 	return s
 }
 
-// choose returns the moving entries and the best candidates: those that want to move and a few
-// more, but at most three for every four that move, or enough to fill the room. It reports
-// whether some that want to move are left out.
-func (s survey) choose(room int) (entries []int32, crowded bool) {
-	eager := 0
+// eager counts the candidates that want to move.
+func (s *survey) eager() (count int) {
 	for _, c := range s.candidates {
 		if c.score > 0 {
-			eager++
+			count++
 		}
 	}
-	count := min(eager+10+len(s.moving)/4, max(room-len(s.moving), len(s.moving)*3/4, 10), len(s.candidates))
+	return count
+}
+
+// choose returns the moving entries and the best candidates: those that want to move and a few
+// more, but at most growth of them, or enough to fill the room. It reports whether some that want
+// to move are left out.
+func (s *survey) choose(room, growth int) (entries []int32, crowded bool) {
+	eager := s.eager()
+	count := min(eager+10+len(s.moving)/4, max(room-len(s.moving), growth, 10), len(s.candidates))
 	moveBestFirst(s.candidates, count)
 	entries = s.moving
 	for _, c := range s.candidates[:count] {
@@ -117,7 +149,11 @@ func (s survey) choose(room int) (entries []int32, crowded bool) {
 // moveBestFirst puts the count highest scores first, in linear time.
 func moveBestFirst(c []candidate, count int) {
 	for count > 0 && count < len(c) {
-		pivot := c[len(c)/2].score
+		// The best of a few lies near the cut, which makes the comparisons below predictable.
+		looks, pivot := min(max(len(c)/count/2, 1), 64), math.Inf(-1)
+		for look := range looks {
+			pivot = max(pivot, c[(2*look+1)*len(c)/(2*looks)].score)
+		}
 		above, next, below := 0, 0, len(c)
 		for next < below {
 			switch score := c[next].score; {

@@ -84,6 +84,89 @@ L5:
 	VZEROUPPER
 	RET
 
+// func dot3AVX2(x []float64, y []float64, z []float64) float64
+// Requires: AVX, FMA3
+TEXT ·dot3AVX2(SB), NOSPLIT, $0-80
+	MOVQ   x_base+0(FP), AX
+	MOVQ   y_base+24(FP), CX
+	MOVQ   z_base+48(FP), DX
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	MOVQ   x_len+8(FP), BX
+	XORL   SI, SI
+	MOVQ   BX, DI
+	SUBQ   $+15, DI
+	CMPQ   SI, DI
+	JGE    L1
+
+L2:
+	VMOVUPD     (AX)(SI*8), Y4
+	VMOVUPD     (CX)(SI*8), Y5
+	VMULPD      Y5, Y4, Y4
+	VMOVUPD     (DX)(SI*8), Y5
+	VFMADD231PD Y5, Y4, Y0
+	VMOVUPD     32(AX)(SI*8), Y4
+	VMOVUPD     32(CX)(SI*8), Y5
+	VMULPD      Y5, Y4, Y4
+	VMOVUPD     32(DX)(SI*8), Y5
+	VFMADD231PD Y5, Y4, Y1
+	VMOVUPD     64(AX)(SI*8), Y4
+	VMOVUPD     64(CX)(SI*8), Y5
+	VMULPD      Y5, Y4, Y4
+	VMOVUPD     64(DX)(SI*8), Y5
+	VFMADD231PD Y5, Y4, Y2
+	VMOVUPD     96(AX)(SI*8), Y4
+	VMOVUPD     96(CX)(SI*8), Y5
+	VMULPD      Y5, Y4, Y4
+	VMOVUPD     96(DX)(SI*8), Y5
+	VFMADD231PD Y5, Y4, Y3
+	ADDQ        $+16, SI
+	CMPQ        SI, DI
+	JLT         L2
+
+L1:
+	MOVQ BX, DI
+	SUBQ $+3, DI
+	CMPQ SI, DI
+	JGE  L3
+
+L4:
+	VMOVUPD     (AX)(SI*8), Y4
+	VMOVUPD     (CX)(SI*8), Y5
+	VMULPD      Y5, Y4, Y4
+	VMOVUPD     (DX)(SI*8), Y5
+	VFMADD231PD Y5, Y4, Y0
+	ADDQ        $+4, SI
+	CMPQ        SI, DI
+	JLT         L4
+
+L3:
+	CMPQ        SI, BX
+	JGE         L5
+	SUBQ        SI, BX
+	NEGQ        BX
+	LEAQ        edge<>+32(SB), DI
+	VMOVUPD     (DI)(BX*8), Y4
+	VMASKMOVPD  (AX)(SI*8), Y4, Y5
+	VMASKMOVPD  (CX)(SI*8), Y4, Y6
+	VMULPD      Y6, Y5, Y5
+	VMASKMOVPD  (DX)(SI*8), Y4, Y4
+	VFMADD231PD Y4, Y5, Y0
+
+L5:
+	VADDPD       Y1, Y0, Y0
+	VADDPD       Y3, Y2, Y1
+	VADDPD       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X0, X1, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDPD       X0, X1, X0
+	VMOVSD       X0, ret+72(FP)
+	VZEROUPPER
+	RET
+
 // func sumAVX2(x []float64) float64
 // Requires: AVX
 TEXT ·sumAVX2(SB), NOSPLIT, $0-32
@@ -760,6 +843,158 @@ L5:
 	VZEROUPPER
 	RET
 
+// func liftAVX2(dst []float64, a float64, x []float64, b float64)
+// Requires: AVX
+TEXT ·liftAVX2(SB), NOSPLIT, $0-64
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+32(FP), CX
+	VBROADCASTSD a+24(FP), Y0
+	VBROADCASTSD b+56(FP), Y1
+	MOVQ         x_len+40(FP), DX
+	XORL         BX, BX
+	MOVQ         DX, SI
+	SUBQ         $+15, SI
+	CMPQ         BX, SI
+	JGE          L1
+
+L2:
+	VMOVUPD (CX)(BX*8), Y2
+	VXORPD  Y3, Y3, Y3
+	VMAXPD  Y2, Y3, Y2
+	VMULPD  Y0, Y2, Y2
+	VADDPD  Y1, Y2, Y2
+	VMOVUPD Y2, (AX)(BX*8)
+	VMOVUPD 32(CX)(BX*8), Y2
+	VXORPD  Y3, Y3, Y3
+	VMAXPD  Y2, Y3, Y2
+	VMULPD  Y0, Y2, Y2
+	VADDPD  Y1, Y2, Y2
+	VMOVUPD Y2, 32(AX)(BX*8)
+	VMOVUPD 64(CX)(BX*8), Y2
+	VXORPD  Y3, Y3, Y3
+	VMAXPD  Y2, Y3, Y2
+	VMULPD  Y0, Y2, Y2
+	VADDPD  Y1, Y2, Y2
+	VMOVUPD Y2, 64(AX)(BX*8)
+	VMOVUPD 96(CX)(BX*8), Y2
+	VXORPD  Y3, Y3, Y3
+	VMAXPD  Y2, Y3, Y2
+	VMULPD  Y0, Y2, Y2
+	VADDPD  Y1, Y2, Y2
+	VMOVUPD Y2, 96(AX)(BX*8)
+	ADDQ    $+16, BX
+	CMPQ    BX, SI
+	JLT     L2
+
+L1:
+	MOVQ DX, SI
+	SUBQ $+3, SI
+	CMPQ BX, SI
+	JGE  L3
+
+L4:
+	VMOVUPD (CX)(BX*8), Y2
+	VXORPD  Y3, Y3, Y3
+	VMAXPD  Y2, Y3, Y2
+	VMULPD  Y0, Y2, Y2
+	VADDPD  Y1, Y2, Y2
+	VMOVUPD Y2, (AX)(BX*8)
+	ADDQ    $+4, BX
+	CMPQ    BX, SI
+	JLT     L4
+
+L3:
+	CMPQ       BX, DX
+	JGE        L5
+	SUBQ       BX, DX
+	NEGQ       DX
+	LEAQ       edge<>+32(SB), SI
+	VMOVUPD    (SI)(DX*8), Y2
+	VMASKMOVPD (CX)(BX*8), Y2, Y3
+	VXORPD     Y4, Y4, Y4
+	VMAXPD     Y3, Y4, Y3
+	VMULPD     Y0, Y3, Y0
+	VADDPD     Y1, Y0, Y0
+	VMASKMOVPD Y0, Y2, (AX)(BX*8)
+
+L5:
+	VZEROUPPER
+	RET
+
+// func reciprocalAVX2(dst []float64, x []float64, offset float64)
+// Requires: AVX
+TEXT ·reciprocalAVX2(SB), NOSPLIT, $0-56
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	VBROADCASTSD offset+48(FP), Y0
+	MOVQ         x_len+32(FP), DX
+	XORL         BX, BX
+	MOVQ         DX, SI
+	SUBQ         $+15, SI
+	CMPQ         BX, SI
+	JGE          L1
+
+L2:
+	VMOVUPD      (CX)(BX*8), Y1
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y2
+	VADDPD       Y0, Y1, Y1
+	VDIVPD       Y1, Y2, Y1
+	VMOVUPD      Y1, (AX)(BX*8)
+	VMOVUPD      32(CX)(BX*8), Y1
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y2
+	VADDPD       Y0, Y1, Y1
+	VDIVPD       Y1, Y2, Y1
+	VMOVUPD      Y1, 32(AX)(BX*8)
+	VMOVUPD      64(CX)(BX*8), Y1
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y2
+	VADDPD       Y0, Y1, Y1
+	VDIVPD       Y1, Y2, Y1
+	VMOVUPD      Y1, 64(AX)(BX*8)
+	VMOVUPD      96(CX)(BX*8), Y1
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y2
+	VADDPD       Y0, Y1, Y1
+	VDIVPD       Y1, Y2, Y1
+	VMOVUPD      Y1, 96(AX)(BX*8)
+	ADDQ         $+16, BX
+	CMPQ         BX, SI
+	JLT          L2
+
+L1:
+	MOVQ DX, SI
+	SUBQ $+3, SI
+	CMPQ BX, SI
+	JGE  L3
+
+L4:
+	VMOVUPD      (CX)(BX*8), Y1
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y2
+	VADDPD       Y0, Y1, Y1
+	VDIVPD       Y1, Y2, Y1
+	VMOVUPD      Y1, (AX)(BX*8)
+	ADDQ         $+4, BX
+	CMPQ         BX, SI
+	JLT          L4
+
+L3:
+	CMPQ         BX, DX
+	JGE          L5
+	SUBQ         BX, DX
+	NEGQ         DX
+	LEAQ         edge<>+32(SB), SI
+	VMOVUPD      (SI)(DX*8), Y1
+	VMASKMOVPD   (CX)(BX*8), Y1, Y2
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y3
+	VADDPD       Y0, Y2, Y0
+	VDIVPD       Y0, Y3, Y0
+	VMASKMOVPD   Y0, Y1, (AX)(BX*8)
+
+L5:
+	VZEROUPPER
+	RET
+
+DATA c3ff0000000000000<>+0(SB)/8, $0x3ff0000000000000
+GLOBL c3ff0000000000000<>(SB), RODATA|NOPTR, $8
+
 // func softThresholdAVX2(dst []float64, v []float64, t float64)
 // Requires: AVX
 TEXT ·softThresholdAVX2(SB), NOSPLIT, $0-56
@@ -1185,9 +1420,6 @@ GLOBL c3fe0000000000000<>(SB), RODATA|NOPTR, $8
 
 DATA c3fc5555555555555<>+0(SB)/8, $0x3fc5555555555555
 GLOBL c3fc5555555555555<>(SB), RODATA|NOPTR, $8
-
-DATA c3ff0000000000000<>+0(SB)/8, $0x3ff0000000000000
-GLOBL c3ff0000000000000<>(SB), RODATA|NOPTR, $8
 
 DATA c43380000000003ff<>+0(SB)/8, $0x43380000000003ff
 GLOBL c43380000000003ff<>(SB), RODATA|NOPTR, $8
@@ -2822,14 +3054,16 @@ TEXT ·sparseDotAVX2(SB), NOSPLIT, $0-80
 	JGE    L3
 
 L4:
-	MOVL        (AX)(DX*4), R8
+	MOVQ        (AX)(DX*4), R9
+	MOVL        R9, R8
+	SHRQ        $0x20, R9
 	VMOVSD      (SI)(R8*8), X1
-	MOVL        4(AX)(DX*4), R8
-	VMOVHPD     (SI)(R8*8), X1, X1
-	MOVL        8(AX)(DX*4), R8
+	VMOVHPD     (SI)(R9*8), X1, X1
+	MOVQ        8(AX)(DX*4), R9
+	MOVL        R9, R8
+	SHRQ        $0x20, R9
 	VMOVSD      (SI)(R8*8), X2
-	MOVL        12(AX)(DX*4), R8
-	VMOVHPD     (SI)(R8*8), X2, X2
+	VMOVHPD     (SI)(R9*8), X2, X2
 	VINSERTF128 $0x01, X2, Y1, Y2
 	VMULPD      (CX)(DX*8), Y2, Y2
 	VADDPD      Y2, Y0, Y0
@@ -2838,14 +3072,16 @@ L4:
 	JLT         L4
 
 L3:
-	MOVL         -16(AX)(BX*4), DI
+	MOVQ         -16(AX)(BX*4), R8
+	MOVL         R8, DI
+	SHRQ         $0x20, R8
 	VMOVSD       (SI)(DI*8), X1
-	MOVL         -12(AX)(BX*4), DI
-	VMOVHPD      (SI)(DI*8), X1, X1
-	MOVL         -8(AX)(BX*4), DI
-	VMOVSD       (SI)(DI*8), X2
-	MOVL         -4(AX)(BX*4), AX
-	VMOVHPD      (SI)(AX*8), X2, X2
+	VMOVHPD      (SI)(R8*8), X1, X1
+	MOVQ         -8(AX)(BX*4), DI
+	MOVL         DI, AX
+	SHRQ         $0x20, DI
+	VMOVSD       (SI)(AX*8), X2
+	VMOVHPD      (SI)(DI*8), X2, X2
 	VINSERTF128  $0x01, X2, Y1, Y1
 	VMULPD       -32(CX)(BX*8), Y1, Y1
 	SUBQ         DX, BX
@@ -2878,37 +3114,221 @@ L1:
 	VZEROUPPER
 	RET
 
-// func sparseAxpyAVX2(a float64, index []int32, values []float64, y []float64)
+// func sparseScaleAVX2(dst []float64, index []int32, values []float64, x []float64) float64
 // Requires: AVX, FMA3
-TEXT ·sparseAxpyAVX2(SB), NOSPLIT, $0-80
-	MOVQ   index_base+8(FP), AX
-	MOVQ   values_base+32(FP), CX
+TEXT ·sparseScaleAVX2(SB), NOSPLIT, $0-104
+	MOVQ   index_base+24(FP), AX
+	MOVQ   values_base+48(FP), CX
 	XORL   DX, DX
-	MOVQ   index_len+16(FP), BX
-	VMOVSD a+0(FP), X0
-	MOVQ   y_base+56(FP), SI
-	MOVQ   BX, DI
-	SUBQ   $+3, DI
-	CMPQ   DX, DI
+	MOVQ   index_len+32(FP), BX
+	MOVQ   x_base+72(FP), SI
+	MOVQ   dst_base+0(FP), DI
+	VXORPD Y0, Y0, Y0
+	VXORPD X1, X1, X1
+	MOVQ   BX, R8
+	SUBQ   $+3, R8
+	CMPQ   DX, R8
 	JGE    L1
 
 L2:
+	MOVQ        (AX)(DX*4), R10
+	MOVL        R10, R9
+	SHRQ        $0x20, R10
+	VMOVSD      (SI)(R9*8), X2
+	VMOVHPD     (SI)(R10*8), X2, X2
+	MOVQ        8(AX)(DX*4), R10
+	MOVL        R10, R9
+	SHRQ        $0x20, R10
+	VMOVSD      (SI)(R9*8), X3
+	VMOVHPD     (SI)(R10*8), X3, X3
+	VINSERTF128 $0x01, X3, Y2, Y3
+	VMULPD      (CX)(DX*8), Y3, Y3
+	VMOVUPD     Y3, (DI)(DX*8)
+	VMULPD      (CX)(DX*8), Y3, Y3
+	VADDPD      Y3, Y0, Y0
+	ADDQ        $+4, DX
+	CMPQ        DX, R8
+	JLT         L2
+
+L1:
+	CMPQ DX, BX
+	JGE  L3
+
+L4:
 	MOVL        (AX)(DX*4), R8
-	VMOVSD      (CX)(DX*8), X1
-	VFMADD213SD (SI)(R8*8), X0, X1
+	VMOVSD      (SI)(R8*8), X2
+	VMULSD      (CX)(DX*8), X2, X2
+	VMOVSD      X2, (DI)(DX*8)
+	VFMADD231SD (CX)(DX*8), X2, X1
+	ADDQ        $+1, DX
+	CMPQ        DX, BX
+	JLT         L4
+
+L3:
+	VEXTRACTF128 $0x01, Y0, X2
+	VADDPD       X0, X2, X0
+	VUNPCKHPD    X0, X0, X2
+	VADDPD       X0, X2, X0
+	VADDSD       X1, X0, X0
+	VMOVSD       X0, ret+96(FP)
+	VZEROUPPER
+	RET
+
+// func sparseKeepAVX2(toIndex []int32, toValues []float64, index []int32, values []float64, x []float64, least float64) int
+// Requires: AVX
+TEXT ·sparseKeepAVX2(SB), NOSPLIT, $0-136
+	MOVQ index_base+48(FP), AX
+	MOVQ values_base+72(FP), CX
+	XORL DX, DX
+	MOVQ index_len+56(FP), BX
+	MOVQ x_base+96(FP), SI
+	MOVQ least+120(FP), DI
+	MOVQ toIndex_base+0(FP), R8
+	MOVQ toValues_base+24(FP), R9
+	XORL R10, R10
+	MOVQ BX, R11
+	SUBQ $+3, R11
+	CMPQ DX, R11
+	JGE  L1
+
+L2:
+	MOVL (AX)(DX*4), R12
+	MOVL R12, (R8)(R10*4)
+	MOVQ (CX)(DX*8), R13
+	MOVQ R13, (R9)(R10*8)
+	CMPQ DI, (SI)(R12*8)
+	ADCQ $+0, R10
+	MOVL 4(AX)(DX*4), R12
+	MOVL R12, (R8)(R10*4)
+	MOVQ 8(CX)(DX*8), R13
+	MOVQ R13, (R9)(R10*8)
+	CMPQ DI, (SI)(R12*8)
+	ADCQ $+0, R10
+	MOVL 8(AX)(DX*4), R12
+	MOVL R12, (R8)(R10*4)
+	MOVQ 16(CX)(DX*8), R13
+	MOVQ R13, (R9)(R10*8)
+	CMPQ DI, (SI)(R12*8)
+	ADCQ $+0, R10
+	MOVL 12(AX)(DX*4), R12
+	MOVL R12, (R8)(R10*4)
+	MOVQ 24(CX)(DX*8), R13
+	MOVQ R13, (R9)(R10*8)
+	CMPQ DI, (SI)(R12*8)
+	ADCQ $+0, R10
+	ADDQ $+4, DX
+	CMPQ DX, R11
+	JLT  L2
+
+L1:
+	CMPQ DX, BX
+	JGE  L3
+
+L4:
+	MOVL (AX)(DX*4), R11
+	MOVL R11, (R8)(R10*4)
+	MOVQ (CX)(DX*8), R12
+	MOVQ R12, (R9)(R10*8)
+	CMPQ DI, (SI)(R11*8)
+	ADCQ $+0, R10
+	ADDQ $+1, DX
+	CMPQ DX, BX
+	JLT  L4
+
+L3:
+	MOVQ R10, ret+128(FP)
+	VZEROUPPER
+	RET
+
+// func pickAVX2(places []int32, index []int32, wanted []uint8) int
+// Requires: AVX
+TEXT ·pickAVX2(SB), NOSPLIT, $0-80
+	MOVQ index_base+24(FP), AX
+	XORL CX, CX
+	MOVQ index_len+32(FP), DX
+	MOVQ places_base+0(FP), BX
+	MOVQ wanted_base+48(FP), SI
+	XORL DI, DI
+	MOVQ DX, R8
+	SUBQ $+3, R8
+	CMPQ CX, R8
+	JGE  L1
+
+L2:
+	MOVL    (AX)(CX*4), R9
+	MOVBLZX (SI)(R9*1), R9
+	LEAQ    (CX), R10
+	MOVL    R10, (BX)(DI*4)
+	ADDQ    R9, DI
+	MOVL    4(AX)(CX*4), R9
+	MOVBLZX (SI)(R9*1), R9
+	LEAQ    1(CX), R10
+	MOVL    R10, (BX)(DI*4)
+	ADDQ    R9, DI
+	MOVL    8(AX)(CX*4), R9
+	MOVBLZX (SI)(R9*1), R9
+	LEAQ    2(CX), R10
+	MOVL    R10, (BX)(DI*4)
+	ADDQ    R9, DI
+	MOVL    12(AX)(CX*4), R9
+	MOVBLZX (SI)(R9*1), R9
+	LEAQ    3(CX), R10
+	MOVL    R10, (BX)(DI*4)
+	ADDQ    R9, DI
+	ADDQ    $+4, CX
+	CMPQ    CX, R8
+	JLT     L2
+
+L1:
+	CMPQ CX, DX
+	JGE  L3
+
+L4:
+	MOVL    (AX)(CX*4), R8
+	MOVBLZX (SI)(R8*1), R8
+	LEAQ    (CX), R9
+	MOVL    R9, (BX)(DI*4)
+	ADDQ    R8, DI
+	ADDQ    $+1, CX
+	CMPQ    CX, DX
+	JLT     L4
+
+L3:
+	MOVQ DI, ret+72(FP)
+	VZEROUPPER
+	RET
+
+// func sparseAxpyAVX2(a float64, index []int32, values []float64, y []float64)
+// Requires: AVX, FMA3
+TEXT ·sparseAxpyAVX2(SB), NOSPLIT, $0-80
+	MOVQ     index_base+8(FP), AX
+	MOVQ     values_base+32(FP), CX
+	XORL     DX, DX
+	MOVQ     index_len+16(FP), BX
+	MOVQ     y_base+56(FP), SI
+	VMOVDDUP a+0(FP), X0
+	MOVQ     BX, DI
+	SUBQ     $+3, DI
+	CMPQ     DX, DI
+	JGE      L1
+
+L2:
+	MOVQ        (AX)(DX*4), R9
+	MOVL        R9, R8
+	SHRQ        $0x20, R9
+	VMOVSD      (SI)(R8*8), X1
+	VMOVHPD     (SI)(R9*8), X1, X1
+	VFMADD231PD (CX)(DX*8), X0, X1
 	VMOVSD      X1, (SI)(R8*8)
-	MOVL        4(AX)(DX*4), R8
-	VMOVSD      8(CX)(DX*8), X1
-	VFMADD213SD (SI)(R8*8), X0, X1
+	VMOVHPD     X1, (SI)(R9*8)
+	MOVQ        8(AX)(DX*4), R9
+	MOVL        R9, R8
+	SHRQ        $0x20, R9
+	VMOVSD      (SI)(R8*8), X1
+	VMOVHPD     (SI)(R9*8), X1, X1
+	VFMADD231PD 16(CX)(DX*8), X0, X1
 	VMOVSD      X1, (SI)(R8*8)
-	MOVL        8(AX)(DX*4), R8
-	VMOVSD      16(CX)(DX*8), X1
-	VFMADD213SD (SI)(R8*8), X0, X1
-	VMOVSD      X1, (SI)(R8*8)
-	MOVL        12(AX)(DX*4), R8
-	VMOVSD      24(CX)(DX*8), X1
-	VFMADD213SD (SI)(R8*8), X0, X1
-	VMOVSD      X1, (SI)(R8*8)
+	VMOVHPD     X1, (SI)(R9*8)
 	ADDQ        $+4, DX
 	CMPQ        DX, DI
 	JLT         L2
@@ -2922,64 +3342,6 @@ L4:
 	VMOVSD      (CX)(DX*8), X1
 	VFMADD213SD (SI)(DI*8), X0, X1
 	VMOVSD      X1, (SI)(DI*8)
-	ADDQ        $+1, DX
-	CMPQ        DX, BX
-	JLT         L4
-
-L3:
-	VZEROUPPER
-	RET
-
-// func sparseAxpyScaledAVX2(a float64, index []int32, values []float64, scale []float64, y []float64)
-// Requires: AVX, FMA3
-TEXT ·sparseAxpyScaledAVX2(SB), NOSPLIT, $0-104
-	MOVQ   index_base+8(FP), AX
-	MOVQ   values_base+32(FP), CX
-	XORL   DX, DX
-	MOVQ   index_len+16(FP), BX
-	VMOVSD a+0(FP), X0
-	MOVQ   scale_base+56(FP), SI
-	MOVQ   y_base+80(FP), DI
-	MOVQ   BX, R8
-	SUBQ   $+3, R8
-	CMPQ   DX, R8
-	JGE    L1
-
-L2:
-	MOVL        (AX)(DX*4), R9
-	VMOVSD      (CX)(DX*8), X1
-	VMULSD      (SI)(R9*8), X1, X1
-	VFMADD213SD (DI)(R9*8), X0, X1
-	VMOVSD      X1, (DI)(R9*8)
-	MOVL        4(AX)(DX*4), R9
-	VMOVSD      8(CX)(DX*8), X1
-	VMULSD      (SI)(R9*8), X1, X1
-	VFMADD213SD (DI)(R9*8), X0, X1
-	VMOVSD      X1, (DI)(R9*8)
-	MOVL        8(AX)(DX*4), R9
-	VMOVSD      16(CX)(DX*8), X1
-	VMULSD      (SI)(R9*8), X1, X1
-	VFMADD213SD (DI)(R9*8), X0, X1
-	VMOVSD      X1, (DI)(R9*8)
-	MOVL        12(AX)(DX*4), R9
-	VMOVSD      24(CX)(DX*8), X1
-	VMULSD      (SI)(R9*8), X1, X1
-	VFMADD213SD (DI)(R9*8), X0, X1
-	VMOVSD      X1, (DI)(R9*8)
-	ADDQ        $+4, DX
-	CMPQ        DX, R8
-	JLT         L2
-
-L1:
-	CMPQ DX, BX
-	JGE  L3
-
-L4:
-	MOVL        (AX)(DX*4), R8
-	VMOVSD      (CX)(DX*8), X1
-	VMULSD      (SI)(R8*8), X1, X1
-	VFMADD213SD (DI)(R8*8), X0, X1
-	VMOVSD      X1, (DI)(R8*8)
 	ADDQ        $+1, DX
 	CMPQ        DX, BX
 	JLT         L4
@@ -3179,14 +3541,16 @@ L8:
 	PREFETCHT0  (DI)(R11*4)
 	PREFETCHT0  (R8)(R11*8)
 	ADDQ        $+4, R11
-	MOVL        (DI)(R9*4), R13
+	MOVQ        (DI)(R9*4), R14
+	MOVL        R14, R13
+	SHRQ        $0x20, R14
 	VMOVSD      (CX)(R13*8), X1
-	MOVL        4(DI)(R9*4), R13
-	VMOVHPD     (CX)(R13*8), X1, X1
-	MOVL        8(DI)(R9*4), R13
+	VMOVHPD     (CX)(R14*8), X1, X1
+	MOVQ        8(DI)(R9*4), R14
+	MOVL        R14, R13
+	SHRQ        $0x20, R14
 	VMOVSD      (CX)(R13*8), X2
-	MOVL        12(DI)(R9*4), R13
-	VMOVHPD     (CX)(R13*8), X2, X2
+	VMOVHPD     (CX)(R14*8), X2, X2
 	VINSERTF128 $0x01, X2, Y1, Y2
 	VMULPD      (R8)(R9*8), Y2, Y2
 	VADDPD      Y2, Y0, Y0
@@ -3198,14 +3562,16 @@ L7:
 	PREFETCHT0   (DI)(R11*4)
 	PREFETCHT0   (R8)(R11*8)
 	ADDQ         $+4, R11
-	MOVL         -16(DI)(R10*4), R11
+	MOVQ         -16(DI)(R10*4), R12
+	MOVL         R12, R11
+	SHRQ         $0x20, R12
 	VMOVSD       (CX)(R11*8), X1
-	MOVL         -12(DI)(R10*4), R11
-	VMOVHPD      (CX)(R11*8), X1, X1
-	MOVL         -8(DI)(R10*4), R11
+	VMOVHPD      (CX)(R12*8), X1, X1
+	MOVQ         -8(DI)(R10*4), R12
+	MOVL         R12, R11
+	SHRQ         $0x20, R12
 	VMOVSD       (CX)(R11*8), X2
-	MOVL         -4(DI)(R10*4), R11
-	VMOVHPD      (CX)(R11*8), X2, X2
+	VMOVHPD      (CX)(R12*8), X2, X2
 	VINSERTF128  $0x01, X2, Y1, Y2
 	VMULPD       -32(R8)(R10*8), Y2, Y2
 	SUBQ         R9, R10
@@ -3283,32 +3649,32 @@ L4:
 	MOVQ       8(DX)(R10*8), R10
 
 L3:
-	VMOVSD (CX)(SI*8), X0
-	MOVQ   R10, R12
-	SUBQ   $+3, R12
-	CMPQ   R9, R12
-	JGE    L5
+	VMOVDDUP (CX)(SI*8), X0
+	MOVQ     R10, R12
+	SUBQ     $+3, R12
+	CMPQ     R9, R12
+	JGE      L5
 
 L6:
 	PREFETCHT0  (DI)(R11*4)
 	PREFETCHT0  (R8)(R11*8)
 	ADDQ        $+4, R11
-	MOVL        (DI)(R9*4), R13
-	VMOVSD      (R8)(R9*8), X1
-	VFMADD213SD (AX)(R13*8), X0, X1
+	MOVQ        (DI)(R9*4), R14
+	MOVL        R14, R13
+	SHRQ        $0x20, R14
+	VMOVSD      (AX)(R13*8), X1
+	VMOVHPD     (AX)(R14*8), X1, X1
+	VFMADD231PD (R8)(R9*8), X0, X1
 	VMOVSD      X1, (AX)(R13*8)
-	MOVL        4(DI)(R9*4), R13
-	VMOVSD      8(R8)(R9*8), X1
-	VFMADD213SD (AX)(R13*8), X0, X1
+	VMOVHPD     X1, (AX)(R14*8)
+	MOVQ        8(DI)(R9*4), R14
+	MOVL        R14, R13
+	SHRQ        $0x20, R14
+	VMOVSD      (AX)(R13*8), X1
+	VMOVHPD     (AX)(R14*8), X1, X1
+	VFMADD231PD 16(R8)(R9*8), X0, X1
 	VMOVSD      X1, (AX)(R13*8)
-	MOVL        8(DI)(R9*4), R13
-	VMOVSD      16(R8)(R9*8), X1
-	VFMADD213SD (AX)(R13*8), X0, X1
-	VMOVSD      X1, (AX)(R13*8)
-	MOVL        12(DI)(R9*4), R13
-	VMOVSD      24(R8)(R9*8), X1
-	VFMADD213SD (AX)(R13*8), X0, X1
-	VMOVSD      X1, (AX)(R13*8)
+	VMOVHPD     X1, (AX)(R14*8)
 	ADDQ        $+4, R9
 	CMPQ        R9, R12
 	JLT         L6

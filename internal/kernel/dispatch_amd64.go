@@ -22,6 +22,23 @@ func dot(x, y []float64) float64 {
 }
 
 //go:noescape
+func dot3AVX2(x, y, z []float64) float64
+
+//go:noescape
+func dot3AVX512(x, y, z []float64) float64
+
+func dot3(x, y, z []float64) float64 {
+	switch active {
+	case avx512:
+		return dot3AVX512(x, y, z)
+	case avx2:
+		return dot3AVX2(x, y, z)
+	default:
+		return dot3Go(x, y, z)
+	}
+}
+
+//go:noescape
 func sumAVX2(x []float64) float64
 
 //go:noescape
@@ -171,6 +188,40 @@ func mulAdd(dst, x, y []float64) {
 		mulAddAVX2(dst, x, y)
 	default:
 		mulAddGo(dst, x, y)
+	}
+}
+
+//go:noescape
+func liftAVX2(dst []float64, a float64, x []float64, b float64)
+
+//go:noescape
+func liftAVX512(dst []float64, a float64, x []float64, b float64)
+
+func lift(dst []float64, a float64, x []float64, b float64) {
+	switch active {
+	case avx512:
+		liftAVX512(dst, a, x, b)
+	case avx2:
+		liftAVX2(dst, a, x, b)
+	default:
+		liftGo(dst, a, x, b)
+	}
+}
+
+//go:noescape
+func reciprocalAVX2(dst, x []float64, offset float64)
+
+//go:noescape
+func reciprocalAVX512(dst, x []float64, offset float64)
+
+func reciprocal(dst, x []float64, offset float64) {
+	switch active {
+	case avx512:
+		reciprocalAVX512(dst, x, offset)
+	case avx2:
+		reciprocalAVX2(dst, x, offset)
+	default:
+		reciprocalGo(dst, x, offset)
 	}
 }
 
@@ -379,6 +430,57 @@ func sparseDot(index []int32, values, x []float64) float64 {
 }
 
 //go:noescape
+func sparseScaleAVX2(dst []float64, index []int32, values, x []float64) float64
+
+//go:noescape
+func sparseScaleAVX512(dst []float64, index []int32, values, x []float64) float64
+
+func sparseScale(dst []float64, index []int32, values, x []float64) float64 {
+	switch active {
+	case avx512:
+		return sparseScaleAVX512(dst, index, values, x)
+	case avx2:
+		return sparseScaleAVX2(dst, index, values, x)
+	default:
+		return sparseScaleGo(dst, index, values, x)
+	}
+}
+
+//go:noescape
+func sparseKeepAVX2(toIndex []int32, toValues []float64, index []int32, values, x []float64, least float64) int
+
+//go:noescape
+func sparseKeepAVX512(toIndex []int32, toValues []float64, index []int32, values, x []float64, least float64) int
+
+func sparseKeep(toIndex []int32, toValues []float64, index []int32, values, x []float64, least float64) int {
+	switch active {
+	case avx512:
+		return sparseKeepAVX512(toIndex, toValues, index, values, x, least)
+	case avx2:
+		return sparseKeepAVX2(toIndex, toValues, index, values, x, least)
+	default:
+		return sparseKeepGo(toIndex, toValues, index, values, x, least)
+	}
+}
+
+//go:noescape
+func pickAVX2(places, index []int32, wanted []uint8) int
+
+//go:noescape
+func pickAVX512(places, index []int32, wanted []uint8) int
+
+func pick(places, index []int32, wanted []uint8) int {
+	switch active {
+	case avx512:
+		return pickAVX512(places, index, wanted)
+	case avx2:
+		return pickAVX2(places, index, wanted)
+	default:
+		return pickGo(places, index, wanted)
+	}
+}
+
+//go:noescape
 func sparseAxpyAVX2(a float64, index []int32, values, y []float64)
 
 //go:noescape
@@ -392,23 +494,6 @@ func sparseAxpy(a float64, index []int32, values, y []float64) {
 		sparseAxpyAVX2(a, index, values, y)
 	default:
 		sparseAxpyGo(a, index, values, y)
-	}
-}
-
-//go:noescape
-func sparseAxpyScaledAVX2(a float64, index []int32, values, scale, y []float64)
-
-//go:noescape
-func sparseAxpyScaledAVX512(a float64, index []int32, values, scale, y []float64)
-
-func sparseAxpyScaled(a float64, index []int32, values, scale, y []float64) {
-	switch active {
-	case avx512:
-		sparseAxpyScaledAVX512(a, index, values, scale, y)
-	case avx2:
-		sparseAxpyScaledAVX2(a, index, values, scale, y)
-	default:
-		sparseAxpyScaledGo(a, index, values, scale, y)
 	}
 }
 

@@ -8,6 +8,10 @@ func dot(x, y []float64) float64 {
 	return dotGo(x, y)
 }
 
+func dot3(x, y, z []float64) float64 {
+	return dot3Go(x, y, z)
+}
+
 func sum(x []float64) float64 {
 	return sumGo(x)
 }
@@ -42,6 +46,14 @@ func mul(dst, x, y []float64) {
 
 func mulAdd(dst, x, y []float64) {
 	mulAddGo(dst, x, y)
+}
+
+func lift(dst []float64, a float64, x []float64, b float64) {
+	liftGo(dst, a, x, b)
+}
+
+func reciprocal(dst, x []float64, offset float64) {
+	reciprocalGo(dst, x, offset)
 }
 
 func softThreshold(dst, v []float64, t float64) {
@@ -92,12 +104,20 @@ func sparseDot(index []int32, values, x []float64) float64 {
 	return sparseDotGo(index, values, x)
 }
 
-func sparseAxpy(a float64, index []int32, values, y []float64) {
-	sparseAxpyGo(a, index, values, y)
+func sparseScale(dst []float64, index []int32, values, x []float64) float64 {
+	return sparseScaleGo(dst, index, values, x)
 }
 
-func sparseAxpyScaled(a float64, index []int32, values, scale, y []float64) {
-	sparseAxpyScaledGo(a, index, values, scale, y)
+func sparseKeep(toIndex []int32, toValues []float64, index []int32, values, x []float64, least float64) int {
+	return sparseKeepGo(toIndex, toValues, index, values, x, least)
+}
+
+func pick(places, index []int32, wanted []uint8) int {
+	return pickGo(places, index, wanted)
+}
+
+func sparseAxpy(a float64, index []int32, values, y []float64) {
+	sparseAxpyGo(a, index, values, y)
 }
 
 func sparseOuter(h []float64, m int, index []int32, values []float64, weight float64) {

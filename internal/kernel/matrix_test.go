@@ -85,18 +85,48 @@ func TestSparseVectors(t *testing.T) {
 			a := randomCSR(g, 1, m, func() int { return n })
 			v, y, factors, h := gathered(a, []int32{0}), g.vector(m), g.vector(m), g.vector(m*m)
 			near(t, []float64{SparseDot(a.Index, a.Value, y)}, []float64{dotGo(v, y)}, 1e-14, "dot", n)
+			squares := make([]float64, m)
+			mulGo(squares, v, v)
+			scaled := g.vector(len(a.Index))
+			near(t, []float64{SparseScale(scaled, a.Index, a.Value, factors)}, []float64{dotGo(squares, factors)}, 1e-14, "squares", n)
+			checkSelection(t, g, a)
 			want, wantH := slices.Clone(y), slices.Clone(h)
 			for i := range m {
 				want[i] += 2*v[i] + 3*v[i]*factors[i]
 				axpyGo(5*v[i], v[i:], wantH[i*m+i:])
 			}
 			SparseAxpy(2, a.Index, a.Value, y)
-			SparseAxpyScaled(3, a.Index, a.Value, factors, y)
+			SparseAxpy(3, a.Index, scaled, y)
 			SparseOuter(h, m, a.Index, a.Value, 5)
 			near(t, y, want, 1e-14, "axpy", n)
 			near(t, h, wantH, 1e-14, "outer", n)
 		}
 	})
+}
+
+// checkSelection picks a random half of a row's entries, by flags and by a threshold.
+func checkSelection(t *testing.T, g *guarded, a *CSR) {
+	const least = 0.5
+	x, flags := g.vector(a.Cols), make([]uint8, a.Cols)
+	for j := range x {
+		if x[j] = float64(g.IntN(4)) / 3; x[j] > least {
+			flags[j] = 1
+		}
+	}
+	var wantPlaces, wantIndex []int32
+	var wantValues []float64
+	for k, j := range a.Index {
+		if flags[j] == 1 {
+			wantPlaces, wantIndex, wantValues = append(wantPlaces, int32(k)), append(wantIndex, j), append(wantValues, a.Value[k])
+		}
+	}
+	index, values := make([]int32, len(a.Index)), g.vector(len(a.Index))
+	if places := index[:Pick(index, a.Index, flags)]; !slices.Equal(places, wantPlaces) {
+		t.Fatalf("picked %v, want %v", places, wantPlaces)
+	}
+	if kept := SparseKeep(index, values, a.Index, a.Value, x, least); !slices.Equal(index[:kept], wantIndex) || !slices.Equal(values[:kept], wantValues) {
+		t.Fatalf("kept %v, want %v", index[:kept], wantIndex)
+	}
 }
 
 func TestTransposeSelectAndMultiply(t *testing.T) {

@@ -12,19 +12,20 @@ func RowNumbers(n int) []int32 {
 // Transpose returns a new matrix whose rows are the columns of a.
 func (a *CSR) Transpose() *CSR {
 	t := &CSR{}
-	t.SetColumns(a.Cols, a.Rows, func(i int) ([]int32, []float64) { return a.Row(i, nil) })
+	t.SetColumns(0, a.Cols, a.Rows, func(i int) ([]int32, []float64) { return a.Row(i, nil) })
 	return t
 }
 
 // SetColumns makes a the matrix with the given sparse columns, in its own memory if that suffices.
-func (a *CSR) SetColumns(rows, cols int, column func(j int) (index []int32, values []float64)) {
+// Their indices count from first.
+func (a *CSR) SetColumns(first int32, rows, cols int, column func(j int) (index []int32, values []float64)) {
 	// Filling row i moves next[i+1] from that row's start to its end, which leaves Start.
 	next := Sized(a.Start, rows+2)
 	clear(next)
 	for j := range cols {
 		index, _ := column(j)
 		for _, i := range index {
-			next[i+2]++
+			next[i-first+2]++
 		}
 	}
 	for i := 2; i < len(next); i++ {
@@ -34,9 +35,9 @@ func (a *CSR) SetColumns(rows, cols int, column func(j int) (index []int32, valu
 	for j := range cols {
 		index, values := column(j)
 		for k, i := range index {
-			at := next[i+1]
-			next[i+1]++
-			toIndex[at], toValue[at] = int32(j), values[k]
+			at := &next[i-first+1]
+			toIndex[*at], toValue[*at] = int32(j), values[k]
+			*at++
 		}
 	}
 	*a = CSR{Rows: rows, Cols: cols, Start: next[:rows+1], Index: toIndex, Value: toValue}
@@ -45,10 +46,11 @@ func (a *CSR) SetColumns(rows, cols int, column func(j int) (index []int32, valu
 // Sized returns buffer with the given length. If it is too small, a new one with room to spare
 // replaces it.
 func Sized[T any](buffer []T, length int) []T {
+	const small = 1 << 16
 	switch {
-	case buffer == nil:
+	case buffer == nil && length > small:
 		return make([]T, length)
-	case cap(buffer) < length:
+	case buffer == nil || cap(buffer) < length:
 		return make([]T, length, length+length/4)
 	}
 	return buffer[:length]

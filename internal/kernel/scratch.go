@@ -11,9 +11,10 @@ type buffer[T float32 | float64] struct{ cells []T }
 // take returns n cells with arbitrary contents, valid until the next take.
 func (b *buffer[T]) take(n int) []T {
 	if len(b.cells) < n {
-		const line = 64
+		// Untouched cells cost nothing, and each move to a larger buffer would cost its page faults.
+		const line, least = 64, 1 << 16
 		size := unsafe.Sizeof(b.cells[0])
-		cells := make([]T, n+n/4+line)
+		cells := make([]T, max(n+n/4, least)+line)
 		b.cells = cells[-uintptr(unsafe.Pointer(&cells[0]))%line/size:]
 	}
 	return b.cells[:n]

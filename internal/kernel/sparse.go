@@ -15,16 +15,30 @@ func SparseDot(index []int32, values, x []float64) float64 {
 	return sparseDot(index, head(values, len(index)), x)
 }
 
-// SparseAxpy adds a times the sparse vector (index, values) to y.
+// SparseScale sets dst[k] to values[k]·x[index[k]], and returns its inner product with the values.
+func SparseScale(dst []float64, index []int32, values, x []float64) float64 {
+	checkLast(index, len(x))
+	return sparseScale(head(dst, len(index)), index, head(values, len(index)), x)
+}
+
+// SparseKeep copies the entries at whose index x is above least, and counts them. Neither x nor
+// least may be negative. The destinations need room for every entry.
+func SparseKeep(toIndex []int32, toValues []float64, index []int32, values, x []float64, least float64) int {
+	checkLast(index, len(x))
+	return sparseKeep(head(toIndex, len(index)), head(toValues, len(index)), index, head(values, len(index)), x, least)
+}
+
+// Pick lists the places in index of those whose flag is 1, and counts them. The other flags must be
+// 0, and places needs room for all.
+func Pick(places, index []int32, flags []uint8) int {
+	checkLast(index, len(flags))
+	return pick(head(places, len(index)), index, flags)
+}
+
+// SparseAxpy adds a times the sparse vector (index, values) to y. No index may repeat.
 func SparseAxpy(a float64, index []int32, values, y []float64) {
 	checkLast(index, len(y))
 	sparseAxpy(a, index, head(values, len(index)), y)
-}
-
-// SparseAxpyScaled adds a·values[k]·scale[i] to y[i] for each i = index[k].
-func SparseAxpyScaled(a float64, index []int32, values, scale, y []float64) {
-	checkLast(index, min(len(scale), len(y)))
-	sparseAxpyScaled(a, index, head(values, len(index)), scale, y)
 }
 
 // SparseOuter adds weight·v·vᵀ to the upper triangle of the m×m h, for a sparse v with rising indices.

@@ -1,5 +1,10 @@
 package kernel
 
+import (
+	"math"
+	"math/bits"
+)
+
 func sparseDotGo(index []int32, values, x []float64) float64 {
 	var even, odd float64
 	for ; len(index) >= 2 && len(values) >= 2; index, values = index[2:], values[2:] {
@@ -12,17 +17,36 @@ func sparseDotGo(index []int32, values, x []float64) float64 {
 	return even + odd
 }
 
+func sparseScaleGo(dst []float64, index []int32, values, x []float64) (total float64) {
+	values = values[:len(index)]
+	for k, i := range index {
+		dst[k] = x[i] * values[k]
+		total += dst[k] * values[k]
+	}
+	return total
+}
+
+func sparseKeepGo(toIndex []int32, toValues []float64, index []int32, values, x []float64, least float64) (kept int) {
+	for k, i := range index {
+		toIndex[kept], toValues[kept] = i, values[k]
+		_, above := bits.Sub64(math.Float64bits(least), math.Float64bits(x[i]), 0)
+		kept += int(above)
+	}
+	return kept
+}
+
+func pickGo(places, index []int32, wanted []uint8) (count int) {
+	for k, i := range index {
+		places[count] = int32(k)
+		count += int(wanted[i])
+	}
+	return count
+}
+
 func sparseAxpyGo(a float64, index []int32, values, y []float64) {
 	values = values[:len(index)]
 	for k, i := range index {
 		y[i] += a * values[k]
-	}
-}
-
-func sparseAxpyScaledGo(a float64, index []int32, values, scale, y []float64) {
-	values = values[:len(index)]
-	for k, i := range index {
-		y[i] += a * (values[k] * scale[i])
 	}
 }
 

@@ -6,6 +6,9 @@ package kernel
 // Dot returns the inner product of x and y.
 func Dot(x, y []float64) float64 { return dot(x, head(y, len(x))) }
 
+// Dot3 returns the sum of x[i]·y[i]·z[i].
+func Dot3(x, y, z []float64) float64 { return dot3(x, head(y, len(x)), head(z, len(x))) }
+
 // Sum returns the sum of x.
 func Sum(x []float64) float64 { return sum(x) }
 
@@ -36,6 +39,12 @@ func Mul(dst, x, y []float64) { mul(dst, head(x, len(dst)), head(y, len(dst))) }
 
 // MulAdd adds the elementwise product of x and y to dst.
 func MulAdd(dst, x, y []float64) { mulAdd(dst, head(x, len(dst)), head(y, len(dst))) }
+
+// Lift sets dst to a·max(x, 0) + b.
+func Lift(dst []float64, a float64, x []float64, b float64) { lift(dst, a, head(x, len(dst)), b) }
+
+// Reciprocal sets dst to 1/(x + offset).
+func Reciprocal(dst, x []float64, offset float64) { reciprocal(dst, head(x, len(dst)), offset) }
 
 // SoftThreshold moves each v towards zero by t ≥ 0, stopping at +0.
 func SoftThreshold(dst, v []float64, t float64) { softThreshold(dst, head(v, len(dst)), t) }

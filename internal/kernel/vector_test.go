@@ -9,6 +9,7 @@ import (
 // vectorCases pairs each routine with its twin. A reduction leaves its result in out[0].
 var vectorCases = map[string][2]func(out, d, x, y []float64){
 	"Dot":      {func(o, _, x, y []float64) { o[0] = Dot(x, y) }, func(o, _, x, y []float64) { o[0] = dotGo(x, y) }},
+	"Dot3":     {func(o, d, x, y []float64) { o[0] = Dot3(x, y, d) }, func(o, d, x, y []float64) { o[0] = dot3Go(x, y, d) }},
 	"Sum":      {func(o, _, x, _ []float64) { o[0] = Sum(x) }, func(o, _, x, _ []float64) { o[0] = sumGo(x) }},
 	"SumAbs":   {func(o, _, x, _ []float64) { o[0] = SumAbs(x) }, func(o, _, x, _ []float64) { o[0] = sumAbsGo(x) }},
 	"MaxAbs":   {func(o, _, x, _ []float64) { o[0] = MaxAbs(x) }, func(o, _, x, _ []float64) { o[0] = maxAbsGo(x) }},
@@ -18,6 +19,8 @@ var vectorCases = map[string][2]func(out, d, x, y []float64){
 	"Combine3": {func(_, d, x, y []float64) { Combine3(d, 2, x, 3, y, 5, d) }, func(_, d, x, y []float64) { combine3Go(d, 2, x, 3, y, 5, d) }},
 	"Mul":      {func(_, d, x, y []float64) { Mul(d, x, y) }, func(_, d, x, y []float64) { mulGo(d, x, y) }},
 	"MulAdd":   {func(_, d, x, y []float64) { MulAdd(d, x, y) }, func(_, d, x, y []float64) { mulAddGo(d, x, y) }},
+	"Inverse":  {func(_, d, x, _ []float64) { Reciprocal(d, x, 9) }, func(_, d, x, _ []float64) { reciprocalGo(d, x, 9) }},
+	"Lift":     {func(_, d, x, _ []float64) { Lift(d, 2, x, 3) }, func(_, d, x, _ []float64) { liftGo(d, 2, x, 3) }},
 	"Soft":     {func(_, d, x, _ []float64) { SoftThreshold(d, x, .4) }, func(_, d, x, _ []float64) { softThresholdGo(d, x, .4) }},
 	"Exp":      {func(_, d, x, _ []float64) { Exp(d, x) }, func(_, d, x, _ []float64) { expGo(d, x) }},
 	"Log":      {func(_, d, x, _ []float64) { Log(d, x) }, func(_, d, x, _ []float64) { logGo(d, x) }},

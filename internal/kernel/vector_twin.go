@@ -16,6 +16,13 @@ func dotGo[T float32 | float64](x []float64, y []T) float64 {
 	return (s0 + s1) + (s2 + s3)
 }
 
+func dot3Go(x, y, z []float64) (total float64) {
+	for i, v := range x {
+		total += v * y[i] * z[i]
+	}
+	return total
+}
+
 func sumGo(x []float64) (total float64) {
 	for _, v := range x {
 		total += v
@@ -71,6 +78,18 @@ func mulGo(dst, x, y []float64) {
 func mulAddGo(dst, x, y []float64) {
 	for i := range dst {
 		dst[i] += x[i] * y[i]
+	}
+}
+
+func liftGo(dst []float64, a float64, x []float64, b float64) {
+	for i := range dst {
+		dst[i] = a*max(x[i], 0) + b
+	}
+}
+
+func reciprocalGo(dst, x []float64, offset float64) {
+	for i := range dst {
+		dst[i] = 1 / (x[i] + offset)
 	}
 }
 

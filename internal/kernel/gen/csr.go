@@ -141,7 +141,7 @@ func (v *isa) csrRoutines() {
 	})
 	v.procedure("csrAccumulate", "g, r []float64, "+csrParams, func() {
 		g, r := pointer("g"), pointer("r")
-		eachRow(func(i gpr, e entries) { sparseAxpy(e, loadScalar(at(r, i, double, 0)), nil, g) })
+		eachRow(func(i gpr, e entries) { sparseAxpy(e, at(r, i, double, 0), g) })
 	})
 	v.procedure("csrBlockMargins", "z, w []float64, width, span int, "+csrParams, func() {
 		v.eachBlockRow("z", "w", v.blockMargins)

@@ -63,6 +63,13 @@ func (v *isa) function(name, params string, body func() vec) {
 	v.define(routine{Name: name, Params: params, Result: "float64"}, body)
 }
 
+func (v *isa) counting(name, params string, body func() gpr) {
+	v.define(routine{Name: name, Params: params, Result: "int"}, func() vec {
+		Store(body(), ReturnIndex(0))
+		return nil
+	})
+}
+
 // register returns a new register that holds the given number of bytes.
 func register(bytes int) vec {
 	switch bytes {

@@ -49,12 +49,25 @@ func loadScalar(m mem) vec {
 	return x
 }
 
+// columns reads the columns of two entries in one load.
+func (e entries) columns(offset int) (first, second gpr) {
+	first, second = GP64(), copyOf(at(e.index, e.k, single, offset))
+	MOVL(second.As32(), first.As32())
+	SHRQ(operand.U8(32), second)
+	return first, second
+}
+
+func loadPair(x, first, second gpr) vec {
+	pair := loadScalar(at(x, first, double, 0))
+	VMOVHPD(at(x, second, double, 0), pair, pair)
+	return pair
+}
+
 // gather reads x at the columns of four entries.
 func (e entries) gather(x gpr, offset int) vec {
 	pairs := many(2, func(half int) vec {
-		pair := loadScalar(at(x, e.column(offset+2*half), double, 0))
-		VMOVHPD(at(x, e.column(offset+2*half+1), double, 0), pair, pair)
-		return pair
+		first, second := e.columns(offset + 2*half)
+		return loadPair(x, first, second)
 	})
 	four := YMM()
 	VINSERTF128(operand.U8(1), pairs[1], pairs[0].AsY(), four)
@@ -83,16 +96,42 @@ func (v *isa) sparseDot(e entries, x gpr) vec {
 	return sum
 }
 
-// sparseAxpy adds a times the entries to y, each also times scale at its column unless that is nil.
-func sparseAxpy(e entries, a vec, scale, y gpr) {
-	e.each(4, func(offset int) {
-		column, term := e.column(offset), loadScalar(e.value(offset))
-		if scale != nil {
-			VMULSD(at(scale, column, double, 0), term, term)
+// sparseAxpy adds the number at a, times the entries, to y. It takes two at a time, so their columns
+// must differ.
+func sparseAxpy(e entries, a mem, y gpr) {
+	factor := XMM()
+	VMOVDDUP(a, factor)
+	loop(e.k, e.end, 4, func() {
+		e.prefetch(4)
+		for offset := 0; offset < 4; offset += 2 {
+			first, second := e.columns(offset)
+			sums := addProduct(loadPair(y, first, second), factor, e.value(offset))
+			VMOVSD(sums, at(y, first, double, 0))
+			VMOVHPD(sums, at(y, second, double, 0))
 		}
-		VFMADD213SD(at(y, column, double, 0), a, term)
+	})
+	loop(e.k, e.end, 1, func() {
+		column, term := e.column(0), loadScalar(e.value(0))
+		VFMADD213SD(at(y, column, double, 0), factor, term)
 		VMOVSD(term, at(y, column, double, 0))
 	})
+}
+
+// sparseScale writes each value times x at its column, and returns their product with the values.
+func sparseScale() vec {
+	e, x, dst := sparseVector(), pointer("x"), pointer("dst")
+	sums, sum := zeroed(YMM()), zeroed(XMM())
+	loop(e.k, e.end, 4, func() {
+		scaled := mul(e.gather(x, 0), e.value(0))
+		VMOVUPD(scaled, at(dst, e.k, double, 0))
+		VADDPD(mul(scaled, e.value(0)), sums, sums)
+	})
+	loop(e.k, e.end, 1, func() {
+		scaled := apply(VMULSD, loadScalar(at(x, e.column(0), double, 0)), e.value(0))
+		VMOVSD(scaled, at(dst, e.k, double, 0))
+		VFMADD231SD(e.value(0), scaled, sum)
+	})
+	return apply(VADDSD, total(sums), sum)
 }
 
 func sparseVector() entries {
@@ -103,11 +142,11 @@ func (v *isa) sparseRoutines() {
 	v.function("sparseDot", "index []int32, values, x []float64", func() vec {
 		return v.sparseDot(sparseVector(), pointer("x"))
 	})
+	v.function("sparseScale", "dst []float64, index []int32, values, x []float64", sparseScale)
+	v.counting("sparseKeep", "toIndex []int32, toValues []float64, index []int32, values, x []float64, least float64", sparseKeep)
+	v.counting("pick", "places, index []int32, wanted []uint8", pick)
 	v.procedure("sparseAxpy", "a float64, index []int32, values, y []float64", func() {
-		sparseAxpy(sparseVector(), loadScalar(slot(Param("a"))), nil, pointer("y"))
-	})
-	v.procedure("sparseAxpyScaled", "a float64, index []int32, values, scale, y []float64", func() {
-		sparseAxpy(sparseVector(), loadScalar(slot(Param("a"))), pointer("scale"), pointer("y"))
+		sparseAxpy(sparseVector(), slot(Param("a")), pointer("y"))
 	})
 	v.procedure("sparseOuter", "h []float64, m int, index []int32, values []float64, weight float64", sparseOuter)
 }
@@ -138,4 +177,31 @@ func sparseOuter() {
 			rest.each(2, func(offset int) { update(rest, offset, rows) })
 		})
 	}
+}
+
+// sparseKeep writes every entry, and moves on only past those that it keeps. Numbers without sign
+// compare as their bits do.
+func sparseKeep() gpr {
+	e, x, least := sparseVector(), pointer("x"), copyOf(slot(Param("least")))
+	to := entries{index: pointer("toIndex"), values: pointer("toValues"), k: counter()}
+	e.each(4, func(offset int) {
+		column := e.column(offset)
+		MOVL(column.As32(), at(to.index, to.k, single, 0))
+		MOVQ(copyOf(e.value(offset)), to.value(0))
+		CMPQ(least, at(x, column, double, 0))
+		ADCQ(operand.I8(0), to.k)
+	})
+	return to.k
+}
+
+func pick() gpr {
+	e := entries{index: pointer("index"), k: counter(), end: length("index")}
+	places, wanted, count := pointer("places"), pointer("wanted"), counter()
+	e.each(4, func(offset int) {
+		flag := GP64()
+		MOVBLZX(at(wanted, e.column(offset), 1, 0), flag.As32())
+		MOVL(plus(e.k, offset).As32(), at(places, count, single, 0))
+		ADDQ(flag, count)
+	})
+	return count
 }

@@ -54,6 +54,11 @@ func (v *isa) vectorRoutines() {
 		v.sweep(length("x"), unroll, func(s span) { addProduct(sums[s.turn], s.read(x), s.read(y)) })
 		return total(sums...)
 	})
+	v.function("dot3", "x, y, z []float64", func() vec {
+		x, y, z, sums := pointer("x"), pointer("y"), pointer("z"), v.zeros(unroll)
+		v.sweep(length("x"), unroll, func(s span) { addProduct(sums[s.turn], mul(s.read(x), s.read(y)), s.read(z)) })
+		return total(sums...)
+	})
 	v.reduction("sum", add, func(x vec) vec { return x })
 	v.reduction("sumAbs", add, v.abs)
 	v.reduction("maxAbs", v.greaterMagnitude, v.abs)
@@ -68,6 +73,10 @@ func (v *isa) vectorRoutines() {
 		func(x, _ []vec) vec { return mul(x[0], x[1]) })
 	v.update("mulAdd", "dst, x, y []float64", "dst", "dst x y", "",
 		func(x, _ []vec) vec { return addProduct(x[0], x[1], x[2]) })
+	v.update("lift", "dst []float64, a float64, x []float64, b float64", "dst", "x", "a b",
+		func(x, a []vec) vec { return add(mul(greater(zeroed(like(x[0])), x[0]), a[0]), a[1]) })
+	v.update("reciprocal", "dst, x []float64, offset float64", "dst", "x", "offset",
+		func(x, a []vec) vec { return div(v.constant(1), add(x[0], a[0])) })
 	v.update("softThreshold", "dst, v []float64, t float64", "dst", "v", "t", func(x, t []vec) vec {
 		// Adding zero turns the -0 that a threshold of 0 lets through into +0.
 		return add(sub(x[0], lesser(greater(x[0], v.negate(t[0])), t[0])), v.constant(0))

@@ -18,72 +18,103 @@ type Column struct {
 type Columns struct {
 	columns   []Column
 	curvature [][]float64 // for each output and row, with the row's weight
+	even      bool        // every row has the same curvature
+	bent      []float64
+	bentIs    int    // the column in bent, or -1
+	stale     []bool // the entry of the diagonal is for an earlier curvature
+	start     []int  // of each column in coupling
 	// followed holds pull, mixed and moved. The sum of its squares times metric is ΔᵀHΔ.
 	followed, metric []float64
 	pull             [][]float64 // curvature times the change in the margins
 	// With coupled outputs, H has a term -QᵀQ. Q has X's pattern, and mixed follows QΔ.
-	coupling [][]float64
-	mixed    []float64
+	coupling, mixed []float64
 
 	diagonal, ridge, moved []float64
-	scratch, couplings     []float64
-	stored                 int
+	ends                   []int
+	rows                   kernel.CSR // storage for Gather
 }
 
 // NewColumns takes each output's weighted curvature by row. Where the outputs are coupled as in
 // softmax, root holds the square root of each row's weight over that weight; it is nil otherwise.
 // It may take the memory of old.
 func NewColumns(columns []Column, curvature [][]float64, root []float64, old Hessian) *Columns {
-	h := &Columns{columns: columns, curvature: curvature, diagonal: make([]float64, len(columns))}
-	if old, ok := old.(*Columns); ok {
-		h.followed, h.metric, h.scratch, h.couplings = old.followed, old.metric, old.scratch, old.couplings
+	h := &Columns{}
+	if old, ok := old.(*Columns); ok && old != nil {
+		*h = *old
 	}
+	h.columns, h.curvature, h.start, h.ends = columns, curvature, append(h.start[:0], 0), nil
 	for i, column := range columns {
-		h.scratch = kernel.Sized(h.scratch, len(column.Value))
-		kernel.Mul(h.scratch, column.Value, column.Value)
-		h.diagonal[i] = kernel.SparseDot(column.Index, h.scratch, curvature[column.Output])
-		h.stored += len(column.Index)
+		h.start = append(h.start, h.start[i]+len(column.Index))
+		if i+1 == len(columns) || root == nil && columns[i+1].Output != column.Output {
+			h.ends = append(h.ends, i+1)
+		}
+	}
+	h.even = root == nil && !slices.ContainsFunc(curvature, func(c []float64) bool {
+		return slices.ContainsFunc(c, func(entry float64) bool { return entry != curvature[0][0] })
+	})
+	h.diagonal, h.stale, h.bentIs = kernel.Sized(h.diagonal, len(columns)), kernel.Sized(h.stale, len(columns)), -1
+	clear(h.stale)
+	h.coupling = kernel.Sized(h.coupling, min(len(root), 1)*h.stored())
+	for i, c := range columns {
+		if h.even {
+			h.diagonal[i] = curvature[0][0] * kernel.Dot(c.Value, c.Value)
+		} else if h.diagonal[i] = h.bend(i); root != nil {
+			kernel.SparseScale(h.couplingOf(i), c.Index, h.bent, root)
+		}
 	}
 	h.ridge = Ridge(h.diagonal, 1e-12)
 	h.layOut(len(root))
-	if root != nil {
-		h.couple(root)
+	for i := 0; i < len(columns) && root != nil; i++ {
+		h.diagonal[i] -= kernel.Dot(h.couplingOf(i), h.couplingOf(i))
 	}
 	kernel.Axpy(1, h.ridge, h.diagonal)
 	return h
+}
+
+func (h *Columns) stored() int { return h.start[len(h.columns)] }
+
+func (h *Columns) couplingOf(i int) []float64 { return h.coupling[h.start[i]:h.start[i+1]] }
+
+// bend puts column i of C·X in bent, and returns its product with that of X. Two loops that each
+// look up one vector by row are faster than one that looks up both.
+func (h *Columns) bend(i int) float64 {
+	c := &h.columns[i]
+	h.bent, h.bentIs = kernel.Sized(h.bent, len(c.Value)), i
+	return kernel.SparseScale(h.bent, c.Index, c.Value, h.curvature[c.Output])
 }
 
 func (h *Columns) layOut(mixed int) {
 	rows := len(h.curvature[0])
 	margins := rows * len(h.curvature)
 	size := margins + mixed + len(h.columns)
-	h.followed, h.metric, h.scratch = kernel.Sized(h.followed, size), kernel.Sized(h.metric, size), kernel.Sized(h.scratch, size)
+	h.followed, h.metric = kernel.Sized(h.followed, size), kernel.Sized(h.metric, size)
 	h.pull = slices.Collect(slices.Chunk(h.followed[:margins], rows))
 	h.mixed, h.moved = h.followed[margins:][:mixed], h.followed[margins+mixed:]
-	for output, curvature := range h.curvature {
-		metric := h.metric[output*rows:][:len(curvature)]
-		for row, c := range curvature {
-			metric[row] = 1 / (c + 0x1p-1000) // the pull is 0 where the curvature is
-		}
-	}
+	h.invertCurvature()
 	for row := range mixed {
 		h.metric[margins+row] = -1
 	}
 	copy(h.metric[margins+mixed:], h.ridge)
 }
 
-func (h *Columns) couple(root []float64) {
-	h.couplings = kernel.Sized(h.couplings, h.stored)
-	storage := h.couplings
-	for i, column := range h.columns {
-		c, q := h.curvature[column.Output], storage[:len(column.Index)]
-		for k, row := range column.Index {
-			q[k] = column.Value[k] * c[row] * root[row]
-		}
-		h.diagonal[i] -= kernel.Dot(q, q)
-		h.coupling, storage = append(h.coupling, q), storage[len(q):]
+// recurve says that an uncoupled matrix's curvatures have changed. An entry of the diagonal is
+// found anew only if it moves, when a sweep has its column in the cache.
+func (h *Columns) recurve() {
+	h.even, h.bentIs = false, -1
+	for i := range h.stale {
+		h.stale[i] = true
+	}
+	h.invertCurvature()
+}
+
+func (h *Columns) invertCurvature() {
+	for output, curvature := range h.curvature {
+		// The pull is 0 where the curvature is.
+		kernel.Reciprocal(h.metric[output*len(curvature):][:len(curvature)], curvature, 0x1p-1000)
 	}
 }
+
+func (h *Columns) coupled() bool { return len(h.mixed) > 0 }
 
 // Diagonal implements Hessian.
 func (h *Columns) Diagonal() []float64 { return h.diagonal }
@@ -101,27 +132,29 @@ func (h *Columns) Mul(dst, v []float64) {
 	}
 }
 
-// Length is ΔᵀHΔ for the Δ that it follows, at much less than the cost of Mul.
-func (h *Columns) Length() float64 { return h.Inner(nil, h.followed, h.followed) }
-
 // Followed implements Coordinates.
 func (h *Columns) Followed() []float64 { return h.followed }
 
 // Inner implements Coordinates.
-func (h *Columns) Inner(_, ofU, ofV []float64) float64 {
-	kernel.Mul(h.scratch, ofU, h.metric)
-	return kernel.Dot(h.scratch, ofV)
-}
+func (h *Columns) Inner(_, ofU, ofV []float64) float64 { return kernel.Dot3(ofU, h.metric, ofV) }
 
 // Reset implements Coordinates.
 func (h *Columns) Reset() { clear(h.followed) }
+
+// Curvature implements Coordinates.
+func (h *Columns) Curvature(i int) float64 {
+	if h.stale[i] {
+		h.diagonal[i], h.stale[i] = h.bend(i)+h.ridge[i], false
+	}
+	return h.diagonal[i]
+}
 
 // Slope implements Coordinates.
 func (h *Columns) Slope(i int) float64 {
 	c := &h.columns[i]
 	slope := kernel.SparseDot(c.Index, c.Value, h.pull[c.Output]) + h.ridge[i]*h.moved[i]
-	if h.coupling != nil {
-		slope -= kernel.SparseDot(c.Index, h.coupling[i], h.mixed)
+	if h.coupled() {
+		slope -= kernel.SparseDot(c.Index, h.couplingOf(i), h.mixed)
 	}
 	return slope
 }
@@ -129,18 +162,27 @@ func (h *Columns) Slope(i int) float64 {
 // Move implements Coordinates.
 func (h *Columns) Move(i int, by float64) {
 	c := &h.columns[i]
-	h.moved[i] += by
-	kernel.SparseAxpyScaled(by, c.Index, c.Value, h.curvature[c.Output], h.pull[c.Output])
-	if h.coupling != nil {
-		kernel.SparseAxpy(by, c.Index, h.coupling[i], h.mixed)
+	if h.moved[i] += by; h.even {
+		kernel.SparseAxpy(by*h.curvature[0][0], c.Index, c.Value, h.pull[c.Output])
+		return
+	}
+	if h.bentIs != i {
+		h.bend(i)
+	}
+	kernel.SparseAxpy(by, c.Index, h.bent, h.pull[c.Output])
+	if h.coupled() {
+		kernel.SparseAxpy(by, c.Index, h.couplingOf(i), h.mixed)
 	}
 }
 
 // MoveWork implements Coordinates.
 func (h *Columns) MoveWork() float64 {
-	work := 40 + 2.5*float64(h.stored)/float64(len(h.columns))
-	if h.coupling != nil {
+	work := 40 + 2.5*float64(h.stored())/float64(len(h.columns))
+	if h.coupled() {
 		work *= 2
 	}
 	return work
 }
+
+// Ends implements Coordinates.
+func (h *Columns) Ends() []int { return h.ends }

@@ -10,6 +10,7 @@ type Dense struct {
 	Blocks   []Block
 	team     *kernel.Team
 	owner    []int32 // each entry's block
+	ends     []int
 	diagonal []float64
 	slope    []float64
 	entries  float64
@@ -48,7 +49,7 @@ func (b *Block) row(i int) []float64      { return b.H[i*b.Size : (i+1)*b.Size] 
 func NewDense(blocks []Block, noise float64, team *kernel.Team) *Dense {
 	d := &Dense{Blocks: blocks, team: team}
 	for id, b := range blocks {
-		d.entries += float64(len(b.H))
+		d.entries, d.ends = d.entries+float64(len(b.H)), append(d.ends, b.From+b.Size)
 		for i := range b.Size {
 			d.owner, d.diagonal = append(d.owner, int32(id)), append(d.diagonal, b.H[i*(b.Size+1)])
 		}
@@ -121,6 +122,9 @@ func (d *Dense) Learn(step, product, change []float64) {
 // Reset implements Coordinates.
 func (d *Dense) Reset() { clear(d.slope) }
 
+// Curvature implements Coordinates.
+func (d *Dense) Curvature(i int) float64 { return d.diagonal[i] }
+
 // Slope implements Coordinates.
 func (d *Dense) Slope(i int) float64 { return d.slope[i] }
 
@@ -138,6 +142,23 @@ func (d *Dense) Inner(u, _, ofV []float64) float64 { return kernel.Dot(u, ofV) }
 
 // MoveWork implements Coordinates.
 func (d *Dense) MoveWork() float64 { return 30 + d.entries/float64(len(d.slope))/4 }
+
+// Ends implements Coordinates.
+func (d *Dense) Ends() []int { return d.ends }
+
+// Gather implements Coordinates.
+func (d *Dense) Gather(dst []float64, entries []int32) {
+	b, size := &d.Blocks[d.owner[entries[0]]], len(entries)
+	for k, i := range entries {
+		from, to := b.row(int(i)-b.From), dst[k*size:][k:size]
+		for l, j := range entries[k:] {
+			to[l] = from[int(j)-b.From]
+		}
+	}
+}
+
+// GatherWork implements Coordinates.
+func (d *Dense) GatherWork(entries int) float64 { return float64(entries*entries) / 2 }
 
 // Factor implements Factorable. No row of a may join two blocks.
 func (d *Dense) Factor(a *kernel.CSR, c []float64) bool {

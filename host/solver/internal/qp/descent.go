@@ -1,8 +1,8 @@
 package qp
 
 import (
+	"math"
 	"math/rand/v2"
-	"slices"
 
 	"github.com/admmhost/admmhost/internal/kernel"
 	"github.com/admmhost/admmhost/sdk/prox"
@@ -15,29 +15,69 @@ type descent struct {
 	Model
 	h     Coordinates
 	x     []float64
+	given []prox.Scalar // the own terms, before they were confined
 	split *Split
 	// stretch follows diag(ρ)·AΔ, and extra is the diagonal of the split's term.
 	stretch, extra []float64
 	order          []int32
 	random         *rand.Rand
 	work           float64
-	unleapt        float64 // work on sweeps since the last leap
-	momentum
+	*descentScratch
 }
 
-// Descend minimises a model whose H is a Coordinates, and writes the result to x.
-func Descend(x []float64, m Model, effort Effort) {
-	newDescent(x, m).run(effort)
+// descentScratch is memory that serves one descent after another.
+type descentScratch struct {
+	momentum
+	base     base
+	confined []prox.Scalar
+	free     []int32
+	known    []bool
+	leaping  []float64
+	leapt    motion // the point before a leap
+}
+
+// Descend minimises a model whose H is a Coordinates, and writes the result to x. It returns ΔᵀHΔ.
+func Descend(x []float64, m Model, effort Effort) float64 {
+	d := newDescent(x, m)
+	if m.Bend != nil {
+		d.base.begin(m.Origin, len(d.h.(*Columns).pull[0]))
+		d.run(effort)
+		return d.secant()
+	}
+	d.run(effort)
+	d.start = kernel.Sized(d.start, len(x))
+	kernel.Combine(d.start, 1, x, -1, m.Origin)
+	return d.h.Inner(d.start, d.h.Followed(), d.h.Followed())
 }
 
 func newDescent(x []float64, m Model) *descent {
 	d := &descent{
-		Model: m, h: m.H.(Coordinates), x: x, extra: make([]float64, len(x)),
+		Model: m, h: m.H.(Coordinates), x: x, given: m.Own, extra: make([]float64, len(x)),
 		order: kernel.RowNumbers(len(x)), random: rand.New(rand.NewPCG(1, uint64(len(x)))),
+		descentScratch: &m.Guide.scratch,
 	}
 	copy(x, m.Origin)
 	d.h.Reset()
+	d.confine()
 	return d
+}
+
+// confine narrows the own terms to the entries' reach from x.
+func (d *descent) confine() {
+	if d.Reach == nil {
+		return
+	}
+	d.confined = append(d.confined[:0], d.given...)
+	d.Own = d.confined
+	for i, reach := range d.Reach {
+		own := &d.Own[i]
+		if lower := d.x[i] - reach; lower > own.Lower {
+			own.Lower = lower
+		}
+		if upper := d.x[i] + reach; upper < own.Upper {
+			own.Upper = upper
+		}
+	}
 }
 
 // join adds the split's term, or brings it up to date with ρ.
@@ -50,61 +90,68 @@ func (d *descent) join(s *Split) {
 	kernel.Mul(d.stretch, d.stretch, s.rho)
 }
 
-// run goes on from the current x, and returns the work done. Its sweeps take fresh random orders,
-// which a strong common direction in the columns does not slow.
+// run goes on from the current x, and returns the work done.
 func (d *descent) run(effort Effort) float64 {
 	const (
-		wholeEvery = 4  // sweeps; the others leave out resting entries, where a slope costs much
-		farEvery   = 12 // sweeps
+		farEvery   = 12  // rounds
+		mostRounds = 100 // past which a step that was cut back may be the last
 	)
-	dense, isDense := d.h.(*Dense)
 	striding := d.strideWork() < float64(len(d.x))*d.h.MoveWork()
-	if d.work = 0; striding {
+	if d.work, d.moving, d.anchored = 0, false, false; striding {
 		d.halt()
 	}
-	var first float64
-	var free []int32
+	first := 2 * d.leapAll()
+	last := math.Inf(1) // progress on the same quadratic model
 	for round := 0; ; round++ {
-		entries := d.order
-		if !isDense && round%wholeEvery > 0 {
-			free = d.appendFree(free[:0], 0, len(d.x))
-			entries = free
-		}
-		d.random.Shuffle(len(entries), func(i, j int) { entries[i], entries[j] = entries[j], entries[i] })
-		progress, moves := d.sweep(entries)
+		before := d.work
+		progress, moves := d.sweep(d.entriesOf(round))
 		if round == 0 {
-			first = progress
+			first += progress
 		}
 		done := effort.met(progress, first, d.work)
 		if striding && (!done || d.split == nil) {
 			d.stride()
 		}
+		strayed := d.Bend != nil && d.strayed()
+		if strayed && !d.rebase() && round < mostRounds {
+			done = false
+		}
+		switch {
+		case strayed:
+			last = math.Inf(1)
+		case !done:
+			if striding && round%farEvery == farEvery-1 {
+				d.strideFar()
+			}
+			d.factorIfDue(d.work-before, progress > last/20, moves, effort.Team)
+			last = progress
+			d.leapAll()
+		}
 		if done {
 			return d.work
 		}
-		if striding && round%farEvery == farEvery-1 {
-			d.strideFar(round < farEvery)
-		}
-		if isDense {
-			d.leapIfDue(dense, moves, effort.Team)
-		}
 	}
 }
 
-// leapIfDue leaps whenever the sweeps have cost half as much as factoring the entries that move.
-func (d *descent) leapIfDue(h *Dense, moves int, team *kernel.Team) {
-	if blocks := len(h.Blocks); 2*d.unleapt > float64(blocks)*choleskyWork(moves/blocks) {
-		for id := range h.Blocks {
-			d.leap(&h.Blocks[id], team)
-		}
-		d.unleapt = 0
-		d.halt()
+// entriesOf lists a round's entries in a fresh random order, which a strong common direction in the
+// columns does not slow. Where a slope costs much, most rounds leave out the resting entries.
+func (d *descent) entriesOf(round int) []int32 {
+	const wholeEvery = 4
+	entries := d.order
+	if _, dense := d.h.(*Dense); !dense && round%wholeEvery > 0 {
+		d.free = d.appendFree(d.free[:0], 0, len(d.x))
+		entries = d.free
 	}
+	d.random.Shuffle(len(entries), func(i, j int) { entries[i], entries[j] = entries[j], entries[i] })
+	return entries
 }
 
 // slope is the derivative of the model's smooth part in entry i.
-func (d *descent) slope(i int) float64 {
-	slope := d.Gradient[i] + d.h.Slope(i)
+func (d *descent) slope(i int) float64 { return d.Gradient[i] + d.bend(i) }
+
+// bend is what Δ has added to entry i's slope.
+func (d *descent) bend(i int) float64 {
+	slope := d.h.Slope(i)
 	if d.split != nil {
 		index, values := d.split.transposed.Row(i, nil)
 		slope += kernel.SparseDot(index, values, d.stretch)
@@ -114,11 +161,18 @@ func (d *descent) slope(i int) float64 {
 
 func (d *descent) set(i int, to float64) {
 	if by := to - d.x[i]; by != 0 {
-		d.h.Move(i, by)
+		d.follow(i, by)
 		d.x[i] = to
-		if d.split != nil {
-			index, values := d.split.transposed.Row(i, nil)
-			kernel.SparseAxpyScaled(by, index, values, d.split.rho, d.stretch)
+	}
+}
+
+// follow brings the slopes up to date with a move in entry i.
+func (d *descent) follow(i int, by float64) {
+	d.h.Move(i, by)
+	if d.split != nil {
+		index, values := d.split.transposed.Row(i, nil)
+		for k, row := range index {
+			d.stretch[row] += by * values[k] * d.split.rho[row]
 		}
 	}
 }
@@ -126,32 +180,38 @@ func (d *descent) set(i int, to float64) {
 // sweep minimises over each listed entry in turn. Its progress is a lower bound on twice the
 // model's decrease.
 func (d *descent) sweep(entries []int32) (progress float64, moves int) {
-	diagonal := d.h.Diagonal()
 	for _, i := range entries {
-		curvature, x := diagonal[i]+d.extra[i], d.x[i]
-		if next := d.Own[i].Minimize(curvature, curvature*x-d.slope(int(i))); next != x {
-			progress += curvature * (next - x) * (next - x)
-			d.set(int(i), next)
-			moves++
+		x, slope := d.x[i], d.slope(int(i))
+		if own := &d.Own[i]; x != 0 || !(math.Abs(slope) <= own.L1) || own.Lower > 0 || own.Upper < 0 {
+			curvature := d.h.Curvature(int(i)) + d.extra[i]
+			if next := own.Minimize(curvature, curvature*x-slope); next != x {
+				progress += curvature * (next - x) * (next - x)
+				d.set(int(i), next)
+				moves++
+			}
 		}
 	}
-	work := 20*float64(len(entries)) + float64(moves)*d.h.MoveWork()
-	d.work, d.unleapt = d.work+work, d.unleapt+work
+	d.work += 20*float64(len(entries)) + float64(moves)*d.h.MoveWork()
 	return progress, moves
 }
 
 // appendFree appends the entries in a range that rest on no kink or bound.
 func (d *descent) appendFree(free []int32, from, to int) []int32 {
 	for i := from; i < to; i++ {
-		if least, most := d.Own[i].Slopes(d.x[i]); least == most {
+		if d.isFree(i) {
 			free = append(free, int32(i))
 		}
 	}
 	return free
 }
 
+func (d *descent) isFree(i int) bool {
+	own, x := &d.Own[i], d.x[i]
+	return x > own.Lower && x < own.Upper && (x != 0 || own.L1 == 0)
+}
+
 // piece gives the ends of the interval around x on which a term is smooth. Both are x where it rests.
-func piece(s prox.Scalar, x float64) (lower, upper float64) {
+func piece(s *prox.Scalar, x float64) (lower, upper float64) {
 	switch {
 	case x <= s.Lower || x >= s.Upper || x == 0 && s.L1 > 0:
 		return x, x
@@ -161,22 +221,4 @@ func piece(s prox.Scalar, x float64) (lower, upper float64) {
 		return max(s.Lower, 0), s.Upper
 	}
 	return s.Lower, min(s.Upper, 0)
-}
-
-// try moves the free entries to the target, as far as their pieces go, if that lowers the model.
-func (d *descent) try(target []float64, free []int32) {
-	start, change := slices.Clone(d.x), 0.0
-	for _, i := range free {
-		lower, upper := piece(d.Own[i], d.x[i])
-		target[i] = min(max(target[i], lower), upper)
-		by := target[i] - d.x[i]
-		change += by*d.slope(int(i)) + by*by*(d.h.Diagonal()[i]+d.extra[i])/2 + d.Own[i].Value(target[i]) - d.Own[i].Value(d.x[i])
-		d.set(int(i), target[i])
-	}
-	d.work += float64(len(free)) * d.h.MoveWork()
-	if !(change < 0) {
-		for _, i := range free {
-			d.set(int(i), start[i])
-		}
-	}
 }

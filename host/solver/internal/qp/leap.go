@@ -2,96 +2,100 @@ package qp
 
 import (
 	"math"
-	"slices"
 
 	"github.com/admmhost/admmhost/internal/kernel"
 )
 
-// leapRidge keeps six digits in the corrections where the free columns are dependent.
-const leapRidge = 1e-10
-
-// leap minimises the model over a block's free entries. An entry that reaches a kink or a bound on
-// the way stays there, and the rest go on with the same factor, corrected for it.
-func (d *descent) leap(b *Block, team *kernel.Team) {
-	free := d.appendFree(nil, b.From, b.From+b.Size)
-	size := len(free)
-	if size == 0 || !d.factorFree(b, free, team) {
-		return
+// leapAll leaps with every factor that still fits, and returns the model's decrease.
+func (d *descent) leapAll() (decrease float64) {
+	if len(d.Guide.factors) != len(d.h.Ends()) {
+		d.Guide.discard()
 	}
-	x, step := make([]float64, size), make([]float64, size)
-	lower, upper := make([]float64, size), make([]float64, size)
-	for k, i := range free {
-		own, _ := d.Own[i].Slopes(d.x[i])
-		x[k], step[k] = d.x[i], -d.slope(int(i))-own
-		lower[k], upper[k] = piece(d.Own[i], d.x[i])
+	for id := range d.Guide.factors {
+		f := &d.Guide.factors[id]
+		if f.size == 0 {
+			continue
+		}
+		share, gain := d.leap(f, id)
+		if decrease += gain; share < 0.1 {
+			f.discard()
+		}
 	}
-	kernel.CholeskySolve(b.factor, size, step, 1)
+	return decrease
+}
 
-	// Each held entry's column of the inverse, made 0 at the entries held before it and 1 at its own.
-	var held []int
-	var columns [][]float64
-	for len(held) < size {
+// leap minimises the model over a block's free entries, as far as the factor fits the model. It
+// returns the share of the factor's step that it took.
+func (d *descent) leap(f *freeFactor, block int) (share, decrease float64) {
+	size := len(f.entries)
+	d.leaping = kernel.Sized(d.leaping, 6*size)
+	clear(d.leaping)
+	part := func(id int) []float64 { return d.leaping[id*size:][:size] }
+	x, pull, step, lower, upper, scratch := part(0), part(1), part(2), part(3), part(4), part(5)
+	if !d.refit(f, block, scratch) {
+		return 0, 0
+	}
+	d.free = append(d.free[:0], f.entries...)
+	for k, i := range d.free {
+		if i != vacant {
+			own, _ := d.Own[i].Slopes(d.x[i])
+			x[k], pull[k] = d.x[i], -d.slope(int(i))-own
+			lower[k], upper[k] = piece(&d.Own[i], d.x[i])
+		}
+	}
+	f.solve(step, pull)
+	corrections := len(f.rows)
+	f.walk(x, step, lower, upper, scratch)
+	d.work += float64(f.size)*d.h.MoveWork() + float64(1+len(f.rows)-corrections)*f.solveWork()
+	return d.moveTowards(x, pull, d.free)
+}
+
+// walk adds the step to x. An entry that reaches a limit on the way stays there, and the rest go
+// on, corrected for it.
+func (f *freeFactor) walk(x, step, lower, upper, scratch []float64) {
+	for range x {
 		length, stop, at := reach(x, step, lower, upper)
-		kernel.Axpy(length, step, x)
-		if stop < 0 {
+		if kernel.Axpy(length, step, x); stop < 0 {
 			break
 		}
 		x[stop] = at
-		column := make([]float64, size)
-		column[stop] = 1
-		kernel.CholeskySolve(b.factor, size, column, 1)
-		for k, earlier := range columns {
-			kernel.Axpy(-column[held[k]], earlier, column)
-		}
-		if !(column[stop] > 0) {
+		vector := f.vacate(stop, scratch)
+		if vector == nil {
 			break
 		}
-		kernel.Scale(column, 1/column[stop], column)
-		kernel.Combine(step, 1-length, step, -(1-length)*step[stop], column)
-		held, columns = append(held, stop), append(columns, column)
-		for _, k := range held {
-			step[k] = 0
-		}
+		kernel.Combine(step, 1-length, step, -(1-length)*step[stop], vector)
+		step[stop] = 0
 	}
-	target := make([]float64, len(d.x))
-	for k, i := range free {
-		target[i] = x[k]
+	for k := range x {
+		x[k] = min(max(x[k], lower[k]), upper[k])
 	}
-	d.try(target, free)
-	d.work += choleskyWork(size) + float64(len(held)*size*size)/3
 }
 
-// factorFree factors the model's Hessian on the free entries into the block's factor.
-func (d *descent) factorFree(b *Block, free []int32, team *kernel.Team) bool {
-	size := len(free)
-	b.factor = square(b.factor, size)
-	return definite(func(ridge float64) bool {
-		for k, i := range free {
-			from, to := b.row(int(i)-b.From), b.factor[k*size:(k+1)*size]
-			for l := k; l < size; l++ {
-				to[l] = from[int(free[l])-b.From]
-			}
-			to[k] += d.Own[i].L2
-			d.addSplit(to, free, k)
-		}
-		return cholesky(b.factor, size, ridge+leapRidge, team)
-	})
-}
-
-// addSplit adds the split's term to the upper triangle's row for free entry k.
-func (d *descent) addSplit(row []float64, free []int32, k int) {
-	if d.split == nil {
-		return
-	}
-	rows, values := d.split.transposed.Row(int(free[k]), nil)
-	for r, at := range rows {
-		index, others := d.split.a.Row(int(at), nil)
-		for o, entry := range index {
-			if l, found := slices.BinarySearch(free, entry); found && l >= k {
-				row[l] += d.split.rho[at] * values[r] * others[o]
-			}
+// moveTowards goes to the target, or to the model's least value on the way if that is much nearer.
+// pull is minus the model's slope. It returns the share of the way that it went.
+func (d *descent) moveTowards(target, pull []float64, entries []int32) (share, decrease float64) {
+	now := d.now()
+	d.leapt.set(now)
+	var gain, bend float64
+	for k, i := range entries {
+		if i != vacant {
+			by := target[k] - d.x[i]
+			gain, bend = gain+by*pull[k], bend+by*by*d.Own[i].L2
+			d.set(int(i), target[k])
 		}
 	}
+	d.swept.combine(1, now, -1, d.leapt)
+	bend += d.inner(d.swept, d.swept)
+	switch share = gain / bend; {
+	case !(gain > 0 && share > 0):
+		now.set(d.leapt)
+		return 0, 0
+	case share < 0.6:
+		now.combine(1, d.leapt, share, d.swept)
+	default:
+		share = 1
+	}
+	return share, share * (gain - share*bend/2)
 }
 
 // reach returns how much of the step, at most all, keeps x within its limits, and which entry then

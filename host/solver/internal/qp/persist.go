@@ -44,3 +44,36 @@ func LoadDense(a *state.Archive, size int, team *kernel.Team) *Dense {
 	}
 	return NewDense(blocks, 0, team)
 }
+
+// Persist saves or restores the factors, for models of the given size.
+func (g *Guide) Persist(a *state.Archive, size int) {
+	count := len(g.factors)
+	a.Floats("guide.owed", &g.owed)
+	if a.Ints("guide.count", &count); a.Loading {
+		g.factors = make([]freeFactor, min(max(count, 0), size))
+	}
+	for id := range g.factors {
+		g.factors[id].persist(a, fmt.Sprint("guide.", id), size)
+	}
+}
+
+func (f *freeFactor) persist(a *state.Archive, name string, size int) {
+	places := make([]int32, len(f.entries)) // shifted, so that none is negative
+	for k, i := range f.entries {
+		places[k] = i - lost
+	}
+	a.Indices(name+".entries", &places, size-lost)
+	a.Indices(name+".rows", &f.rows, len(places))
+	a.Ints(name+".size", &f.size)
+	if a.Loading {
+		f.size = min(max(f.size, 0), len(places))
+		f.entries, f.u = places, square(nil, f.size)
+		f.gains, f.vectors = make([]float64, len(f.rows)), make([]float64, len(f.rows)*len(places))
+		for k := range places {
+			f.entries[k] += lost
+		}
+	}
+	a.Vector(name+".factor", f.u[:f.size*f.size])
+	a.Vector(name+".gains", f.gains)
+	a.Vector(name+".vectors", f.vectors)
+}

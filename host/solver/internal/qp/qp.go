@@ -20,6 +20,12 @@ type Model struct {
 	// A Split needs it.
 	Scale []float64
 	Own   []prox.Scalar
+	// Reach, if set, is how far each entry may go from where the loss was expanded.
+	Reach []float64
+	// Guide goes with Own, and is the same for one model after another.
+	Guide *Guide
+	// Bend, if set, lets Descend follow the loss itself. It changes H as it goes.
+	Bend Bend
 }
 
 // Hessian is a positive definite matrix.
@@ -33,6 +39,8 @@ type Coordinates interface {
 	Hessian
 	// Reset sets Δ to 0.
 	Reset()
+	// Curvature is entry i of the diagonal.
+	Curvature(i int) float64
 	// Slope is entry i of HΔ.
 	Slope(i int) float64
 	// Move adds to entry i of Δ.
@@ -43,6 +51,11 @@ type Coordinates interface {
 	Inner(u, ofU, ofV []float64) float64
 	// MoveWork is the mean cost of a Slope and a Move.
 	MoveWork() float64
+	// Ends lists where each block along the diagonal ends.
+	Ends() []int
+	// Gather writes the upper triangle of the matrix on some rising entries of one block.
+	Gather(dst []float64, entries []int32)
+	GatherWork(entries int) float64
 }
 
 // Factorable is a Hessian that can solve systems in H + Aᵀ·diag(c)·A.

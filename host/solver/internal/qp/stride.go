@@ -5,9 +5,20 @@ import "github.com/admmhost/admmhost/internal/kernel"
 // motion is a descent's x, or a change in it, with the vectors that follow it linearly.
 type motion struct{ x, followed, stretch []float64 }
 
+func (m *motion) shapeLike(u motion) {
+	m.x, m.followed, m.stretch = kernel.Sized(m.x, len(u.x)), kernel.Sized(m.followed, len(u.followed)), kernel.Sized(m.stretch, len(u.stretch))
+}
+
+func (m *motion) set(u motion) {
+	m.shapeLike(u)
+	copy(m.x, u.x)
+	copy(m.followed, u.followed)
+	copy(m.stretch, u.stretch)
+}
+
 // combine sets m to a·u + b·v.
 func (m *motion) combine(a float64, u motion, b float64, v motion) {
-	m.x, m.followed, m.stretch = kernel.Sized(m.x, len(u.x)), kernel.Sized(m.followed, len(u.followed)), kernel.Sized(m.stretch, len(u.stretch))
+	m.shapeLike(u)
 	kernel.Combine(m.x, a, u.x, b, v.x)
 	kernel.Combine(m.followed, a, u.followed, b, v.followed)
 	kernel.Combine(m.stretch, a, u.stretch, b, v.stretch)
@@ -15,20 +26,21 @@ func (m *motion) combine(a float64, u motion, b float64, v motion) {
 
 // momentum is what a descent remembers of its way.
 type momentum struct {
-	before motion // the point before the last sweep
-	swept  motion // that sweep's change
-	last   motion // the change by the sweep and stride before it
-	anchor motion // the point some sweeps ago
-	moving bool   // last is known
-	start  []float64
-	own    []float64 // the own terms' slopes at start
+	before   motion // the point before the last sweep
+	swept    motion // that sweep's change
+	last     motion // the change by the sweep and stride before it
+	anchor   motion // the point some sweeps ago
+	moving   bool   // last is known
+	anchored bool   // anchor is
+	start    []float64
+	own      []float64 // the own terms' slopes at start
 }
 
 func (d *descent) now() motion { return motion{d.x, d.h.Followed(), d.stretch} }
 
 // halt forgets the way so far.
 func (d *descent) halt() {
-	d.before.combine(1, d.now(), 0, d.now())
+	d.before.set(d.now())
 	d.moving = false
 }
 
@@ -62,7 +74,7 @@ func (d *descent) stride() {
 		}
 	}
 	d.last.combine(1, now, -1, d.before)
-	d.halt()
+	d.before.set(now)
 	d.moving = true
 	d.work += d.strideWork() / 3
 }
@@ -74,12 +86,13 @@ func (d *descent) strideWork() float64 {
 
 // strideFar strides along the way since its last call. In that, the sweeps' noise cancels, and a
 // drift down a flat valley shows.
-func (d *descent) strideFar(first bool) {
-	if !first {
+func (d *descent) strideFar() {
+	if d.anchored {
 		d.before, d.anchor = d.anchor, d.before
 		d.stride()
 	}
-	d.anchor.combine(1, d.now(), 0, d.now())
+	d.anchor.set(d.now())
+	d.anchored = true
 }
 
 // bestInPlane returns the best multiples of the two changes, and what they do to the model while
@@ -118,12 +131,12 @@ func (d *descent) keepToPieces() (change float64) {
 		if x == start {
 			continue
 		}
-		lower, upper := piece(d.Own[i], start)
+		lower, upper := piece(&d.Own[i], start)
 		if x >= lower && x <= upper {
 			continue
 		}
 		to, l2 := min(max(x, lower), upper), d.Own[i].L2
-		slope, curvature := d.slope(i)+d.own[i]+l2*(x-start), d.h.Diagonal()[i]+d.extra[i]+l2
+		slope, curvature := d.slope(i)+d.own[i]+l2*(x-start), d.h.Curvature(i)+d.extra[i]+l2
 		change += (to - x) * (slope + curvature*(to-x)/2)
 		d.set(i, to)
 	}
@@ -134,7 +147,7 @@ func (d *descent) keepToPieces() (change float64) {
 func (d *descent) strideToKink() {
 	share := 1.0
 	for i, by := range d.last.x {
-		if lower, upper := piece(d.Own[i], d.x[i]); lower < upper && by != 0 {
+		if lower, upper := piece(&d.Own[i], d.x[i]); lower < upper && by != 0 {
 			share = min(share, max((lower-d.x[i])/by, (upper-d.x[i])/by))
 		}
 	}

@@ -7,13 +7,21 @@ import (
 	"github.com/admmhost/admmhost/internal/kernel"
 )
 
-// column returns an entry's column as the variable sees it. The first call copies the matrix.
-func (d *Design) column(entry int32) qp.Column {
-	if d.columns == nil {
-		d.columns = d.explicit().Transpose()
-	}
-	index, values := d.columns.Row(int(entry)/d.width, nil)
-	return qp.Column{Index: index, Value: values, Output: int(entry) % d.width}
+// columnCopies holds the columns that working sets have asked for, as the variable sees them:
+// scaled, centred, and with the intercept's. Most columns of a sparse problem are never needed.
+type columnCopies struct {
+	counts []int32 // of every column's stored entries, before centring
+	homes  []home
+	copies []*kernel.CSR // each has a row for each of some columns
+	copied int           // of the stored entries
+	wanted []uint8       // all 0 between copies
+	next   []int
+}
+
+// home is the place of a column's copy. Copies count from 1, and 0 is none.
+type home struct {
+	copy, row int32
+	peak      float64 // 0 until known
 }
 
 // WideAndSparse reports whether a copy of the matrix by columns is as sparse as the matrix.
@@ -22,96 +30,162 @@ func (d *Design) WideAndSparse() bool {
 	return sparse && d.features > fewFeatures
 }
 
-// WorkOn estimates the multiplications in ExpandOn.
-func (d *Design) WorkOn(set []int32) float64 {
+// StoredIn counts the entries in the columns of a working set.
+func (d *Design) StoredIn(set []int32) float64 {
 	stored := 0
 	for _, entry := range set {
-		stored += len(d.column(entry).Index) + 10
+		stored += d.columnLength(d.featureOf(entry))
 	}
-	return 2*float64(stored) + 8*float64(d.n*d.width)
+	return float64(stored)
 }
 
-// ExpandOn is Expand for an x that is 0 outside the set, and reads only the set's columns. It
-// leaves the rest of the gradient to Complete.
-func (l *Linear) ExpandOn(gradient, x []float64, set []int32) float64 {
-	size := l.n * l.width
-	l.z, l.slopes, l.curved = kernel.Sized(l.z, size), kernel.Sized(l.slopes, size), false
-	margins := l.z
-	if l.width > 1 {
-		l.flipped = kernel.Sized(l.flipped, size)
-		margins = l.flipped
+// featureOf spares the usual single output a division.
+func (d *Design) featureOf(entry int32) int {
+	if d.width == 1 {
+		return int(entry)
 	}
-	clear(margins)
-	for _, entry := range set {
-		if c := l.column(entry); x[entry] != 0 {
-			kernel.SparseAxpy(x[entry], c.Index, c.Value, margins[c.Output*l.n:])
+	return int(entry) / d.width
+}
+
+func (d *Design) columnLength(j int) int {
+	if d.centreOf(j) != 0 {
+		return d.n
+	}
+	if d.columns.counts == nil {
+		d.columns.counts = d.countColumns()
+	}
+	return int(d.columns.counts[j])
+}
+
+func (d *Design) countColumns() []int32 {
+	counts := make([]int32, d.height())
+	if x, ok := d.x.(*kernel.CSR); ok {
+		for _, j := range x.Index[x.Start[0]:x.Start[x.Rows]] {
+			counts[j]++
 		}
+		return counts
 	}
-	var total [1]float64
-	l.pass(total[:], func(w *worker, total []float64, from, to int) {
-		z, slope := l.span(l.z, from, to), l.span(l.slopes, from, to)
-		for c := 0; c < l.width && l.width > 1; c++ {
-			for i, margin := range margins[c*l.n:][from:to] {
-				z[i*l.width+c] = margin
+	for i := range d.n {
+		index, values := d.rowOf(&d.workers[0], i)
+		for k, value := range values {
+			if value != 0 {
+				counts[columnAt(index, k)]++
 			}
 		}
-		l.loss.Eval(w.value, slope, z, l.span(l.y, from, to), l.width)
-		l.weigh(w.value, l.all[from:to])
-		l.weigh(slope, l.all[from:to])
-		kernel.Scale(slope, 1/float64(l.n), slope)
-		total[0] += kernel.Sum(w.value)
-	})
-	slopes := l.byOutput(l.slopes, &l.flipped)
-	for _, entry := range set {
-		c := l.column(entry)
-		gradient[entry] = kernel.SparseDot(c.Index, c.Value, slopes[c.Output])
 	}
-	return total[0] / float64(l.n)
+	return counts
 }
 
-// Complete writes the whole gradient at the last ExpandOn.
-func (l *Linear) Complete(gradient []float64) {
-	x, threads := l.columns, l.team.Size()
-	boundary := func(id int) int {
-		if id == threads {
-			return x.Rows
+// hold copies those of the set's columns that have no copy yet. Each time it reads the whole
+// matrix, so it takes all the others too once the reading has cost as much as they would.
+func (d *Design) hold(set []int32) {
+	const readsPerCopy = 25 // entries that are read in the time that one is copied to fresh memory
+	c := &d.columns
+	c.homes = kernel.Sized(c.homes, d.height())
+	var missing []int32
+	claim := func(j int) {
+		if c.homes[j].copy == 0 {
+			c.homes[j] = home{copy: int32(len(c.copies) + 1), row: int32(len(missing))}
+			missing = append(missing, int32(j))
+			c.copied += d.columnLength(j)
 		}
-		j, _ := slices.BinarySearch(x.Start, x.Stored()*id/threads)
-		return j
 	}
-	l.team.Run(func(id int) {
-		from, to := boundary(id), boundary(id+1)
-		part := kernel.CSR{Rows: to - from, Cols: x.Cols, Start: x.Start[from : to+1], Index: x.Index, Value: x.Value}
-		part.Multiply(gradient[from*l.width:], l.slopes, l.width)
-	})
+	for _, entry := range set {
+		claim(d.featureOf(entry))
+	}
+	if missing == nil {
+		return
+	}
+	rest := d.stored - c.copied
+	if (len(c.copies)+1)*d.stored >= readsPerCopy*rest {
+		for j := range c.homes {
+			claim(j)
+		}
+	}
+	c.copies = append(c.copies, d.copyColumns(missing))
 }
 
-// Peak is the largest magnitude in an entry's column.
+// column returns a held entry's column.
+func (d *Design) column(entry int32) qp.Column {
+	j := d.featureOf(entry)
+	at := &d.columns.homes[j]
+	index, values := d.columns.copies[at.copy-1].Row(int(at.row), nil)
+	return qp.Column{Index: index, Value: values, Output: int(entry) - j*d.width}
+}
+
+// Peak is the largest magnitude in a held entry's column.
 func (d *Design) Peak(entry int32) float64 {
-	d.peaks = kernel.Sized(d.peaks, d.height())
-	peak := &d.peaks[int(entry)/d.width]
-	if *peak == 0 {
-		*peak = kernel.MaxAbs(d.column(entry).Value)
+	at := &d.columns.homes[d.featureOf(entry)]
+	if at.peak == 0 {
+		at.peak = kernel.MaxAbs(d.column(entry).Value)
 	}
-	return *peak
+	return at.peak
 }
 
-// StoredIn estimates the number of entries in the columns of a working set, from a few rows.
-func (d *Design) StoredIn(set []int32) float64 {
-	x, sparse := d.x.(*kernel.CSR)
-	if !sparse {
-		return float64(d.n) * float64(len(set))
+// copyColumns returns a matrix whose rows are the listed columns.
+func (d *Design) copyColumns(features []int32) *kernel.CSR {
+	c := &d.columns
+	c.wanted, c.next = kernel.Sized(c.wanted, d.height()), kernel.Sized(c.next, d.height())
+	t := &kernel.CSR{Rows: len(features), Cols: d.n, Start: make([]int, len(features)+1)}
+	for row, j := range features {
+		t.Start[row+1] = t.Start[row] + d.columnLength(int(j))
+		c.wanted[j], c.next[j] = 1, t.Start[row]
 	}
-	const looks = 64
-	uses, stored := make([]int32, d.height()), 0.0
-	for _, entry := range set {
-		uses[int(entry)/d.width]++
+	t.Index, t.Value = make([]int32, t.Start[t.Rows]), make([]float64, t.Start[t.Rows])
+	if x, ok := d.x.(*kernel.CSR); ok {
+		c.pickSparse(t, x)
+	} else {
+		d.pickNonzeros(t)
 	}
-	for look := range looks {
-		index, _ := x.Row(look*d.n/looks, nil)
-		for _, j := range index {
-			stored += float64(uses[j])
+	var centred []float64
+	for row, j := range features {
+		index, values := t.Row(row, nil)
+		if centre := d.centreOf(int(j)); centre != 0 {
+			centred = slices.Grow(centred[:0], d.n)[:d.n]
+			for i := range centred {
+				centred[i] = -centre
+			}
+			stored := c.next[j] - t.Start[row]
+			kernel.SparseAxpy(1, index[:stored], values, centred)
+			copy(index, d.all)
+			copy(values, centred)
+		}
+		if scale := d.scaleOf(int(j)); scale != 1 {
+			kernel.Scale(values, scale, values)
+		}
+		c.wanted[j] = 0
+	}
+	return t
+}
+
+// pickSparse puts x's entries in the wanted columns into t.
+func (c *columnCopies) pickSparse(t, x *kernel.CSR) {
+	wanted, next, toIndex, toValue := c.wanted, c.next, t.Index, t.Value[:len(t.Index)]
+	var picked [2048]int32
+	row := 0
+	for from, end := x.Start[0], x.Start[x.Rows]; from < end; from += len(picked) {
+		index, values := x.Index[from:min(from+len(picked), end)], x.Value[from:]
+		for _, k := range picked[:kernel.Pick(picked[:], index, wanted)] {
+			for from+int(k) >= x.Start[row+1] {
+				row++
+			}
+			at := &next[index[k]]
+			toIndex[*at], toValue[*at] = int32(row), values[k]
+			*at++
 		}
 	}
-	return stored * float64(d.n) / looks
+}
+
+// pickNonzeros is pickSparse for any other matrix.
+func (d *Design) pickNonzeros(t *kernel.CSR) {
+	c := &d.columns
+	for i := range d.n {
+		index, values := d.rowOf(&d.workers[0], i)
+		for k, value := range values {
+			if j := columnAt(index, k); c.wanted[j] == 1 && value != 0 {
+				t.Index[c.next[j]], t.Value[c.next[j]] = int32(i), value
+				c.next[j]++
+			}
+		}
+	}
 }

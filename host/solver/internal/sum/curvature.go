@@ -59,29 +59,31 @@ func (l *Linear) curvature(damping float64) []float64 {
 		}
 		if most == 0 {
 			total[0] += kernel.SumAbs(c)
-		} else if damping > 0 && l.Robust() {
-			l.dampBySecant(w, c, from, to, most)
 		} else {
-			l.damp(c, most)
+			l.dampRows(w, c, l.span(l.z, from, to), l.span(l.y, from, to), damping)
 		}
 	})
 	if most == 0 {
-		l.damp(l.curve, cmp.Or(total[0]/float64(l.count*l.width), 1))
+		l.damp(l.curve, damping, cmp.Or(total[0]/float64(l.count*l.width), 1))
 	}
 	return l.curve
 }
 
+// dampRows damps the curvatures of some rows, under a loss with a Lipschitz constant.
+func (l *Linear) dampRows(w *worker, c, z, y []float64, damping float64) {
+	if most := l.loss.Traits().Lipschitz; damping > 0 && l.Robust() {
+		l.dampBySecant(w, c, z, y, damping, most)
+	} else {
+		l.damp(c, damping, most)
+	}
+}
+
 // damp mixes the curvatures with the most that they can be. Class probabilities stay such.
-func (l *Linear) damp(c []float64, most float64) {
+func (l *Linear) damp(c []float64, damping, most float64) {
 	if l.coupled {
 		most = 1 / float64(l.width)
 	}
-	keep, floor := 1-l.damping, l.damping*most
-	for i, entry := range c {
-		if c[i] = keep*entry + floor; entry < 0 {
-			c[i] = floor
-		}
-	}
+	kernel.Lift(c, 1-damping, c, damping*most)
 }
 
 // Robust reports whether the loss is one of regression that flattens away from its target, as
@@ -93,15 +95,14 @@ func (l *Linear) Robust() bool {
 
 // dampBySecant mixes the curvatures with those of the parabolas that are least at the targets. A row
 // on a straight part of the loss is then held the more, the nearer it is to the bend.
-func (l *Linear) dampBySecant(w *worker, c []float64, from, to int, most float64) {
-	z, y := l.span(l.z, from, to), l.span(l.y, from, to)
+func (l *Linear) dampBySecant(w *worker, c, z, y []float64, damping, most float64) {
 	l.loss.Eval(nil, w.slope, z, y, l.width)
 	for i, slope := range w.slope {
 		secant := slope / (z[i] - y[i])
 		if !(secant > 0 && secant < most) {
 			secant = most
 		}
-		c[i] = (1-l.damping)*max(c[i], 0) + l.damping*secant
+		c[i] = (1-damping)*max(c[i], 0) + damping*secant
 	}
 }
 

@@ -60,9 +60,8 @@ type Design struct {
 	support        []int32
 	values         []float64
 	squares        []float64
-	peaks          []float64 // see Peak; 0 until known
 	cache          gramCache
-	columns        *kernel.CSR // the explicit matrix, transposed
+	columns        columnCopies
 }
 
 // NewDesign lays the rows out for passes on the team's threads. A nil X is a signal.
@@ -170,27 +169,31 @@ func (d *Design) fold(x []float64) {
 	}
 }
 
-// findSupport lists the folded point's nonzeros if they are so few that a pass over dense rows
-// should pick them out.
+// findSupport lists the folded point's nonzeros if there are none, or so few that a pass over
+// dense rows should pick them out.
 func (d *Design) findSupport() {
 	_, dense := d.x.(*kernel.Dense)
-	d.support, d.values, d.few = d.support[:0], d.values[:0], dense && d.width == 1
-	for j := 0; j < d.features && d.few; j++ {
+	d.support, d.values, d.few = d.support[:0], d.values[:0], true
+	for j := 0; j < len(d.folded) && d.few; j++ {
 		if d.folded[j] != 0 {
 			d.support, d.values = append(d.support, int32(j)), append(d.values, d.folded[j])
-			d.few = 16*len(d.support) < d.features
+			d.few = dense && d.width == 1 && 16*len(d.support) < d.features
 		}
 	}
 }
 
 // margins writes the listed rows' margins at the folded point. The matrix is d.x, or a view of it.
 func (d *Design) margins(matrix kernel.Matrix, z []float64, rows []int32) {
-	if x, ok := d.x.(*kernel.Dense); ok && d.few {
+	switch {
+	case !d.few:
+		matrix.Margins(z, d.folded, d.width, rows)
+	case len(d.support) == 0:
+		clear(z)
+	default:
+		x := d.x.(*kernel.Dense)
 		for i, row := range rows {
 			z[i] = kernel.SparseDot(d.support, d.values, x.Data[int(row)*x.Cols:][:x.Cols])
 		}
-	} else {
-		matrix.Margins(z, d.folded, d.width, rows)
 	}
 	if !d.intercept {
 		return

@@ -79,32 +79,7 @@ func (d *Design) explicit() *kernel.CSR {
 	if x, ok := d.x.(*kernel.CSR); ok && !d.intercept && d.scale == nil {
 		return x
 	}
-	var centred []int
-	for j := range d.height() {
-		if d.centreOf(j) != 0 {
-			centred = append(centred, j)
-		}
-	}
-	x := newCSR(d.n, d.height(), min(d.x.Stored()+d.n*len(centred), d.n*d.height()))
-	for i := range d.n {
-		index, values := d.rowOf(&d.workers[0], i)
-		for k, next := 0, 0; k < len(values) || next < len(centred); {
-			j, value := d.height(), 0.0
-			if next < len(centred) {
-				j = centred[next]
-			}
-			if k < len(values) && columnAt(index, k) <= j {
-				j, value = columnAt(index, k), values[k]
-				k++
-			}
-			if next < len(centred) && centred[next] == j {
-				next++
-			}
-			put(x, j, d.scaleOf(j)*(value-d.centreOf(j)))
-		}
-		x.Start[i+1] = len(x.Index)
-	}
-	return x
+	return d.copyColumns(kernel.RowNumbers(d.height())).Transpose()
 }
 
 func newCSR(rows, cols, entries int) *kernel.CSR {

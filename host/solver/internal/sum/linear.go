@@ -17,13 +17,14 @@ type Linear struct {
 	rows     []int32   // this peer's part of one batch
 	z        []float64 // every row's margins at the last Expand
 	curve    []float64 // every row's curvature there, once it is asked for
+	sloped   bool      // slopes belong to z
 	curved   bool
 	damping  float64 // in curve
 
-	turned, weighted []float64  // storage for each Hessian in turn
-	slopes, flipped  []float64  // of the last ExpandOn, row by row and output by output
-	setRows          kernel.CSR // storage for DenseFromColumns
-	ones             []float64
+	turned, weighted []float64   // storage for each Hessian in turn
+	slopes, flipped  []float64   // of the last ExpandOn, row by row and output by output
+	gathered         *qp.Columns // storage for DenseFromColumns
+	setColumns       []qp.Column
 	thinned          qp.Column // storage for all of a Hessian's thinned columns
 }
 
@@ -43,7 +44,7 @@ func (l *Linear) Snapshot(gradient, x []float64) float64 {
 
 // Expand implements Curved.
 func (l *Linear) Expand(gradient, x []float64) float64 {
-	l.z, l.curved = kernel.Sized(l.z, l.n*l.width), false
+	l.z, l.curved, l.sloped = kernel.Sized(l.z, l.n*l.width), false, false
 	return l.evaluate(gradient, x, l.z, nil)
 }
 

@@ -2,7 +2,6 @@ package sum
 
 import (
 	"math"
-	"slices"
 
 	"github.com/admmhost/admmhost/host/solver/internal/qp"
 	"github.com/admmhost/admmhost/internal/kernel"
@@ -15,7 +14,9 @@ const flatShare = 0.05
 func (l *Linear) curvedColumns(r Request) (columns []qp.Column, curvature [][]float64, exact bool) {
 	l.weighted = l.rowWeights(l.weighted, r.Damping)
 	curvature = l.byOutput(l.weighted, &l.turned)
-	columns = make([]qp.Column, len(r.Set))
+	l.hold(r.Set)
+	l.setColumns = kernel.Sized(l.setColumns, len(r.Set))
+	columns = l.setColumns
 	for at, entry := range r.Set {
 		columns[at] = l.column(entry)
 	}
@@ -25,19 +26,9 @@ func (l *Linear) curvedColumns(r Request) (columns []qp.Column, curvature [][]fl
 // DenseFromColumns is Dense for a sparse matrix with one output, and reads only the set's columns.
 func (l *Linear) DenseFromColumns(r Request) Estimate {
 	columns, curvature, exact := l.curvedColumns(r)
-	rows, size := &l.setRows, len(columns)
-	rows.SetColumns(l.n, size, func(j int) ([]int32, []float64) { return columns[j].Index, columns[j].Value })
-	block := qp.NewBlock(0, size, r.Old, 0)
-	h, work := block.H, float64(8*rows.Stored()+size*size)
-	clear(h)
-	for i, weight := range curvature[0] {
-		if index, values := rows.Row(i, nil); len(index) > 0 {
-			kernel.SparseOuter(h, size, index, values, weight)
-			work += 30 + 0.7*float64(len(index)*len(index))
-		}
-	}
-	kernel.Mirror(h, size)
-	return Estimate{H: qp.NewDense([]qp.Block{block}, 1e-13, l.team), Exact: exact, Work: work}
+	l.gathered = qp.NewColumns(columns, curvature, nil, l.gathered)
+	size := len(columns)
+	return Estimate{H: l.gathered.Whole(r.Old, l.team), Exact: exact, Work: l.gathered.GatherWork(size) + float64(size*size)}
 }
 
 // Coordinates returns the Hessian on the requested entries, as columns of the data.
@@ -69,26 +60,15 @@ func (l *Linear) thin(columns []qp.Column, curvature [][]float64, share float64)
 	if 3*flat < len(l.weighted) || l.IsSignal() {
 		return false
 	}
-	if l.ones == nil {
-		l.ones = slices.Repeat([]float64{1}, l.n)
-		l.thinned = qp.Column{Index: make([]int32, l.stored), Value: make([]float64, l.stored)}
-	}
+	l.thinned.Index, l.thinned.Value = kernel.Sized(l.thinned.Index, l.stored), kernel.Sized(l.thinned.Value, l.stored)
 	index, value := l.thinned.Index, l.thinned.Value
 	for at, c := range columns {
-		if size := len(c.Index); size > short && size <= len(index) {
+		if len(c.Index) > short && len(c.Index) <= len(index) {
 			own := curvature[c.Output]
-			kept := keepAbove(index, value, c, own, share*kernel.SparseDot(c.Index, l.ones, own)/float64(size))
+			mean := kernel.SparseScale(value, c.Index, c.Value, own) / kernel.Dot(c.Value, c.Value)
+			kept := kernel.SparseKeep(index, value, c.Index, c.Value, own, share*mean)
 			columns[at].Index, columns[at].Value, index, value = index[:kept], value[:kept], index[kept:], value[kept:]
 		}
 	}
 	return true
-}
-
-func keepAbove(index []int32, value []float64, c qp.Column, curvature []float64, least float64) (kept int) {
-	values, value := c.Value[:len(c.Index)], value[:len(index)]
-	for k, row := range c.Index {
-		index[kept], value[kept] = row, values[k]
-		kept += int(math.Float64bits(least-curvature[row]) >> 63) // no branch to mispredict
-	}
-	return kept
 }

@@ -1,0 +1,75 @@
+package qp
+
+import (
+	"slices"
+
+	"github.com/admmhost/admmhost/internal/kernel"
+)
+
+// This file forms the entries of a Columns.
+
+// Gather implements Coordinates.
+func (h *Columns) Gather(dst []float64, entries []int32) {
+	size := len(entries)
+	for k, i := range entries {
+		clear(dst[k*size:][k:size])
+		dst[k*(size+1)] = h.ridge[i]
+	}
+	for output := h.columns[entries[0]].Output; output <= h.columns[entries[size-1]].Output; output++ {
+		h.addRows(dst, size, h.curvature[output], func(k int) ([]int32, []float64) {
+			if c := &h.columns[entries[k]]; c.Output == output {
+				return c.Index, c.Value
+			}
+			return nil, nil
+		})
+	}
+	if h.coupled() {
+		minusOnes := h.metric[len(h.pull)*len(h.mixed):][:len(h.mixed)]
+		h.addRows(dst, size, minusOnes, func(k int) ([]int32, []float64) {
+			return h.columns[entries[k]].Index, h.couplingOf(int(entries[k]))
+		})
+	}
+}
+
+// addRows adds the weighted outer product of each row of the given columns to an upper triangle. It
+// takes the rows in bands, whose copy stays in the cache.
+func (h *Columns) addRows(dst []float64, size int, weights []float64, column func(k int) ([]int32, []float64)) {
+	left, band, stored := make([]Column, size), make([]Column, size), 0
+	for k := range left {
+		left[k].Index, left[k].Value = column(k)
+		stored += len(left[k].Index)
+	}
+	bands := 1 + stored/max(1<<14, 32*size)
+	for id := range bands {
+		top, bottom := len(weights)*id/bands, len(weights)*(id+1)/bands
+		for k, c := range left {
+			cut, _ := slices.BinarySearch(c.Index, int32(bottom))
+			band[k], left[k] = Column{Index: c.Index[:cut], Value: c.Value[:cut]}, Column{Index: c.Index[cut:], Value: c.Value[cut:]}
+		}
+		h.rows.SetColumns(int32(top), bottom-top, size, func(k int) ([]int32, []float64) { return band[k].Index, band[k].Value })
+		for i, weight := range weights[top:bottom] {
+			if index, values := h.rows.Row(i, nil); len(index) > 0 {
+				kernel.SparseOuter(dst, size, index, values, weight)
+			}
+		}
+	}
+}
+
+// GatherWork implements Coordinates. It allows for rows of uneven length.
+func (h *Columns) GatherWork(entries int) float64 {
+	stored, rows := float64(h.stored())*float64(entries)/float64(len(h.columns)), float64(len(h.curvature[0]))
+	return 8*stored + 1.5*stored*stored/rows + 2*float64(len(h.followed))/float64(len(h.ends))
+}
+
+// Whole returns the same matrix stored whole. It may take the memory of old.
+func (h *Columns) Whole(old Hessian, team *kernel.Team) *Dense {
+	var blocks []Block
+	from, all := 0, kernel.RowNumbers(len(h.columns))
+	for id, to := range h.ends {
+		b := NewBlock(from, to-from, old, id)
+		h.Gather(b.H, all[from:to])
+		kernel.Mirror(b.H, b.Size)
+		blocks, from = append(blocks, b), to
+	}
+	return NewDense(blocks, 0, team)
+}
