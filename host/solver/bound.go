@@ -154,7 +154,7 @@ func (n *newton) balance(d dualPoint) []float64 {
 			}
 		}
 	} else {
-		h := n.linear.Dense(sum.Request{Set: free.entries}).H.(qp.Factorable)
+		h := n.linear.Dense(sum.Request{Set: free.entries, Team: n.team}).H.(qp.Factorable)
 		if !h.Factor(nil, nil) {
 			return nil
 		}

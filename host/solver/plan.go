@@ -141,7 +141,7 @@ func (n *newton) room() int {
 
 // buildHessian takes the Hessian on the working set, at the current point.
 func (n *newton) buildHessian() {
-	request := sum.Request{Set: n.set.entries, Damping: n.damping, Care: n.care, Old: n.hessian, Seed: n.Seed + uint64(n.epoch)}
+	request := sum.Request{Set: n.set.entries, Damping: n.damping, Care: n.care, Old: n.hessian, Team: n.team, Seed: n.Seed + uint64(n.epoch)}
 	if n.rough() {
 		request.Care *= roughCare
 	}

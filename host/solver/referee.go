@@ -33,12 +33,17 @@ func (ref *referee) call(r *run, v *verdict) Status {
 	ref.calledAt = r.passes
 	polish := &run{
 		instance: r.instance, ctx: r.ctx, team: r.team,
-		Options: Options{Name: auto, Tol: r.Tol / 20, Seed: r.Seed, MaxPasses: max(300, 5*r.passes), MemoryLimit: r.MemoryLimit},
+		Options: Options{Name: auto, Tol: r.Tol / 20, Seed: r.Seed, MemoryLimit: r.MemoryLimit},
 	}
 	start := r.leave(v.point)
 	e, err := polish.chooseEngine(&start, nil)
 	if err != nil {
 		return ""
+	}
+	// A pass of Newton's method includes a whole inner solve, and one that has not converged by now never will.
+	polish.MaxPasses = 300
+	if _, newton := e.(*newton); !newton {
+		polish.MaxPasses = max(polish.MaxPasses, 5*r.passes)
 	}
 	d := newDriver(polish, e)
 	status := d.drive()

@@ -32,6 +32,8 @@ type Request struct {
 	Seed uint64
 	// Old is a Hessian whose memory the new one may take, or nil.
 	Old qp.Hessian
+	// Team, if set, shares the work with a dense Hessian once it is built.
+	Team *kernel.Team
 }
 
 // Estimate is a Hessian with what it cost.

@@ -38,7 +38,7 @@ func (s *sampler) draw(groups []group, rate float64) {
 	inverse, width := s.inverseDiagonal(groups), s.outputs()
 	kernel.Scale(inverse, rate, inverse)
 	inverse, intercept := inverse[:s.features*width], inverse[s.features*width:]
-	random := rand.New(rand.NewPCG(s.seed, 3))
+	random := rand.New(rand.NewPCG(s.request.Seed, 3))
 	for i := range s.workers {
 		s.workers[i].drawing.begin(len(groups), random)
 	}

@@ -95,5 +95,5 @@ func (g *General) Dense(r Request) Estimate {
 		}
 	}
 	work := g.Work() * float64(size*len(terms)) / float64(len(g.all))
-	return Estimate{H: qp.NewDense([]qp.Block{{Size: size, H: h}}, 1e-8, nil), Work: work}
+	return Estimate{H: qp.NewDense([]qp.Block{{Size: size, H: h}}, 1e-8, r.Team), Work: work}
 }

@@ -114,7 +114,7 @@ func (l *Linear) interceptDense(r Request) Estimate {
 	for c := range k {
 		total[c*(k+1)] += total[k*k+c]
 	}
-	return Estimate{H: qp.NewDense([]qp.Block{{Size: k, H: total[:k*k]}}, 1e-13, nil), Exact: true}
+	return Estimate{H: qp.NewDense([]qp.Block{{Size: k, H: total[:k*k]}}, 1e-13, r.Team), Exact: true}
 }
 
 // addPair adds the upper triangle of a pair's Gram matrix to that of the whole.

@@ -15,7 +15,7 @@ type sampler struct {
 
 	diagonal []float64 // of the stored columns, before scaling and centring
 	drawn    []terms   // for each group, unless the Hessian is exact
-	seed     uint64
+	request  Request
 }
 
 // terms are rows with their weights in the mean.
@@ -29,7 +29,7 @@ const termsPerEntry = 20
 
 // newSampler returns one that takes every term.
 func (l *Linear) newSampler(r Request, curve []float64) *sampler {
-	return &sampler{Linear: l, curve: curve, exact: true, seed: r.Seed}
+	return &sampler{Linear: l, curve: curve, exact: true, request: r}
 }
 
 // planDense keeps a dense Hessian exact unless that costs much more, by over spare, than a sample.
@@ -180,5 +180,5 @@ func (s *sampler) estimate(blocks []qp.Block) Estimate {
 	if !s.exact && !s.sparse {
 		noise = 1e-6 // single precision
 	}
-	return Estimate{H: qp.NewDense(blocks, noise, s.team), Exact: s.exact, Work: s.work}
+	return Estimate{H: qp.NewDense(blocks, noise, s.request.Team), Exact: s.exact, Work: s.work}
 }

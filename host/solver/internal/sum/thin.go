@@ -28,7 +28,7 @@ func (l *Linear) DenseFromColumns(r Request) Estimate {
 	columns, curvature, exact := l.curvedColumns(r)
 	l.gathered = qp.NewColumns(columns, curvature, nil, l.gathered)
 	size := len(columns)
-	return Estimate{H: l.gathered.Whole(r.Old, l.team), Exact: exact, Work: l.gathered.GatherWork(size) + float64(size*size)}
+	return Estimate{H: l.gathered.Whole(r.Old, r.Team), Exact: exact, Work: l.gathered.GatherWork(size) + float64(size*size)}
 }
 
 // Coordinates returns the Hessian on the requested entries, as columns of the data.
