@@ -167,6 +167,70 @@ L5:
 	VZEROUPPER
 	RET
 
+// func highestOverAVX2(x []int32, first int, step int) int
+// Requires: AVX, AVX2, CMOV
+TEXT ·highestOverAVX2(SB), NOSPLIT, $0-48
+	MOVQ         x_base+0(FP), AX
+	MOVQ         x_len+8(FP), CX
+	XORL         DX, DX
+	VXORPD       Y2, Y2, Y2
+	VPBROADCASTD first+24(FP), Y0
+	VPBROADCASTD step+32(FP), Y1
+	VPMULLD      counts<>+0(SB), Y1, Y3
+	VPADDD       Y3, Y0, Y0
+	VPSLLD       $0x03, Y1, Y1
+	MOVQ         CX, BX
+	SUBQ         $+7, BX
+	CMPQ         DX, BX
+	JGE          L1
+
+L2:
+	VMOVDQU (AX)(DX*4), Y3
+	VPSUBD  Y0, Y3, Y3
+	VPMAXUD Y3, Y2, Y2
+	VPADDD  Y1, Y0, Y0
+	ADDQ    $+8, DX
+	CMPQ    DX, BX
+	JLT     L2
+
+L1:
+	VEXTRACTI128 $0x01, Y2, X1
+	VPMAXUD      X2, X1, X1
+	VPSHUFD      $0x4e, X1, X2
+	VPMAXUD      X2, X1, X1
+	VPSHUFD      $0xb1, X1, X2
+	VPMAXUD      X2, X1, X1
+	VMOVD        X1, BX
+	VMOVD        X0, SI
+	MOVQ         step+32(FP), DI
+	CMPQ         DX, CX
+	JGE          L3
+
+L4:
+	MOVL    (AX)(DX*4), R8
+	SUBL    SI, R8
+	CMPQ    R8, BX
+	CMOVQHI R8, BX
+	ADDL    DI, SI
+	ADDQ    $+1, DX
+	CMPQ    DX, CX
+	JLT     L4
+
+L3:
+	MOVQ BX, ret+40(FP)
+	VZEROUPPER
+	RET
+
+DATA counts<>+0(SB)/4, $0x00000000
+DATA counts<>+4(SB)/4, $0x00000001
+DATA counts<>+8(SB)/4, $0x00000002
+DATA counts<>+12(SB)/4, $0x00000003
+DATA counts<>+16(SB)/4, $0x00000004
+DATA counts<>+20(SB)/4, $0x00000005
+DATA counts<>+24(SB)/4, $0x00000006
+DATA counts<>+28(SB)/4, $0x00000007
+GLOBL counts<>(SB), RODATA|NOPTR, $32
+
 // func sumAVX2(x []float64) float64
 // Requires: AVX
 TEXT ·sumAVX2(SB), NOSPLIT, $0-32

@@ -19,18 +19,12 @@ func block[T float32 | float64](x []T, rows, cols, ld int) []T {
 // rowRun checks that a batch, which is not empty, lies within a matrix's rows. If it is a run of
 // consecutive rows, rowRun returns the first and a nil list; otherwise 0 and the batch.
 func rowRun(rows []int32, limit int) (first int, listed []int32) {
-	var highest uint32
-	var strays int32
-	expected := rows[0]
-	for _, row := range rows {
-		highest = max(highest, uint32(row))
-		strays |= row ^ expected
-		expected++
-	}
-	if int64(highest) >= int64(limit) {
+	last := rows[len(rows)-1]
+	run := rows[0] >= 0 && int(last)-int(rows[0]) == len(rows)-1 && highestOver(rows, int(rows[0]), 1) == 0
+	if run && int(last) >= limit || !run && highestOver(rows, 0, 0) >= limit {
 		panic("kernel: row out of range")
 	}
-	if strays == 0 {
+	if run {
 		return int(rows[0]), nil
 	}
 	return 0, rows

@@ -39,6 +39,23 @@ func dot3(x, y, z []float64) float64 {
 }
 
 //go:noescape
+func highestOverAVX2(x []int32, first, step int) int
+
+//go:noescape
+func highestOverAVX512(x []int32, first, step int) int
+
+func highestOver(x []int32, first, step int) int {
+	switch active {
+	case avx512:
+		return highestOverAVX512(x, first, step)
+	case avx2:
+		return highestOverAVX2(x, first, step)
+	default:
+		return highestOverGo(x, first, step)
+	}
+}
+
+//go:noescape
 func sumAVX2(x []float64) float64
 
 //go:noescape

@@ -12,6 +12,10 @@ func dot3(x, y, z []float64) float64 {
 	return dot3Go(x, y, z)
 }
 
+func highestOver(x []int32, first, step int) int {
+	return highestOverGo(x, first, step)
+}
+
 func sum(x []float64) float64 {
 	return sumGo(x)
 }

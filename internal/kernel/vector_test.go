@@ -89,3 +89,25 @@ func TestShortSlicesPanic(t *testing.T) {
 		})
 	}
 }
+
+func TestAStrayRowIsFoundAtEveryPlace(t *testing.T) {
+	eachISA(t, func(t *testing.T, _ *guarded) {
+		for n := 1; n < 40; n++ {
+			for at := range n {
+				rows := RowNumbers(n + 5)[5:]
+				if first, listed := rowRun(rows, n+5); first != 5 || listed != nil {
+					t.Fatalf("%v is not a run", rows)
+				}
+				rows[at] = 0
+				if _, listed := rowRun(rows, n+5); (listed == nil) != (n == 1) {
+					t.Fatalf("%v is listed as %v", rows, listed)
+				}
+				for _, stray := range []int32{-1, 1000} {
+					if rows[at] = stray; highestOver(rows, 0, 0) != int(uint32(stray)) {
+						t.Fatalf("the highest of %v is not %d", rows, highestOver(rows, 0, 0))
+					}
+				}
+			}
+		}
+	})
+}

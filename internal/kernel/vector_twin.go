@@ -114,3 +114,12 @@ func addSinglesGo(dst []float64, x []float32) {
 		dst[i] += float64(x[i])
 	}
 }
+
+// highestOverGo is the greatest x[k] - (first + k·step), each taken without sign. step is 0 or 1.
+func highestOverGo(x []int32, first, step int) int {
+	var highest uint32
+	for k, entry := range x {
+		highest = max(highest, uint32(entry)-uint32(first+k*step))
+	}
+	return int(highest)
+}

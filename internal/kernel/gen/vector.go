@@ -59,6 +59,7 @@ func (v *isa) vectorRoutines() {
 		v.sweep(length("x"), unroll, func(s span) { addProduct(sums[s.turn], mul(s.read(x), s.read(y)), s.read(z)) })
 		return total(sums...)
 	})
+	v.counting("highestOver", "x []int32, first, step int", highestOver)
 	v.reduction("sum", add, func(x vec) vec { return x })
 	v.reduction("sumAbs", add, v.abs)
 	v.reduction("maxAbs", v.greaterMagnitude, v.abs)

@@ -32,12 +32,20 @@ func passes(phase *float64, chance float64) bool {
 	return true
 }
 
-// draw samples every group's terms in half a pass. A term's chance is rate times its leverage,
-// which is its share of the Hessian's diagonal.
+// draw samples every group's terms. A term's chance is rate times its leverage, which is its share
+// of the Hessian's diagonal.
 func (s *sampler) draw(groups []group, rate float64) {
-	inverse, width := s.inverseDiagonal(groups), s.outputs()
-	kernel.Scale(inverse, rate, inverse)
-	inverse, intercept := inverse[:s.features*width], inverse[s.features*width:]
+	if s.leverage.inverse != nil && s.outputs() == 1 && s.tasks == nil {
+		if s.take(groups, rate*float64(groups[0].size())/s.totalLeverage()); s.covers(groups[0][0].features) {
+			return
+		}
+	}
+	s.findLeverage(groups)
+	s.take(groups, rate)
+}
+
+func (s *sampler) take(groups []group, rate float64) {
+	width := s.outputs()
 	random := rand.New(rand.NewPCG(s.request.Seed, 3))
 	for i := range s.workers {
 		s.workers[i].drawing.begin(len(groups), random)
@@ -45,20 +53,21 @@ func (s *sampler) draw(groups []group, rate float64) {
 	rowsPerTerm := min(float64(width), 3) // more rows leave each group a more even draw
 	s.pass(nil, func(w *worker, _ []float64, from, to int) {
 		odds, own, phase := w.z[:(to-from)*width], w.slope[:(to-from)*width], w.drawing.rowPhase
-		s.squared(w, from, to).Margins(odds, inverse, width, s.all[:to-from])
+		kernel.Scale(odds, rate, s.oddsOf(w, from, to))
 		s.ownCurvature(own, from, to)
-		for i := from; i < to; i, odds, own = i+1, odds[width:], own[width:] {
-			total := 0.0
-			for c, more := range intercept {
-				odds[c] += more
-				total += odds[c] * own[c]
+		kernel.Mul(own, own, odds)
+		for i := range to - from {
+			total := own[i*width]
+			for _, part := range own[i*width+1 : (i+1)*width] {
+				total += part
 			}
 			if chance := min(rowsPerTerm*total, 1); passes(&phase, chance) {
-				s.offer(&w.drawing, groups, i, odds, chance)
+				s.offer(&w.drawing, groups, from+i, odds[i*width:], chance)
 			}
 		}
 		w.drawing.rowPhase = phase
 	})
+	s.leverage.known = s.leverage.odds != nil
 	s.drawn = s.workers[0].drawing.taken
 	for _, w := range s.workers[1:] {
 		for id, t := range w.drawing.taken {
@@ -109,7 +118,7 @@ func (s *sampler) share(w *worker, groups []group, id, from, to int) terms {
 		return terms{s.drawn[id].rows[from:to], s.drawn[id].weights[from:to]}
 	}
 	all := &w.gram.all
-	all.rows, all.weights = all.rows[:0], all.weights[:0]
+	all.rows, all.weights = slices.Grow(all.rows[:0], to-from), slices.Grow(all.weights[:0], to-from)
 	for _, row := range groups[id][0].rows[from:to] {
 		if weight := s.weightIn(groups[id], int(row)); weight > 0 {
 			all.add(int(row), weight/float64(s.count))

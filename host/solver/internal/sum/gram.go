@@ -81,10 +81,10 @@ func (s *sampler) gram(h []float64, groups []group, id int) {
 
 // unitOf brings a column to about 1, so that single precision has the range for it.
 func (s *sampler) unitOf(j, output int) float64 {
-	if s.exact || s.sparse || s.diagonal[j*s.outputs()+output] <= 0 {
+	if s.exact || s.sparse || s.leverage.diagonal[j*s.outputs()+output] <= 0 {
 		return 1
 	}
-	return math.Sqrt(float64(s.count) / s.diagonal[j*s.outputs()+output])
+	return math.Sqrt(float64(s.count) / s.leverage.diagonal[j*s.outputs()+output])
 }
 
 // addPanels gathers the chosen terms into dense panels, centred, and multiplies those.

@@ -139,8 +139,15 @@ type gramCache struct {
 	h        []float64
 }
 
-// Persist saves or restores the cached Gram matrix, on which the bits of later Hessians depend.
-func (d *Design) Persist(a *state.Archive) {
+// Persist saves or restores the odds of rows and the cached Gram matrix, on which the bits of later
+// Hessians depend.
+func (l *Linear) Persist(a *state.Archive) {
+	a.List("leverage.diagonal", &l.leverage.diagonal)
+	a.List("leverage.inverse", &l.leverage.inverse)
+	if a.Loading && min(len(l.leverage.diagonal), len(l.leverage.inverse)) <= l.features {
+		l.leverage = leverage{}
+	}
+	d := l.Design
 	a.Indices("gram.features", &d.cache.features, d.height())
 	if a.Loading {
 		d.cache.h = make([]float64, len(d.cache.features)*len(d.cache.features))

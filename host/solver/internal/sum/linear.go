@@ -13,6 +13,7 @@ type Linear struct {
 	coupled bool // a row's Hessian is diag(c) - ccᵀ, not diag(c)
 
 	total    []float64 // a raw gradient, then a value
+	leverage leverage
 	snapshot []float64 // every row's slopes at the last Snapshot
 	rows     []int32   // this peer's part of one batch
 	z        []float64 // every row's margins at the last Expand

@@ -32,43 +32,55 @@ func (d *Design) orderByLength() {
 			next[k+1] += next[k]
 		}
 		for i := from; i < to; i++ {
-			d.order[from+next[length(i)]] = int32(i - from)
+			d.order[from+next[length(i)]] = int32(i)
 			next[length(i)]++
 		}
 	})
 }
 
-// inOrder returns x as it is best read in the chunk of rows from to to.
+// inOrder returns x as it is best read in the chunk of rows from to to. x is the matrix, or a copy
+// of that chunk.
 func (d *Design) inOrder(w *worker, x kernel.Matrix, from, to int) kernel.Matrix {
 	if d.order == nil {
 		return x
 	}
 	o := &w.ordered
-	o.Matrix, o.order = x, d.order[from:to]
-	o.rows, o.part = kernel.Sized(o.rows, to-from), kernel.Sized(o.part, to-from)
+	o.Matrix, o.order, o.first, o.part = x, d.order[from:to], int32(from), kernel.Sized(o.part, to-from)
 	return o
 }
 
 // ordered takes the rows of one chunk in another order, for products of width 1.
 type ordered struct {
 	kernel.Matrix
-	order, rows []int32
-	part        []float64
+	order, shifted []int32
+	first          int32
+	part           []float64
+}
+
+// rows gives the order in the numbers of a matrix in which the chunk starts at the given row.
+func (o *ordered) rows(first int32) []int32 {
+	if first == o.first {
+		return o.order
+	}
+	o.shifted = kernel.Sized(o.shifted, len(o.order))
+	for k, row := range o.order {
+		o.shifted[k] = row - o.first + first
+	}
+	return o.shifted
 }
 
 func (o *ordered) Margins(z, w []float64, width int, rows []int32) {
-	for k, at := range o.order {
-		o.rows[k] = rows[at]
-	}
-	o.Matrix.Margins(o.part, w, width, o.rows)
-	for k, at := range o.order {
-		z[at] = o.part[k]
+	first, part := o.first, o.part[:len(o.order)]
+	o.Matrix.Margins(part, w, width, o.rows(rows[0]))
+	for k, row := range o.order {
+		z[row-first] = part[k]
 	}
 }
 
 func (o *ordered) Accumulate(g, r []float64, width int, rows []int32) {
-	for k, at := range o.order {
-		o.rows[k], o.part[k] = rows[at], r[at]
+	first, part := o.first, o.part[:len(o.order)]
+	for k, row := range o.order {
+		part[k] = r[row-first]
 	}
-	o.Matrix.Accumulate(g, o.part, width, o.rows)
+	o.Matrix.Accumulate(g, part, width, o.rows(rows[0]))
 }

@@ -13,9 +13,8 @@ type sampler struct {
 	sparse bool // outer products of sparse rows cost less than a panel of dense ones
 	work   float64
 
-	diagonal []float64 // of the stored columns, before scaling and centring
-	drawn    []terms   // for each group, unless the Hessian is exact
-	request  Request
+	drawn   []terms // for each group, unless the Hessian is exact
+	request Request
 }
 
 // terms are rows with their weights in the mean.
@@ -102,77 +101,6 @@ func (s *sampler) outputs() int {
 		return 1
 	}
 	return s.width
-}
-
-// inverseDiagonal makes half a pass over the squared entries for the Hessian's diagonal, and returns
-// its inverse on the groups' entries.
-func (s *sampler) inverseDiagonal(groups []group) []float64 {
-	width := s.outputs()
-	weights := s.features * width
-	s.diagonal = make([]float64, weights+width)
-	s.pass(s.diagonal, func(w *worker, diagonal []float64, from, to int) {
-		own := w.slope[:(to-from)*width]
-		s.ownCurvature(own, from, to)
-		s.squared(w, from, to).Accumulate(diagonal[:weights], own, width, s.all[:to-from])
-		addRows(diagonal[weights:], own)
-	})
-	inverse := make([]float64, len(s.diagonal))
-	for _, g := range groups {
-		for _, p := range g {
-			for _, j := range p.features {
-				if at := int(j)*width + p.output; s.diagonal[at] > 0 {
-					inverse[at] = 1 / s.diagonal[at]
-				}
-			}
-		}
-	}
-	return inverse
-}
-
-// ownCurvature writes the weighted diagonal of each row's Hessian.
-func (s *sampler) ownCurvature(dst []float64, from, to int) {
-	if s.curve == nil {
-		for i := range dst {
-			dst[i] = 1
-		}
-	} else {
-		c := s.span(s.curve, from, to)
-		copy(dst, c)
-		if s.coupled {
-			kernel.Mul(dst, c, c)
-			kernel.Combine(dst, 1, c, -1, dst)
-		}
-	}
-	s.weigh(dst, s.all[from:to])
-}
-
-// squared returns a chunk of rows with every entry squared, numbered from 0.
-func (d *Design) squared(w *worker, from, to int) kernel.Matrix {
-	if x, ok := d.x.(*kernel.CSR); ok {
-		first, last := x.Start[from], x.Start[to]
-		chunk := &w.sparseChunk
-		*chunk = kernel.CSR{
-			Rows: to - from, Cols: x.Cols, Index: x.Index[first:last],
-			Start: kernel.Sized(chunk.Start, to-from+1), Value: kernel.Sized(chunk.Value, last-first),
-		}
-		for i := range chunk.Start {
-			chunk.Start[i] = x.Start[from+i] - first
-		}
-		kernel.Mul(chunk.Value, x.Value[first:last], x.Value[first:last])
-		return d.inOrder(w, chunk, from, to)
-	}
-	chunk := &w.denseChunk
-	*chunk = kernel.Dense{Rows: to - from, Cols: d.features, Data: kernel.Sized(chunk.Data, (to-from)*d.features)}
-	if x, ok := d.x.(*kernel.Dense); ok {
-		values := x.Data[from*x.Cols : to*x.Cols]
-		kernel.Mul(chunk.Data, values, values)
-		return chunk
-	}
-	for i := from; i < to; i++ {
-		_, values := d.rowOf(w, i)
-		kernel.Mul(chunk.Data[(i-from)*d.features:][:d.features], values, values)
-	}
-	return chunk
 }
 
 func (s *sampler) estimate(blocks []qp.Block) Estimate {
