@@ -27,10 +27,14 @@ func (n *newton) chooseSet(s *survey) (entries []int32, crowded bool) {
 	}
 	// A set by columns costs its entries, and the longest columns pull hardest at first.
 	const firstShare = 0.15
+	growth := len(s.moving)
+	if 5*len(s.moving) > 4*len(n.set.entries) { // nearly all of the last set was needed
+		growth *= 2
+	}
 	for room := 2 * n.room(); ; room = 3 * room / 4 {
-		entries, crowded = s.choose(room, len(s.moving))
-		if room <= 10+2*len(s.moving) || n.linear.StoredIn(entries) < firstShare*float64(n.linear.Stored()) {
-			return entries, crowded || s.eager() > 10+len(s.moving)/32
+		entries, crowded = s.choose(room, growth)
+		if room <= 10+len(s.moving)+growth || n.linear.StoredIn(entries) < firstShare*float64(n.linear.Stored()) {
+			return entries, crowded || s.eager > 10+len(s.moving)/32
 		}
 	}
 }

@@ -73,6 +73,7 @@ func (w *workingSet) gather(v []float64) []float64 {
 type survey struct {
 	moving          []int32 // entries away from 0, or with no kink there
 	candidates      []candidate
+	eager           int     // candidates that want to move
 	inside, outside float64 // the largest excess of a member, and of another entry
 }
 
@@ -118,32 +119,26 @@ func (n *newton) survey() survey {
 			s.candidates = append(s.candidates, candidate{int32(i), over / own.L1})
 		}
 	}
+	for _, c := range s.candidates {
+		if c.score > 0 {
+			s.eager++
+		}
+	}
 	n.candidates = s.candidates
 	return s
 }
 
-// eager counts the candidates that want to move.
-func (s *survey) eager() (count int) {
-	for _, c := range s.candidates {
-		if c.score > 0 {
-			count++
-		}
-	}
-	return count
-}
-
 // choose returns the moving entries and the best candidates: those that want to move and a few
 // more, but at most growth of them, or enough to fill the room. It reports whether some that want
-// to move are left out.
+// to move are left out. Another call can only choose fewer.
 func (s *survey) choose(room, growth int) (entries []int32, crowded bool) {
-	eager := s.eager()
-	count := min(eager+10+len(s.moving)/4, max(room-len(s.moving), growth, 10), len(s.candidates))
+	count := min(s.eager+10+len(s.moving)/4, max(room-len(s.moving), growth, 10), len(s.candidates))
 	moveBestFirst(s.candidates, count)
-	entries = s.moving
-	for _, c := range s.candidates[:count] {
+	entries, s.candidates = s.moving, s.candidates[:count]
+	for _, c := range s.candidates {
 		entries = append(entries, c.entry)
 	}
-	return entries, count < eager
+	return entries, count < s.eager
 }
 
 // moveBestFirst puts the count highest scores first, in linear time.

@@ -3238,69 +3238,39 @@ L3:
 	VZEROUPPER
 	RET
 
-// func sparseKeepAVX2(toIndex []int32, toValues []float64, index []int32, values []float64, x []float64, least float64) int
+// func sparseKeepAVX2(toIndex []int32, toValues []float64, index []int32, values []float64, scaled []float64, least float64) int
 // Requires: AVX
 TEXT ·sparseKeepAVX2(SB), NOSPLIT, $0-136
-	MOVQ index_base+48(FP), AX
-	MOVQ values_base+72(FP), CX
-	XORL DX, DX
-	MOVQ index_len+56(FP), BX
-	MOVQ x_base+96(FP), SI
-	MOVQ least+120(FP), DI
-	MOVQ toIndex_base+0(FP), R8
-	MOVQ toValues_base+24(FP), R9
-	XORL R10, R10
-	MOVQ BX, R11
-	SUBQ $+3, R11
-	CMPQ DX, R11
-	JGE  L1
+	MOVQ         index_base+48(FP), AX
+	MOVQ         values_base+72(FP), CX
+	XORL         DX, DX
+	MOVQ         index_len+56(FP), BX
+	MOVQ         scaled_base+96(FP), SI
+	VBROADCASTSD least+120(FP), Y0
+	MOVQ         toIndex_base+0(FP), DI
+	MOVQ         toValues_base+24(FP), R8
+	XORL         R9, R9
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y1
+	CMPQ         DX, BX
+	JGE          L1
 
 L2:
-	MOVL (AX)(DX*4), R12
-	MOVL R12, (R8)(R10*4)
-	MOVQ (CX)(DX*8), R13
-	MOVQ R13, (R9)(R10*8)
-	CMPQ DI, (SI)(R12*8)
-	ADCQ $+0, R10
-	MOVL 4(AX)(DX*4), R12
-	MOVL R12, (R8)(R10*4)
-	MOVQ 8(CX)(DX*8), R13
-	MOVQ R13, (R9)(R10*8)
-	CMPQ DI, (SI)(R12*8)
-	ADCQ $+0, R10
-	MOVL 8(AX)(DX*4), R12
-	MOVL R12, (R8)(R10*4)
-	MOVQ 16(CX)(DX*8), R13
-	MOVQ R13, (R9)(R10*8)
-	CMPQ DI, (SI)(R12*8)
-	ADCQ $+0, R10
-	MOVL 12(AX)(DX*4), R12
-	MOVL R12, (R8)(R10*4)
-	MOVQ 24(CX)(DX*8), R13
-	MOVQ R13, (R9)(R10*8)
-	CMPQ DI, (SI)(R12*8)
-	ADCQ $+0, R10
-	ADDQ $+4, DX
-	CMPQ DX, R11
-	JLT  L2
+	VMOVSD   (CX)(DX*8), X2
+	MOVL     (AX)(DX*4), R10
+	MOVL     R10, (DI)(R9*4)
+	VMOVSD   X2, (R8)(R9*8)
+	VMOVSD   (SI)(DX*8), X3
+	VANDPD   X1, X3, X3
+	VANDPD   X1, X2, X2
+	VMULSD   X0, X2, X2
+	VUCOMISD X3, X2
+	ADCQ     $+0, R9
+	ADDQ     $+1, DX
+	CMPQ     DX, BX
+	JLT      L2
 
 L1:
-	CMPQ DX, BX
-	JGE  L3
-
-L4:
-	MOVL (AX)(DX*4), R11
-	MOVL R11, (R8)(R10*4)
-	MOVQ (CX)(DX*8), R12
-	MOVQ R12, (R9)(R10*8)
-	CMPQ DI, (SI)(R11*8)
-	ADCQ $+0, R10
-	ADDQ $+1, DX
-	CMPQ DX, BX
-	JLT  L4
-
-L3:
-	MOVQ R10, ret+128(FP)
+	MOVQ R9, ret+128(FP)
 	VZEROUPPER
 	RET
 

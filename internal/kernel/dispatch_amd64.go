@@ -464,19 +464,19 @@ func sparseScale(dst []float64, index []int32, values, x []float64) float64 {
 }
 
 //go:noescape
-func sparseKeepAVX2(toIndex []int32, toValues []float64, index []int32, values, x []float64, least float64) int
+func sparseKeepAVX2(toIndex []int32, toValues []float64, index []int32, values, scaled []float64, least float64) int
 
 //go:noescape
-func sparseKeepAVX512(toIndex []int32, toValues []float64, index []int32, values, x []float64, least float64) int
+func sparseKeepAVX512(toIndex []int32, toValues []float64, index []int32, values, scaled []float64, least float64) int
 
-func sparseKeep(toIndex []int32, toValues []float64, index []int32, values, x []float64, least float64) int {
+func sparseKeep(toIndex []int32, toValues []float64, index []int32, values, scaled []float64, least float64) int {
 	switch active {
 	case avx512:
-		return sparseKeepAVX512(toIndex, toValues, index, values, x, least)
+		return sparseKeepAVX512(toIndex, toValues, index, values, scaled, least)
 	case avx2:
-		return sparseKeepAVX2(toIndex, toValues, index, values, x, least)
+		return sparseKeepAVX2(toIndex, toValues, index, values, scaled, least)
 	default:
-		return sparseKeepGo(toIndex, toValues, index, values, x, least)
+		return sparseKeepGo(toIndex, toValues, index, values, scaled, least)
 	}
 }
 

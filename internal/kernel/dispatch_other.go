@@ -112,8 +112,8 @@ func sparseScale(dst []float64, index []int32, values, x []float64) float64 {
 	return sparseScaleGo(dst, index, values, x)
 }
 
-func sparseKeep(toIndex []int32, toValues []float64, index []int32, values, x []float64, least float64) int {
-	return sparseKeepGo(toIndex, toValues, index, values, x, least)
+func sparseKeep(toIndex []int32, toValues []float64, index []int32, values, scaled []float64, least float64) int {
+	return sparseKeepGo(toIndex, toValues, index, values, scaled, least)
 }
 
 func pick(places, index []int32, wanted []uint8) int {

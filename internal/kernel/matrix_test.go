@@ -124,7 +124,9 @@ func checkSelection(t *testing.T, g *guarded, a *CSR) {
 	if places := index[:Pick(index, a.Index, flags)]; !slices.Equal(places, wantPlaces) {
 		t.Fatalf("picked %v, want %v", places, wantPlaces)
 	}
-	if kept := SparseKeep(index, values, a.Index, a.Value, x, least); !slices.Equal(index[:kept], wantIndex) || !slices.Equal(values[:kept], wantValues) {
+	scaled := g.vector(len(a.Index))
+	SparseScale(scaled, a.Index, a.Value, x)
+	if kept := SparseKeep(index, values, a.Index, a.Value, scaled, least); !slices.Equal(index[:kept], wantIndex) || !slices.Equal(values[:kept], wantValues) {
 		t.Fatalf("kept %v, want %v", index[:kept], wantIndex)
 	}
 }

@@ -21,11 +21,11 @@ func SparseScale(dst []float64, index []int32, values, x []float64) float64 {
 	return sparseScale(head(dst, len(index)), index, head(values, len(index)), x)
 }
 
-// SparseKeep copies the entries at whose index x is above least, and counts them. Neither x nor
-// least may be negative. The destinations need room for every entry.
-func SparseKeep(toIndex []int32, toValues []float64, index []int32, values, x []float64, least float64) int {
-	checkLast(index, len(x))
-	return sparseKeep(head(toIndex, len(index)), head(toValues, len(index)), index, head(values, len(index)), x, least)
+// SparseKeep copies the entries that SparseScale has scaled by more than least, and counts them. All
+// must be finite. The destinations need room for every entry, and must not overlap the sources.
+func SparseKeep(toIndex []int32, toValues []float64, index []int32, values, scaled []float64, least float64) int {
+	n := len(index)
+	return sparseKeep(head(toIndex, n), head(toValues, n), index, head(values, n), head(scaled, n), least)
 }
 
 // Pick lists the places in index of those whose flag is 1, and counts them. The other flags must be

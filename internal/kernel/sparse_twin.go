@@ -1,9 +1,6 @@
 package kernel
 
-import (
-	"math"
-	"math/bits"
-)
+import "math"
 
 func sparseDotGo(index []int32, values, x []float64) float64 {
 	var even, odd float64
@@ -26,11 +23,12 @@ func sparseScaleGo(dst []float64, index []int32, values, x []float64) (total flo
 	return total
 }
 
-func sparseKeepGo(toIndex []int32, toValues []float64, index []int32, values, x []float64, least float64) (kept int) {
+func sparseKeepGo(toIndex []int32, toValues []float64, index []int32, values, scaled []float64, least float64) (kept int) {
 	for k, i := range index {
 		toIndex[kept], toValues[kept] = i, values[k]
-		_, above := bits.Sub64(math.Float64bits(least), math.Float64bits(x[i]), 0)
-		kept += int(above)
+		if math.Abs(scaled[k]) > least*math.Abs(values[k]) {
+			kept++
+		}
 	}
 	return kept
 }

@@ -143,7 +143,7 @@ func (v *isa) sparseRoutines() {
 		return v.sparseDot(sparseVector(), pointer("x"))
 	})
 	v.function("sparseScale", "dst []float64, index []int32, values, x []float64", sparseScale)
-	v.counting("sparseKeep", "toIndex []int32, toValues []float64, index []int32, values, x []float64, least float64", sparseKeep)
+	v.counting("sparseKeep", "toIndex []int32, toValues []float64, index []int32, values, scaled []float64, least float64", v.sparseKeep)
 	v.counting("pick", "places, index []int32, wanted []uint8", pick)
 	v.procedure("sparseAxpy", "a float64, index []int32, values, y []float64", func() {
 		sparseAxpy(sparseVector(), slot(Param("a")), pointer("y"))
@@ -179,16 +179,30 @@ func sparseOuter() {
 	}
 }
 
-// sparseKeep writes every entry, and moves on only past those that it keeps. Numbers without sign
-// compare as their bits do.
-func sparseKeep() gpr {
-	e, x, least := sparseVector(), pointer("x"), copyOf(slot(Param("least")))
+// sparseKeep writes every entry, and moves on only past those that it keeps.
+func (v *isa) sparseKeep() gpr {
+	e, scaled, least := sparseVector(), pointer("scaled"), v.scalar("least")
 	to := entries{index: pointer("toIndex"), values: pointer("toValues"), k: counter()}
-	e.each(4, func(offset int) {
-		column := e.column(offset)
-		MOVL(column.As32(), at(to.index, to.k, single, 0))
-		MOVQ(copyOf(e.value(offset)), to.value(0))
-		CMPQ(least, at(x, column, double, 0))
+	if v.wide {
+		loop(e.k, e.end, v.lanes, func() {
+			values, columns, count := v.load(e.value(0), double, nil), YMM(), GP64()
+			kept := v.compare(mul(v.abs(values), least), less, v.abs(v.load(at(scaled, e.k, double, 0), double, nil)))
+			VMOVDQU(at(e.index, e.k, single, 0), columns)
+			VPCOMPRESSD(columns, kept, columns)
+			VCOMPRESSPD(values, kept, values)
+			VMOVDQU(columns, at(to.index, to.k, single, 0))
+			VMOVUPD(values, to.value(0))
+			KMOVB(kept, count.As32())
+			POPCNTQ(count, count)
+			ADDQ(count, to.k)
+		})
+	}
+	magnitude := v.pattern(signBit - 1).AsX()
+	loop(e.k, e.end, 1, func() {
+		value := loadScalar(e.value(0))
+		MOVL(e.column(0).As32(), at(to.index, to.k, single, 0))
+		VMOVSD(value, to.value(0))
+		VUCOMISD(and(loadScalar(at(scaled, e.k, double, 0)), magnitude), apply(VMULSD, and(value, magnitude), least.AsX()))
 		ADCQ(operand.I8(0), to.k)
 	})
 	return to.k

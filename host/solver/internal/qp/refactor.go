@@ -11,7 +11,7 @@ import (
 // leapRidge keeps six digits in the corrections where the free columns are dependent.
 const leapRidge = 1e-10
 
-// factorIfDue factors the free entries anew once slow rounds have cost a third as much as that. A
+// factorIfDue factors the free entries anew once slow rounds have cost a fifth as much as that. A
 // round is slow if it brings less than a good factor would.
 func (d *descent) factorIfDue(round float64, slow bool, moves int, team *kernel.Team) {
 	ends, g := d.h.Ends(), d.Guide
@@ -19,7 +19,7 @@ func (d *descent) factorIfDue(round float64, slow bool, moves int, team *kernel.
 	if slow || len(g.factors) == 0 && round > cost {
 		g.owed += round
 	}
-	if 3*g.owed <= cost {
+	if 5*g.owed <= cost {
 		return
 	}
 	g.owed, g.factors = 0, slices.Grow(g.factors[:0], len(ends))[:len(ends)]

@@ -22,11 +22,11 @@ type Linear struct {
 	curved   bool
 	damping  float64 // in curve
 
-	turned, weighted []float64   // storage for each Hessian in turn
-	slopes, flipped  []float64   // of the last ExpandOn, row by row and output by output
-	gathered         *qp.Columns // storage for DenseFromColumns
-	setColumns       []qp.Column
-	thinned          qp.Column // storage for all of a Hessian's thinned columns
+	turned, weighted, bent []float64   // storage for each Hessian in turn
+	slopes, flipped        []float64   // of the last ExpandOn, row by row and output by output
+	gathered               *qp.Columns // storage for DenseFromColumns
+	setColumns             []qp.Column
+	thinned                qp.Column // storage for all of a Hessian's thinned columns
 }
 
 // NewLinear returns the weighted mean of the loss over the design's rows.

@@ -64,9 +64,9 @@ func (l *Linear) thin(columns []qp.Column, curvature [][]float64, share float64)
 	index, value := l.thinned.Index, l.thinned.Value
 	for at, c := range columns {
 		if len(c.Index) > short && len(c.Index) <= len(index) {
-			own := curvature[c.Output]
-			mean := kernel.SparseScale(value, c.Index, c.Value, own) / kernel.Dot(c.Value, c.Value)
-			kept := kernel.SparseKeep(index, value, c.Index, c.Value, own, share*mean)
+			l.bent = kernel.Sized(l.bent, len(c.Index))
+			mean := kernel.SparseScale(l.bent, c.Index, c.Value, curvature[c.Output]) / kernel.Dot(c.Value, c.Value)
+			kept := kernel.SparseKeep(index, value, c.Index, c.Value, l.bent, share*mean)
 			columns[at].Index, columns[at].Value, index, value = index[:kept], value[:kept], index[kept:], value[kept:]
 		}
 	}
