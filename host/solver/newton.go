@@ -109,7 +109,7 @@ func (n *newton) advance() {
 		if !n.partial || n.passes >= began+1 && !n.settled() || step == mostSteps || !(n.shortfall() > 1) {
 			break
 		}
-		if n.stale() && !(n.settled() && n.byColumns()) {
+		if lasts := n.settled() && n.byColumns(); n.stale() && !lasts {
 			n.buildHessian()
 		}
 	}

@@ -99,6 +99,23 @@ func (p *penalties) ownAt(i int) prox.Scalar {
 // sparsifies reports whether the own terms can hold most weights at 0.
 func (p *penalties) sparsifies() bool { return slices.ContainsFunc(p.own, kinked) }
 
+// ownPrevails reports whether the split penalties pull on the average weight at most a few times as
+// hard as its own term holds it at 0. Few weights then leave 0, and in short runs.
+func (p *penalties) ownPrevails() bool {
+	const few = 7
+	pull, hold := 0.0, 0.0
+	for _, b := range p.split {
+		if len(b.term.Scalars) != 1 || b.constrains() || b.term.Scalars[0].L2 > 0 {
+			return false
+		}
+		pull += b.term.Scalars[0].L1 * kernel.SumAbs(b.entries.Value) / float64(b.entries.Cols)
+	}
+	for _, own := range p.own {
+		hold += own.L1 / float64(len(p.own))
+	}
+	return pull < few*hold
+}
+
 // splitsEntrywise reports whether no split operator mixes weights.
 func (p *penalties) splitsEntrywise() bool {
 	return !slices.ContainsFunc(p.split, func(b splitBlock) bool { return b.entries.Stored() > b.entries.Rows })

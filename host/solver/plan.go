@@ -27,6 +27,7 @@ const (
 	mostCopied   = 200 << 20 // entries of the data in a second, column-wise copy
 	mostDiffered = 1000      // entries of a Hessian that is found by differences
 	roughCare    = 0.35      // share of the usual sample in a Hessian that serves one step
+	fewRows      = 200       // that a sparse factor takes in at little cost
 	mostPaired   = 32        // classes whose pairs are gone through one by one
 )
 
@@ -51,6 +52,8 @@ func (n *newton) choosePlan() bool {
 	case len(n.split) == 0:
 		n.plan = byCoordinates
 		return fits || copyable
+	case wide && rows >= fewRows && n.linear.WideAndSparse() && copyable && n.ownPrevails():
+		n.plan = byCoordinates // on a small set, where a factor would take in every column and row
 	case wide && !n.coupled() && n.planSparse():
 		n.plan = bySparseFactor
 	case fits && block <= smallDense:

@@ -22,6 +22,7 @@ type descent struct {
 	order          []int32
 	random         *rand.Rand
 	work           float64
+	stopped        func() bool
 	*descentScratch
 }
 
@@ -96,6 +97,7 @@ func (d *descent) run(effort Effort) float64 {
 		farEvery   = 12  // rounds
 		mostRounds = 100 // past which a step that was cut back may be the last
 	)
+	d.stopped = effort.Stopped
 	striding := d.strideWork() < float64(len(d.x))*d.h.MoveWork()
 	if d.work, d.moving, d.anchored = 0, false, false; striding {
 		d.halt()

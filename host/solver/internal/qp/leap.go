@@ -45,15 +45,24 @@ func (d *descent) leap(f *freeFactor, block int) (share, decrease float64) {
 	}
 	f.solve(step, pull)
 	corrections := len(f.rows)
-	f.walk(x, step, lower, upper, scratch)
+	f.walk(x, step, lower, upper, scratch, d.patience(f))
 	d.work += float64(f.size)*d.h.MoveWork() + float64(1+len(f.rows)-corrections)*f.solveWork()
 	return d.moveTowards(x, pull, d.free)
 }
 
+// patience allows a walk as many corrections as cost a few factorings.
+func (d *descent) patience(f *freeFactor) func() bool {
+	left := min(int(4*d.factorWork(f.size)/f.solveWork())+30, len(f.entries))
+	return func() bool {
+		left--
+		return left >= 0 && !d.stopped()
+	}
+}
+
 // walk adds the step to x. An entry that reaches a limit on the way stays there, and the rest go
 // on, corrected for it.
-func (f *freeFactor) walk(x, step, lower, upper, scratch []float64) {
-	for range x {
+func (f *freeFactor) walk(x, step, lower, upper, scratch []float64, patient func() bool) {
+	for patient() {
 		length, stop, at := reach(x, step, lower, upper)
 		if kernel.Axpy(length, step, x); stop < 0 {
 			break
