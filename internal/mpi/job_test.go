@@ -76,6 +76,17 @@ func TestValuesReachEveryRank(t *testing.T) {
 	})
 }
 
+func TestRanksTakeTheLeastThreadsOfAny(t *testing.T) {
+	threads := func(hosts [ranks]string, cores, most [ranks]int) func(*Job) string {
+		return func(j *Job) string {
+			return fmt.Sprint(j.divideCores(place{Host: hosts[j.rank]}, cores[j.rank], most[j.rank]))
+		}
+	}
+	expect(t, onAll("6"), threads([ranks]string{"a", "b", "c"}, [ranks]int{16, 6, 8}, [ranks]int{16, 6, 8}))
+	expect(t, onAll("3"), threads([ranks]string{"a", "b", "c"}, [ranks]int{16, 6, 8}, [ranks]int{16, 6, 3}))
+	expect(t, onAll("4"), threads([ranks]string{"a", "b", "b"}, [ranks]int{16, 8, 8}, [ranks]int{16, 8, 8}))
+}
+
 func TestAFailureReachesRanksThatAreSumming(t *testing.T) {
 	expect(t, [ranks]string{"rank 1: bad true [NaN]", "bad true [NaN]", "rank 1: bad true [NaN]"}, func(j *Job) string {
 		if j.Rank() == 1 {

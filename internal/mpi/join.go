@@ -34,7 +34,7 @@ func Join() (*Job, error) {
 	if err != nil {
 		return nil, err
 	}
-	j.divideCores()
+	runtime.GOMAXPROCS(j.divideCores(whereabouts(), runtime.NumCPU(), runtime.GOMAXPROCS(0)))
 	if err := j.Agree(j.adoptSettings()); err != nil {
 		j.Close()
 		return nil, err
@@ -62,8 +62,10 @@ func (j *Job) adoptSettings() (err error) {
 	return err
 }
 
-func (j *Job) divideCores() {
-	mine, sharing := whereabouts(), 0
+// divideCores gives the threads that every rank is to use: the least that any has, since the same
+// threads give the same bits in what they all compute. Most is this rank's limit on them.
+func (j *Job) divideCores(mine place, cores, most int) int {
+	sharing := 0
 	for _, other := range Exchange(j, mine) {
 		if other.Host == mine.Host {
 			j.neighbours++
@@ -72,8 +74,7 @@ func (j *Job) divideCores() {
 			sharing++
 		}
 	}
-	// The same threads on every rank give the same bits in what they all compute.
-	runtime.GOMAXPROCS(j.Least(max(1, min(runtime.GOMAXPROCS(0), runtime.NumCPU()/sharing))))
+	return j.Least(max(1, min(most, cores/sharing)))
 }
 
 type place struct{ Host, Cores string }
