@@ -21,9 +21,11 @@ type loaded struct {
 	// unscaled gives the training table as it was before its rows were normalised.
 	unscaled func() (*dataset.Table, error)
 	// whole gives every rank's rows, and is nil unless train is a share.
-	whole   func() (*dataset.Table, error)
-	elapsed time.Duration
-	err     error
+	whole func() (*dataset.Table, error)
+	// readInPart says that the other ranks' rows were left unread, in a mapped file.
+	readInPart bool
+	elapsed    time.Duration
+	err        error
 }
 
 func (l loaded) close() {
@@ -81,6 +83,7 @@ func (l *loaded) read(ctx context.Context, cfg config.Config, env Env, share dat
 	}
 	if l.train.Rows < l.train.TotalRows {
 		l.whole = wholeFrom(context.WithoutCancel(ctx), source(cfg, env), options)
+		l.readInPart = l.train.Mapped
 	}
 	if options.Normalize == dataset.NormalizeRows {
 		l.unscaled = unscaledFrom(context.WithoutCancel(ctx), l.train, from, options)

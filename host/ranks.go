@@ -28,11 +28,8 @@ func openShare(ctx context.Context, cfg config.Config, env Env) (*Session, error
 	if !env.Job.Leads() {
 		cfg.Data.Test, cfg.Data.TestLabels = "", ""
 	}
-	s, err := open(ctx, cfg, env, nil, env.Job)
-	if err = env.Job.Agree(err); err != nil {
-		if s != nil {
-			s.Close()
-		}
+	s, err := openAlike(ctx, cfg, env, nil, env.Job)
+	if err != nil {
 		return nil, err
 	}
 	// Once any rank's objective has failed, every rank's sums are NaN, as a failed callback's answers are.

@@ -2,12 +2,7 @@ package host
 
 import (
 	"context"
-	"fmt"
-	"hash/crc32"
-	"io"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -17,48 +12,37 @@ import (
 	"github.com/admmhost/admmhost/host/report"
 	"github.com/admmhost/admmhost/host/solver"
 	"github.com/admmhost/admmhost/internal/mpi"
-	"github.com/admmhost/admmhost/plugins"
 )
 
 // Resume is Run from a checkpoint, and ends on the bits that an unbroken run would. Load cfg with the
 // checkpoint's Config as its Base. It may differ in the budget, the test data and where files lie.
 func Resume(ctx context.Context, from *checkpoint.Checkpoint, cfg config.Config, env Env, out string) (*Result, error) {
 	// The params and the data are checked once they are known.
-	if err := from.Check(identityOf(cfg, nil), len(from.Ranks)); err != nil {
+	if err := from.Check(stepsIdentity(cfg, nil), len(from.Ranks)); err != nil {
 		return nil, err
 	}
 	return run(ctx, cfg, env, &origin{saved: from}, out)
 }
 
-// identityOf gives all that a solve's steps depend on, except its data.
-func identityOf(cfg config.Config, params Params) checkpoint.Identity {
+// stepsIdentity gives all that a solve's steps depend on, except its data.
+func stepsIdentity(cfg config.Config, params Params) checkpoint.Identity {
+	cfg.Solver.WarmStart = ""
 	free := []string{
-		"data.train", "data.labels", "data.test", "data.test_labels",
+		"objective.compile", "objective.timeout", "data.train", "data.labels", "data.test", "data.test_labels",
 		"solver.max_passes", "solver.max_time", "solver.checkpoint_interval", "solver.warm_start",
 	}
-	settings := cfg.Texts()
-	maps.DeleteFunc(settings, func(key, _ string) bool {
-		return !strings.HasPrefix(key, "data.") && !strings.HasPrefix(key, "solver.") || slices.Contains(free, key)
+	settings := settingsOf(cfg, params)
+	maps.DeleteFunc(settings, func(key string, _ setting) bool {
+		section, _, _ := strings.Cut(key, ".")
+		return !slices.Contains([]string{"objective", "params", "data", "solver"}, section) || slices.Contains(free, key)
 	})
-	id := checkpoint.Identity{Settings: settings, Contents: map[string]string{}}
-	note := func(key, text string, isFile bool) {
-		if id.Settings[key] = text; isFile {
-			id.Settings[key], id.Contents[key] = "a file", fileChecksum(text)
-		}
-	}
-	plugin, script := cfg.Objective.Plugin, cfg.Objective.Script
-	note("objective.plugin", plugin, plugin != "" && !slices.Contains(plugins.Names(), plugin))
-	note("objective.script", script, script != "")
-	for name, value := range params {
-		note("params."+name, value.String(), filepath.IsAbs(value.Text))
-	}
-	return id
+	return identityOf(settings, wholeChecksum)
 }
 
 // identify reads the objective's files now, before they can be edited. A lone process reads its
 // data only when the function is called, which a short solve never does.
 func (t *Task) identify(cfg config.Config) func() checkpoint.Identity {
-	id := identityOf(cfg, t.Params)
+	id := stepsIdentity(cfg, t.Params)
 	identity := sync.OnceValue(func() checkpoint.Identity {
 		var data string
 		if table := t.fitter.sample.Table; table != nil {
@@ -71,21 +55,6 @@ func (t *Task) identify(cfg config.Config) func() checkpoint.Identity {
 		identity()
 	}
 	return identity
-}
-
-// fileChecksum leaves a pipe unread, since it cannot be read twice.
-func fileChecksum(path string) string {
-	if isPipe(path) {
-		return "a pipe"
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return "unreadable"
-	}
-	defer file.Close()
-	checksum := crc32.NewIEEE()
-	size, _ := io.Copy(checksum, file) // a failure shows in the size
-	return fmt.Sprintf("%d:%08x", size, checksum.Sum32())
 }
 
 // resume is Solve from a checkpoint that has passed its Check.

@@ -31,10 +31,20 @@ type origin struct {
 	saved *checkpoint.Checkpoint
 }
 
+func (o *origin) checkpointPath() string {
+	if o.saved == nil {
+		return ""
+	}
+	return o.saved.Path
+}
+
 func run(ctx context.Context, cfg config.Config, env Env, from *origin, out string) (*Result, error) {
 	// Whatever can be refused is refused before the data are read.
 	_, err := env.openOut(out, FileNames(), inputsOf(cfg))
 	if err = env.Job.Agree(err); err != nil {
+		return nil, err
+	}
+	if err := checkAlike(env.Job, map[string]setting{"--resume": fileSetting(from.checkpointPath())}, wholeChecksum); err != nil {
 		return nil, err
 	}
 	session, err := openShare(ctx, cfg, env)

@@ -28,6 +28,7 @@ type Session struct {
 	Test *dataset.Table
 
 	name        string
+	params      Params // the config's, with those supplied
 	objective   *objective.Objective
 	interpreted bool
 	data        loaded
@@ -43,9 +44,24 @@ type Params = objective.Params
 type Supply func(objective.Description) map[string]string
 
 // Open starts the config's objective, and reads its data meanwhile. Bad params are reported without
-// waiting for the data. Supply may be nil. Close the session.
+// waiting for the data. Supply may be nil. The ranks of a job call it together. Close the session.
 func Open(ctx context.Context, cfg config.Config, env Env, supply Supply) (*Session, error) {
-	return open(ctx, cfg, env, supply, nil)
+	return openAlike(ctx, cfg, env, supply, nil)
+}
+
+// openAlike succeeds on every rank or on none. The ranks of sharing, unless it is nil, divide the rows.
+func openAlike(ctx context.Context, cfg config.Config, env Env, supply Supply, sharing *mpi.Job) (*Session, error) {
+	s, err := open(ctx, cfg, env, supply, sharing)
+	if err = env.Job.Agree(err); err == nil {
+		err = s.checkAlike(env.Job)
+	}
+	if err != nil {
+		if s != nil {
+			s.Close()
+		}
+		return nil, err
+	}
+	return s, nil
 }
 
 func open(ctx context.Context, cfg config.Config, env Env, supply Supply, job *mpi.Job) (*Session, error) {
@@ -97,7 +113,7 @@ func (s *Session) greet(supply Supply) error {
 	if supply != nil {
 		supplied = supply(description)
 	}
-	_, err = s.Params(supplied)
+	s.params, err = s.Params(supplied)
 	return err
 }
 

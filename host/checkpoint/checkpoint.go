@@ -40,24 +40,30 @@ func (c *Checkpoint) State(rank int) *solver.Checkpoint {
 	return &solver.Checkpoint{Point: c.Point, Arrays: arrays}
 }
 
-// Check refuses a run other than the one that made the checkpoint, and names what differs. A key
-// that only one side knows is another version's, or is yet to be checked.
+// Check refuses a run other than the one that made the checkpoint, and names what differs.
 func (c *Checkpoint) Check(now Identity, ranks int) error {
 	const advice = "; undo the change, or start a new run, with --warm-start if a model was saved"
 	if len(c.Ranks) != ranks {
 		return fault.Input("%s was made by %d ranks, and this run has %d%s", c.Path, len(c.Ranks), ranks, advice)
 	}
 	var was []string
-	for _, key := range changes(c.Identity.Settings, now.Settings) {
+	settings, contents := c.Identity.Changes(now)
+	for _, key := range settings {
 		was = append(was, fmt.Sprintf("%s %s (now %s)", key, cmp.Or(c.Identity.Settings[key], "unset"), cmp.Or(now.Settings[key], "unset")))
 	}
-	for _, key := range changes(c.Identity.Contents, now.Contents) {
+	for _, key := range contents {
 		was = append(was, "other content in "+key)
 	}
 	if was != nil {
 		return fault.Input("%s was made with %s%s", c.Path, strings.Join(was, ", "), advice)
 	}
 	return nil
+}
+
+// Changes lists the keys that differ, in order. A key that only one side knows is another version's,
+// or is yet to be checked.
+func (id Identity) Changes(now Identity) (settings, contents []string) {
+	return changes(id.Settings, now.Settings), changes(id.Contents, now.Contents)
 }
 
 func changes(before, now map[string]string) []string {

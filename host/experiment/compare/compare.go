@@ -28,6 +28,9 @@ func Run(ctx context.Context, cfg config.Config, env host.Env, out string) (*Sum
 	if err := p.identify(ctx, env); err != nil {
 		return nil, err
 	}
+	if err := p.checkRanks(env); err != nil {
+		return nil, err
+	}
 	dir, err := p.open(env, out)
 	if err = env.Job.Agree(err); err != nil {
 		return nil, err
@@ -59,11 +62,6 @@ func Run(ctx context.Context, cfg config.Config, env host.Env, out string) (*Sum
 
 // open gives nil on the ranks that write no result.
 func (p *plan) open(env host.Env, out string) (*outdir.Dir, error) {
-	for _, problem := range p.problems {
-		if err := env.CheckRanks(problem.config); err != nil {
-			return nil, err
-		}
-	}
 	if !env.Job.Leads() {
 		return nil, nil
 	}

@@ -38,7 +38,7 @@ func (p *plan) identify(ctx context.Context, env host.Env) error {
 	if err != nil {
 		return err
 	}
-	known := contents{}
+	p.contents = contents{}
 	for _, problem := range p.problems {
 		parts, paths, err := resolveParams(ctx, problem, env)
 		if err != nil {
@@ -49,7 +49,7 @@ func (p *plan) identify(ctx context.Context, env host.Env) error {
 			if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
 				problem.files[path] = info
 			}
-			content, err := known.of(ctx, path)
+			content, err := p.contents.of(ctx, path)
 			if err != nil {
 				return err
 			}
@@ -95,9 +95,9 @@ func resolveParams(ctx context.Context, p *problem, env host.Env) (values, paths
 		return nil, nil, err
 	}
 	defer session.Close()
-	params, err := session.Params(nil)
-	for _, name := range slices.Sorted(maps.Keys(params)) {
-		text := params[name].String()
+	p.params, err = session.Params(nil)
+	for _, name := range slices.Sorted(maps.Keys(p.params)) {
+		text := p.params[name].String()
 		if _, err := os.Stat(text); err == nil && filepath.IsAbs(text) {
 			paths = append(paths, text)
 		}

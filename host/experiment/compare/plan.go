@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/admmhost/admmhost/host"
 	"github.com/admmhost/admmhost/host/config"
 	"github.com/admmhost/admmhost/host/solver"
 	"github.com/admmhost/admmhost/internal/fault"
@@ -34,6 +35,7 @@ type plan struct {
 	timed    bool
 	problems []*problem
 	inputs   []string // every file that is read
+	contents contents // of those behind the problems
 }
 
 // problem is one objective, with one set of params, on one data set.
@@ -43,6 +45,7 @@ type problem struct {
 	config             config.Config
 	methods            []*method
 
+	params    host.Params
 	identity  string                 // see identify
 	files     map[string]fs.FileInfo // as they were then
 	reference *job

@@ -7,8 +7,36 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/admmhost/admmhost/host"
+	"github.com/admmhost/admmhost/internal/fault"
 	"github.com/admmhost/admmhost/internal/mpi"
 )
+
+// checkRanks refuses ranks that would not all make the same comparison.
+func (p *plan) checkRanks(env host.Env) (err error) {
+	if env.Job == nil {
+		return nil
+	}
+	methods := methodsOf(p.problems)
+	if leaders := mpi.Broadcast(env.Job, len(methods)); len(methods) != leaders {
+		err = fault.Input("the keys under compare make %d pairs of a problem and a solver, but %d on rank 0; every rank needs the same settings", len(methods), leaders)
+	}
+	for _, problem := range p.problems {
+		err = cmp.Or(err, env.CheckRanks(problem.config))
+	}
+	if err := env.Job.Agree(err); err != nil {
+		return err
+	}
+	for _, m := range methods {
+		cfg := m.config
+		cfg.Solver.SetOptions(m.options)
+		cfg.Compare.DataDir = "" // it is part of the data's paths by now
+		if err := env.CheckAlike(cfg, m.problem.params, func(path string) string { return p.contents[path] }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
 
 // finished is a job's record on its way between ranks.
 type finished struct {
