@@ -25,7 +25,6 @@ type Solver struct {
 
 // New returns a solver for the data, which is the zero value for problems with a sum of their own.
 func New(data Data, options Options) *Solver {
-	kernel.UseBLAS()
 	if options.Threads == 0 {
 		options.Threads = runtime.GOMAXPROCS(0)
 	}

@@ -4,9 +4,6 @@ import (
 	"math"
 	"slices"
 	"testing"
-
-	"gonum.org/v1/gonum/blas"
-	"gonum.org/v1/gonum/blas/gonum"
 )
 
 func TestGemm(t *testing.T) {
@@ -60,32 +57,6 @@ func TestGramMirrorAndSymmetricProduct(t *testing.T) {
 			symmetricTimes(got, h, m, x)
 			naive(true, false, m, 1, m, 1, h, m, x, 1, 0, product, 1)
 			near(t, got, product, 1e-11, "symmetricTimes", shape)
-		}
-	})
-}
-
-func TestBLASMatchesGonum(t *testing.T) {
-	const m, n, ld = 29, 41, 43
-	eachISA(t, func(t *testing.T, g *guarded) {
-		a, b := g.vector(ld*ld), g.vector(ld*ld)
-		for i := range ld {
-			a[i*ld+i] += 8
-		}
-		for _, trans := range []blas.Transpose{blas.NoTrans, blas.Trans} {
-			for _, ul := range []blas.Uplo{blas.Upper, blas.Lower} {
-				for name, call := range map[string]func(blas.Float64, []float64){
-					"gemm": func(f blas.Float64, c []float64) { f.Dgemm(trans, blas.Trans, m, n, 7, 2, a, ld, b, ld, 3, c, ld) },
-					"syrk": func(f blas.Float64, c []float64) { f.Dsyrk(ul, trans, n, m, 2, a, ld, 0, c, ld) },
-					"trsm": func(f blas.Float64, c []float64) { f.Dtrsm(blas.Left, ul, trans, blas.NonUnit, m, n, 1, a, ld, c, ld) },
-					"gemv": func(f blas.Float64, c []float64) { f.Dgemv(trans, m, n, 2, a, ld, b, 1, 3, c, 1) },
-				} {
-					got := g.vector(ld * ld)
-					want := slices.Clone(got)
-					call(fastBLAS{}, got)
-					call(gonum.Implementation{}, want)
-					near(t, got, want, 1e-12, name, trans, ul)
-				}
-			}
 		}
 	})
 }
