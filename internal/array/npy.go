@@ -69,7 +69,7 @@ var headerEntry = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // parseHeader sets the shape and the order, and returns the type. The format allows any order of
-// keys and any spacing, which npyio does not.
+// keys and any spacing.
 func (a *Array) parseHeader(header []byte) (descr string, ok bool) {
 	entries := map[string]string{}
 	for _, entry := range headerEntry().FindAllStringSubmatch(string(header), -1) {
