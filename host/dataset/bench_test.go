@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"testing"
 
-	"github.com/admmhost/admmhost/host/dataset/internal/stream"
+	"github.com/admmhost/admmhost/internal/stream"
 )
 
 // generated writes about 8 MB of normal deviates in a format of strconv's.

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/admmhost/admmhost/host/dataset/internal/stream"
 	"github.com/admmhost/admmhost/internal/fault"
+	"github.com/admmhost/admmhost/internal/stream"
 )
 
 // block is some consecutive rows on their way from a reader to storage, without their zeros.

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/admmhost/admmhost/host/dataset/internal/sheet"
-	"github.com/admmhost/admmhost/host/dataset/internal/stream"
 	"github.com/admmhost/admmhost/internal/fault"
+	"github.com/admmhost/admmhost/internal/stream"
 )
 
 // What becomes of a cell that is not a feature's.

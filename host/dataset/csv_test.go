@@ -123,7 +123,7 @@ func TestFaultyTables(t *testing.T) {
 		{text: "x,y,y\n1,2,2\n", want: `several columns named "y"`},
 		{text: "a,b,\n1,2,3\n4,5,9\n", want: "no name"},
 		{text: "x,y\n1,caf\xe9\n2,tea\n", want: "UTF-8"},
-		{text: "\x01\x00\x02binary", want: "neither text"},
+		{text: "\x01\x00\x02binary", want: "is not text (UTF-8, or UTF-16 with a byte order mark), nor npy"},
 		{text: "x,y\n1,2\n", want: `no column "z"; its columns are "x", "y"`, opts: Options{Target: []string{"z"}}},
 		{text: "x,y\n1,2\n", want: "given twice", opts: Options{Target: []string{"y"}, Ignore: []string{"2"}}},
 		{text: "x,w,y\n1,-1,2\n", want: ":2: column 2", opts: Options{Weights: "w"}},

@@ -7,7 +7,7 @@ import (
 
 	"github.com/admmhost/admmhost/host/dataset/internal/number"
 	"github.com/admmhost/admmhost/host/dataset/internal/sheet"
-	"github.com/admmhost/admmhost/host/dataset/internal/stream"
+	"github.com/admmhost/admmhost/internal/stream"
 )
 
 type csvParser struct {

@@ -9,10 +9,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/admmhost/admmhost/host/dataset/internal/stream"
 	"github.com/admmhost/admmhost/internal/array"
 	"github.com/admmhost/admmhost/internal/fault"
 	"github.com/admmhost/admmhost/internal/kernel"
+	"github.com/admmhost/admmhost/internal/stream"
 )
 
 func (r request) openFolder() (*reader, error) {

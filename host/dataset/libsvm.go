@@ -7,8 +7,8 @@ import (
 	"strconv"
 
 	"github.com/admmhost/admmhost/host/dataset/internal/number"
-	"github.com/admmhost/admmhost/host/dataset/internal/stream"
 	"github.com/admmhost/admmhost/internal/fault"
+	"github.com/admmhost/admmhost/internal/stream"
 )
 
 const qid = "qid"

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/admmhost/admmhost/host/dataset/internal/number"
-	"github.com/admmhost/admmhost/host/dataset/internal/stream"
+	"github.com/admmhost/admmhost/internal/stream"
 )
 
 type libsvmParser struct {

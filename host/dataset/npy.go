@@ -6,10 +6,10 @@ import (
 	"os"
 
 	"github.com/admmhost/admmhost/host/dataset/internal/sheet"
-	"github.com/admmhost/admmhost/host/dataset/internal/stream"
 	"github.com/admmhost/admmhost/internal/array"
 	"github.com/admmhost/admmhost/internal/fault"
 	"github.com/admmhost/admmhost/internal/kernel"
+	"github.com/admmhost/admmhost/internal/stream"
 )
 
 func (r request) openNPY(f *stream.File) (*reader, error) {

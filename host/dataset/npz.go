@@ -9,9 +9,9 @@ import (
 
 	"github.com/klauspost/compress/zip"
 
-	"github.com/admmhost/admmhost/host/dataset/internal/stream"
 	"github.com/admmhost/admmhost/internal/array"
 	"github.com/admmhost/admmhost/internal/fault"
+	"github.com/admmhost/admmhost/internal/stream"
 )
 
 const zipMagic = "PK\x03\x04"

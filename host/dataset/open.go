@@ -5,10 +5,10 @@ import (
 	"os"
 	"strings"
 
-	"github.com/admmhost/admmhost/host/dataset/internal/stream"
 	"github.com/admmhost/admmhost/internal/array"
 	"github.com/admmhost/admmhost/internal/fault"
 	"github.com/admmhost/admmhost/internal/kernel"
+	"github.com/admmhost/admmhost/internal/stream"
 )
 
 // reader is an opened file whose columns have been given their roles.

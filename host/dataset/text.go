@@ -2,21 +2,24 @@ package dataset
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"math"
 	"path/filepath"
 	"unicode/utf8"
 
 	"github.com/admmhost/admmhost/host/dataset/internal/sheet"
-	"github.com/admmhost/admmhost/host/dataset/internal/stream"
 	"github.com/admmhost/admmhost/internal/fault"
 	"github.com/admmhost/admmhost/internal/mtx"
+	"github.com/admmhost/admmhost/internal/stream"
 )
 
 // openText tells MatrixMarket, LIBSVM and a delimited table apart.
 func (r request) openText(f *stream.File) (*reader, error) {
 	text, err := f.Text(r.opts.Skip)
-	if err != nil {
+	if errors.Is(err, stream.ErrNotText) {
+		return nil, fault.Input("%w, nor npy, npz or IDX; save it as CSV", err)
+	} else if err != nil {
 		return nil, err
 	}
 	text.LastLine = r.opts.LastLine

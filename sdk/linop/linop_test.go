@@ -1,6 +1,8 @@
 package linop_test
 
 import (
+	"bytes"
+	"compress/gzip"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -214,8 +216,32 @@ func TestMatrixMarket(t *testing.T) {
 	if err != nil || !fault.IsInput(decoded.Check()) || !strings.Contains(decoded.Check().Error(), path) {
 		t.Errorf("a missing file gives %v, then %v", err, decoded)
 	}
-	if err := os.WriteFile(path, []byte("%%MatrixMarket matrix coordinate real general\n2 3 2\n2 3 5\n1 2 -1\n"), 0o600); err != nil {
-		t.Fatal(err)
+	const text = "%%MatrixMarket matrix coordinate real general\n2 3 2\n2 3 5\n1 2 -1\n"
+	read := func(content []byte) linop.Operator {
+		if err := os.WriteFile(path, content, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		return linop.MatrixMarket(path)
 	}
-	checkProduct(t, linop.MatrixMarket(path).Apply, matrix(2, 3, 0, -1, 0, 0, 0, 5), 2)
+	var packed bytes.Buffer
+	packer := gzip.NewWriter(&packed)
+	if _, err := packer.Write([]byte(text)); err != nil || packer.Close() != nil {
+		t.Fatal("the text could not be packed: ", err)
+	}
+	wide := []byte{0xff, 0xfe}
+	for _, c := range []byte(text) {
+		wide = append(wide, c, 0)
+	}
+	for form, content := range map[string][]byte{"plain": []byte(text), "gzip": packed.Bytes(), "UTF-16": wide} {
+		if a := read(content); a.Check() != nil {
+			t.Errorf("%s: %v", form, a.Check())
+		} else {
+			checkProduct(t, a.Apply, matrix(2, 3, 0, -1, 0, 0, 0, 5), 2)
+		}
+	}
+	for cause, content := range map[string][]byte{"damaged or cut short": packed.Bytes()[:30], "is not text": wide[2:]} {
+		if err := read(content).Check(); !fault.IsInput(err) || !strings.Contains(err.Error(), cause) {
+			t.Errorf("got %v, want %s", err, cause)
+		}
+	}
 }

@@ -1,22 +1,28 @@
 package linop
 
 import (
-	"os"
+	"strings"
 
 	"github.com/admmhost/admmhost/internal/fault"
 	"github.com/admmhost/admmhost/internal/mtx"
 	"github.com/admmhost/admmhost/internal/spec"
+	"github.com/admmhost/admmhost/internal/stream"
 )
 
-// MatrixMarket is the matrix in a MatrixMarket file, which is read at once. A relative path is
-// from the working directory; a File parameter gives one that the host has resolved.
+// MatrixMarket is the matrix in a MatrixMarket file, which is read at once. It may be compressed, as
+// data may. A relative path is from the working directory; a File parameter gives one that the host
+// has resolved.
 func MatrixMarket(path string) Operator {
-	file, err := os.Open(path)
+	file, err := stream.Open(path, strings.NewReader("")) // standard input is not the objective's to read
 	if err != nil {
 		return unreadable(err.Error())
 	}
 	defer file.Close()
-	m, err := mtx.Read(file, path)
+	text, err := file.Text(0)
+	if err != nil {
+		return unreadable(err.Error())
+	}
+	m, err := mtx.Read(text.Rest(), path)
 	if err != nil {
 		return unreadable(err.Error())
 	}

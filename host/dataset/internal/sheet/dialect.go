@@ -5,7 +5,7 @@ import (
 	"bytes"
 	"strings"
 
-	"github.com/admmhost/admmhost/host/dataset/internal/stream"
+	"github.com/admmhost/admmhost/internal/stream"
 )
 
 // Dialect is how a table's cells and numbers are written.

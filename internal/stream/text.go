@@ -2,6 +2,7 @@ package stream
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"slices"
 
@@ -18,6 +19,9 @@ const (
 	headRows     = 8
 	maxHeadLines = 1 << 20
 )
+
+// ErrNotText is the error of a file whose first chunk has a zero byte.
+var ErrNotText = errors.New("not text (UTF-8, or UTF-16 with a byte order mark)")
 
 // Text hands out a file's lines, many at a time.
 type Text struct {
@@ -158,7 +162,7 @@ func (t *Text) fill(buf []byte) ([]byte, error) {
 		replaceCR(buf[old:])
 	}
 	if old == 0 && t.offset == 0 && bytes.IndexByte(buf, 0) >= 0 {
-		return nil, fault.Input("%s is neither text (UTF-8, or UTF-16 with a byte order mark) nor npy, npz or IDX; save it as CSV", t.Name)
+		return nil, fault.Input("%s is %w", t.Name, ErrNotText)
 	}
 	if t.ended {
 		// DOS programs end a file with Ctrl-Z.
