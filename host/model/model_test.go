@@ -129,6 +129,8 @@ func TestDamagedAndNewerModelsAreRefused(t *testing.T) {
 		{headerFile, `"format_version": 1`, `"format_version": 2, "rows": "many"`, "format version 2, which is newer"},
 		{headerFile, `admmhost model`, `other`, "not an admmhost model"},
 		{headerFile, `"outputs": 1`, `"outputs": 0`, "sizes disagree"},
+		{headerFile, `0.25`, `null`, "intercept[0] is null"},
+		{headerFile, `"number": 3`, `"number": null`, "data.other_columns[0].number is null"},
 		{headerFile, `}`, ``, "damaged"},
 		{weightsFile, `(2, 1)`, `(9, 1)`, "weights.npy is damaged"},
 		{weightsFile, `(2, 1)`, `(1, 1)`, "has 1 rows"},

@@ -2,14 +2,17 @@ package model
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"math"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/admmhost/admmhost/host/outdir"
 	"github.com/admmhost/admmhost/internal/array"
@@ -124,6 +127,9 @@ func decodeHeader(text []byte) (*Model, error) {
 	if err := json.Unmarshal(text, m); err != nil {
 		return nil, fmt.Errorf("damaged: %w", err)
 	}
+	if field, found := firstNull(text); found {
+		return nil, fmt.Errorf("damaged: %s is null", strings.TrimPrefix(field, "."))
+	}
 	switch {
 	case !slices.Contains([]Kind{Linear, Signal, Sum}, m.Kind), !slices.Contains([]Link{Identity, Log, Logit, Softmax}, m.Link):
 		return nil, fmt.Errorf("damaged: unknown kind %q or link %q", m.Kind, m.Link)
@@ -133,6 +139,27 @@ func decodeHeader(text []byte) (*Model, error) {
 		return nil, errors.New("damaged: its sizes disagree")
 	}
 	return m, m.Schema.Validate()
+}
+
+// firstNull gives the way to a null in valid JSON. None is ever written, and it would be read as 0.
+func firstNull(value json.RawMessage) (field string, found bool) {
+	if !bytes.Contains(value, []byte("null")) {
+		return "", false
+	}
+	var items []json.RawMessage
+	var fields map[string]json.RawMessage
+	_, _ = json.Unmarshal(value, &items), json.Unmarshal(value, &fields) // at most one fits
+	for i, item := range items {
+		if rest, found := firstNull(item); found {
+			return fmt.Sprintf("[%d]%s", i, rest), true
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		if rest, found := firstNull(fields[name]); found {
+			return "." + name + rest, true
+		}
+	}
+	return "", string(value) == "null"
 }
 
 func readArray(path string, cols int) ([]float64, error) {
