@@ -62,14 +62,32 @@ func formatExact(x float64) string {
 }
 
 // inert puts an apostrophe before text that a spreadsheet would evaluate. A number, such as the
-// label -1, stays as it is.
+// label -1, stays as it is. Quotes do not hold a cell together in a spreadsheet that splits on
+// semicolons or tabs, so what follows one of those, or a line end, is treated as a cell too.
 func inert(text string) string {
-	start := strings.TrimLeft(text, " \n")
-	if start == "" || !strings.ContainsAny(start[:1], "=+-@\t\r") {
-		return text
+	var safe strings.Builder
+	if startsWithAny(strings.TrimLeft(text, " \n"), formulaSigns+"\t\r") && !isNumber(text) {
+		safe.WriteByte('\'')
 	}
-	if _, err := strconv.ParseFloat(text, 64); err == nil && strings.Trim(text, "+-.0123456789eE") == "" {
-		return text
+	for {
+		end := strings.IndexAny(text, ";\t\r\n") + 1
+		if end == 0 {
+			return safe.String() + text
+		}
+		safe.WriteString(text[:end])
+		if text = text[end:]; startsWithAny(strings.TrimLeft(text, ` "`), formulaSigns) {
+			safe.WriteByte('\'')
+		}
 	}
-	return "'" + text
+}
+
+const formulaSigns = "=+-@"
+
+func startsWithAny(text, signs string) bool {
+	return text != "" && strings.ContainsAny(text[:1], signs)
+}
+
+func isNumber(text string) bool {
+	_, err := strconv.ParseFloat(text, 64)
+	return err == nil && strings.Trim(text, "+-.0123456789eE") == ""
 }

@@ -12,6 +12,7 @@ import (
 func TestTextCannotBecomeAFormula(t *testing.T) {
 	for text, want := range map[string]string{
 		"=1+1": "'=1+1", "+A1": "'+A1", "-2+3": "'-2+3", "@SUM(1)": "'@SUM(1)", " =1": "' =1", "\t1": "'\t1", "-inf": "'-inf",
+		"a;=1": "a;'=1", "a\t=1": "a\t'=1", "=1; +2;@b": "'=1;' +2;'@b", `a;"=1"`: `a;'"=1"`, "a\n-b\r=c": "a\n'-b\r'=c", "a;b;": "a;b;",
 		"-1": "-1", "+1": "+1", "-1e-3": "-1e-3", "a=b": "a=b", "": "",
 	} {
 		if got := inert(text); got != want {
