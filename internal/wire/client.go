@@ -11,7 +11,7 @@ import (
 	"github.com/admmhost/admmhost/internal/spec"
 )
 
-// ErrNaN is the error of a callback that answered finite arguments with NaN.
+// ErrNaN is the error of a callback that answered finite arguments with NaN, and shows no overflow.
 var ErrNaN = errors.New("returned NaN for finite arguments")
 
 // Client is the host's end of the protocol. It is for one goroutine at a time.
@@ -94,8 +94,9 @@ func (c *Client) Call(piece, method int, ints []int32, in, out [][]float64) erro
 		return errMalformed
 	}
 	results := view[float64](reply[header:], replySize-header)
-	// Before anything is written, since out may be in.
-	if hasNaN(results) && !slices.ContainsFunc(in, hasNonFinite) {
+	// Before anything is written, since out may be in. Beside an infinity, a NaN is the Inf - Inf or
+	// 0·Inf of an overflow, which the solver answers with a shorter step.
+	if hasNaN(results) && !slices.ContainsFunc(results, isInf) && !slices.ContainsFunc(in, hasNonFinite) {
 		return ErrNaN
 	}
 	for _, array := range out {
@@ -129,5 +130,7 @@ func appendSizes(words []uint64, arrays [][]float64) []uint64 {
 func hasNaN(values []float64) bool { return math.IsNaN(floats.Sum(values)) && floats.HasNaN(values) }
 
 func hasNonFinite(values []float64) bool {
-	return slices.ContainsFunc(values, func(x float64) bool { return math.IsNaN(x) || math.IsInf(x, 0) })
+	return slices.ContainsFunc(values, func(x float64) bool { return math.IsNaN(x) || isInf(x) })
 }
+
+func isInf(x float64) bool { return math.IsInf(x, 0) }
