@@ -48,9 +48,10 @@ func (n *newton) follows() bool {
 		n.linear.StoredIn(n.set.entries) > 4*float64(n.sum.Terms())
 }
 
-// columnHessian leaves the columns whole for a model that follows the loss far, since flat rows may bend.
+// columnHessian leaves the columns whole for a model that follows the loss far, since flat rows may
+// bend, and for good once that has spoilt some steps.
 func (n *newton) columnHessian(r sum.Request) sum.Estimate {
-	if n.follows() && n.length > 3*math.Abs(n.value) {
+	if n.follows() && (n.length > 3*math.Abs(n.value) || n.care > 2) {
 		r.Care = 0
 	}
 	return n.linear.Coordinates(r)

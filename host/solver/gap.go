@@ -11,6 +11,9 @@ import (
 func (n *newton) judge() {
 	v := &n.current
 	v.objective = n.value + v.penalties
+	if b := n.selector(); b != nil {
+		n.balanceUnselected(b)
+	}
 	copy(n.pull, n.gradient)
 	for _, b := range n.split {
 		b.entries.Accumulate(n.pull[:n.weights], b.dual.of(v.point.dual), n.cols, kernel.RowNumbers(b.entries.Rows))

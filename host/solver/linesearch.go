@@ -33,6 +33,9 @@ func (n *newton) takeStep(trial iterate, length float64) {
 	if n.constrained() || length < 100*n.rounding() {
 		allowed = max(allowed, 0.9*length)
 	}
+	if n.current.violation <= n.Tol { // a rough minimiser has no such guarantee
+		allowed = min(allowed, max(math.Abs(n.current.objective), n.atZero)+2*math.Abs(n.current.slack)-linear)
+	}
 
 	const mostTries = 40
 	share, change := 1.0, make([]float64, len(before))
@@ -60,6 +63,9 @@ func (n *newton) takeStep(trial iterate, length float64) {
 	if n.whole = share == 1; n.whole {
 		n.damping = max(n.damping/5, leastDamping)
 	} else {
+		if !n.exact && n.byColumns() {
+			n.care *= 2
+		}
 		n.damping, measured = min(max(n.damping, firstDamping)*max(1/share, 5), 1), n.measure(trial)
 	}
 	n.current.point, n.spare, n.current.measures, n.value = trial, point, measured, value

@@ -40,6 +40,9 @@ func (n *newton) setEntries(entries []int32) {
 		n.flat = n.flatten(n.set.entries, n.splitsOwn())
 	}
 	n.admm.SetOperator(n.flat)
+	if n.plan == byCoordinates && n.selector() != nil {
+		n.restUnselected()
+	}
 }
 
 // stale reports whether a new Hessian is worth its cost.

@@ -62,8 +62,8 @@ func newNewton(r *run, from iterate, last *newton) (*newton, bool) {
 		return nil, false
 	}
 	n.current.point, n.whole = from, true
-	if n.linear != nil && n.linear.Robust() && !n.warm {
-		n.damping = 1 // most rows start where the loss is straight
+	if n.linear != nil && !n.warm && n.linear.StartsStraight() {
+		n.damping = 1
 	}
 	for i := range n.weights {
 		own := n.own.at(i)

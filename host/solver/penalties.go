@@ -96,8 +96,10 @@ func (p *penalties) ownAt(i int) prox.Scalar {
 	return p.own.at(i)
 }
 
-// sparsifies reports whether the own terms can hold most weights at 0.
-func (p *penalties) sparsifies() bool { return slices.ContainsFunc(p.own, kinked) }
+// sparsifies reports whether the own terms, or a selector, can hold most weights at 0.
+func (p *penalties) sparsifies() bool {
+	return slices.ContainsFunc(p.own, kinked) || p.selector() != nil
+}
 
 // ownPrevails reports whether the split penalties pull on the average weight at most a few times as
 // hard as its own term holds it at 0. Few weights then leave 0, and in short runs.

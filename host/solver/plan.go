@@ -49,9 +49,13 @@ func (n *newton) choosePlan() bool {
 	switch {
 	case manyClasses && rows > 4*height && 10*n.linear.Stored() > rows*height:
 		return false // a sweep would read the dense rows once for each of many classes
+	case !fits && !n.sparsifies() && height <= mostPreconditioned && rows > 4*height && n.coupled():
+		return false // with no working set, a sweep would read the rows once for each class
 	case len(n.split) == 0:
 		n.plan = byCoordinates
 		return fits || copyable
+	case copyable && entrywise && (wide && n.selector() != nil && !n.linear.IsSignal() || n.linear.WideAndSparse() && math.Pow(float64(rows), 3) > 3000*float64(n.linear.Stored())):
+		n.plan = byCoordinates // a factor would take in every row or column
 	case wide && rows >= fewRows && n.linear.WideAndSparse() && copyable && n.ownPrevails():
 		n.plan = byCoordinates // on a small set, where a factor would take in every column and row
 	case wide && !n.coupled() && n.planSparse():

@@ -1,6 +1,8 @@
 package solver
 
 import (
+	"slices"
+
 	"github.com/admmhost/admmhost/sdk/prox"
 )
 
@@ -39,6 +41,11 @@ func (s scalars) plus(t scalars) scalars {
 }
 
 func (s scalars) vanishes() bool { return len(s) == 1 && s[0] == prox.Free() }
+
+// ridgeOnly reports whether every term is smooth and unbounded.
+func (s scalars) ridgeOnly() bool {
+	return !slices.ContainsFunc(s, func(term prox.Scalar) bool { term.L2 = 0; return term != prox.Free() })
+}
 
 // kinked reports whether a term can hold its entry at exactly 0.
 func kinked(s prox.Scalar) bool {

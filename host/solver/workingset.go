@@ -87,6 +87,9 @@ func (s *survey) note(over float64, member bool) {
 
 // survey looks at every entry, given the pull on it from the sum and the split penalties.
 func (n *newton) survey() survey {
+	if b := n.selector(); b != nil {
+		return n.surveySelected(b)
+	}
 	s := survey{candidates: slices.Grow(n.candidates[:0], min(n.size, 1<<16))}
 	x, threshold := n.current.point.x2, 0.0
 	// Where an operator ties weights, one at 0 may be what holds its neighbours there, and stays.

@@ -53,6 +53,7 @@ type grouped struct {
 
 func newGroups(constructor string, mu float64, n int, members, sizes []int, weights []float64) *grouped {
 	f := &grouped{constructor: constructor, mu: mu, rows: n, weights: weights}
+	f.traits.Selects = mu > 0
 	f.atom = spec.Atom{Name: "group-lasso", Floats: [][]float64{{mu}, weights}, Ints: [][]int{{n}, members, sizes}}
 	total := 0
 	for _, size := range sizes {

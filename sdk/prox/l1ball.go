@@ -7,7 +7,9 @@ import (
 
 // L1Ball is the constraint Σ|x| ≤ radius, over all entries.
 func L1Ball(radius float64) Penalty {
-	return Penalty{Function: &l1Ball{newBounded(spec.Numbers("l1-ball", radius), spec.NonNegative("prox.L1Ball", "radius", radius)), radius}}
+	b := newBounded(spec.Numbers("l1-ball", radius), spec.NonNegative("prox.L1Ball", "radius", radius))
+	b.traits.Selects = true
+	return Penalty{Function: &l1Ball{b, radius}}
 }
 
 type l1Ball struct {

@@ -8,7 +8,8 @@ import (
 
 // L21 is mu times the sum of the rows' lengths: it drops a feature from all outputs at once.
 func L21(mu float64) Penalty {
-	return Penalty{Function: &l21{norm{base{atom: spec.Numbers("l21", mu), err: spec.NonNegative("prox.L21", "mu", mu)}}, mu}}
+	b := base{spec.Numbers("l21", mu), spec.NonNegative("prox.L21", "mu", mu), Traits{Selects: mu > 0}}
+	return Penalty{Function: &l21{norm{b}, mu}}
 }
 
 type l21 struct {

@@ -31,6 +31,8 @@ type Traits struct {
 	LowRank bool
 	// Ties says that its prox makes entries equal, which the saved weights then keep.
 	Ties bool
+	// Selects says that its prox sets the smaller entries to 0, and leaves at 0 those that are.
+	Selects bool
 }
 
 // Separable is a Function that is a sum of one Scalar an entry.

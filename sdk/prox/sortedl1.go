@@ -23,7 +23,7 @@ func SortedL1(mu float64, weights []float64) Penalty {
 			err = fault.Input("%s: weights must not rise, but weights[%d] = %v follows %v", name, k, weights[k], weights[k-1])
 		}
 	}
-	b := base{spec.Atom{Name: "sorted-l1", Floats: [][]float64{{mu}, weights}}, err, Traits{Ties: true}}
+	b := base{spec.Atom{Name: "sorted-l1", Floats: [][]float64{{mu}, weights}}, err, Traits{Ties: true, Selects: mu > 0}}
 	return Penalty{Function: &sortedL1{norm{b}, mu, weights}}
 }
 

@@ -7,12 +7,13 @@ import (
 	"github.com/admmhost/admmhost/sdk/prox"
 )
 
-// liveRows lists the rows of a lone nuclear norm's matrix that the model reaches or that are not 0
-// yet. The others stay 0 under its prox, so a working set on many features can leave them out.
+// liveRows lists the rows of a lone term's matrix that the model reaches or that are not 0
+// yet. The others stay 0 under the prox of some functions, so a working set on many features can
+// leave them out.
 // It is nil where that does not apply, or would leave most in.
 func (s *Split) liveRows() []int {
 	t := s.Terms[0]
-	if len(s.Terms) > 1 || t.Scalars != nil || t.Function.Spec().Name != prox.Nuclear(1).Spec().Name {
+	if len(s.Terms) > 1 || t.Scalars != nil || !ignoresZeroRows(t.Function) {
 		return nil
 	}
 	var live []int
@@ -26,6 +27,12 @@ func (s *Split) liveRows() []int {
 		return nil
 	}
 	return live
+}
+
+func ignoresZeroRows(h prox.Function) bool {
+	return slices.ContainsFunc([]prox.Penalty{prox.Nuclear(1), prox.L21(1), prox.L1Ball(1)}, func(known prox.Penalty) bool {
+		return known.Spec().Name == h.Spec().Name
+	})
 }
 
 // solveOn is solve on the rows of the term's matrix that start at the given places.

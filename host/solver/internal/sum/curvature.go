@@ -25,7 +25,7 @@ type Request struct {
 	// Set lists entries of the variable, output by output and in rising order within each.
 	Set []int32
 	// Damping is the least curvature that any row is given, as a share of the most it can have,
-	// or of its secant's where the loss is Robust.
+	// or of its secant's where the loss is robust.
 	Damping float64
 	// Care multiplies the size of the sample, if one is taken. At 0 the Hessian is exact.
 	Care float64
@@ -73,7 +73,7 @@ func (l *Linear) curvature(damping float64) []float64 {
 
 // dampRows damps the curvatures of some rows, under a loss with a Lipschitz constant.
 func (l *Linear) dampRows(w *worker, c, z, y []float64, damping float64) {
-	if most := l.loss.Traits().Lipschitz; damping > 0 && l.Robust() {
+	if most := l.loss.Traits().Lipschitz; damping > 0 && l.robust() {
 		l.dampBySecant(w, c, z, y, damping, most)
 	} else {
 		l.damp(c, damping, most)
@@ -88,9 +88,19 @@ func (l *Linear) damp(c []float64, damping, most float64) {
 	kernel.Lift(c, 1-damping, c, damping*most)
 }
 
-// Robust reports whether the loss is one of regression that flattens away from its target, as
+// StartsStraight reports whether most rows lie on a straight part of the loss while the weights are 0.
+func (l *Linear) StartsStraight() bool {
+	if traits := l.loss.Traits(); traits.Targets != loss.TwoClasses || traits.Lipschitz == 0 {
+		return l.robust()
+	}
+	curvature := []float64{0}
+	l.loss.Curvature(curvature, []float64{0}, []float64{1}, 1)
+	return curvature[0] == 0
+}
+
+// robust reports whether the loss is one of regression that flattens away from its target, as
 // Huber's does. Full damping then makes a step of reweighted least squares.
-func (l *Linear) Robust() bool {
+func (l *Linear) robust() bool {
 	traits := l.loss.Traits()
 	return traits.Targets == loss.Numbers && traits.Lipschitz > 0 && !traits.Quadratic && !l.coupled
 }
