@@ -1,6 +1,7 @@
 package glasso
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -15,6 +16,8 @@ const (
 	maxCycles = 200
 	// cyclesPerLeap is about the cost of a leap.
 	cyclesPerLeap = 8
+	// fewestAdmitted is the room for new nodes that even an empty regression has.
+	fewestAdmitted = 16
 )
 
 // block is the problem of one connected group of nodes. w estimates the covariance, Θ⁻¹.
@@ -26,19 +29,20 @@ type block struct {
 
 	fitted, gram, residual []float64
 	factor, direction      []float64
-	active                 []bool
+	free                   []int32
+	waiting                []candidate
 }
 
 // regression holds the nonzero coefficients of one node on the others, which are those of Θ's column.
 type regression struct {
-	index []int
+	index []int32
 	beta  []float64
 }
 
 func newBlock(s []float64, n int, alpha float64) *block {
 	b := &block{
 		n: n, alpha: alpha, s: s, w: make([]float64, n*n), columns: make([]regression, n),
-		fitted: make([]float64, n), residual: make([]float64, n), direction: make([]float64, n), active: make([]bool, n),
+		fitted: make([]float64, n), residual: make([]float64, n), direction: make([]float64, n), free: make([]int32, n),
 	}
 	// Shrunk towards I, the start is feasible and positive definite even where S is singular,
 	// and each update keeps it so.
@@ -71,16 +75,14 @@ func (b *block) solve() bool {
 // update solves node j's lasso, writes its row and column of W, and returns their greatest change.
 func (b *block) update(j int, accuracy float64) float64 {
 	r, row := &b.columns[j], b.w[j*b.n:][:b.n]
-	for growing := true; growing; growing = b.admit(r, j, accuracy) {
+	// Nodes that are near their bound join beforehand, which mostly spares a second round.
+	b.admit(r, j, row, b.alpha-min(b.alpha/10, 10*accuracy))
+	for growing := true; growing; growing = b.admit(r, j, b.fitted, b.alpha+accuracy) {
 		b.descend(r, j, accuracy)
+		r.dropZeros()
 		clear(b.fitted)
-		for k, i := range r.index {
-			if r.beta[k] != 0 {
-				kernel.Axpy(r.beta[k], b.w[i*b.n:][:b.n], b.fitted)
-			}
-		}
+		addRows(b.fitted, b.w, r.index, r.beta)
 	}
-	r.dropZeros()
 	b.fitted[j] = 1
 	kernel.Axpy(-1, b.fitted, row)
 	moved := kernel.MaxAbs(row)
@@ -94,14 +96,11 @@ func (b *block) update(j int, accuracy float64) float64 {
 // descend runs coordinate descent over the regression's own nodes, on a compact copy of their W.
 func (b *block) descend(r *regression, j int, accuracy float64) {
 	m := len(r.index)
-	b.gram = slices.Grow(b.gram[:0], m*m)[:m*m]
+	b.gram = gatherUpper(b.gram, b.w, b.n, r.index)
+	kernel.Mirror(b.gram, m)
 	residual := b.residual[:m]
 	for k, i := range r.index {
-		row := b.gram[k*m:][:m]
-		for l, other := range r.index {
-			row[l] = b.w[i*b.n+other]
-		}
-		residual[k] = b.s[j*b.n+i] - kernel.Dot(row, r.beta)
+		residual[k] = b.s[j*b.n+int(i)] - kernel.Dot(b.gram[k*m:][:m], r.beta)
 	}
 	for cycle := 1; cycle <= maxCycles; cycle++ {
 		if cycle%cyclesPerLeap == 0 {
@@ -125,59 +124,86 @@ func (b *block) descend(r *regression, j int, accuracy float64) {
 // leap takes a Newton step on the nonzero coefficients, as far as their signs hold. Collinear
 // columns would keep coordinate descent crawling.
 func (b *block) leap(r *regression, residual []float64) {
-	m := len(r.beta)
-	b.factor = append(b.factor[:0], b.gram...)
-	direction := b.direction[:m]
+	m, free := len(r.beta), b.free[:0]
 	for k, beta := range r.beta {
-		direction[k] = residual[k] - math.Copysign(b.alpha, beta)
 		if beta != 0 {
-			continue
+			free = append(free, int32(k))
 		}
-		for l := range m {
-			b.factor[k*m+l], b.factor[l*m+k] = 0, 0
-		}
-		b.factor[k*m+k], direction[k] = 1, 0
 	}
-	if !kernel.Cholesky(b.factor, m, nil) {
+	b.factor = gatherUpper(b.factor, b.gram, m, free)
+	direction := b.direction[:len(free)]
+	for l, k := range free {
+		direction[l] = residual[k] - math.Copysign(b.alpha, r.beta[k])
+	}
+	if len(free) == 0 || !kernel.Cholesky(b.factor, len(free), nil) {
 		return
 	}
-	kernel.CholeskySolve(b.factor, m, direction, 1)
+	kernel.CholeskySolve(b.factor, len(free), direction, 1)
 	step := 1.0
-	for k, beta := range r.beta {
-		if beta*direction[k] < 0 {
-			step = min(step, -beta/direction[k])
+	for l, k := range free {
+		if r.beta[k]*direction[l] < 0 {
+			step = min(step, -r.beta[k]/direction[l])
 		}
 	}
-	for k, d := range direction {
-		r.beta[k] += step * d
-		kernel.Axpy(-step*d, b.gram[k*m:][:m], residual)
-	}
+	kernel.Scale(direction, -step, direction)
+	kernel.SparseAxpy(-1, free, direction, r.beta)
+	addRows(residual, b.gram, free, direction)
 }
 
-// admit adds the nodes that most break the optimality conditions, and reports whether there were any.
-func (b *block) admit(r *regression, j int, accuracy float64) bool {
-	clear(b.active)
-	b.active[j] = true
-	for _, i := range r.index {
-		b.active[i] = true
-	}
-	excess, worst := b.residual, 0.0
-	for i, s := range b.s[j*b.n:][:b.n] {
-		excess[i] = math.Abs(s-b.fitted[i]) - b.alpha
-		if !b.active[i] && excess[i] > worst {
-			worst = excess[i]
+// gatherUpper copies some rows and columns of an n×n matrix into buffer: only the upper triangle.
+func gatherUpper(buffer, matrix []float64, n int, index []int32) []float64 {
+	m := len(index)
+	buffer = kernel.Sized(buffer, m*m)
+	for k, i := range index {
+		to, from := buffer[k*m:][k:m], matrix[int(i)*n:][:n]
+		for l, other := range index[k:] {
+			to[l] = from[other]
 		}
 	}
-	if worst <= accuracy {
+	return buffer
+}
+
+// addRows adds multiples of some rows of a square matrix to sum.
+func addRows(sum, matrix []float64, rows []int32, factors []float64) {
+	square := kernel.Dense{Rows: len(sum), Cols: len(sum), Data: matrix}
+	square.Accumulate(sum, factors, 1, rows)
+}
+
+// admit adds the nodes at which a row of W lies further than bound from S, the furthest first, and
+// reports whether there were any. It takes only a few times as many as there are, since where all
+// columns correlate nearly every node is a candidate until the first few have joined.
+func (b *block) admit(r *regression, j int, row []float64, bound float64) bool {
+	distance := b.residual
+	kernel.Combine(distance, 1, b.s[j*b.n:][:b.n], -1, row)
+	distance[j] = 0
+	for _, i := range r.index {
+		distance[i] = 0
+	}
+	if !(kernel.MaxAbs(distance) > bound) {
 		return false
 	}
-	for i, e := range excess {
-		if !b.active[i] && e >= worst/2 {
-			r.index, r.beta = append(r.index, i), append(r.beta, 0)
+	room := max(fewestAdmitted, len(r.index))
+	b.waiting = b.waiting[:0]
+	for i, d := range distance {
+		if d = math.Abs(d); d > bound {
+			if b.waiting = append(b.waiting, candidate{int32(i), d}); len(b.waiting) == 2*room {
+				slices.SortFunc(b.waiting, furthestFirst)
+				b.waiting, bound = b.waiting[:room], b.waiting[room-1].distance
+			}
 		}
+	}
+	for _, c := range b.waiting {
+		r.index, r.beta = append(r.index, c.node), append(r.beta, 0)
 	}
 	return true
 }
+
+type candidate struct {
+	node     int32
+	distance float64
+}
+
+func furthestFirst(a, b candidate) int { return cmp.Compare(b.distance, a.distance) }
 
 func (r *regression) dropZeros() {
 	kept := 0

@@ -20,7 +20,7 @@ func Edges(correlation []float64, n int, alpha float64) (edges [][2]int, converg
 		}
 		for j, column := range b.columns {
 			for _, i := range column.index {
-				edges = append(edges, [2]int{members[min(i, j)], members[max(i, j)]})
+				edges = append(edges, [2]int{members[min(int(i), j)], members[max(int(i), j)]})
 			}
 		}
 	}

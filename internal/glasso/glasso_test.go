@@ -111,7 +111,7 @@ func TestOptimalityOnSingularMatrices(t *testing.T) {
 		for k := range m * m {
 			i, j, slack := k/m, k%m, (b.w[k]-b.s[k])/alpha
 			size := theta.At(i, j) / math.Sqrt(theta.At(i, i)*theta.At(j, j))
-			edge := slices.Contains(b.columns[j].index, i)
+			edge := slices.Contains(b.columns[j].index, int32(i))
 			if i != j && (math.Abs(slack) > 1.001 || edge && math.Abs(slack-math.Copysign(1, size)) > 1e-3 || !edge && math.Abs(size) > 1e-4) {
 				t.Fatalf("alpha %v: at %d, %d the edge is %v, the slack %v and Θ %v", alpha, i, j, edge, slack, size)
 			}
@@ -127,14 +127,36 @@ func BenchmarkMNIST(b *testing.B) {
 	}
 	s := correlate(x, 784)
 	for _, alpha := range []float64{0.5, 0.1, 0.02} {
-		b.Run(fmt.Sprint(alpha), func(b *testing.B) {
-			for b.Loop() {
-				edges, converged := Edges(s, 784, alpha)
-				if !converged {
-					b.Fatal("no convergence")
+		b.Run(fmt.Sprint(alpha), func(b *testing.B) { benchmarkEdges(b, s, 784, alpha) })
+	}
+}
+
+// BenchmarkFactors has columns that all correlate, through a few common causes.
+func BenchmarkFactors(b *testing.B) {
+	const rows = 1000
+	for _, size := range []struct{ n, factors int }{{1000, 1}, {3000, 10}} {
+		b.Run(fmt.Sprintf("%d columns of %d", size.n, size.factors), func(b *testing.B) {
+			random := rand.New(rand.NewPCG(1, 1))
+			draw := func(count int, mean float64) []float64 {
+				values := make([]float64, count)
+				for i := range values {
+					values[i] = mean + random.NormFloat64()
 				}
-				b.ReportMetric(float64(len(edges)), "edges")
+				return values
 			}
+			x, causes, loadings := draw(rows*size.n, 0), draw(rows*size.factors, 0), draw(size.factors*size.n, 3/float64(size.factors))
+			kernel.Gemm(false, false, rows, size.n, size.factors, 1.0/3, causes, size.factors, loadings, size.n, 1, x, size.n)
+			benchmarkEdges(b, correlate(x, size.n), size.n, 0.1)
 		})
+	}
+}
+
+func benchmarkEdges(b *testing.B, s []float64, n int, alpha float64) {
+	for b.Loop() {
+		edges, converged := Edges(s, n, alpha)
+		if !converged {
+			b.Fatal("no convergence")
+		}
+		b.ReportMetric(float64(len(edges)), "edges")
 	}
 }
