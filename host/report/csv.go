@@ -1,21 +1,24 @@
 package report
 
 import (
-	"encoding/csv"
+	"bufio"
 	"io"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
-// CSV writes a table in which no text can become a spreadsheet's formula.
+// CSV writes a table in which no text can become a spreadsheet's formula. Its bytes are those of
+// encoding/csv, which would need a string for every number, and search each for quotes.
 type CSV struct {
-	out *csv.Writer
-	row []string
+	out *bufio.Writer
+	row []byte // a comma follows every cell
 }
 
 // NewCSV starts a table with its header.
 func NewCSV(out io.Writer, header ...string) *CSV {
-	c := &CSV{out: csv.NewWriter(out)}
+	c := &CSV{out: bufio.NewWriter(out)}
 	c.Text(header...)
 	c.EndRow()
 	return c
@@ -24,41 +27,52 @@ func NewCSV(out io.Writer, header ...string) *CSV {
 // Text adds cells to the row.
 func (c *CSV) Text(cells ...string) {
 	for _, cell := range cells {
-		c.row = append(c.row, inert(cell))
+		if cell = inert(cell); needsQuotes(cell) {
+			cell = `"` + strings.ReplaceAll(cell, `"`, `""`) + `"`
+		}
+		c.row = append(append(c.row, cell...), ',')
 	}
+}
+
+func needsQuotes(cell string) bool {
+	for _, c := range []byte(cell) {
+		if c == ',' || c == '"' || c == '\r' || c == '\n' {
+			return true
+		}
+	}
+	first, _ := utf8.DecodeRuneInString(cell)
+	return unicode.IsSpace(first) || cell == `\.` // which ends the data for PostgreSQL
 }
 
 // Number adds cells that read back to the same bits. One that is not finite is left empty,
 // unless it is alone in its row.
 func (c *CSV) Number(cells ...float64) {
 	for _, x := range cells {
-		c.row = append(c.row, formatExact(x))
+		c.row = append(appendExact(c.row, x), ',')
 	}
 }
 
 // EndRow writes the row. Close reports any error.
 func (c *CSV) EndRow() {
-	if len(c.row) == 1 && c.row[0] == "" {
-		c.row[0] = "NaN" // readers skip a blank line, which would shift every later row
+	if len(c.row) <= 1 {
+		c.row = append(c.row[:0], "NaN,"...) // readers skip a blank line, which would shift every later row
 	}
-	_ = c.out.Write(c.row)
+	c.row[len(c.row)-1] = '\n'
+	_, _ = c.out.Write(c.row)
 	c.row = c.row[:0]
 }
 
 // Close finishes the table.
-func (c *CSV) Close() error {
-	c.out.Flush()
-	return c.out.Error()
-}
+func (c *CSV) Close() error { return c.out.Flush() }
 
-func formatExact(x float64) string {
+func appendExact(text []byte, x float64) []byte {
 	switch {
 	case !isFinite(x):
-		return ""
+		return text
 	case -1e15 < x && x < 1e15 && x == float64(int64(x)):
-		return strconv.FormatInt(int64(x), 10)
+		return strconv.AppendInt(text, int64(x), 10)
 	}
-	return strconv.FormatFloat(x, 'g', -1, 64)
+	return strconv.AppendFloat(text, x, 'g', -1, 64)
 }
 
 // inert puts an apostrophe before text that a spreadsheet would evaluate. A number, such as the

@@ -16,7 +16,7 @@ func Edges(out io.Writer, edges []linop.Edge) error {
 	for _, edge := range edges {
 		weight := ""
 		if edge.Weight != 1 {
-			weight = " " + formatExact(edge.Weight)
+			weight = " " + string(appendExact(nil, edge.Weight))
 		}
 		if _, err := fmt.Fprintf(out, "%d %d%s\n", edge.From+1, edge.To+1, weight); err != nil {
 			return err
