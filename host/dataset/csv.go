@@ -149,7 +149,7 @@ func (p *csvPlan) unnamed(j int) bool { return p.Names != nil && p.Names[j] == "
 
 // distinctNames returns the names of some columns, numbering any that come again, and lists those.
 func distinctNames(all []string, columns []int) (names, repeated []string) {
-	seen := make(map[string]int, len(columns))
+	names, seen := make([]string, 0, len(columns)), make(map[string]int, len(columns))
 	for k, j := range columns {
 		name := all[j]
 		if name == "" {

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
@@ -130,21 +131,28 @@ func (c *column) mergeSpellings() (example []string) {
 
 // finder looks a name up in a list: as written, or else folded if only one fits.
 type finder struct {
-	exact, folded map[string]int
+	exact  map[string]int
+	folded func() map[string]int // made on request, since folding is slow and rarely needed
 }
 
 const notFound = -1
 
 func newFinder(names []string) finder {
-	f := finder{make(map[string]int, len(names)), make(map[string]int, len(names))}
+	f := finder{exact: make(map[string]int, len(names))}
 	for k, name := range names {
 		f.exact[name] = k
-		lower := fold(name)
-		if _, clash := f.folded[lower]; clash {
-			k = notFound
-		}
-		f.folded[lower] = k
 	}
+	f.folded = sync.OnceValue(func() map[string]int {
+		folded := make(map[string]int, len(names))
+		for k, name := range names {
+			lower := fold(name)
+			if _, clash := folded[lower]; clash {
+				k = notFound
+			}
+			folded[lower] = k
+		}
+		return folded
+	})
 	return f
 }
 
@@ -152,7 +160,7 @@ func (f finder) find(name string) int {
 	if k, found := f.exact[name]; found {
 		return k
 	}
-	if k, found := f.folded[fold(name)]; found {
+	if k, found := f.folded()[fold(name)]; found {
 		return k
 	}
 	return notFound

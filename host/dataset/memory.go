@@ -215,8 +215,11 @@ func (t *Table) setCells(m Memory) error {
 
 func splitColumns(values []float64, width int) []column {
 	columns := make([]column, width)
-	for k, v := range values {
-		columns[k%width].addValue(v)
+	for j := range columns {
+		columns[j].values = make([]float64, len(values)/width)
+		for i := range columns[j].values {
+			columns[j].values[i] = values[i*width+j]
+		}
 	}
 	return columns
 }

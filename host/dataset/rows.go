@@ -108,14 +108,15 @@ func (b *block) addDense(first int, values []float64) {
 // arrayRows reads an array in C order, with all axes but the first as the features.
 func arrayRows(a *array.Array) rowSource {
 	rows, cols := a.Dims()
-	scratch := make([]float64, min(cols, blockEntries))
+	numbers := cursor{Array: a}
 	return rowSource{name: a.Name, rows: rows, cols: cols, end: a.End, row: func(b *block, _ int) error {
-		for first := 0; first < cols; first += len(scratch) {
-			part := scratch[:min(len(scratch), cols-first)]
-			if err := a.Numbers(part); err != nil {
+		for first := 0; first < cols; {
+			part, err := numbers.take(cols - first)
+			if err != nil {
 				return err
 			}
 			b.addDense(first, part)
+			first += len(part)
 		}
 		return nil
 	}}

@@ -3,8 +3,8 @@ package dataset
 import (
 	"cmp"
 	"math"
+	"slices"
 
-	"github.com/admmhost/admmhost/internal/array"
 	"github.com/admmhost/admmhost/internal/csr"
 	"github.com/admmhost/admmhost/internal/fault"
 )
@@ -14,10 +14,8 @@ type sparseArrays struct {
 	name       string
 	rows, cols int
 	// major holds where each row or column starts, or in coordinate form each entry's row.
-	major, minor, values *array.Array
-
-	read    int
-	scratch []float64
+	major, minor, values cursor
+	read                 int // entries
 }
 
 func (z *archive) sparseRows() (rowSource, error) {
@@ -37,9 +35,9 @@ func (z *archive) sparseRows() (rowSource, error) {
 		return rowSource{}, fault.Input("%s holds a sparse matrix in the form %.20q; save it with tocsr()", z.name, form)
 	}
 	var errs [3]error
-	s.major, errs[0] = z.array(major)
-	s.minor, errs[1] = z.array(minor)
-	s.values, errs[2] = z.array("data")
+	s.major.Array, errs[0] = z.array(major)
+	s.minor.Array, errs[1] = z.array(minor)
+	s.values.Array, errs[2] = z.array("data")
 	if err := cmp.Or(errs[:]...); err != nil {
 		return rowSource{}, err
 	}
@@ -87,8 +85,8 @@ func (s *sparseArrays) damaged() error {
 }
 
 func (s *sparseArrays) nextMajor(limit int) (int, error) {
-	var v [1]float64
-	if err := s.major.Numbers(v[:]); err != nil {
+	v, err := s.major.take(1)
+	if err != nil {
 		return 0, err
 	}
 	if !isIndex(v[0], limit) {
@@ -99,18 +97,15 @@ func (s *sparseArrays) nextMajor(limit int) (int, error) {
 
 // entries visits the entries up to end, whose minor indices must be below limit.
 func (s *sparseArrays) entries(end, limit int, visit func(minor int32, v float64)) error {
-	const most = 4096
-	if s.scratch == nil {
-		s.scratch = make([]float64, 2*most)
-	}
 	if end < s.read {
 		return s.damaged()
 	}
 	for s.read < end {
-		n := min(most, end-s.read)
-		index, values := s.scratch[:n], s.scratch[most:][:n]
-		if err := cmp.Or(s.minor.Numbers(index), s.values.Numbers(values)); err != nil {
-			return err
+		// The two arrays are equally long, and so give equally many.
+		index, indexErr := s.minor.take(end - s.read)
+		values, err := s.values.take(end - s.read)
+		if indexErr != nil || err != nil {
+			return cmp.Or(indexErr, err)
 		}
 		for k, j := range index {
 			if !isIndex(j, limit) {
@@ -118,7 +113,7 @@ func (s *sparseArrays) entries(end, limit int, visit func(minor int32, v float64
 			}
 			visit(int32(j), values[k])
 		}
-		s.read += n
+		s.read += len(index)
 	}
 	return nil
 }
@@ -151,6 +146,12 @@ func (s *sparseArrays) gather(byColumn bool) (rowSource, error) {
 		return rowSource{}, err
 	}
 	var entries []csr.Entry
+	add := func(i, j int32, v float64) {
+		if len(entries) == cap(entries) { // faster than append grows, yet not on the header's word alone
+			entries = slices.Grow(entries, min(7*len(entries), total-len(entries)))
+		}
+		entries = append(entries, csr.Entry{Row: i, Col: j, Value: v})
+	}
 	for major := range s.major.Len() {
 		var (
 			at  int
@@ -159,11 +160,11 @@ func (s *sparseArrays) gather(byColumn bool) (rowSource, error) {
 		switch {
 		case !byColumn:
 			if at, err = s.nextMajor(s.rows); err == nil {
-				err = s.entries(major+1, s.cols, func(j int32, v float64) { entries = append(entries, csr.Entry{Row: int32(at), Col: j, Value: v}) })
+				err = s.entries(major+1, s.cols, func(j int32, v float64) { add(int32(at), j, v) })
 			}
 		case major < s.cols:
 			if at, err = s.nextMajor(total + 1); err == nil {
-				err = s.entries(at, s.rows, func(i int32, v float64) { entries = append(entries, csr.Entry{Row: i, Col: int32(major), Value: v}) })
+				err = s.entries(at, s.rows, func(i int32, v float64) { add(i, int32(major), v) })
 			}
 		}
 		if err != nil {

@@ -109,6 +109,10 @@ func (d Dialect) Cut(text []byte) int {
 
 // Row reads the row at text[i], and returns where the next one starts.
 func (d Dialect) Row(text []byte, i int) (cells [][]byte, next int) {
+	line, _, _ := bytes.Cut(text[i:], []byte{'\n'})
+	if d.Delimiter != ' ' { // runs of spaces would count for far more cells than there are
+		cells = make([][]byte, 0, bytes.Count(line, []byte{d.Delimiter})+1)
+	}
 	for last := false; !last; {
 		var cell []byte
 		cell, i, last = d.Cell(text, i)
