@@ -75,12 +75,12 @@ func weightsOf(m *model.Model) figure.Figure {
 			caption += " Each cell shows the largest of a block of them."
 		}
 	} else {
-		line := figure.Line{Y: m.Weights, Shape: figure.Stems}
+		line := figure.Line{X: make([]float64, len(m.Weights)), Y: m.Weights, Shape: figure.Stems}
 		if m.Kind == model.Signal {
 			line.Shape = figure.Solid
 		}
 		for i := range m.Weights {
-			line.X = append(line.X, float64(i+1))
+			line.X[i] = float64(i + 1)
 		}
 		panel.Lines = []figure.Line{line}
 	}
@@ -92,8 +92,8 @@ func heatOf(m *model.Model) *figure.Heat {
 	const mostColumns, mostRows = 200, 50
 	heat := &figure.Heat{Label: "weight", Signed: true}
 	across, up := (m.Rows-1)/mostColumns+1, (m.Outputs-1)/mostRows+1
-	for names := range slices.Chunk(m.RowNames(), across) {
-		heat.Columns = append(heat.Columns, names[0])
+	for j, rowName := 0, m.RowNamer(); j < m.Rows; j += across {
+		heat.Columns = append(heat.Columns, rowName(j))
 	}
 	for names := range slices.Chunk(m.OutputNames(), up) {
 		heat.Rows = append(heat.Rows, names[0])
@@ -111,20 +111,23 @@ func heatOf(m *model.Model) *figure.Heat {
 func (r *Result) LargestWeights() []page.Table {
 	const most = 20
 	m := r.Model
-	var places []int
+	var places []int // the largest first
 	for i, w := range m.Weights {
-		if w != 0 {
-			places = append(places, i)
+		rank := len(places)
+		for rank > 0 && math.Abs(w) > math.Abs(m.Weights[places[rank-1]]) {
+			rank--
+		}
+		if w != 0 && rank < most {
+			places = slices.Insert(places[:min(len(places), most-1)], rank, i)
 		}
 	}
 	if m.Kind == model.Signal || places == nil {
 		return nil
 	}
-	slices.SortStableFunc(places, func(i, j int) int { return cmp.Compare(math.Abs(m.Weights[j]), math.Abs(m.Weights[i])) })
 	table := page.Table{Caption: "The largest weights", Header: []string{"feature", "output", "weight"}}
-	rows, outputs := m.RowNames(), m.OutputNames()
-	for _, i := range places[:min(most, len(places))] {
-		table.Rows = append(table.Rows, page.Row{Cells: []string{rows[i/m.Outputs], outputs[i%m.Outputs], fmt.Sprintf("%.6g", m.Weights[i])}})
+	rowName, outputs := m.RowNamer(), m.OutputNames()
+	for _, i := range places {
+		table.Rows = append(table.Rows, page.Row{Cells: []string{rowName(i / m.Outputs), outputs[i%m.Outputs], fmt.Sprintf("%.6g", m.Weights[i])}})
 	}
 	return []page.Table{table}
 }

@@ -46,11 +46,11 @@ func (r *Result) Evaluate(table *dataset.Table) (*Evaluation, error) {
 
 // Evaluate measures a model of this task's problem on rows with targets.
 func (t *Task) Evaluate(m *model.Model, table *dataset.Table) (*Evaluation, error) {
-	prediction, err := m.Predict(table, t.fitter.options.Threads)
+	prediction, err := m.Margins(table, t.fitter.options.Threads)
 	if err != nil {
 		return nil, err
 	}
-	evaluation := &Evaluation{Loss: prediction.MeanLoss(t.Problem.Loss), Metrics: prediction.Metrics}
+	evaluation := &Evaluation{Loss: prediction.MeanLoss(t.Problem.Loss), Metrics: prediction.Measure()}
 	return evaluation, t.fitter.sample.session.objective.Err()
 }
 

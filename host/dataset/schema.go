@@ -3,6 +3,7 @@ package dataset
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/admmhost/admmhost/internal/fault"
 )
@@ -78,14 +79,37 @@ func (s Schema) FeatureNames() []string {
 	if s.Names != nil {
 		return s.Names
 	}
-	taken := takenNumbers(s.Others)
-	names := make([]string, 0, s.Features)
-	for number := s.IndexBase; len(names) < s.Features; number++ {
-		if _, found := slices.BinarySearch(taken, number); !found {
-			names = append(names, strconv.Itoa(number))
-		}
+	// They share one string, since millions of small ones would slow every garbage collection.
+	var text strings.Builder
+	var digits [20]byte
+	names, numberOf := make([]string, s.Features), s.featureNumberer()
+	text.Grow(s.Features * len(strconv.Itoa(numberOf(s.Features))))
+	for j := range names {
+		start := text.Len()
+		text.Write(strconv.AppendInt(digits[:0], int64(numberOf(j)), 10))
+		names[j] = text.String()[start:]
 	}
 	return names
+}
+
+// FeatureNamer gives a function that returns one of the FeatureNames, without making them all.
+func (s Schema) FeatureNamer() func(feature int) string {
+	if s.Names != nil {
+		return func(feature int) string { return s.Names[feature] }
+	}
+	numberOf := s.featureNumberer()
+	return func(feature int) string { return strconv.Itoa(numberOf(feature)) }
+}
+
+func (s Schema) featureNumberer() func(feature int) int {
+	before := takenNumbers(s.Others) // becomes the count of the features before each other column
+	for k := range before {
+		before[k] -= s.IndexBase + k
+	}
+	return func(feature int) int {
+		others, _ := slices.BinarySearch(before, feature+1)
+		return s.IndexBase + feature + others
+	}
 }
 
 // Outputs is the number of columns of the weights, once the Encoding is set.

@@ -111,11 +111,11 @@ func (r *PathResult) writeWeights(out io.Writer) error {
 	if m.Kind != model.Linear {
 		header[2] = "row"
 	}
-	table, rows, outputs := report.NewCSV(out, header...), m.RowNames(), m.OutputNames()
+	table, rowName, outputs := report.NewCSV(out, header...), m.RowNamer(), m.OutputNames()
 	for i, p := range r.Points {
 		for k, place := range p.places {
 			table.Number(float64(i+1), p.Value)
-			table.Text(rows[int(place)/m.Outputs], outputs[int(place)%m.Outputs])
+			table.Text(rowName(int(place)/m.Outputs), outputs[int(place)%m.Outputs])
 			table.Number(p.weights[k])
 			table.EndRow()
 		}

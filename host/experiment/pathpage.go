@@ -81,7 +81,7 @@ func (r *PathResult) weightsFigure() figure.Figure {
 	if len(places) > drawnLines {
 		caption += fmt.Sprintf(" %d of the %d that leave 0 are drawn.", drawnLines, len(places))
 	}
-	rows, outputs := m.RowNames(), m.OutputNames()
+	rowName, outputs := m.RowNamer(), m.OutputNames()
 	var named []figure.Line
 	for rank, place := range places[:min(drawnLines, len(places))] {
 		line := r.line(func(p PathPoint) float64 { return r.weightAt(p, place) })
@@ -89,7 +89,7 @@ func (r *PathResult) weightsFigure() figure.Figure {
 			panel.Lines = append(panel.Lines, line)
 			continue
 		}
-		if line.Color, line.Label = rank, rows[int(place)/m.Outputs]; m.Outputs > 1 {
+		if line.Color, line.Label = rank, rowName(int(place)/m.Outputs); m.Outputs > 1 {
 			line.Label += " → " + outputs[int(place)%m.Outputs]
 		}
 		named = append(named, line)

@@ -5,8 +5,6 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/integrate"
-	"gonum.org/v1/gonum/stat"
 
 	"github.com/admmhost/admmhost/sdk/loss"
 )
@@ -56,11 +54,12 @@ func defined(x float64) *float64 {
 	return &x
 }
 
-func (p *Prediction) measure() Metrics {
-	if p.Values != nil {
+// Measure gives every metric from the margins alone. The rows must have targets.
+func (p *Prediction) Measure() Metrics {
+	if p.Model.Schema.Encoding.Classes == nil {
 		return p.measureValues()
 	}
-	return Metrics{Accuracy: defined(p.accuracy(p.classes)), LogLoss: p.logLoss(), AUC: p.auc()}
+	return Metrics{Accuracy: defined(p.accuracy()), LogLoss: defined(p.LogLoss()), AUC: defined(p.AUC())}
 }
 
 // ErrorRate gives the weighted share of wrong labels, or NaN for a model of numbers.
@@ -68,10 +67,11 @@ func (p *Prediction) ErrorRate() float64 {
 	if p.Model.Schema.Encoding.Classes == nil {
 		return math.NaN()
 	}
-	return 1 - p.accuracy(p.likeliest())
+	return 1 - p.accuracy()
 }
 
-func (p *Prediction) accuracy(classes []int32) float64 {
+func (p *Prediction) accuracy() float64 {
+	classes := p.likeliest()
 	return p.mean(len(classes), func(i int) float64 {
 		if p.Targets.Class[i] == classes[i] {
 			return 1
@@ -81,7 +81,7 @@ func (p *Prediction) accuracy(classes []int32) float64 {
 }
 
 func (p *Prediction) measureValues() Metrics {
-	y := p.Targets.Y
+	y, values := p.Targets.Y, p.linked()
 	// Measured from one row, the mean of equal targets is exact, and their variance 0.
 	origin := y[max(0, slices.IndexFunc(p.RowWeights, func(w float64) bool { return w > 0 }))*p.Width:]
 	means := make([]float64, p.Width)
@@ -89,42 +89,52 @@ func (p *Prediction) measureValues() Metrics {
 		means[c] = origin[c] + p.mean(p.Rows, func(i int) float64 { return y[i*p.Width+c] - origin[c] })
 	}
 	square := func(x float64) float64 { return x * x }
-	residual := p.mean(len(y), func(i int) float64 { return square(y[i] - p.Values[i]) })
+	residual := p.mean(len(y), func(i int) float64 { return square(y[i] - values[i]) })
 	variance := p.mean(len(y), func(i int) float64 { return square(y[i] - means[i%p.Width]) })
 	return Metrics{RMSE: defined(math.Sqrt(residual)), R2: defined(1 - residual/variance)}
 }
 
-func (p *Prediction) logLoss() *float64 {
+// LogLoss gives the mean of minus the logarithm of the true class's probability, or NaN without those.
+func (p *Prediction) LogLoss() float64 {
 	truth := p.Targets.Class
 	switch {
-	case p.Probabilities == nil:
-		return nil
+	case !p.Model.Link.GivesProbabilities():
+		return math.NaN()
 	case p.Model.Schema.Encoding.OneHot:
-		logs := p.logLinked()
-		return defined(p.mean(p.Rows, func(i int) float64 { return -logs[i*p.Width+int(truth[i])] }))
+		logs := make([]float64, p.Width)
+		return p.mean(p.Rows, func(i int) float64 {
+			copy(logs, p.Margins[i*p.Width:])
+			p.logLink(logs)
+			return -logs[truth[i]]
+		})
 	}
-	return defined(p.mean(len(truth), func(i int) float64 { return -logSigmoid(p.Targets.Y[i] * p.Margins[i]) }))
+	return p.mean(len(truth), func(i int) float64 { return -logSigmoid(p.Targets.Y[i] * p.Margins[i]) })
 }
 
-func (p *Prediction) auc() *float64 {
-	encoding, truth := p.Model.Schema.Encoding, p.Targets.Class
-	if len(encoding.Classes) != 2 || len(truth) == 0 {
-		return nil
+// AUC gives the area under the ROC curve, or NaN unless the model has two classes and the rows both.
+func (p *Prediction) AUC() float64 {
+	encoding, truth, scores := p.Model.Schema.Encoding, p.Targets.Class, p.Margins
+	if len(encoding.Classes) != 2 {
+		return math.NaN()
 	}
-	scores, positive, weights := make([]float64, len(truth)), make([]bool, len(truth)), make([]float64, len(truth))
-	for i, class := range truth {
-		scores[i], positive[i], weights[i] = p.Margins[i], class == 1, p.weight(i, len(truth))
-		if encoding.OneHot {
+	if encoding.OneHot {
+		scores = make([]float64, len(truth))
+		for i := range scores {
 			scores[i] = p.Margins[2*i+1] - p.Margins[2*i]
 		}
 	}
-	if share := p.mean(len(truth), func(i int) float64 { return float64(truth[i]) }); !(share > 0 && share < 1) {
-		return nil
+	if floats.HasNaN(scores) {
+		return math.NaN()
 	}
-	if floats.HasNaN(scores) { // ROC would panic
-		return nil
+	// A positive row wins against the negative ones below it, and half against those that it ties with.
+	var wins float64
+	var below, tied [2]float64 // the weight of each class
+	order := risingOrder(scores)
+	for k, i := range order {
+		if tied[truth[i]] += p.weight(int(i), len(truth)); k+1 == len(order) || scores[order[k+1]] != scores[i] {
+			wins += tied[1] * (below[0] + tied[0]/2)
+			below, tied = [2]float64{below[0] + tied[0], below[1] + tied[1]}, [2]float64{}
+		}
 	}
-	stat.SortWeightedLabeled(scores, positive, weights)
-	hits, falseAlarms, _ := stat.ROC(nil, scores, positive, weights)
-	return defined(integrate.Trapezoidal(falseAlarms, hits))
+	return wins / below[0] / below[1]
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/admmhost/admmhost/host/dataset"
 	"github.com/admmhost/admmhost/host/solver"
+	"github.com/admmhost/admmhost/internal/kernel"
 	"github.com/admmhost/admmhost/internal/problem"
 )
 
@@ -32,6 +33,9 @@ const (
 	Logit    Link = "logit"   // the probability is 1/(1 + exp(-margin))
 	Softmax  Link = "softmax" // the probabilities are proportional to exp(margin)
 )
+
+// GivesProbabilities reports whether a model of classes with this link has them.
+func (l Link) GivesProbabilities() bool { return l == Logit || l == Softmax }
 
 // Model is a solved problem. Its fields with a JSON name are those of model.json.
 type Model struct {
@@ -72,12 +76,21 @@ func New(objective string, p *problem.Problem, schema dataset.Schema, scale []fl
 		m.Intercept = make([]float64, m.Outputs)
 	}
 	if scale != nil {
-		m.Weights = make([]float64, len(point.Weights))
-		for i, w := range point.Weights {
-			m.Weights[i] = w * scale[i/m.Outputs]
-		}
+		m.Weights = scaleRows(point.Weights, m.Outputs, scale)
 	}
 	return m
+}
+
+func scaleRows(weights []float64, width int, scale []float64) []float64 {
+	scaled := make([]float64, len(weights))
+	if width == 1 {
+		kernel.Mul(scaled, weights, scale)
+		return scaled
+	}
+	for j, factor := range scale {
+		kernel.Scale(scaled[j*width:][:width], factor, weights[j*width:])
+	}
+	return scaled
 }
 
 func kindOf(p *problem.Problem) Kind {
@@ -112,12 +125,12 @@ func (m *Model) Matrix() *mat.Dense {
 	return mat.NewDense(len(m.Weights)/m.Outputs, m.Outputs, m.Weights)
 }
 
-// RowNames names the rows of Weights: by feature, or by number from 1.
-func (m *Model) RowNames() []string {
+// RowNamer gives a function that names a row of Weights: by feature, or by number from 1.
+func (m *Model) RowNamer() func(row int) string {
 	if m.Kind == Linear {
-		return m.Schema.FeatureNames()
+		return m.Schema.FeatureNamer()
 	}
-	return numbers(m.Rows)
+	return func(row int) string { return strconv.Itoa(row + 1) }
 }
 
 // OutputNames names the columns of Weights: by target, class or task, or by number from 1.

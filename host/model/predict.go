@@ -30,8 +30,6 @@ type Prediction struct {
 	// Targets are the rows' own, as the loss takes them, and RowWeights their weights or nil.
 	Targets    *dataset.Targets
 	RowWeights []float64
-
-	classes []int32 // of Labels, as places among the model's classes
 }
 
 // CanPredict reports a model that is not a function of a row's features.
@@ -51,7 +49,7 @@ func (m *Model) Predict(table *dataset.Table, threads int) (*Prediction, error) 
 	return p, err
 }
 
-// Margins is Predict without Complete, which costs more than MeanLoss and ErrorRate do.
+// Margins is Predict without Complete, for a caller who only measures the model.
 func (m *Model) Margins(table *dataset.Table, threads int) (*Prediction, error) {
 	if err := m.CanPredict(); err != nil {
 		return nil, err
@@ -80,7 +78,7 @@ func (p *Prediction) Complete() {
 		p.classify()
 	}
 	if p.Targets.Y != nil {
-		p.Metrics = p.measure()
+		p.Metrics = p.Measure()
 	}
 }
 
@@ -103,12 +101,12 @@ func (p *Prediction) likeliest() (classes []int32) {
 
 func (p *Prediction) classify() {
 	encoding := p.Model.Schema.Encoding
-	p.classes = p.likeliest()
-	p.Labels = make([]string, len(p.classes))
-	for i, class := range p.classes {
+	classes := p.likeliest()
+	p.Labels = make([]string, len(classes))
+	for i, class := range classes {
 		p.Labels[i] = encoding.Classes[class]
 	}
-	if link := p.Model.Link; link == Logit || link == Softmax {
+	if p.Model.Link.GivesProbabilities() {
 		p.Probabilities = p.linked()
 	}
 }
@@ -118,17 +116,17 @@ func (p *Prediction) linked() []float64 {
 	if p.Model.Link == Identity {
 		return p.Margins
 	}
-	values := p.logLinked()
+	values := slices.Clone(p.Margins)
+	p.logLink(values)
 	for i, x := range values {
 		values[i] = math.Exp(x)
 	}
 	return values
 }
 
-// logLinked gives the logarithms of linked, which stay exact where a probability rounds to 0.
-// One-against-the-rest probabilities are scaled to sum to 1.
-func (p *Prediction) logLinked() []float64 {
-	logs := slices.Clone(p.Margins)
+// logLink turns rows of margins into the logarithms of linked, which stay exact where a probability
+// rounds to 0. One-against-the-rest probabilities are scaled to sum to 1.
+func (p *Prediction) logLink(logs []float64) {
 	link := p.Model.Link
 	if link == Logit {
 		for i, z := range logs {
@@ -140,7 +138,6 @@ func (p *Prediction) logLinked() []float64 {
 			floats.AddConst(-floats.LogSumExp(row), row)
 		}
 	}
-	return logs
 }
 
 func logSigmoid(z float64) float64 { return min(z, 0) - math.Log1p(math.Exp(-math.Abs(z))) }

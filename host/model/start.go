@@ -41,7 +41,7 @@ func (m *Model) matchRows(to *Model) []int {
 	a, b := m.Schema, to.Schema
 	if m.Kind == Linear && (m.Rows != to.Rows || a.IndexBase != b.IndexBase ||
 		!slices.Equal(a.Names, b.Names) || a.Names == nil && !slices.Equal(a.Others, b.Others)) {
-		return match(m.RowNames(), to.RowNames())
+		return match(a.FeatureNames(), b.FeatureNames())
 	}
 	same := make([]int, m.Rows)
 	for i := range same {

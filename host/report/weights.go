@@ -15,9 +15,9 @@ func Weights(out io.Writer, m *model.Model) error {
 	if m.Outputs > 1 {
 		header = append(header[:1], m.OutputNames()...)
 	}
-	table := NewCSV(out, header...)
-	for j, name := range m.RowNames() {
-		table.Text(name)
+	table, rowName := NewCSV(out, header...), m.RowNamer()
+	for j := range m.Rows {
+		table.Text(rowName(j))
 		table.Number(m.Weights[j*m.Outputs:][:m.Outputs]...)
 		table.EndRow()
 	}

@@ -28,35 +28,45 @@ func (p pen) at(x, y float64) vg.Point {
 // stretches gives the runs of points that the axes can show, thinned.
 func (p pen) stretches(xs, ys []float64) [][]vg.Point {
 	var all [][]vg.Point
-	var current []vg.Point
+	var current thinned
 	for i := range len(xs) + 1 {
 		if i < len(xs) && p.x.shows(xs[i]) && p.y.shows(ys[i]) {
-			current = append(current, p.at(xs[i], ys[i]))
-		} else if current != nil {
-			all, current = append(all, thin(current)), nil
+			current.add(p.at(xs[i], ys[i]))
+		} else if current.endGrain(); current.kept != nil {
+			all, current = append(all, current.kept), thinned{}
 		}
 	}
 	return all
 }
 
-// thin keeps the first, lowest, highest and last of the points within each grain.
-func thin(points []vg.Point) []vg.Point {
-	var kept []vg.Point
-	for first := 0; first < len(points); {
-		lowest, highest, last := first, first, first
-		for i := first; i < len(points) && math.Abs(float64(points[i].X-points[first].X)) < float64(grain); i++ {
-			if last = i; points[i].Y < points[lowest].Y {
-				lowest = i
-			} else if points[i].Y > points[highest].Y {
-				highest = i
-			}
-		}
-		for _, i := range slices.Compact([]int{first, min(lowest, highest), max(lowest, highest), last}) {
-			kept = append(kept, points[i])
-		}
-		first = last + 1
+// thinned keeps the first, lowest, highest and last of the points within each grain.
+type thinned struct {
+	kept, pending []vg.Point
+}
+
+func (t *thinned) add(point vg.Point) {
+	if len(t.pending) > 0 && math.Abs(float64(point.X-t.pending[0].X)) >= float64(grain) {
+		t.endGrain()
 	}
-	return kept
+	t.pending = append(t.pending, point)
+}
+
+func (t *thinned) endGrain() {
+	points, lowest, highest := t.pending, 0, 0
+	if len(points) == 0 {
+		return
+	}
+	for i, point := range points {
+		if point.Y < points[lowest].Y {
+			lowest = i
+		} else if point.Y > points[highest].Y {
+			highest = i
+		}
+	}
+	for _, i := range slices.Compact([]int{0, min(lowest, highest), max(lowest, highest), len(points) - 1}) {
+		t.kept = append(t.kept, points[i])
+	}
+	t.pending = points[:0]
 }
 
 func (p pen) line(l Line) {

@@ -32,25 +32,24 @@ func (m Metric) of(p *model.Prediction, rowLoss loss.Loss) float64 {
 		return p.ErrorRate()
 	case "accuracy":
 		return 1 - p.ErrorRate()
+	case "log_loss":
+		return p.LogLoss()
+	case "auc":
+		return p.AUC()
 	}
-	p.Complete()
 	value := func(x *float64) float64 {
 		if x == nil {
 			return math.NaN()
 		}
 		return *x
 	}
-	switch all := p.Metrics; m {
+	switch all := p.Measure(); m {
 	case "mse":
 		return value(all.RMSE) * value(all.RMSE)
 	case "rmse":
 		return value(all.RMSE)
-	case "r2":
-		return value(all.R2)
-	case "log_loss":
-		return value(all.LogLoss)
 	default:
-		return value(all.AUC)
+		return value(all.R2)
 	}
 }
 
@@ -117,7 +116,7 @@ func (p *Plan) fittingMetrics() []string {
 		case "error", "accuracy":
 			return classes == 0
 		case "log_loss":
-			return classes == 0 || link != model.Logit && link != model.Softmax
+			return classes == 0 || !link.GivesProbabilities()
 		}
 		return name == "auc" && classes != 2
 	})
