@@ -110,7 +110,7 @@ func (p *csvPlan) arrange(r request, file string) (layout, error) {
 		return l, err
 	}
 	for k, c := range l.others {
-		if slices.Contains(renamed, c.Name) && c.Role != RoleIgnore {
+		if c.Role != RoleIgnore && slices.Contains(renamed, c.Name) {
 			return l, fault.Input("%s has several columns named %q, so it is unclear which is the %s; rename one", file, c.Name, c.Role)
 		}
 		if c.Role == RoleTarget && len(r.opts.Target) == 0 && !r.labelsOnly && p.unnamed(data[c.Number-1]) {

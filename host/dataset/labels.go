@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
@@ -19,6 +20,7 @@ type label struct {
 	value float64 // NaN for a word
 	// present says that a row with weight has it.
 	present bool
+	folded  string // set only for sorting
 }
 
 // labelled is some columns as codes into their labels.
@@ -76,6 +78,9 @@ func findLabels(columns []column, weights []float64) labelled {
 // sorted returns the labels that are present: numbers by value, then words whatever their case.
 func (l labelled) sorted() []label {
 	present := slices.DeleteFunc(slices.Clone(l.labels), func(a label) bool { return !a.present })
+	for k, a := range present {
+		present[k].folded = fold(a.text)
+	}
 	rank := func(a label) float64 {
 		if math.IsNaN(a.value) {
 			return math.Inf(1)
@@ -86,7 +91,7 @@ func (l labelled) sorted() []label {
 		if order := cmp.Compare(rank(a), rank(b)); order != 0 {
 			return order
 		}
-		return cmp.Or(strings.Compare(fold(a.text), fold(b.text)), strings.Compare(a.text, b.text))
+		return cmp.Or(strings.Compare(a.folded, b.folded), strings.Compare(a.text, b.text))
 	})
 	return present
 }
@@ -102,7 +107,12 @@ func texts(labels []label) []string {
 // fold drops what differs when one word is typed twice: letter case, the form of accents and of wide
 // letters, and a full stop at the end.
 func fold(text string) string {
-	return strings.TrimSuffix(cases.Fold().String(norm.NFKC.String(text)), ".")
+	if strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII }) {
+		text = cases.Fold().String(norm.NFKC.String(text))
+	} else {
+		text = strings.ToLower(text) // the same, and many times faster
+	}
+	return strings.TrimSuffix(text, ".")
 }
 
 // mergeSpellings makes one label of words that fold alike, and returns such a pair if there is one.

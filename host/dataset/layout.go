@@ -123,8 +123,10 @@ func (r request) arrangeTraining(h heading) (layout, error) {
 	if len(withRole(others, RoleTarget)) == 0 && r.Labels == "" && !r.targetsBeside {
 		named := h.namedTargets(others)
 		last := h.width
-		for taken := takenNumbers(others); slices.Contains(taken, last); {
-			last--
+		for _, number := range slices.Backward(takenNumbers(others)) {
+			if number == last {
+				last--
+			}
 		}
 		switch {
 		case len(named) > 1:

@@ -93,6 +93,7 @@ func (r request) libsvmColumns(file string) ([]Column, error) {
 		}
 		return others, nil
 	}
+	given := map[int]bool{}
 	for _, c := range r.chosen() {
 		index, err := strconv.Atoi(c.Name)
 		switch {
@@ -103,10 +104,10 @@ func (r request) libsvmColumns(file string) ([]Column, error) {
 			others = append(others, Column{Name: qid, Number: besideMatrix, Role: RoleTask})
 		case err != nil || index < 0:
 			return nil, fault.Input("data.%s: %s has no column %q; in a LIBSVM file, give a feature's index (or qid, for data.task)", c.Role, file, c.Name)
-		case slices.Contains(takenNumbers(others), index):
+		case given[index]:
 			return nil, fault.Input("data.%s: index %d of %s is given twice", c.Role, index, file)
 		default:
-			others = append(others, Column{Number: index, Role: c.Role})
+			others, given[index] = append(others, Column{Number: index, Role: c.Role}), true
 		}
 	}
 	return others, nil

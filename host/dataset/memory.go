@@ -217,8 +217,10 @@ func splitColumns(values []float64, width int) []column {
 	columns := make([]column, width)
 	for j := range columns {
 		columns[j].values = make([]float64, len(values)/width)
-		for i := range columns[j].values {
-			columns[j].values[i] = values[i*width+j]
+	}
+	for i := range len(values) / max(width, 1) {
+		for j, v := range values[i*width:][:width] {
+			columns[j].values[i] = v
 		}
 	}
 	return columns

@@ -52,18 +52,21 @@ func (n *numbering) apply(b *block) {
 
 func (n *numbering) split(b *block) {
 	homes := b.cells.homes(n.others)
-	from, stored := 0, 0
-	for i, to := range b.ends {
-		for _, k := range n.owner {
-			if homes[k] != nil {
-				homes[k].addValue(0)
+	for _, k := range n.owner {
+		if home := homes[k]; home != nil {
+			for range b.ends {
+				home.addValue(0)
 			}
 		}
+	}
+	from, stored := 0, 0
+	for i, to := range b.ends {
 		passed := 0
 		for k := from; k < to; k++ {
 			number := int(b.index[k]) + n.first
-			for passed < len(n.taken) && n.taken[passed] < number {
-				passed++
+			if passed < len(n.taken) && n.taken[passed] < number {
+				more, _ := slices.BinarySearch(n.taken[passed:], number)
+				passed += more
 			}
 			switch feature := number - n.base - passed; {
 			case passed < len(n.taken) && n.taken[passed] == number:
