@@ -8,6 +8,7 @@ import (
 	"github.com/admmhost/admmhost/host/dataset"
 	"github.com/admmhost/admmhost/host/report"
 	"github.com/admmhost/admmhost/host/solver"
+	"github.com/admmhost/admmhost/internal/spec"
 )
 
 // Fitter solves problems on one sample with one set of options. It keeps the solver's threads and
@@ -20,6 +21,8 @@ type Fitter struct {
 	bound   binding // what solver was made for
 	trace   report.Trace
 	earlier float64 // the seconds in a resumed trace
+	// checkedLoss is the last to have accepted the sample's targets, which a path need not show it again.
+	checkedLoss spec.Atom
 }
 
 // binding is the form in which a problem takes a sample's rows.

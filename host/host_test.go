@@ -95,6 +95,21 @@ func TestSubsetsSolveInParallelAsTheirOwnDataWould(t *testing.T) {
 	group.Wait()
 }
 
+func TestAFitterChecksTheTargetsForEachNewLoss(t *testing.T) {
+	x, _ := regression(3)
+	cfg := must(config.FromSettings("params.mu=0.1"))
+	session := must(host.OpenInProcess(t.Context(), lasso.Objective(), host.Data{X: x, Y: []float64{1, -2, 3}}, cfg, nil))
+	defer session.Close()
+	fitter := session.Train.Fitter(cfg.Solver.Options())
+	defer fitter.Close()
+	for _, name := range []string{"squared", "poisson", "poisson", "squared"} {
+		_, err := fitter.Define(t.Context(), must(session.Params(map[string]string{"loss": name})))
+		if host.IsInputError(err) != (name == "poisson") {
+			t.Errorf("a negative target gave %v for the %s loss", err, name)
+		}
+	}
+}
+
 func TestGraphIsEstimatedFromTheUnscaledColumns(t *testing.T) {
 	// Columns 1 and 2 are correlated, and 3 is constant until the rows are normalised.
 	x, y := regression(80)

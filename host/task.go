@@ -88,8 +88,11 @@ func (t *Task) bindRows() error {
 	} else if targets.Task != nil {
 		return fault.Input("data.task needs a model of features, and %s denoises a signal", sample.session.name)
 	}
-	if err := p.Loss.Check(targets.Y, t.shape.Outputs); err != nil {
-		return fault.Input("%s: %w", sample.session.name, err)
+	if atom := p.Loss.Spec(); !atom.Equal(t.fitter.checkedLoss) {
+		if err := p.Loss.Check(targets.Y, t.shape.Outputs); err != nil {
+			return fault.Input("%s: %w", sample.session.name, err)
+		}
+		t.fitter.checkedLoss = atom
 	}
 	return nil
 }

@@ -113,8 +113,8 @@ func (r *PathResult) writeWeights(out io.Writer) error {
 	}
 	table, rowName, outputs := report.NewCSV(out, header...), m.RowNamer(), m.OutputNames()
 	for i, p := range r.Points {
+		table.Repeat(float64(i+1), p.Value)
 		for k, place := range p.places {
-			table.Number(float64(i+1), p.Value)
 			table.Text(rowName(int(place)/m.Outputs), outputs[int(place)%m.Outputs])
 			table.Number(p.weights[k])
 			table.EndRow()

@@ -12,8 +12,9 @@ import (
 // CSV writes a table in which no text can become a spreadsheet's formula. Its bytes are those of
 // encoding/csv, which would need a string for every number, and search each for quotes.
 type CSV struct {
-	out *bufio.Writer
-	row []byte // a comma follows every cell
+	out      *bufio.Writer
+	row      []byte // a comma follows every cell
+	repeated int    // the bytes that start every row
 }
 
 // NewCSV starts a table with its header.
@@ -52,6 +53,14 @@ func (c *CSV) Number(cells ...float64) {
 	}
 }
 
+// Repeat puts these numbers before the other cells of every row from now on, in place of any
+// repeated so far.
+func (c *CSV) Repeat(cells ...float64) {
+	c.row = c.row[:0]
+	c.Number(cells...)
+	c.repeated = len(c.row)
+}
+
 // EndRow writes the row. Close reports any error.
 func (c *CSV) EndRow() {
 	if len(c.row) <= 1 {
@@ -59,7 +68,7 @@ func (c *CSV) EndRow() {
 	}
 	c.row[len(c.row)-1] = '\n'
 	_, _ = c.out.Write(c.row)
-	c.row = c.row[:0]
+	c.row = c.row[:c.repeated]
 }
 
 // Close finishes the table.
