@@ -40,8 +40,8 @@ func (p *Plan) AtOnce(processes int) (int, error) {
 	return max(free/(copies*bytes+1), 1), nil
 }
 
-// Open copies the training rows of a fold, counted from 0, and fits the preprocessing to them.
-// Close it.
+// Open copies the rows of a fold, counted from 0, and fits the preprocessing to those that it trains
+// on. Close it.
 func (p *Plan) Open(fold int, options solver.Options) *Fold {
 	train, held := p.split(fold)
 	f := &Fold{heldOut: p.holdOut(held), train: train}
@@ -54,7 +54,7 @@ func (p *Plan) Open(fold int, options solver.Options) *Fold {
 			f.masked[i] = 0
 		}
 	case p.task.Problem.Sum == nil:
-		sample = p.session.Subset(train)
+		sample, f.x = p.session.Subset(train), sample.Table.Subset(held).X
 	}
 	f.fitter = sample.Untraced(options)
 	return f

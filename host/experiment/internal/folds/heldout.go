@@ -7,17 +7,18 @@ import (
 	"github.com/admmhost/admmhost/internal/kernel"
 )
 
-// heldOut is a fold's own rows. Their features are read where they lie.
+// heldOut is a fold's own rows.
 type heldOut struct {
 	rows    []int32
-	x       kernel.Matrix
+	x       kernel.Matrix    // a copy of their features, which every fit reads; nil for a signal
+	places  []int32          // all the rows of x
 	blank   model.Prediction // lacks only the model and the margins' values
 	byTask  [][]int32        // each task's places in rows
 	scratch []float64
 }
 
 func (p *Plan) holdOut(rows []int32) *heldOut {
-	h := &heldOut{rows: rows, x: p.task.Data.X}
+	h := &heldOut{rows: rows, places: kernel.RowNumbers(len(rows))}
 	whole := p.targets
 	if whole == nil {
 		return h
@@ -59,7 +60,7 @@ func (h *heldOut) Score(metric Metric, task *host.Task, m *model.Model) float64 
 	case h.byTask != nil:
 		h.taskMargins(z, m)
 	default:
-		h.x.Margins(z, m.Weights, m.Outputs, h.rows)
+		h.x.Margins(z, m.Weights, m.Outputs, h.places)
 		for c, intercept := range m.Intercept {
 			for i := c; i < len(z); i += m.Outputs {
 				z[i] += intercept
@@ -76,7 +77,7 @@ func (h *heldOut) taskMargins(z []float64, m *model.Model) {
 			column[j] = m.Weights[j*m.Outputs+task]
 		}
 		own := h.scratch[m.Rows:][:len(places)]
-		h.x.Margins(own, column, 1, pick(h.rows, 1, places))
+		h.x.Margins(own, column, 1, places)
 		for k, place := range places {
 			z[place] = own[k] + m.Intercept[task]
 		}
