@@ -87,3 +87,36 @@ func TestTextProblemsAgreeWithWholePasses(t *testing.T) {
 		}
 	}
 }
+
+func TestAPathOnManyRowsSkipsPasses(t *testing.T) {
+	const tol = 1e-6
+	for seed := range uint64(4) {
+		e := tallExample(seed, "squared")
+		for i := 0; i < e.x.Rows && seed == 2; i++ {
+			e.data.Weights = append(e.data.Weights, float64(i%3))
+		}
+		if seed == 3 {
+			e.data.Outputs, e.data.Y = 2, slices.Concat(e.data.Y, e.data.Y)
+		}
+		s := New(e.data, Options{Tol: tol, Threads: 1})
+		defer s.Close()
+		var got Result
+		start := (*Point)(nil)
+		for mu := 0.1; mu > 1e-4; mu *= 0.7 {
+			e.penalties = []prox.Penalty{prox.L1(mu)}
+			var err error
+			if got, err = s.Solve(t.Context(), e.problem(), start); err != nil {
+				t.Fatal(err)
+			}
+			start = &got.Point
+			want := solve(t, e, Options{Tol: 1e-10})
+			agree(t, e.name, got, want, tol)
+			if mine := e.objective(got.Point); math.Abs(mine-got.Objective) > 1e-11*mine || !got.Bounded || mine*(1-got.Gap) > want.Objective*(1+1e-11) {
+				t.Errorf("seed %d at %g: reported %.13g with gap %g for %.13g, against %.13g", seed, mu, got.Objective, got.Gap, mine, want.Objective)
+			}
+		}
+		if got.Passes > 0 {
+			t.Errorf("seed %d: the last solve made %g passes", seed, got.Passes)
+		}
+	}
+}

@@ -20,7 +20,7 @@ func (n *newton) inherit(last *newton) bool {
 		return false
 	}
 	copy(x, end)
-	n.retired, n.candidates = last.current.point, last.candidates
+	n.retired, n.candidates, n.earlier = last.current.point, last.candidates, last.earlier+last.passes
 	n.linear, n.sum, n.curved = last.linear, last.linear, last.linear
 	n.value, n.gradient, n.damping, n.care, n.length = last.value, last.gradient, last.damping, last.care, last.length
 	n.pull, n.spare = last.pull, iterate{x1: kernel.Sized(last.spare.x1, n.x1Size), x2: last.spare.x2}

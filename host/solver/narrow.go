@@ -15,6 +15,9 @@ func (n *newton) stepWork() float64 {
 
 // expand makes a pass at x, after which the gradient is known at least on the set.
 func (n *newton) expand(x []float64) float64 {
+	if value, ok := n.expandByGram(x); ok {
+		return value
+	}
 	share := n.stepWork() / n.sum.Work()
 	n.passes, n.narrow, n.partial = n.passes+share, share < 1, share < 1
 	if !n.narrow {
@@ -27,6 +30,19 @@ func (n *newton) expand(x []float64) float64 {
 		n.linear.GradientOn(n.gradient, n.set.entries)
 	}
 	return value
+}
+
+// expandByGram spares the first steps of a solve their passes, once the solves before it on a path
+// have spent as much on those as the Gram matrix costs. Rounding must stay far below the tolerance.
+func (n *newton) expandByGram(x []float64) (value float64, ok bool) {
+	const mostSteps, rounding = 4, 1e-11
+	if n.earlier == 0 || n.steps >= mostSteps || !n.quadratic() || n.plan == bySparseFactor || n.linear.GramWork() > n.earlier*n.sum.Work() {
+		return 0, false
+	}
+	if value, ok = n.linear.ExpandByGram(n.gradient, x, n.Tol/rounding/100); ok {
+		n.narrow, n.partial = false, false
+	}
+	return value, ok
 }
 
 // complete finds the rest of the gradient.

@@ -21,6 +21,7 @@ type newton struct {
 	current  verdict
 	spare    iterate   // storage for the next trial
 	retired  iterate   // storage for the next solve's start
+	earlier  float64   // passes by the solves that this one inherits from
 	value    float64   // of the sum
 	gradient []float64 // of the sum
 	pull     []float64 // minus the gradient of the sum and of the split penalties

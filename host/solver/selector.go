@@ -24,7 +24,7 @@ func (n *newton) surveySelected(b *splitBlock) survey {
 	stepped := func(harder float64) []float64 {
 		v := make([]float64, len(x))
 		for i, slope := range gradient {
-			if v[i] = x[i] - step*slope; x[i] == 0 {
+			if v[i] = x[i] - step*(slope+n.own.at(i).L2*x[i]); x[i] == 0 {
 				v[i] *= harder
 			}
 		}
@@ -38,7 +38,9 @@ func (n *newton) surveySelected(b *splitBlock) survey {
 		case i >= n.weights || at != 0:
 			s.moving = append(s.moving, int32(i))
 		case moved[i] != 0:
-			s.note(math.Abs(moved[i])/step, n.set.member != nil && n.set.member[i])
+			if n.set.member == nil || !n.set.member[i] { // a member may be waiting for this one
+				s.outside = math.Inf(1)
+			}
 			s.candidates, s.eager = append(s.candidates, candidate{int32(i), math.Abs(moved[i])}), s.eager+1
 		case nearly[i] != 0:
 			s.candidates = append(s.candidates, candidate{int32(i), -1 / math.Abs(nearly[i])})

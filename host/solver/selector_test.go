@@ -1,6 +1,7 @@
 package solver
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -29,15 +30,19 @@ func selectedExample(seed uint64) example {
 	if seed%5 == 4 {
 		e.penalties = append(e.penalties, prox.SquaredL2(mu))
 	}
-	e.name = lossName + " under " + e.penalties[0].Spec().Name
+	e.name = fmt.Sprintf("seed %d: %s under %s", seed, lossName, e.penalties[0].Spec().Name)
 	return e
 }
 
 // The same penalty on minus the weights is no selector, and takes every entry into its models.
 func TestSelectorsAgreeWithAllEntries(t *testing.T) {
 	const tol = 1e-6
-	for seed := range uint64(max(*examples/40, 1)) {
-		e := selectedExample(*firstSeed + seed)
+	seeds := []uint64{139} // its ridge moves the ball's threshold
+	for seed := range uint64(*examples / 40) {
+		seeds = append(seeds, *firstSeed+seed)
+	}
+	for _, seed := range seeds {
+		e := selectedExample(seed)
 		got := solve(t, e, Options{Tol: tol})
 		if !strings.Contains(got.Detail, "working set") || got.Nonzeros > len(got.Point.Weights)/2 {
 			t.Errorf("%s: %d nonzeros by %s", e.name, got.Nonzeros, got.Detail)

@@ -32,6 +32,7 @@ type Columns struct {
 	diagonal, ridge, moved []float64
 	ends                   []int
 	rows                   kernel.CSR // storage for Gather
+	spread                 []float64  // storage for Row; all 0
 }
 
 // NewColumns takes each output's weighted curvature by row. Where the outputs are coupled as in

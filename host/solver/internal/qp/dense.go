@@ -157,6 +157,16 @@ func (d *Dense) Gather(dst []float64, entries []int32) {
 	}
 }
 
+// Row implements Coordinates.
+func (d *Dense) Row(dst []float64, i int, entries []int32) {
+	b := &d.Blocks[d.owner[i]]
+	for k, j := range entries {
+		if dst[k] = 0; j >= 0 {
+			dst[k] = b.row(i - b.From)[int(j)-b.From]
+		}
+	}
+}
+
 // GatherWork implements Coordinates.
 func (d *Dense) GatherWork(entries int) float64 { return float64(entries*entries) / 2 }
 

@@ -33,6 +33,7 @@ type descentScratch struct {
 	confined []prox.Scalar
 	free     []int32
 	known    []bool
+	aims     []aim
 	leaping  []float64
 	leapt    motion // the point before a leap
 }
@@ -102,7 +103,7 @@ func (d *descent) run(effort Effort) float64 {
 	if d.work, d.moving, d.anchored = 0, false, false; striding {
 		d.halt()
 	}
-	first := 2 * d.leapAll()
+	first := 2 * d.leap()
 	last := math.Inf(1) // progress on the same quadratic model
 	for round := 0; ; round++ {
 		before := d.work
@@ -127,7 +128,7 @@ func (d *descent) run(effort Effort) float64 {
 			}
 			d.factorIfDue(d.work-before, progress > last/20, moves, effort.Team)
 			last = progress
-			d.leapAll()
+			d.leap()
 		}
 		if done {
 			return d.work
@@ -149,11 +150,8 @@ func (d *descent) entriesOf(round int) []int32 {
 }
 
 // slope is the derivative of the model's smooth part in entry i.
-func (d *descent) slope(i int) float64 { return d.Gradient[i] + d.bend(i) }
-
-// bend is what Δ has added to entry i's slope.
-func (d *descent) bend(i int) float64 {
-	slope := d.h.Slope(i)
+func (d *descent) slope(i int) float64 {
+	slope := d.Gradient[i] + d.h.Slope(i)
 	if d.split != nil {
 		index, values := d.split.transposed.Row(i, nil)
 		slope += kernel.SparseDot(index, values, d.stretch)
@@ -163,18 +161,13 @@ func (d *descent) bend(i int) float64 {
 
 func (d *descent) set(i int, to float64) {
 	if by := to - d.x[i]; by != 0 {
-		d.follow(i, by)
+		d.h.Move(i, by)
 		d.x[i] = to
-	}
-}
-
-// follow brings the slopes up to date with a move in entry i.
-func (d *descent) follow(i int, by float64) {
-	d.h.Move(i, by)
-	if d.split != nil {
-		index, values := d.split.transposed.Row(i, nil)
-		for k, row := range index {
-			d.stretch[row] += by * values[k] * d.split.rho[row]
+		if d.split != nil {
+			index, values := d.split.transposed.Row(i, nil)
+			for k, row := range index {
+				d.stretch[row] += by * values[k] * d.split.rho[row]
+			}
 		}
 	}
 }

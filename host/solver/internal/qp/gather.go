@@ -55,6 +55,34 @@ func (h *Columns) addRows(dst []float64, size int, weights []float64, column fun
 	}
 }
 
+// Row implements Coordinates.
+func (h *Columns) Row(dst []float64, i int, entries []int32) {
+	c := &h.columns[i]
+	h.spread = kernel.Sized(h.spread, len(h.pull[0]))
+	against := func(sign float64, values []float64, other func(j int) []float64) {
+		kernel.SparseAxpy(sign, c.Index, values, h.spread)
+		for k, j := range entries {
+			if j >= 0 && other(int(j)) != nil {
+				dst[k] += kernel.SparseDot(h.columns[j].Index, other(int(j)), h.spread)
+			}
+		}
+		for _, row := range c.Index {
+			h.spread[row] = 0
+		}
+	}
+	clear(dst)
+	h.bend(i)
+	against(1, h.bent, func(j int) []float64 {
+		if h.columns[j].Output != c.Output {
+			return nil
+		}
+		return h.columns[j].Value
+	})
+	if h.coupled() {
+		against(-1, h.couplingOf(i), h.couplingOf)
+	}
+}
+
 // GatherWork implements Coordinates. It allows for rows of uneven length.
 func (h *Columns) GatherWork(entries int) float64 {
 	stored, rows := float64(h.stored())*float64(entries)/float64(len(h.columns)), float64(len(h.curvature[0]))

@@ -6,34 +6,44 @@ import (
 	"github.com/admmhost/admmhost/internal/kernel"
 )
 
-// leapAll leaps with every factor that still fits, and returns the model's decrease.
-func (d *descent) leapAll() (decrease float64) {
-	if len(d.Guide.factors) != len(d.h.Ends()) {
-		d.Guide.discard()
+// leap minimises the model over the free entries, as far as the factors still fit it, and returns
+// its decrease.
+func (d *descent) leap() float64 {
+	g := d.Guide
+	if len(g.factors) != len(d.h.Ends()) {
+		g.discard()
 	}
-	for id := range d.Guide.factors {
-		f := &d.Guide.factors[id]
-		if f.size == 0 {
-			continue
-		}
-		share, gain := d.leap(f, id)
-		if decrease += gain; share < 0.1 {
+	d.aims = d.aims[:0]
+	for id := range g.factors {
+		if f := &g.factors[id]; f.size > 0 && !d.aim(f, id) {
 			f.discard()
 		}
+	}
+	if len(d.aims) == 0 {
+		return 0
+	}
+	share, decrease := d.moveTowardsAims()
+	if share < 0.1 {
+		g.discard()
 	}
 	return decrease
 }
 
-// leap minimises the model over a block's free entries, as far as the factor fits the model. It
-// returns the share of the factor's step that it took.
-func (d *descent) leap(f *freeFactor, block int) (share, decrease float64) {
+// aim is where a leap takes an entry, on which the model pulls so hard.
+type aim struct {
+	entry    int32
+	to, pull float64
+}
+
+// aim adds the aims of a block's free entries, or reports false if its factor cannot be refitted.
+func (d *descent) aim(f *freeFactor, block int) bool {
 	size := len(f.entries)
 	d.leaping = kernel.Sized(d.leaping, 6*size)
 	clear(d.leaping)
 	part := func(id int) []float64 { return d.leaping[id*size:][:size] }
 	x, pull, step, lower, upper, scratch := part(0), part(1), part(2), part(3), part(4), part(5)
 	if !d.refit(f, block, scratch) {
-		return 0, 0
+		return false
 	}
 	d.free = append(d.free[:0], f.entries...)
 	for k, i := range d.free {
@@ -47,7 +57,12 @@ func (d *descent) leap(f *freeFactor, block int) (share, decrease float64) {
 	corrections := len(f.rows)
 	f.walk(x, step, lower, upper, scratch, d.patience(f))
 	d.work += float64(f.size)*d.h.MoveWork() + float64(1+len(f.rows)-corrections)*f.solveWork()
-	return d.moveTowards(x, pull, d.free)
+	for k, i := range d.free {
+		if i != vacant {
+			d.aims = append(d.aims, aim{i, x[k], pull[k]})
+		}
+	}
+	return true
 }
 
 // patience allows a walk as many corrections as cost a few factorings.
@@ -80,18 +95,16 @@ func (f *freeFactor) walk(x, step, lower, upper, scratch []float64, patient func
 	}
 }
 
-// moveTowards goes to the target, or to the model's least value on the way if that is much nearer.
-// pull is minus the model's slope. It returns the share of the way that it went.
-func (d *descent) moveTowards(target, pull []float64, entries []int32) (share, decrease float64) {
+// moveTowardsAims goes all the way, or to the model's least value on it if that is much nearer. It
+// returns the share of the way that it went.
+func (d *descent) moveTowardsAims() (share, decrease float64) {
 	now := d.now()
 	d.leapt.set(now)
 	var gain, bend float64
-	for k, i := range entries {
-		if i != vacant {
-			by := target[k] - d.x[i]
-			gain, bend = gain+by*pull[k], bend+by*by*d.Own[i].L2
-			d.set(int(i), target[k])
-		}
+	for _, a := range d.aims {
+		by := a.to - d.x[a.entry]
+		gain, bend = gain+by*a.pull, bend+by*by*d.Own[a.entry].L2
+		d.set(int(a.entry), a.to)
 	}
 	d.swept.combine(1, now, -1, d.leapt)
 	bend += d.inner(d.swept, d.swept)

@@ -27,7 +27,8 @@ func (d *descent) factorIfDue(round float64, slow bool, moves int, team *kernel.
 	for id := range g.factors {
 		f := &g.factors[id]
 		f.discard()
-		f.entries = d.appendFreeIn(f.entries, id)
+		from, to := d.span(id)
+		f.entries = d.appendFree(f.entries, from, to)
 		f.size = len(f.entries)
 		if room -= float64(f.size * f.size); f.size == 0 || room < 0 || !d.factorFree(f, team) {
 			f.discard()
@@ -45,13 +46,13 @@ func (d *descent) factorWork(size int) float64 {
 	return work
 }
 
-// appendFreeIn appends the free entries of a block of the Hessian.
-func (d *descent) appendFreeIn(free []int32, block int) []int32 {
-	ends, from := d.h.Ends(), 0
+// span gives the entries of a block of the Hessian.
+func (d *descent) span(block int) (from, to int) {
+	ends := d.h.Ends()
 	if block > 0 {
 		from = ends[block-1]
 	}
-	return d.appendFree(free, from, ends[block])
+	return from, ends[block]
 }
 
 func (d *descent) factorFree(f *freeFactor, team *kernel.Team) bool {
@@ -60,24 +61,26 @@ func (d *descent) factorFree(f *freeFactor, team *kernel.Team) bool {
 		d.h.Gather(f.u, f.entries)
 		for k, i := range f.entries {
 			f.u[k*(f.size+1)] += d.Own[i].L2
-			d.addSplit(f.u[k*f.size:][:f.size], f.entries, k)
+			d.eachTie(i, func(entry int32, value float64) {
+				if l, found := slices.BinarySearch(f.entries, entry); found && l >= k {
+					f.u[k*f.size+l] += value
+				}
+			})
 		}
 		return cholesky(f.u, f.size, ridge+leapRidge, team)
 	})
 }
 
-// addSplit adds the split's term to the upper triangle's row for free entry k.
-func (d *descent) addSplit(row []float64, free []int32, k int) {
+// eachTie visits the terms in entry i's row of the split's Hessian.
+func (d *descent) eachTie(i int32, visit func(entry int32, value float64)) {
 	if d.split == nil {
 		return
 	}
-	rows, values := d.split.transposed.Row(int(free[k]), nil)
+	rows, values := d.split.transposed.Row(int(i), nil)
 	for r, at := range rows {
 		index, others := d.split.a.Row(int(at), nil)
 		for o, entry := range index {
-			if l, found := slices.BinarySearch(free, entry); found && l >= k {
-				row[l] += d.split.rho[at] * values[r] * others[o]
-			}
+			visit(entry, d.split.rho[at]*values[r]*others[o])
 		}
 	}
 }
@@ -85,17 +88,18 @@ func (d *descent) addSplit(row []float64, free []int32, k int) {
 // refit corrects a block's factor for the entries that have come to rest or free, and reports
 // false if a new one would be cheaper. column is scratch.
 func (d *descent) refit(f *freeFactor, block int, column []float64) bool {
+	from, to := d.span(block)
 	d.known = kernel.Sized(d.known, len(d.x))
-	clear(d.known)
+	clear(d.known[from:to])
 	var resting []int
 	for k, i := range f.entries {
-		if i >= 0 && d.isFree(int(i)) {
+		if int(i) >= from && int(i) < to && d.isFree(int(i)) {
 			d.known[i] = true
 		} else if i != vacant {
 			resting = append(resting, k)
 		}
 	}
-	d.free = slices.DeleteFunc(d.appendFreeIn(d.free[:0], block), func(i int32) bool { return d.known[i] })
+	d.free = slices.DeleteFunc(d.appendFree(d.free[:0], from, to), func(i int32) bool { return d.known[i] })
 	work := float64(len(resting)+len(d.free))*f.solveWork() + float64(len(d.free)*f.size)*d.h.MoveWork()/2
 	if work > d.factorWork(f.size) || len(f.rows)+len(resting)+len(d.free) > 2*f.spare() {
 		return false
@@ -111,23 +115,13 @@ func (d *descent) refit(f *freeFactor, block int, column []float64) bool {
 		if k < 0 {
 			return false
 		}
-		d.hessianColumn(column, int(i), f.entries)
+		d.h.Row(column, int(i), f.entries)
+		d.eachTie(i, func(entry int32, value float64) {
+			if l := slices.Index(f.entries, entry); l >= 0 {
+				column[l] += value
+			}
+		})
 		f.admit(k, i, column, d.h.Curvature(int(i))+d.extra[i]+d.Own[i].L2)
 	}
 	return true
-}
-
-// hessianColumn writes column i of the smooth part's Hessian, in the listed rows.
-func (d *descent) hessianColumn(column []float64, i int, entries []int32) {
-	now := d.now()
-	d.leapt.set(now)
-	d.h.Reset()
-	clear(d.stretch)
-	d.follow(i, 1)
-	for k, j := range entries {
-		if column[k] = 0; j >= 0 {
-			column[k] = d.bend(int(j))
-		}
-	}
-	now.set(d.leapt)
 }

@@ -45,7 +45,7 @@ type Estimate struct {
 
 // curvature returns every margin's curvature at the last Expand, without the rows' weights.
 func (l *Linear) curvature(damping float64) []float64 {
-	if l.curved && l.damping == damping {
+	if l.findMargins(); l.curved && l.damping == damping {
 		return l.curve
 	}
 	l.curve, l.curved, l.damping = kernel.Sized(l.curve, len(l.z)), true, damping
@@ -210,6 +210,9 @@ func (l *Linear) Shift(pull, step []float64) []float64 {
 // Conjugate is the mean of the loss's conjugate at t·(slopes at the last Expand + change).
 // The loss must be a loss.Dual, and change may be nil.
 func (l *Linear) Conjugate(t float64, change []float64) float64 {
+	if a := &l.anchor; a.skipped != nil { // and so change is nil
+		return t*t*a.mean + t*(a.product-2*a.mean)
+	}
 	dual := l.loss.(loss.Dual)
 	var total [1]float64
 	l.pass(total[:], func(w *worker, total []float64, from, to int) {

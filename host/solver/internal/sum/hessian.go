@@ -198,10 +198,7 @@ func (l *Linear) constantDense(r Request, parts []part) Estimate {
 
 // Gram estimates the mean outer product of a row with itself, the intercept included.
 func (d *Design) Gram(seed uint64) []float64 {
-	r := Request{Set: make([]int32, d.height()), Care: 4, Seed: seed}
-	for j := range r.Set {
-		r.Set[j] = int32(j * d.width)
-	}
+	r := Request{Set: d.firstOutput(), Care: 4, Seed: seed}
 	return NewLinear(d, loss.Squared()).Dense(r).H.(*qp.Dense).Blocks[0].H
 }
 

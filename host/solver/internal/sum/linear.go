@@ -13,6 +13,7 @@ type Linear struct {
 	coupled bool // a row's Hessian is diag(c) - ccᵀ, not diag(c)
 
 	total    []float64 // a raw gradient, then a value
+	anchor   anchor
 	leverage leverage
 	snapshot []float64 // every row's slopes at the last Snapshot
 	rows     []int32   // this peer's part of one batch
@@ -46,7 +47,11 @@ func (l *Linear) Snapshot(gradient, x []float64) float64 {
 // Expand implements Curved.
 func (l *Linear) Expand(gradient, x []float64) float64 {
 	l.z, l.curved, l.sloped = kernel.Sized(l.z, l.n*l.width), false, false
-	return l.evaluate(gradient, x, l.z, nil)
+	value := l.evaluate(gradient, x, l.z, nil)
+	if l.loss.Traits().Quadratic && len(x) <= l.count {
+		l.anchor.drop(x, gradient, value)
+	}
+	return value
 }
 
 // evaluate makes one pass. Any of gradient, margins and slopes may be nil.

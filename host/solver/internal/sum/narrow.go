@@ -11,6 +11,7 @@ func (d *Design) WorkOn(set []int32) float64 {
 // leaves the gradient to GradientOn or Complete.
 func (l *Linear) ExpandOn(x []float64, set []int32) float64 {
 	l.hold(set)
+	l.anchor.skipped = nil
 	l.z, l.curved = kernel.Sized(l.z, l.n*l.width), false
 	margins := l.z
 	if l.width > 1 {
