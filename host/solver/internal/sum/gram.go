@@ -23,23 +23,24 @@ const panelRows = 256
 type layout struct {
 	features     []int32
 	centre, unit []float64
-	// places holds, for each part of a group on sparse data, each column's place in the term. The
-	// columns that are left out share a place past the end.
+	// places holds, for each part of a group on sparse data, each column's place in the term,
+	// counted back from its end. The columns that are left out share the place past the end, 0.
 	places [][]int32
 }
 
 func (s *sampler) layOut(g group) *layout {
 	l := &layout{}
 	_, sparse := s.x.(*kernel.CSR)
-	for _, p := range g {
+	for id, p := range g {
 		var places []int32
 		if sparse && len(p.features) > 0 && int(p.features[0]) < s.features {
-			places = slices.Repeat([]int32{int32(g.size())}, s.height())
+			s.places[id] = kernel.Sized(s.places[id], s.height())
+			places = s.places[id]
 			l.places = append(l.places, places)
 		}
 		for _, j := range p.features {
 			if places != nil {
-				places[j] = int32(len(l.features))
+				places[j] = int32(len(l.features) - g.size())
 			}
 			l.features, l.centre, l.unit = append(l.features, j), append(l.centre, s.centreOf(int(j))), append(l.unit, s.unitOf(int(j), p.output))
 		}
@@ -65,6 +66,11 @@ func (s *sampler) gram(h []float64, groups []group, id int) {
 			addPanels(s.Design, w, h, l, t, &w.gram.panel32, kernel.Gram32)
 		}
 	})
+	for _, places := range l.places {
+		for _, j := range l.features {
+			places[j] = 0
+		}
+	}
 	scale := l.unit
 	for a, j := range l.features {
 		scale[a] = s.scaleOf(int(j)) / l.unit[a]
@@ -123,10 +129,11 @@ func addPanels[T float32 | float64](d *Design, w *worker, h []float64, l *layout
 // readSparse writes row i's stored entries in the layout's columns. term has a place to spare.
 func readSparse(term []float64, x *kernel.CSR, l *layout, i int) {
 	clear(term)
+	size := len(l.features)
 	index, values := x.Row(i, nil)
 	for _, places := range l.places {
 		for k, j := range index {
-			term[places[j]] = values[k]
+			term[size+int(places[j])] = values[k]
 		}
 	}
 }
@@ -143,8 +150,8 @@ func (d *Design) addOuter(w *worker, h []float64, l *layout, t terms) {
 			values := x.Value[from:to]
 			for k, j := range x.Index[from:to] {
 				place := places[j]
-				index[count], value[count] = place, values[k]
-				count += int(uint32(place-int32(size)) >> 31) // no branch to mispredict
+				index[count], value[count] = place+int32(size), values[k]
+				count += int(uint32(place) >> 31) // no branch to mispredict
 			}
 		}
 		kernel.SparseOuter(h, size, index[:count], value[:count], t.weights[r])

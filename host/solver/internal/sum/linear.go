@@ -26,6 +26,7 @@ type Linear struct {
 	turned, weighted, bent []float64   // storage for each Hessian in turn
 	slopes, flipped        []float64   // of the last ExpandOn, row by row and output by output
 	gathered               *qp.Columns // storage for DenseFromColumns
+	places                 [2][]int32  // storage for each layout in turn; all 0 between them
 	setColumns             []qp.Column
 	thinned                qp.Column // storage for all of a Hessian's thinned columns
 }
