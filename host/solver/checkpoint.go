@@ -20,9 +20,8 @@ type Checkpoint struct {
 func (d *driver) checkpoint() *Checkpoint {
 	a := &state.Archive{Arrays: map[string][]float64{}}
 	d.persist(a)
-	point := d.newIterate()
-	point.set(d.best.point)
-	return &Checkpoint{Point: d.leave(point), Arrays: a.Arrays}
+	best := iterate{a.Arrays["best.x1"], a.Arrays["best.x2"], a.Arrays["best.dual"]}
+	return &Checkpoint{Point: d.leave(best), Arrays: a.Arrays}
 }
 
 // restore reports whether the checkpoint holds every variable. If not, the driver is unusable.

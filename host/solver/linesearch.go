@@ -37,6 +37,7 @@ func (n *newton) takeStep(trial iterate, length float64) {
 		allowed = min(allowed, max(math.Abs(n.current.objective), n.atZero)+2*math.Abs(n.current.slack)-linear)
 	}
 
+	n.length = length
 	const mostTries = 40
 	share, change := 1.0, make([]float64, len(before))
 	var value float64
@@ -69,7 +70,7 @@ func (n *newton) takeStep(trial iterate, length float64) {
 		n.damping, measured = min(max(n.damping, firstDamping)*max(1/share, 5), 1), n.measure(trial)
 	}
 	n.current.point, n.spare, n.current.measures, n.value = trial, point, measured, value
-	n.lengths, n.length, n.age = append(n.lengths, length), length, n.age+1
+	n.lengths, n.age = append(n.lengths, length), n.age+1
 	n.drift += share * math.Sqrt(length/math.Abs(value))
 	n.learn(step, product, change, share)
 }

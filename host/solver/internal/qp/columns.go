@@ -80,7 +80,7 @@ func (h *Columns) couplingOf(i int) []float64 { return h.coupling[h.start[i]:h.s
 // look up one vector by row are faster than one that looks up both.
 func (h *Columns) bend(i int) float64 {
 	c := &h.columns[i]
-	h.bent, h.bentIs = kernel.Sized(h.bent, len(c.Value)), i
+	h.bent, h.bentIs = kernel.Sized(h.bent, len(h.curvature[0]))[:len(c.Value)], i
 	return kernel.SparseScale(h.bent, c.Index, c.Value, h.curvature[c.Output])
 }
 

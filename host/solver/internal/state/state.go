@@ -1,7 +1,10 @@
 // Package state saves and restores a solver's variables by name, through one function for both.
 package state
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // Archive copies variables into its arrays or, when Loading, out of them.
 type Archive struct {
@@ -22,7 +25,11 @@ func (a *Archive) find(name string, length int) ([]float64, bool) {
 // Vector copies a vector of fixed length.
 func (a *Archive) Vector(name string, v []float64) {
 	if !a.Loading {
-		a.Arrays[name] = slices.Clone(v)
+		// At the start most vectors are 0, and memory that is left untouched costs nothing.
+		a.Arrays[name] = make([]float64, len(v))
+		if first := slices.IndexFunc(v, func(entry float64) bool { return math.Float64bits(entry) != 0 }); first >= 0 {
+			copy(a.Arrays[name][first:], v[first:])
+		}
 	} else if saved, ok := a.find(name, len(v)); ok {
 		copy(v, saved)
 	}

@@ -79,7 +79,8 @@ func (d *Design) explicit() *kernel.CSR {
 	if x, ok := d.x.(*kernel.CSR); ok && !d.intercept && d.scale == nil {
 		return x
 	}
-	return d.copyColumns(kernel.RowNumbers(d.height())).Transpose()
+	all := kernel.RowNumbers(d.height())
+	return d.copyColumns(all, all, 0).Transpose()
 }
 
 func newCSR(rows, cols, entries int) *kernel.CSR {

@@ -26,6 +26,9 @@ func (l *Linear) curvedColumns(r Request) (columns []qp.Column, curvature [][]fl
 // DenseFromColumns is Dense for a sparse matrix with one output, and reads only the set's columns.
 func (l *Linear) DenseFromColumns(r Request) Estimate {
 	columns, curvature, exact := l.curvedColumns(r)
+	if old, ok := r.Old.(*qp.Columns); ok {
+		l.gathered = old
+	}
 	l.gathered = qp.NewColumns(columns, curvature, nil, l.gathered)
 	size := len(columns)
 	return Estimate{H: l.gathered.Whole(r.Old, r.Team), Exact: exact, Work: l.gathered.GatherWork(size) + float64(size*size)}
