@@ -27,7 +27,6 @@ const (
 	mostCopied   = 200 << 20 // entries of the data in a second, column-wise copy
 	mostDiffered = 1000      // entries of a Hessian that is found by differences
 	roughCare    = 0.35      // share of the usual sample in a Hessian that serves one step
-	fewRows      = 200       // that a sparse factor takes in at little cost
 	mostPaired   = 32        // classes whose pairs are gone through one by one
 )
 
@@ -54,10 +53,8 @@ func (n *newton) choosePlan() bool {
 	case len(n.split) == 0:
 		n.plan = byCoordinates
 		return fits || copyable
-	case copyable && entrywise && (wide && n.selector() != nil && !n.linear.IsSignal() || n.linear.WideAndSparse() && math.Pow(float64(rows), 3) > 3000*float64(n.linear.Stored())):
-		n.plan = byCoordinates // a factor would take in every row or column
-	case wide && rows >= fewRows && n.linear.WideAndSparse() && copyable && n.ownPrevails():
-		n.plan = byCoordinates // on a small set, where a factor would take in every column and row
+	case copyable && n.sweepsBeatFactor(wide, rows):
+		n.plan = byCoordinates
 	case wide && !n.coupled() && n.planSparse():
 		n.plan = bySparseFactor
 	case fits && block <= smallDense:
@@ -73,6 +70,24 @@ func (n *newton) choosePlan() bool {
 		return false
 	}
 	return true
+}
+
+// sweepsBeatFactor reports whether ADMM should sweep over columns, where a factor would have to take
+// in every row or column of the data.
+func (n *newton) sweepsBeatFactor(wide bool, rows int) bool {
+	const (
+		fewRows = 200  // that a sparse factor takes in at little cost
+		sweeps  = 3000 // over every entry, that cost about as much as a solve's factorings
+	)
+	switch {
+	case wide && n.selector() != nil:
+		return !n.linear.IsSignal()
+	case !n.linear.WideAndSparse():
+		return false
+	case n.splitsEntrywise() && math.Pow(float64(rows), 3) > sweeps*float64(n.linear.Stored()):
+		return true
+	}
+	return wide && rows >= fewRows && n.ownPrevails()
 }
 
 // copyable reports whether the data may be copied column by column.

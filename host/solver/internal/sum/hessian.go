@@ -147,13 +147,12 @@ func (l *Linear) Persist(a *state.Archive) {
 	if a.Loading && min(len(l.leverage.diagonal), len(l.leverage.inverse)) <= l.features {
 		l.leverage = leverage{}
 	}
-	d := l.Design
-	a.Indices("gram.features", &d.cache.features, d.height())
+	a.Indices("gram.features", &l.cache.features, l.height())
 	if a.Loading {
-		d.cache.h = make([]float64, len(d.cache.features)*len(d.cache.features))
+		l.cache.h = make([]float64, len(l.cache.features)*len(l.cache.features))
 	}
-	if a.Vector("gram.h", d.cache.h); a.Missing != "" {
-		d.cache = gramCache{}
+	if a.Vector("gram.h", l.cache.h); a.Missing != "" {
+		l.cache = gramCache{}
 	}
 }
 

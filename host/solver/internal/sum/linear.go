@@ -13,8 +13,6 @@ type Linear struct {
 	coupled bool // a row's Hessian is diag(c) - ccᵀ, not diag(c)
 
 	total    []float64 // a raw gradient, then a value
-	anchor   anchor
-	leverage leverage
 	snapshot []float64 // every row's slopes at the last Snapshot
 	rows     []int32   // this peer's part of one batch
 	z        []float64 // every row's margins at the last Expand
@@ -23,12 +21,15 @@ type Linear struct {
 	curved   bool
 	damping  float64 // in curve
 
+	anchor   anchor
+	leverage leverage
+
 	turned, weighted, bent []float64   // storage for each Hessian in turn
 	slopes, flipped        []float64   // of the last ExpandOn, row by row and output by output
 	gathered               *qp.Columns // storage for DenseFromColumns
 	places                 [2][]int32  // storage for each layout in turn; all 0 between them
-	setColumns             []qp.Column
-	thinned                qp.Column // storage for all of a Hessian's thinned columns
+	setColumns             []qp.Column // storage for each Hessian's columns
+	thinned                qp.Column   // storage for all of a Hessian's thinned columns
 }
 
 // NewLinear returns the weighted mean of the loss over the design's rows.
