@@ -1,6 +1,7 @@
 package qp
 
 import (
+	"math"
 	"slices"
 
 	"github.com/admmhost/admmhost/internal/kernel"
@@ -110,10 +111,10 @@ func (f *freeFactor) vacate(k int, unit []float64) []float64 {
 
 // admit puts an entry in the vacant row k, given its column of the Hessian and its curvature.
 func (f *freeFactor) admit(k int, entry int32, column []float64, curvature float64) {
-	const leastPivot = 0.01 // an old factor and a new column cannot tell a smaller one from 0
 	vector := f.nextVector()
 	f.solve(vector, column)
-	pivot := max(curvature-kernel.Dot(vector, column), leastPivot*curvature)
+	// A negative pivot shows how far the factor is off, and so how small a one it can tell from 0.
+	pivot := max(math.Abs(curvature-kernel.Dot(vector, column)), leapRidge*curvature)
 	kernel.Scale(vector, -1, vector)
 	vector[k] = 1
 	f.correct(k, entry, 1/pivot)

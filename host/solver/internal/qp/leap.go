@@ -65,9 +65,9 @@ func (d *descent) aim(f *freeFactor, block int) bool {
 	return true
 }
 
-// patience allows a walk as many corrections as cost a few factorings.
+// patience allows a walk as many corrections as cost a few factorings, or some milliseconds.
 func (d *descent) patience(f *freeFactor) func() bool {
-	left := min(int(4*d.factorWork(f.size)/f.solveWork())+30, len(f.entries))
+	left := min(int((4*d.factorWork(f.size)+1e8)/f.solveWork()), len(f.entries))
 	return func() bool {
 		left--
 		return left >= 0 && !d.stopped()
