@@ -52,7 +52,9 @@ func (n *newton) takeStep(trial iterate, length float64) {
 			break
 		}
 		cut := 0.1
-		if finite(bend) {
+		if size := math.Abs(n.current.objective) + n.atZero; bend > 10*size && size > 0 && n.linear != nil && n.Loss.Traits().Lipschitz > 0 {
+			cut = max(size/bend, 1e-4) // a wild step, along which the loss has long been straight
+		} else if finite(bend) {
 			cut = min(max(share*length/(2*bend), 0.1), 0.6)
 		}
 		share *= cut

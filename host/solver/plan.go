@@ -177,7 +177,9 @@ func (n *newton) buildHessian() {
 		estimate := n.builder()(request)
 		n.hessian, n.exact, n.buildWork = estimate.H, estimate.Exact, estimate.Work
 	}
-	n.drift, n.age = 0, 0
+	if n.drift, n.age = 0, 0; !n.exact && !n.byColumns() {
+		n.guide.Forget() // another sample has other flat directions
+	}
 	if n.admm != nil {
 		n.admm.HessianChanged()
 	}

@@ -50,6 +50,9 @@ func (g *Guide) Renumber(place func(old int32) int32) {
 	}
 }
 
+// Forget leaves only the memory of the factors.
+func (g *Guide) Forget() { g.factors, g.owed = g.factors[:0], 0 }
+
 func (g *Guide) discard() {
 	for id := range g.factors {
 		g.factors[id].discard()
