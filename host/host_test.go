@@ -2,6 +2,7 @@ package host_test
 
 import (
 	"context"
+	"errors"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -19,6 +20,7 @@ import (
 	"github.com/admmhost/admmhost/plugins/fusedlasso"
 	"github.com/admmhost/admmhost/plugins/lasso"
 	"github.com/admmhost/admmhost/sdk"
+	"github.com/admmhost/admmhost/sdk/linop"
 	"github.com/admmhost/admmhost/sdk/loss"
 	"github.com/admmhost/admmhost/sdk/prox"
 )
@@ -122,6 +124,18 @@ func TestGraphIsEstimatedFromTheUnscaledColumns(t *testing.T) {
 	task := must(session.Train.Fitter(cfg.Solver.Options()).Define(t.Context(), must(session.Params(nil))))
 	if graph := session.Train.Graph(); len(graph) != 1 || graph[0].From+graph[0].To != 1 || !slices.Contains(task.FileNames(), "graph.edges") {
 		t.Errorf("estimated %v, to be saved among %v", graph, task.FileNames())
+	}
+}
+
+func TestSolveEndsWithItsContextWhileAGraphIsEstimated(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	interrupting := sdk.Objective{Name: "interrupting", Define: func(in sdk.Input) (sdk.Problem, error) {
+		cancel()
+		return sdk.Minimize(loss.Squared(), prox.L1(1).Of(linop.EstimatedGraph(in.Features, 0.1))), nil
+	}}
+	x, y := regression(80)
+	if result, err := host.Solve(ctx, interrupting, host.Data{X: x, Y: y}); result != nil || !errors.Is(err, context.Canceled) {
+		t.Errorf("the estimate went on to a solve, with the error %v", err)
 	}
 }
 

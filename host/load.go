@@ -19,7 +19,7 @@ import (
 type loaded struct {
 	train, test *dataset.Table
 	// unscaled gives the training table as it was before its rows were normalised.
-	unscaled func() (*dataset.Table, error)
+	unscaled tableReader
 	// whole gives every rank's rows, and is nil unless train is a share.
 	whole func() (*dataset.Table, error)
 	// readInPart says that the other ranks' rows were left unread, in a mapped file.
@@ -86,7 +86,7 @@ func (l *loaded) read(ctx context.Context, cfg config.Config, env Env, share dat
 		l.readInPart = l.train.Mapped
 	}
 	if options.Normalize == dataset.NormalizeRows {
-		l.unscaled = unscaledFrom(context.WithoutCancel(ctx), l.train, from, options)
+		l.unscaled = unscaledFrom(l.train, from, options)
 		if err := l.train.NormalizeRows(); err != nil {
 			return err
 		}
@@ -104,12 +104,32 @@ func (l *loaded) read(ctx context.Context, cfg config.Config, env Env, share dat
 
 // unscaledFrom reads the file again on request, since few objectives ask and a copy would double
 // every run's memory. A pipe cannot be read again, so its table is copied now.
-func unscaledFrom(ctx context.Context, table *dataset.Table, source dataset.Source, options dataset.Options) func() (*dataset.Table, error) {
+func unscaledFrom(table *dataset.Table, source dataset.Source, options dataset.Options) tableReader {
 	if slices.ContainsFunc([]string{source.Path, source.Labels}, isPipe) {
 		kept := table.Subset(kernel.RowNumbers(table.Rows))
-		return func() (*dataset.Table, error) { return kept, nil }
+		return func(context.Context) (*dataset.Table, error) { return kept, nil }
 	}
-	return sync.OnceValues(func() (*dataset.Table, error) { return dataset.Load(ctx, source, options) })
+	return readOnce(func(ctx context.Context) (*dataset.Table, error) { return dataset.Load(ctx, source, options) })
+}
+
+type tableReader func(ctx context.Context) (*dataset.Table, error)
+
+// readOnce keeps the table but not an error, which may only be that of one caller's ctx.
+func readOnce(read tableReader) tableReader {
+	var mu sync.Mutex
+	var kept *dataset.Table
+	return func(ctx context.Context) (*dataset.Table, error) {
+		mu.Lock()
+		defer mu.Unlock()
+		if kept != nil {
+			return kept, nil
+		}
+		table, err := read(ctx)
+		if err == nil {
+			kept = table
+		}
+		return table, err
+	}
 }
 
 // wholeFrom reads all the rows on request, for the few objectives that a share will not serve.

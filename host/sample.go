@@ -2,6 +2,7 @@ package host
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"sync"
 	"sync/atomic"
@@ -69,8 +70,8 @@ func newSample(session *Session, table *dataset.Table, rows []int32, shown objec
 		s.shown.AllRows = s.allRows
 	}
 	if table.X != nil {
-		s.shown.Correlation = func() ([]float64, error) {
-			correlation, err := s.correlation()
+		s.shown.Correlation = func(ctx context.Context) ([]float64, error) {
+			correlation, err := s.correlation(ctx)
 			return correlation, cmp.Or(session.job.Err(), err)
 		}
 	}
@@ -157,12 +158,12 @@ func (s *Sample) encoded(kind loss.Targets) (targets *dataset.Targets, err error
 }
 
 // correlation is that of the columns as they were read, before the rows were normalised.
-func (s *Sample) correlation() ([]float64, error) {
+func (s *Sample) correlation(ctx context.Context) ([]float64, error) {
 	if s.session.data.unscaled == nil {
-		return s.Table.Correlation()
+		return s.Table.Correlation(ctx)
 	}
 	began := time.Now()
-	table, err := s.session.data.unscaled()
+	table, err := s.session.data.unscaled(ctx)
 	s.rereading.Add(int64(time.Since(began)))
 	if err != nil {
 		return nil, err
@@ -173,7 +174,7 @@ func (s *Sample) correlation() ([]float64, error) {
 	if s.rows != nil {
 		table = table.Subset(s.rows)
 	}
-	return table.Correlation()
+	return table.Correlation(ctx)
 }
 
 // Graph gives the last feature graph that was estimated from the sample, or nil if none was.

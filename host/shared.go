@@ -5,7 +5,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"sync"
 
 	"github.com/admmhost/admmhost/host/config"
 	"github.com/admmhost/admmhost/host/dataset"
@@ -43,8 +42,8 @@ func (d *Shared) HoldOut(share float64) error {
 	d.data.train, d.data.test = all.train.Subset(kept), all.train.Subset(held)
 	d.data.train.Notes, d.data.test.Notes = all.train.Notes, nil
 	if read := all.unscaled; read != nil {
-		d.data.unscaled = sync.OnceValues(func() (*dataset.Table, error) {
-			table, err := read()
+		d.data.unscaled = readOnce(func(ctx context.Context) (*dataset.Table, error) {
+			table, err := read(ctx)
 			if err != nil || table.Rows != len(rows) { // a changed file is reported by whoever asked
 				return table, err
 			}

@@ -22,6 +22,7 @@ type (
 // Solve minimises an objective on data in memory, in this process. Each setting is KEY=VALUE, as
 // --set takes it: "params.mu=0.1", "data.standardize=true", "solver.tol=1e-8".
 // A solve that stops short, or whose ctx ends, is no error: see the result's Status.
+// If ctx ends before the solve begins, the error is its cause.
 func Solve(ctx context.Context, o sdk.Objective, data Data, settings ...string) (*Result, error) {
 	cfg, err := config.FromSettings(settings...)
 	if err != nil {
@@ -63,9 +64,9 @@ func fromMemory(data Data, options dataset.Options) (l loaded) {
 	if data.X == nil && data.Sparse == nil && data.Y == nil && data.Labels == nil {
 		return l
 	}
-	read := func() (*dataset.Table, error) { return dataset.FromMemory(data, nil) }
-	if l.train, l.err = read(); l.err == nil && options.Normalize == dataset.NormalizeRows {
-		l.unscaled, l.err = read, l.train.NormalizeRows()
+	if l.train, l.err = dataset.FromMemory(data, nil); l.err == nil && options.Normalize == dataset.NormalizeRows {
+		l.unscaled = func(context.Context) (*dataset.Table, error) { return dataset.FromMemory(data, nil) }
+		l.err = l.train.NormalizeRows()
 	}
 	return l
 }

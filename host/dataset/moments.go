@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -122,7 +123,7 @@ func (t *Table) Scale() []float64 {
 
 // Correlation returns the weighted correlations of the columns as they are now, features by
 // features. The diagonal is 1, and a constant column is 0 off it.
-func (t *Table) Correlation() ([]float64, error) {
+func (t *Table) Correlation(ctx context.Context) ([]float64, error) {
 	p := t.Schema.Features
 	if t.X == nil {
 		return nil, nil
@@ -138,9 +139,16 @@ func (t *Table) Correlation() ([]float64, error) {
 		sparse = sparse && (m.deviation[j] == 0 || math.Abs(mean) < 1e3*m.deviation[j])
 	}
 	if sparse {
-		t.eachRow(func(w float64, index []int32, values []float64) { kernel.SparseOuter(c, p, index, values, w) })
+		t.eachRow(func(w float64, index []int32, values []float64) {
+			if ctx.Err() == nil {
+				kernel.SparseOuter(c, p, index, values, w)
+			}
+		})
 	} else {
-		t.centredProducts(c, m.mean)
+		t.centredProducts(ctx, c, m.mean)
+	}
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
 	}
 	t.sumOverShares(c)
 	for i := range p {
@@ -159,11 +167,14 @@ func (t *Table) Correlation() ([]float64, error) {
 	return c, nil
 }
 
-func (t *Table) centredProducts(products, mean []float64) {
+func (t *Table) centredProducts(ctx context.Context, products, mean []float64) {
 	const panelRows = 128
 	p := len(mean)
 	panel, rows := make([]float64, panelRows*p), 0
 	t.eachRow(func(w float64, index []int32, values []float64) {
+		if ctx.Err() != nil {
+			return
+		}
 		row, root := panel[rows*p:][:p], math.Sqrt(w)
 		kernel.Scale(row, -root, mean)
 		for k, j := range index {

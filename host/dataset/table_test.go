@@ -1,6 +1,8 @@
 package dataset
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -76,7 +78,12 @@ func TestScaleAndCorrelation(t *testing.T) {
 			}
 		}
 		wantClose(t, "scale", table.Scale(), scale, 1e-9)
-		got, err := table.Correlation()
+		ended, cancel := context.WithCancel(t.Context())
+		cancel()
+		if _, err := table.Correlation(ended); !errors.Is(err, context.Canceled) {
+			t.Errorf("an interrupted correlation gave %v", err)
+		}
+		got, err := table.Correlation(t.Context())
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -177,7 +184,7 @@ func TestSharesAgreeAndAddUp(t *testing.T) {
 	for _, m := range []Memory{randomData(0.9, 0), randomData(0.1, 0)} {
 		file := write(t, "data.csv", asCSV(m))
 		whole := mustLoad(t, Source{Path: file}, opts)
-		correlation, _ := whole.Correlation()
+		correlation, _ := whole.Correlation(t.Context())
 		for _, path := range []string{file, converted(t, Source{Path: file}, opts, false)} {
 			var group sync.WaitGroup
 			var got, want []string
@@ -189,7 +196,7 @@ func TestSharesAgreeAndAddUp(t *testing.T) {
 				got = append(got, describeRows(t, share)...)
 				group.Go(func() {
 					wantClose(t, "scale", share.Scale(), whole.Scale(), 1e-12)
-					own, _ := share.Correlation()
+					own, _ := share.Correlation(t.Context())
 					wantClose(t, "correlation", own, correlation, 1e-12)
 				})
 			}

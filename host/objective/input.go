@@ -1,6 +1,7 @@
 package objective
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"sync"
@@ -29,7 +30,7 @@ type Input struct {
 	// AllRows, if set, gives the matrix in place of X, which is only one rank's share.
 	AllRows func() (kernel.Matrix, error)
 	// Correlation and Estimated serve linop.EstimatedGraph; see linop.Host.
-	Correlation func() ([]float64, error)
+	Correlation func(ctx context.Context) ([]float64, error)
 	Estimated   func(edges []linop.Edge)
 }
 

@@ -2,6 +2,7 @@ package glasso
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"slices"
 
@@ -53,23 +54,26 @@ func newBlock(s []float64, n int, alpha float64) *block {
 	return b
 }
 
-func (b *block) solve() bool {
+func (b *block) solve(ctx context.Context) error {
 	moved := b.alpha
 	for range maxSweeps {
 		accuracy := moved / 100
 		moved = 0
 		for j := range b.n {
+			if ctx.Err() != nil {
+				return context.Cause(ctx)
+			}
 			moved = max(moved, b.update(j, accuracy))
 		}
 		if moved <= tolerance*b.alpha && accuracy <= tolerance*b.alpha {
-			return true
+			return nil
 		}
 		if math.IsNaN(moved) {
-			return false
+			break
 		}
 		moved = min(moved, b.alpha)
 	}
-	return false
+	return ErrUnsettled
 }
 
 // update solves node j's lasso, writes its row and column of W, and returns their greatest change.

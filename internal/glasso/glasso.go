@@ -6,17 +6,23 @@
 package glasso
 
 import (
+	"context"
+	"errors"
 	"math"
 	"slices"
 )
 
+// ErrUnsettled is the error of an estimate that does not converge.
+var ErrUnsettled = errors.New("the estimate does not settle")
+
 // Edges lists, in order, the pairs i < j at which Θ is not zero, for an n×n correlation matrix.
 // The matrix may be singular. Its diagonal is taken as 1, and a NaN as 0.
-func Edges(correlation []float64, n int, alpha float64) (edges [][2]int, converged bool) {
+// The error is ErrUnsettled, or the cause of ctx's end.
+func Edges(ctx context.Context, correlation []float64, n int, alpha float64) (edges [][2]int, err error) {
 	for _, members := range components(correlation, n, alpha) {
 		b := newBlock(restrict(correlation, n, members), len(members), alpha)
-		if !b.solve() {
-			return nil, false
+		if err := b.solve(ctx); err != nil {
+			return nil, err
 		}
 		for j, column := range b.columns {
 			for _, i := range column.index {
@@ -25,7 +31,7 @@ func Edges(correlation []float64, n int, alpha float64) (edges [][2]int, converg
 		}
 	}
 	slices.SortFunc(edges, func(a, b [2]int) int { return slices.Compare(a[:], b[:]) })
-	return slices.Compact(edges), true
+	return slices.Compact(edges), nil
 }
 
 // components groups the nodes that correlations above alpha connect, leaving out lone ones.

@@ -71,13 +71,13 @@ func TestA9aMatchesTheReference(t *testing.T) {
 		}
 		x = append(x, row...)
 	}
-	edges, converged := Edges(correlate(x, 123), 123, 0.1)
+	edges, err := Edges(t.Context(), correlate(x, 123), 123, 0.1)
 	var got strings.Builder
 	for _, e := range edges {
 		fmt.Fprintln(&got, e[0]+1, e[1]+1)
 	}
-	if !converged || got.String() != string(shared(t, "a9a.edges")) {
-		t.Errorf("converged %v, with %d edges that are not the reference's 291", converged, len(edges))
+	if err != nil || got.String() != string(shared(t, "a9a.edges")) {
+		t.Errorf("error %v, with %d edges that are not the reference's 291", err, len(edges))
 	}
 }
 
@@ -105,7 +105,7 @@ func TestOptimalityOnSingularMatrices(t *testing.T) {
 		m := len(groups[0])
 		b := newBlock(restrict(s, n, groups[0]), m, alpha)
 		var theta mat.Dense
-		if !b.solve() || theta.Inverse(mat.NewDense(m, m, b.w)) != nil {
+		if b.solve(t.Context()) != nil || theta.Inverse(mat.NewDense(m, m, b.w)) != nil {
 			t.Fatalf("alpha %v: no solution", alpha)
 		}
 		for k := range m * m {
@@ -153,8 +153,8 @@ func BenchmarkFactors(b *testing.B) {
 
 func benchmarkEdges(b *testing.B, s []float64, n int, alpha float64) {
 	for b.Loop() {
-		edges, converged := Edges(s, n, alpha)
-		if !converged {
+		edges, err := Edges(b.Context(), s, n, alpha)
+		if err != nil {
 			b.Fatal("no convergence")
 		}
 		b.ReportMetric(float64(len(edges)), "edges")

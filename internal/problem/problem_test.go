@@ -1,6 +1,7 @@
 package problem
 
 import (
+	"context"
 	"math"
 	"strings"
 	"testing"
@@ -18,7 +19,7 @@ func rebuild(p Problem) (*Problem, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.Build(5, 3, nil)
+	return s.Build(context.Background(), 5, 3, nil)
 }
 
 func withBlock(b Block) Problem { return Problem{Loss: loss.Squared(), Blocks: []Block{b}} }
@@ -80,7 +81,7 @@ func TestMistakesAreExplained(t *testing.T) {
 }
 
 func TestUnknownAtomIsRefusedByName(t *testing.T) {
-	_, err := Spec{Loss: loss.Squared().Spec(), H2: spec.Atom{Name: "from-the-future"}}.Build(1, 1, nil)
+	_, err := Spec{Loss: loss.Squared().Spec(), H2: spec.Atom{Name: "from-the-future"}}.Build(t.Context(), 1, 1, nil)
 	if !fault.IsInput(err) || !strings.Contains(err.Error(), "from-the-future") {
 		t.Error(err)
 	}

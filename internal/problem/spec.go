@@ -2,6 +2,7 @@ package problem
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 
 	"github.com/admmhost/admmhost/internal/fault"
@@ -75,7 +76,7 @@ func operatorSpec(op linop.Operator) (*spec.Atom, error) {
 }
 
 // Build rebuilds the problem for data with the given numbers of rows and features.
-func (s Spec) Build(rows, features int, host *linop.Host) (*Problem, error) {
+func (s Spec) Build(ctx context.Context, rows, features int, host *linop.Host) (*Problem, error) {
 	p := &Problem{Signal: s.Signal}
 	var errs [3]error
 	p.Loss, errs[0] = decode(s.Loss, loss.Decode)
@@ -94,7 +95,7 @@ func (s Spec) Build(rows, features int, host *linop.Host) (*Problem, error) {
 		weightRows = rows
 	}
 	for i, b := range s.Blocks {
-		block, err := b.build(weightRows, host)
+		block, err := b.build(ctx, weightRows, host)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", blockName(i), err)
 		}
@@ -113,7 +114,7 @@ func decode[T any](atom spec.Atom, decoder func(spec.Atom) (T, error)) (absent T
 	return decoder(atom)
 }
 
-func (s BlockSpec) build(weightRows int, host *linop.Host) (b Block, err error) {
+func (s BlockSpec) build(ctx context.Context, weightRows int, host *linop.Host) (b Block, err error) {
 	b.B = s.B
 	if b.H1, err = decode(s.H1, prox.Decode); err != nil {
 		return b, err
@@ -124,19 +125,19 @@ func (s BlockSpec) build(weightRows int, host *linop.Host) (b Block, err error) 
 	if s.H1.Name == "" && s.F1.Name == "" && s.A1 == nil && s.B == nil {
 		return b, fault.Input("it has no function; build it with a constructor such as prox.L1")
 	}
-	if b.A2, err = buildOperator(s.A2, linop.Identity(weightRows), host); err != nil {
+	if b.A2, err = buildOperator(ctx, s.A2, linop.Identity(weightRows), host); err != nil {
 		return b, err
 	}
 	height, _ := b.A2.Dims()
-	b.A1, err = buildOperator(s.A1, linop.Scaled(-1, linop.Identity(height)), host)
+	b.A1, err = buildOperator(ctx, s.A1, linop.Scaled(-1, linop.Identity(height)), host)
 	return b, err
 }
 
-func buildOperator(atom *spec.Atom, otherwise linop.Operator, host *linop.Host) (linop.Operator, error) {
+func buildOperator(ctx context.Context, atom *spec.Atom, otherwise linop.Operator, host *linop.Host) (linop.Operator, error) {
 	if atom == nil {
 		atom = new(otherwise.Spec())
 	}
-	op, err := linop.Decode(*atom, host)
+	op, err := linop.Decode(ctx, *atom, host)
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"context"
 	"errors"
 	"math"
 	"slices"
@@ -40,7 +41,7 @@ func (c *Client) Define(dataset int, shape Shape, batch []map[string]Value) ([]p
 func (c *Client) Rehearse() error {
 	specs, err := c.define(askRehearsal, 0, Shape{}, []map[string]Value{{"": {}}})
 	if err == nil {
-		_, err = specs[0].Build(2, 2, nil)
+		_, err = specs[0].Build(context.Background(), 2, 2, nil)
 	}
 	return err
 }

@@ -61,7 +61,7 @@ func FuzzReply(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if p, err := specs[0].Build(5, 4, nil); err == nil && p.Check(4, 1) == nil {
+		if p, err := specs[0].Build(t.Context(), 5, 4, nil); err == nil && p.Check(4, 1) == nil {
 			if _, err := p.Spec(); err != nil {
 				t.Errorf("a problem passed its check, but then gave %v", err)
 			}

@@ -1,6 +1,8 @@
 package linop
 
 import (
+	"context"
+	"errors"
 	"slices"
 	"sync"
 
@@ -14,7 +16,7 @@ import (
 type Host struct {
 	// Correlation gives the correlation matrix of the data's unscaled columns, row-major. A constant
 	// column's entries may be 0 or NaN. It is nil where the data have no columns.
-	Correlation func() ([]float64, error)
+	Correlation func(ctx context.Context) ([]float64, error)
 	// Estimated, if set, is told the edges of each graph when it is estimated.
 	Estimated func(edges []Edge)
 
@@ -30,18 +32,18 @@ type decoded struct {
 // remembered is how many operators a Host keeps, so that a long path does not hoard them.
 const remembered = 128
 
-// Decode is for the host: it rebuilds an operator from its Spec, evaluating any EstimatedGraph.
-// With a host, equal specs give the same value, which keeps its norm and entries.
-func Decode(atom spec.Atom, host *Host) (Operator, error) {
+// Decode is for the host: it rebuilds an operator from its Spec, evaluating any EstimatedGraph
+// unless ctx ends first. With a host, equal specs give the same value, which keeps its norm and entries.
+func Decode(ctx context.Context, atom spec.Atom, host *Host) (Operator, error) {
 	if host == nil {
 		host = new(Host)
 	}
 	host.mu.Lock()
 	defer host.mu.Unlock()
-	return host.decode(atom)
+	return host.decode(ctx, atom)
 }
 
-func (h *Host) decode(atom spec.Atom) (Operator, error) {
+func (h *Host) decode(ctx context.Context, atom spec.Atom) (Operator, error) {
 	if k := slices.IndexFunc(h.recent, func(d decoded) bool { return d.atom.Equal(atom) }); k >= 0 {
 		found := h.recent[k]
 		h.recent = append(slices.Delete(h.recent, k, k+1), found)
@@ -50,7 +52,7 @@ func (h *Host) decode(atom spec.Atom) (Operator, error) {
 	parts := make([]Operator, len(atom.Parts))
 	for k, part := range atom.Parts {
 		var err error
-		if parts[k], err = h.decode(part); err != nil {
+		if parts[k], err = h.decode(ctx, part); err != nil {
 			return nil, err
 		}
 	}
@@ -64,7 +66,7 @@ func (h *Host) decode(atom spec.Atom) (Operator, error) {
 	}
 	if atom.Name == estimatedGraph && op.Check() == nil {
 		var err error
-		if op, err = h.estimate(r.Size(0), r.Number(0)); err != nil {
+		if op, err = h.estimate(ctx, r.Size(0), r.Number(0)); err != nil {
 			return nil, err
 		}
 	}
@@ -119,20 +121,22 @@ func rebuild(r *spec.Reader, parts []Operator) (op Operator, known bool) {
 	return op, op != nil
 }
 
-func (h *Host) estimate(nodes int, alpha float64) (Operator, error) {
+func (h *Host) estimate(ctx context.Context, nodes int, alpha float64) (Operator, error) {
 	if h.Correlation == nil {
 		return nil, fault.Input("linop.EstimatedGraph: there are no data columns to estimate a graph from")
 	}
-	correlation, err := h.Correlation()
+	correlation, err := h.Correlation(ctx)
 	if err != nil {
 		return nil, err
 	}
 	if len(correlation) != nodes*nodes {
 		return nil, fault.Input("linop.EstimatedGraph: nodes is %d, which is not the number of the data's columns", nodes)
 	}
-	pairs, converged := glasso.Edges(correlation, nodes, alpha)
-	if !converged {
-		return nil, fault.Input("linop.EstimatedGraph: the estimate does not settle at alpha = %v; try a greater alpha", alpha)
+	pairs, err := glasso.Edges(ctx, correlation, nodes, alpha)
+	if errors.Is(err, glasso.ErrUnsettled) {
+		return nil, fault.Input("linop.EstimatedGraph: %w at alpha = %v; try a greater alpha", err, alpha)
+	} else if err != nil {
+		return nil, err
 	}
 	edges := make([]Edge, len(pairs))
 	for k, pair := range pairs {

@@ -1,6 +1,8 @@
 package linop_test
 
 import (
+	"context"
+	"errors"
 	"slices"
 	"strings"
 	"testing"
@@ -12,7 +14,7 @@ import (
 func TestEqualOperatorsDecodeToOneValue(t *testing.T) {
 	host := new(linop.Host)
 	decode := func(op linop.Operator) linop.Operator {
-		decoded, err := linop.Decode(op.Spec(), host)
+		decoded, err := linop.Decode(t.Context(), op.Spec(), host)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -30,11 +32,11 @@ func TestEqualOperatorsDecodeToOneValue(t *testing.T) {
 func TestEstimatedGraphIsEvaluatedOnce(t *testing.T) {
 	var told [][]linop.Edge
 	host := &linop.Host{
-		Correlation: func() ([]float64, error) { return []float64{1, 0, 0.8, 0, 1, 0, 0.8, 0, 1}, nil },
+		Correlation: func(context.Context) ([]float64, error) { return []float64{1, 0, 0.8, 0, 1, 0, 0.8, 0, 1}, nil },
 		Estimated:   func(edges []linop.Edge) { told = append(told, edges) },
 	}
 	for _, weight := range []float64{2, 3} {
-		op, err := linop.Decode(linop.Scaled(weight, linop.EstimatedGraph(3, 0.1)).Spec(), host)
+		op, err := linop.Decode(t.Context(), linop.Scaled(weight, linop.EstimatedGraph(3, 0.1)).Spec(), host)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -45,6 +47,23 @@ func TestEstimatedGraphIsEvaluatedOnce(t *testing.T) {
 	}
 }
 
+func TestInterruptedEstimateIsNotKept(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	host := &linop.Host{Correlation: func(context.Context) ([]float64, error) {
+		cancel()
+		return []float64{1, 0.8, 0.8, 1}, nil
+	}}
+	atom := linop.EstimatedGraph(2, 0.1).Spec()
+	if _, err := linop.Decode(ctx, atom, host); !errors.Is(err, context.Canceled) {
+		t.Errorf("the interrupted estimate gave %v", err)
+	}
+	op, err := linop.Decode(t.Context(), atom, host)
+	if err != nil {
+		t.Fatal(err)
+	}
+	checkProduct(t, op.Apply, matrix(1, 2, 1, -1), 1)
+}
+
 func TestDecodeRefuses(t *testing.T) {
 	for want, atom := range map[string]spec.Atom{
 		`no operator named "fourier"`:              {Name: "stack", Parts: []spec.Atom{{Name: "fourier"}}},
@@ -52,7 +71,7 @@ func TestDecodeRefuses(t *testing.T) {
 		`"grid" arrived with missing arguments`:    spec.Sizes("grid", 2),
 		"there are no data columns to estimate":    linop.EstimatedGraph(3, 0.1).Spec(),
 	} {
-		if _, err := linop.Decode(atom, nil); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := linop.Decode(t.Context(), atom, nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

@@ -92,7 +92,7 @@ func TestEveryOperator(t *testing.T) {
 	for name, p := range operators() {
 		t.Run(name, func(t *testing.T) {
 			sdktest.Operator(t, p.op)
-			decoded, err := linop.Decode(p.op.Spec(), nil)
+			decoded, err := linop.Decode(t.Context(), p.op.Spec(), nil)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -203,7 +203,7 @@ func BenchmarkNorm(b *testing.B) {
 	for name, atom := range map[string]spec.Atom{"graph123": graph, "grid512": linop.Grid(512, 512).Spec(), "diff2": linop.Diff(10000, 2).Spec()} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				op, _ := linop.Decode(atom, nil)
+				op, _ := linop.Decode(b.Context(), atom, nil)
 				op.Norm()
 			}
 		})
@@ -212,7 +212,7 @@ func BenchmarkNorm(b *testing.B) {
 
 func TestMatrixMarket(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "a.mtx")
-	decoded, err := linop.Decode(linop.MatrixMarket(path).Spec(), nil)
+	decoded, err := linop.Decode(t.Context(), linop.MatrixMarket(path).Spec(), nil)
 	if err != nil || !fault.IsInput(decoded.Check()) || !strings.Contains(decoded.Check().Error(), path) {
 		t.Errorf("a missing file gives %v, then %v", err, decoded)
 	}

@@ -1,6 +1,7 @@
 package loss
 
 import (
+	"context"
 	"github.com/admmhost/admmhost/internal/spec"
 	"github.com/admmhost/admmhost/sdk/linop"
 )
@@ -56,7 +57,7 @@ func DecodeSmooth(atom spec.Atom) (Smooth, error) {
 		var matrix linop.Operator
 		if len(atom.Parts) > 0 {
 			var err error
-			if matrix, err = linop.Decode(atom.Parts[0], nil); err != nil {
+			if matrix, err = linop.Decode(context.Background(), atom.Parts[0], nil); err != nil {
 				return nil, err
 			}
 		}

@@ -5,6 +5,7 @@ package sdktest
 
 import (
 	"cmp"
+	"context"
 	"testing"
 
 	"github.com/admmhost/admmhost/internal/problem"
@@ -48,8 +49,8 @@ func lower(p sdk.Problem, rows, cols int) (*problem.Problem, error) {
 	if err != nil {
 		return nil, err
 	}
-	uncorrelated := func() ([]float64, error) { return make([]float64, rows*rows), nil }
-	lowered, err := described.Build(rows, rows, &linop.Host{Correlation: uncorrelated})
+	uncorrelated := func(context.Context) ([]float64, error) { return make([]float64, rows*rows), nil }
+	lowered, err := described.Build(context.Background(), rows, rows, &linop.Host{Correlation: uncorrelated})
 	if err != nil {
 		return nil, err
 	}
