@@ -44,7 +44,7 @@ func wholeSample(session *Session, table *dataset.Table) *Sample {
 	}
 	return newSample(session, table, nil, objective.Input{
 		Features: table.Schema.Features, Outputs: len(table.Schema.Targets), Classes: classes,
-		Columns: table.Schema.FeatureNames(), Targets: targets,
+		Columns: table.Schema.FeatureNames, Targets: targets,
 	})
 }
 

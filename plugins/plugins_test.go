@@ -35,7 +35,7 @@ func define(t *testing.T, input *objective.Input, command string) (*problem.Prob
 
 func table() *objective.Input {
 	return &objective.Input{
-		Rows: 9, Features: 4, Outputs: 1, Columns: []string{"a", "b", "c", "d"},
+		Rows: 9, Features: 4, Outputs: 1, Columns: func() []string { return []string{"a", "b", "c", "d"} },
 		Correlation: func(context.Context) ([]float64, error) {
 			return []float64{1, 0, .5, 0, 0, 1, 0, 0, .5, 0, 1, 0, 0, 0, 0, 1}, nil
 		},

@@ -142,7 +142,7 @@ func TestObjectiveSeesTheDataOnRequest(t *testing.T) {
 			&kernel.CSR{Rows: 2, Cols: 3, Start: []int{0, 2, 2}, Index: []int32{0, 2}, Value: []float64{1, 2}},
 		} {
 			_, err := tryDefine(o, &objective.Input{
-				Rows: 2, Features: 3, Outputs: 2, Classes: 7, Columns: []string{"a", "é", "c"},
+				Rows: 2, Features: 3, Outputs: 2, Classes: 7, Columns: func() []string { return []string{"a", "é", "c"} },
 				X: x, Scale: []float64{1, 1, 10}, Targets: []float64{1, 2, 3, 4},
 			})
 			wantError(t, err, `^test: 7 \[a é c\] \[1 0 20\] \[0 0 0\] \[20 0\] \[2 4\]$`)

@@ -21,7 +21,8 @@ type Input struct {
 
 	// The rest is used only if the objective asks for it.
 
-	Columns []string      // the features' names
+	// Columns makes the features' names. Millions of them, if kept, would slow every garbage collection.
+	Columns func() []string
 	X       kernel.Matrix // nil for a signal
 	Scale   []float64     // multiplies each column of X, or is nil
 	// Targets is row-major, Rows × Outputs. A text label is its place in sorted order.
@@ -81,10 +82,10 @@ func (s *inputs) find(number int) (*dataset, error) {
 
 func (s *inputs) Columns(number int) ([]string, error) {
 	data, err := s.find(number)
-	if err != nil {
+	if err != nil || data.Columns == nil {
 		return nil, err
 	}
-	return data.Columns, nil
+	return data.Columns(), nil
 }
 
 func (s *inputs) Values(number int) (*wire.Values, error) {
