@@ -3,8 +3,8 @@ package verify
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -46,12 +46,12 @@ func (c *checker) proxNear(h prox.Function, x []float64, cols int) {
 }
 
 func (c *checker) proxAt(h prox.Function, v []float64, cols, round int) *Finding {
-	t := proxTrial{h: h, cols: cols, v: v, step: 0.7}
+	t := proxTrial{h: h, cols: cols, v: v, step: 0.7, argument: make([]float64, len(v))}
 	// A step that suits the penalty's size moves v, but not all the way.
 	if value := math.Abs(h.Value(v, cols)); value > 0 && finite(value) {
 		t.step = [...]float64{0.2, 0.03, 0.7, 0.2}[round%4] * kernel.Dot(v, v) / value
 	}
-	t.p = t.prox(v, t.step)
+	t.p = t.prox(make([]float64, len(v)), v, t.step)
 	t.value = h.Value(t.p, cols)
 	if !finite(t.p...) || !finite(t.value) {
 		return failed("values", "%s gives %s, where Value is %v; both must be finite", t, brief(t.p), t.value)
@@ -65,44 +65,64 @@ type proxTrial struct {
 	cols        int
 	v, p        []float64
 	step, value float64
+	argument    []float64 // the copy that a prox is given, and may spoil
 }
 
 func (t proxTrial) String() string {
 	return fmt.Sprintf("Prox at v = %s, step = %.3g", brief(t.v), t.step)
 }
 
-func (t proxTrial) prox(v []float64, step float64) []float64 {
-	p := make([]float64, len(v))
-	t.h.Prox(p, slices.Clone(v), t.cols, step)
-	return p
+// prox overwrites dst with the prox at v, which may be dst itself.
+func (t proxTrial) prox(dst, v []float64, step float64) []float64 {
+	copy(t.argument, v)
+	clear(dst)
+	t.h.Prox(dst, t.argument, t.cols, step)
+	return dst
 }
 
 // rivals are points at which h is finite: the prox's other answers, and for a penalty any point.
-func (c *checker) rivals(t proxTrial) (points [][]float64) {
-	size := length(t.v) / math.Sqrt(float64(len(t.v)))
-	for range c.effort.choose(1, 3) {
-		noise := c.gaussian(len(t.v), size)
-		points = append(points, t.prox(noise, t.step), t.prox(combine(1, t.v, 0.01, noise), t.step), t.prox(combine(1, t.v, -0.01, noise), t.step))
-		if !t.h.Traits().Constraint {
-			points = append(points, combine(1, t.p, 0.01, noise), combine(1, t.p, -0.01, noise))
+// Each overwrites the last, since together they would take gigabytes at millions of weights.
+func (c *checker) rivals(t proxTrial) iter.Seq[[]float64] {
+	point, noise := make([]float64, len(t.v)), make([]float64, len(t.v))
+	mix := func(a float64, x []float64, b float64, y []float64) []float64 {
+		kernel.Combine(point, a, x, b, y)
+		return point
+	}
+	answer := func(v []float64) []float64 { return t.prox(point, v, t.step) }
+	size, constraint := length(t.v)/math.Sqrt(float64(len(t.v))), t.h.Traits().Constraint
+	return func(yield func([]float64) bool) {
+		for range c.effort.choose(1, 3) {
+			c.fillGaussian(noise, size)
+			if !yield(answer(noise)) || !yield(answer(mix(1, t.v, 0.01, noise))) || !yield(answer(mix(1, t.v, -0.01, noise))) {
+				return
+			}
+			if !constraint && (!yield(mix(1, t.p, 0.01, noise)) || !yield(mix(1, t.p, -0.01, noise))) {
+				return
+			}
+		}
+		if constraint {
+			_ = yield(answer(mix(0.9, t.v, 0, t.v))) && yield(answer(mix(1.1, t.v, 0, t.v)))
+			return
+		}
+		for _, share := range [...]struct{ p, v float64 }{{0.9, 0.1}, {1.1, -0.1}, {0.98, 0}, {1.02, 0}} {
+			if !yield(mix(share.p, t.p, share.v, t.v)) {
+				return
+			}
 		}
 	}
-	if !t.h.Traits().Constraint {
-		return append(points, combine(0.9, t.p, 0.1, t.v), combine(1.1, t.p, -0.1, t.v), combine(0.98, t.p, 0, t.v), combine(1.02, t.p, 0, t.v))
-	}
-	return append(points, t.prox(combine(0.9, t.v, 0, t.v), t.step), t.prox(combine(1.1, t.v, 0, t.v), t.step))
 }
 
 // optimal requires that (v - p)/step is a subgradient of h at p, as it is just when p is the prox.
-func (t proxTrial) optimal(rivals [][]float64) *Finding {
-	pull := combine(1, t.v, -1, t.p)
-	for _, q := range rivals {
+func (t proxTrial) optimal(rivals iter.Seq[[]float64]) *Finding {
+	pull, move := combine(1, t.v, -1, t.p), make([]float64, len(t.p))
+	pullLength, pLength, vSquared := length(pull), length(t.p), kernel.Dot(t.v, t.v)
+	for q := range rivals {
 		value := t.h.Value(q, t.cols)
 		if !finite(value) {
 			return failed("values", "Value is %v at %s; it must be finite there, or else set Constraint", value, brief(q))
 		}
-		move := combine(1, q, -1, t.p)
-		allowed := inexact*length(pull)*(length(t.p)+length(q)) + 1e-10*(kernel.Dot(t.v, t.v)+t.step*(math.Abs(value)+math.Abs(t.value)))
+		kernel.Combine(move, 1, q, -1, t.p)
+		allowed := inexact*pullLength*(pLength+length(q)) + 1e-10*(vSquared+t.step*(math.Abs(value)+math.Abs(t.value)))
 		if t.step*(value-t.value) >= kernel.Dot(pull, move)-allowed {
 			continue
 		}
@@ -121,8 +141,8 @@ func (t proxTrial) optimal(rivals [][]float64) *Finding {
 
 // consistent requires that twice as far from p, twice the step leads back to p, as with any convex h.
 func (t proxTrial) consistent() *Finding {
-	back := t.prox(combine(2, t.v, -1, t.p), 2*t.step)
-	miss := floats.Distance(back, t.p, 2)
+	far := combine(2, t.v, -1, t.p)
+	miss := floats.Distance(t.prox(far, far, 2*t.step), t.p, 2)
 	if miss <= 10*inexact*(length(t.v)+length(t.p)) {
 		return nil
 	}

@@ -144,10 +144,14 @@ func scale(round int) float64 { return [...]float64{1, 0.1, 4}[round%3] }
 
 func (c *checker) gaussian(n int, scale float64) []float64 {
 	x := make([]float64, n)
+	c.fillGaussian(x, scale)
+	return x
+}
+
+func (c *checker) fillGaussian(x []float64, scale float64) {
 	for i := range x {
 		x[i] = scale * c.random.NormFloat64()
 	}
-	return x
 }
 
 // combine returns a·x + b·y.

@@ -207,3 +207,11 @@ func BenchmarkQuick(b *testing.B) {
 		verify.Problem(p, verify.Shape{Rows: 123, Cols: 1}, verify.Quick)
 	}
 }
+
+func BenchmarkThoroughOnManyWeights(b *testing.B) {
+	p := &problem.Problem{H2: prox.L1(1)}
+	b.ReportAllocs()
+	for b.Loop() {
+		verify.Problem(p, verify.Shape{Rows: 2_000_000, Cols: 1}, verify.Thorough)
+	}
+}
