@@ -2,18 +2,21 @@
 package csr
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/admmhost/admmhost/internal/kernel"
 )
 
 // Row collects the entries of one row, in any order.
-type Row struct{ entries []Entry }
+type Row struct {
+	// keys hold an entry's column above its place in values, so a plain sort keeps the order of a sum.
+	keys   []uint64
+	values []float64
+}
 
 // Add puts an entry in the row.
 func (r *Row) Add(col int, value float64) {
-	r.entries = append(r.entries, Entry{Col: int32(col), Value: value})
+	r.keys, r.values = append(r.keys, uint64(col)<<32|uint64(len(r.values))), append(r.values, value)
 }
 
 // AddRow adds scale times row i of m.
@@ -33,7 +36,7 @@ func assemble(rows, cols int, index []int32, value []float64, fill func(r *Row, 
 	m := &kernel.CSR{Rows: rows, Cols: cols, Start: make([]int, 1, rows+1), Index: index, Value: value}
 	var r Row
 	for i := range rows {
-		r.entries = r.entries[:0]
+		r.keys, r.values = r.keys[:0], r.values[:0]
 		fill(&r, i)
 		r.appendTo(m)
 	}
@@ -41,15 +44,15 @@ func assemble(rows, cols int, index []int32, value []float64, fill func(r *Row, 
 }
 
 func (r *Row) appendTo(m *kernel.CSR) {
-	slices.SortStableFunc(r.entries, func(p, q Entry) int { return cmp.Compare(p.Col, q.Col) })
+	slices.Sort(r.keys)
 	sum := 0.0
-	for k, e := range r.entries {
-		sum += e.Value
-		if k+1 < len(r.entries) && r.entries[k+1].Col == e.Col {
+	for k, key := range r.keys {
+		sum += r.values[uint32(key)]
+		if k+1 < len(r.keys) && r.keys[k+1]>>32 == key>>32 {
 			continue
 		}
 		if sum != 0 {
-			m.Index, m.Value = append(m.Index, e.Col), append(m.Value, sum)
+			m.Index, m.Value = append(m.Index, int32(key>>32)), append(m.Value, sum)
 		}
 		sum = 0
 	}
