@@ -5,8 +5,8 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"github.com/admmhost/admmhost/host/dataset/internal/number"
 	"github.com/admmhost/admmhost/host/dataset/internal/sheet"
+	"github.com/admmhost/admmhost/internal/number"
 	"github.com/admmhost/admmhost/internal/stream"
 )
 

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/admmhost/admmhost/host/dataset/internal/number"
+	"github.com/admmhost/admmhost/internal/number"
 )
 
 // label is a distinct value of a column. Two numbers are one label when they are equal.

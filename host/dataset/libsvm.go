@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/admmhost/admmhost/host/dataset/internal/number"
 	"github.com/admmhost/admmhost/internal/fault"
+	"github.com/admmhost/admmhost/internal/number"
 	"github.com/admmhost/admmhost/internal/stream"
 )
 

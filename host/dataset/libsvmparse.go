@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/admmhost/admmhost/host/dataset/internal/number"
+	"github.com/admmhost/admmhost/internal/number"
 	"github.com/admmhost/admmhost/internal/stream"
 )
 

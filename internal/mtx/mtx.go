@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -55,10 +54,10 @@ func Read(r io.Reader, name string) (*kernel.CSR, error) {
 }
 
 type parser struct {
-	name   string
-	lines  *bufio.Scanner
-	line   int
-	fields [][]byte
+	name  string
+	lines *bufio.Scanner
+	line  int
+	text  []byte // the current line, from its first field
 
 	array, pattern bool
 	// mirror multiplies an entry to give the one across the diagonal; it is 0 for a general matrix.
@@ -80,16 +79,27 @@ func (p *parser) errorf(format string, args ...any) error {
 	return fault.Input("%s:%d: %s", p.name, p.line, fmt.Sprintf(format, args...))
 }
 
-// next splits the next line that is neither blank nor a comment.
+// next moves to the next line that is neither blank nor a comment.
 func (p *parser) next() bool {
 	for p.lines.Scan() {
 		p.line++
-		p.fields = slices.AppendSeq(p.fields[:0], bytes.FieldsSeq(p.lines.Bytes()))
-		if len(p.fields) > 0 && p.fields[0][0] != '%' {
+		text := p.lines.Bytes()
+		if p.text = text[skipBlanks(text, 0):]; len(p.text) > 0 && p.text[0] != '%' {
 			return true
 		}
 	}
 	return false
+}
+
+func (p *parser) fields() [][]byte { return bytes.FieldsFunc(p.text, isBlank) }
+
+func isBlank(c rune) bool { return c == ' ' || '\t' <= c && c <= '\r' }
+
+func skipBlanks(text []byte, at int) int {
+	for at < len(text) && isBlank(rune(text[at])) {
+		at++
+	}
+	return at
 }
 
 func (p *parser) readBanner() error {
@@ -121,10 +131,10 @@ func (p *parser) readSize() error {
 	if p.array {
 		want, sizes = "rows and columns", sizes[:2]
 	}
-	if !p.next() || len(p.fields) != len(sizes) {
+	if !p.next() || len(p.fields()) != len(sizes) {
 		return p.errorf("expected the numbers of %s", want)
 	}
-	for k, field := range p.fields {
+	for k, field := range p.fields() {
 		var err error
 		if sizes[k], err = strconv.Atoi(string(field)); err != nil || sizes[k] < 0 {
 			return p.errorf("expected the numbers of %s, not %.40q", want, field)
@@ -145,61 +155,4 @@ func (p *parser) readSize() error {
 	}
 	p.row = p.firstRow()
 	return nil
-}
-
-// firstRow returns where the stored part of an array's current column starts.
-func (p *parser) firstRow() int {
-	switch p.mirror {
-	case 1:
-		return p.col
-	case -1:
-		return p.col + 1
-	}
-	return 0
-}
-
-func (p *parser) readEntry() error {
-	i, j, rest := p.row, p.col, p.fields
-	if p.array {
-		if p.row++; p.row == p.rows {
-			p.col++
-			p.row = p.firstRow()
-		}
-	} else {
-		if len(rest) < 2 {
-			return p.errorf("expected a row and a column")
-		}
-		row, _ := strconv.Atoi(string(rest[0])) // what is no integer is out of range
-		col, _ := strconv.Atoi(string(rest[1]))
-		if row < 1 || row > p.rows || col < 1 || col > p.cols {
-			return p.errorf("row %.20s, column %.20s is not within the %d by %d matrix, which counts from 1", rest[0], rest[1], p.rows, p.cols)
-		}
-		i, j, rest = row-1, col-1, rest[2:]
-	}
-	v, err := p.readValue(rest)
-	if err != nil {
-		return err
-	}
-	p.entries = append(p.entries, csr.Entry{Row: int32(i), Col: int32(j), Value: v})
-	if p.mirror != 0 && i != j {
-		if p.below, p.above = p.below || i > j, p.above || i < j; p.below && p.above {
-			return p.errorf("a symmetric matrix stores one triangle, and this has entries in both; mark it general")
-		}
-		p.entries = append(p.entries, csr.Entry{Row: int32(j), Col: int32(i), Value: p.mirror * v})
-	}
-	return nil
-}
-
-func (p *parser) readValue(fields [][]byte) (float64, error) {
-	if p.pattern && len(fields) == 0 {
-		return 1, nil
-	}
-	if p.pattern || len(fields) != 1 {
-		return 0, p.errorf("%d fields do not make an entry of this matrix", len(p.fields))
-	}
-	v, err := strconv.ParseFloat(string(fields[0]), 64)
-	if err != nil || math.IsInf(v, 0) || math.IsNaN(v) {
-		return 0, p.errorf("%.40q is not a finite number", fields[0])
-	}
-	return v, nil
 }

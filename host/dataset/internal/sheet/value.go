@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/admmhost/admmhost/host/dataset/internal/number"
+	"github.com/admmhost/admmhost/internal/number"
 )
 
 // Number reads a cell as spreadsheets write numbers: with the dialect's decimal mark, a typographic
