@@ -11,15 +11,21 @@ import (
 // leapRidge keeps six digits in the corrections where the free columns are dependent.
 const leapRidge = 1e-10
 
-// factorIfDue factors the free entries anew once slow rounds have cost a fifth as much as that. A
-// round is slow if it brings less than a good factor would.
+// factorIfDue factors the free entries anew once slow rounds have cost a fifth as much as that, or
+// all of it where a solve with the factor would itself outweigh a round. A round is slow if it
+// brings less than a good factor would.
 func (d *descent) factorIfDue(round float64, slow bool, moves int, team *kernel.Team) {
 	ends, g := d.h.Ends(), d.Guide
-	cost := float64(len(ends)) * d.factorWork(moves/len(ends))
+	size := moves / len(ends)
+	cost := float64(len(ends)) * d.factorWork(size)
+	due := cost / 5
+	if float64(len(ends)*size*size) > 8*round {
+		due = cost
+	}
 	if slow || len(g.factors) == 0 && round > cost {
 		g.owed += round
 	}
-	if 5*g.owed <= cost {
+	if g.owed <= due {
 		return
 	}
 	g.owed, g.factors = 0, slices.Grow(g.factors[:0], len(ends))[:len(ends)]
