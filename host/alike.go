@@ -34,6 +34,9 @@ func checkAlike(job *mpi.Job, settings map[string]setting, content func(path str
 
 // checkAlike is Env.CheckAlike for what a run or a cross-validation depends on.
 func (s *Session) checkAlike(job *mpi.Job) error {
+	if job == nil {
+		return nil
+	}
 	cfg := s.Config
 	cfg.Data.Test, cfg.Data.TestLabels = "", "" // only the leader measures
 	cfg.Compare, cfg.Tune = config.Compare{}, config.Tune{}

@@ -8,7 +8,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -47,15 +46,6 @@ func binary(name string) string {
 	return filepath.Join(binaries, name)
 }
 
-func read(t *testing.T, path string) string {
-	t.Helper()
-	text, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return strings.ReplaceAll(string(text), "\r\n", "\n")
-}
-
 func solve(t *testing.T, example string, compiled bool) *host.Result {
 	t.Helper()
 	cfg, err := config.Load(config.Sources{Files: []string{filepath.Join(example, "config.yaml")}})
@@ -74,7 +64,11 @@ func solve(t *testing.T, example string, compiled bool) *host.Result {
 
 func TestExamplesReachTheOptimumInterpretedAndCompiled(t *testing.T) {
 	var optima struct{ Objectives map[string]float64 }
-	if err := json.Unmarshal([]byte(read(t, "optima.json")), &optima); err != nil {
+	text, err := os.ReadFile("optima.json")
+	if err == nil {
+		err = json.Unmarshal(text, &optima)
+	}
+	if err != nil {
 		t.Fatal(err)
 	}
 	sources, _ := filepath.Glob("*/main.go")

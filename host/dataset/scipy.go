@@ -3,7 +3,6 @@ package dataset
 import (
 	"cmp"
 	"math"
-	"slices"
 
 	"github.com/admmhost/admmhost/internal/csr"
 	"github.com/admmhost/admmhost/internal/fault"
@@ -146,12 +145,6 @@ func (s *sparseArrays) gather(byColumn bool) (rowSource, error) {
 		return rowSource{}, err
 	}
 	var entries []csr.Entry
-	add := func(i, j int32, v float64) {
-		if len(entries) == cap(entries) { // faster than append grows, yet not on the header's word alone
-			entries = slices.Grow(entries, min(7*len(entries), total-len(entries)))
-		}
-		entries = append(entries, csr.Entry{Row: i, Col: j, Value: v})
-	}
 	for major := range s.major.Len() {
 		var (
 			at  int
@@ -160,11 +153,11 @@ func (s *sparseArrays) gather(byColumn bool) (rowSource, error) {
 		switch {
 		case !byColumn:
 			if at, err = s.nextMajor(s.rows); err == nil {
-				err = s.entries(major+1, s.cols, func(j int32, v float64) { add(int32(at), j, v) })
+				err = s.entries(major+1, s.cols, func(j int32, v float64) { entries = csr.Append(entries, total, at, int(j), v) })
 			}
 		case major < s.cols:
 			if at, err = s.nextMajor(total + 1); err == nil {
-				err = s.entries(at, s.rows, func(i int32, v float64) { add(i, int32(major), v) })
+				err = s.entries(at, s.rows, func(i int32, v float64) { entries = csr.Append(entries, total, int(i), major, v) })
 			}
 		}
 		if err != nil {

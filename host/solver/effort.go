@@ -18,11 +18,12 @@ func (n *newton) effort(m qp.Model) qp.Effort {
 		work = n.stepWork()
 	}
 	e := qp.Effort{Work: n.urgency * (work/float64(2*n.team.Size()) + 2e4), Noise: 1e-31 * size, Stopped: n.stopped, Team: n.team}
-	if e.Least, e.Most = n.reductions(); n.exact && n.quadratic() && !n.rough() {
+	last := n.modelIsExact() && !n.rough() // no later model will be any better
+	if e.Least, e.Most = n.reductions(last); last {
 		e.Work *= 2
 	}
 	e.Size, e.Struggling = cmp.Or(n.scaleOf(n.current.objective), 1), n.urgency > 8 || n.steps > 30
-	if e.Gap = 1e-16 * e.Size; !n.exact || !n.quadratic() {
+	if e.Gap = 1e-16 * e.Size; !n.modelIsExact() {
 		e.Gap = max(e.Gap, 1e-6*min(n.length, e.Size)/(n.urgency*n.urgency))
 	} else if n.steps < 3 {
 		e.Gap = max(e.Gap, 1e-4*n.Tol*e.Size)
@@ -31,12 +32,11 @@ func (n *newton) effort(m qp.Model) qp.Effort {
 }
 
 // reductions says by how much a model's squared residual must fall, and how much is of any use.
-func (n *newton) reductions() (least, most float64) {
+func (n *newton) reductions(last bool) (least, most float64) {
 	least, most = 0.01, 1e-4
 	if n.plan == byCoordinates {
 		least = 0.04
 	}
-	last := n.exact && n.quadratic() && !n.rough() // no later model will be any better
 	if last {
 		most = 1e-20
 	} else if n.exact {

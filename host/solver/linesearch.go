@@ -92,7 +92,7 @@ func (n *newton) improves(change float64) bool {
 // learn corrects a dense Hessian that is not exact by the change in the gradient along a step.
 func (n *newton) learn(step, product, change []float64, share float64) {
 	dense, ok := n.hessian.(*qp.Dense)
-	if !ok || n.exact && n.quadratic() || n.outdated() || n.length < 1e-24*math.Abs(n.value) {
+	if !ok || n.modelIsExact() || n.outdated() || n.length < 1e-24*math.Abs(n.value) {
 		return
 	}
 	kernel.Scale(change, 1/share, change)

@@ -45,9 +45,12 @@ func (n *newton) setEntries(entries []int32) {
 	}
 }
 
+// modelIsExact reports whether the model is the sum itself, on the working set.
+func (n *newton) modelIsExact() bool { return n.exact && n.quadratic() }
+
 // stale reports whether a new Hessian is worth its cost.
 func (n *newton) stale() bool {
-	if n.quadratic() && n.exact {
+	if n.modelIsExact() {
 		return false
 	}
 	last := len(n.lengths) - 1

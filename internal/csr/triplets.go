@@ -52,3 +52,16 @@ func OfFile(name string, rows, cols int, entries []Entry) (*kernel.CSR, error) {
 	}
 	return m, nil
 }
+
+// Append adds an entry to those of a file that promised so many. It makes room in a few large steps:
+// the promise may be false, so it is not trusted all at once.
+func Append(entries []Entry, promised, row, col int, value float64) []Entry {
+	if held := len(entries); held == cap(entries) {
+		room := promised - held
+		if room <= 0 {
+			room = promised // for the mirrored entries of a symmetric matrix
+		}
+		entries = slices.Grow(entries, min(room, max(1<<16, 8*held)))
+	}
+	return append(entries, Entry{Row: int32(row), Col: int32(col), Value: value})
+}

@@ -100,7 +100,8 @@ func (b *block) update(j int, accuracy float64) float64 {
 // descend runs coordinate descent over the regression's own nodes, on a compact copy of their W.
 func (b *block) descend(r *regression, j int, accuracy float64) {
 	m := len(r.index)
-	b.gram = gatherUpper(b.gram, b.w, b.n, r.index)
+	b.gram = kernel.Sized(b.gram, m*m)
+	kernel.GatherUpper(b.gram, b.w, b.n, r.index, 0)
 	kernel.Mirror(b.gram, m)
 	residual := b.residual[:m]
 	for k, i := range r.index {
@@ -134,7 +135,8 @@ func (b *block) leap(r *regression, residual []float64) {
 			free = append(free, int32(k))
 		}
 	}
-	b.factor = gatherUpper(b.factor, b.gram, m, free)
+	b.factor = kernel.Sized(b.factor, len(free)*len(free))
+	kernel.GatherUpper(b.factor, b.gram, m, free, 0)
 	direction := b.direction[:len(free)]
 	for l, k := range free {
 		direction[l] = residual[k] - math.Copysign(b.alpha, r.beta[k])
@@ -152,19 +154,6 @@ func (b *block) leap(r *regression, residual []float64) {
 	kernel.Scale(direction, -step, direction)
 	kernel.SparseAxpy(-1, free, direction, r.beta)
 	addRows(residual, b.gram, free, direction)
-}
-
-// gatherUpper copies some rows and columns of an n×n matrix into buffer: only the upper triangle.
-func gatherUpper(buffer, matrix []float64, n int, index []int32) []float64 {
-	m := len(index)
-	buffer = kernel.Sized(buffer, m*m)
-	for k, i := range index {
-		to, from := buffer[k*m:][k:m], matrix[int(i)*n:][:n]
-		for l, other := range index[k:] {
-			to[l] = from[other]
-		}
-	}
-	return buffer
 }
 
 // addRows adds multiples of some rows of a square matrix to sum.

@@ -80,6 +80,18 @@ func Mirror(h []float64, m int) {
 	}
 }
 
+// GatherUpper writes the upper triangle of the m×m h on the listed rows and columns, which count
+// from first.
+func GatherUpper(dst, h []float64, m int, index []int32, first int) {
+	size := len(index)
+	for k, i := range index {
+		to, from := dst[k*size:][k:size], h[(int(i)-first)*m:][:m]
+		for l, j := range index[k:] {
+			to[l] = from[int(j)-first]
+		}
+	}
+}
+
 // symmetricTimes halves the traffic of a product by reading only the lower triangle of h and the
 // blocks on its diagonal.
 func symmetricTimes(dst, h []float64, ld int, x []float64) {

@@ -1,8 +1,6 @@
 package mtx
 
 import (
-	"slices"
-
 	"github.com/admmhost/admmhost/internal/csr"
 	"github.com/admmhost/admmhost/internal/number"
 )
@@ -29,12 +27,12 @@ func (p *parser) readEntry() error {
 	if end == at && !p.pattern || skipBlanks(p.text, end) < len(p.text) {
 		return p.valueError()
 	}
-	p.add(i, j, v)
+	p.entries = csr.Append(p.entries, p.count, i, j, v)
 	if p.mirror != 0 && i != j {
 		if p.below, p.above = p.below || i > j, p.above || i < j; p.below && p.above {
 			return p.errorf("a symmetric matrix stores one triangle, and this has entries in both; mark it general")
 		}
-		p.add(j, i, p.mirror*v)
+		p.entries = csr.Append(p.entries, p.count, j, i, p.mirror*v)
 	}
 	return nil
 }
@@ -63,20 +61,6 @@ func scanIndex(text []byte, at int) (index, next int) {
 		return -1, next
 	}
 	return index - 1, next
-}
-
-// add makes room in a few large steps: the size line may lie, so it is not trusted all at once.
-func (p *parser) add(i, j int, v float64) {
-	if held := len(p.entries); held == cap(p.entries) {
-		room := max(1<<16, 8*held)
-		if held < p.count {
-			room = min(room, p.count-held)
-		} else {
-			room = min(room, p.count) // for the mirrored entries
-		}
-		p.entries = slices.Grow(p.entries, room)
-	}
-	p.entries = append(p.entries, csr.Entry{Row: int32(i), Col: int32(j), Value: v})
 }
 
 func (p *parser) placeError() error {

@@ -2,6 +2,7 @@ package loss
 
 import (
 	"context"
+
 	"github.com/admmhost/admmhost/internal/spec"
 	"github.com/admmhost/admmhost/sdk/linop"
 )

@@ -148,13 +148,8 @@ func (d *Dense) Ends() []int { return d.ends }
 
 // Gather implements Coordinates.
 func (d *Dense) Gather(dst []float64, entries []int32) {
-	b, size := &d.Blocks[d.owner[entries[0]]], len(entries)
-	for k, i := range entries {
-		from, to := b.row(int(i)-b.From), dst[k*size:][k:size]
-		for l, j := range entries[k:] {
-			to[l] = from[int(j)-b.From]
-		}
-	}
+	b := &d.Blocks[d.owner[entries[0]]]
+	kernel.GatherUpper(dst, b.H, b.Size, entries, b.From)
 }
 
 // Row implements Coordinates.
