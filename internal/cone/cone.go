@@ -10,6 +10,11 @@ type Function interface {
 	Program(size, cols int) *Program
 }
 
+// Grouped is a Function that is a sum of norms, each on whole rows that no other has.
+type Grouped interface {
+	Norms(size, cols int) []Norm
+}
+
 // Loss is a loss that is one Hinge of each margin.
 type Loss interface {
 	Hinge(y float64) Hinge
@@ -50,7 +55,7 @@ func (p *Program) Add(h Hinge, index []int32, values ...float64) {
 
 // Runs gives a norm to each run of the given length among size entries.
 func Runs(size, length int, weight float64) []Norm {
-	var norms []Norm
+	norms := make([]Norm, 0, size/length)
 	for all := kernel.RowNumbers(size); len(all) > 0 && weight > 0; all = all[length:] {
 		norms = append(norms, Norm{all[:length], weight})
 	}

@@ -84,6 +84,103 @@ L5:
 	VZEROUPPER
 	RET
 
+// func dotAbsAVX2(x []float64, y []float64) float64
+// Requires: AVX, FMA3
+TEXT ·dotAbsAVX2(SB), NOSPLIT, $0-56
+	MOVQ   x_base+0(FP), AX
+	MOVQ   y_base+24(FP), CX
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	MOVQ   x_len+8(FP), DX
+	XORL   BX, BX
+	MOVQ   DX, SI
+	SUBQ   $+15, SI
+	CMPQ   BX, SI
+	JGE    L1
+
+L2:
+	VMOVUPD      (AX)(BX*8), Y4
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y4, Y4
+	VMOVUPD      (CX)(BX*8), Y5
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VFMADD231PD  Y5, Y4, Y0
+	VMOVUPD      32(AX)(BX*8), Y4
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y4, Y4
+	VMOVUPD      32(CX)(BX*8), Y5
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VFMADD231PD  Y5, Y4, Y1
+	VMOVUPD      64(AX)(BX*8), Y4
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y4, Y4
+	VMOVUPD      64(CX)(BX*8), Y5
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VFMADD231PD  Y5, Y4, Y2
+	VMOVUPD      96(AX)(BX*8), Y4
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y4, Y4
+	VMOVUPD      96(CX)(BX*8), Y5
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VFMADD231PD  Y5, Y4, Y3
+	ADDQ         $+16, BX
+	CMPQ         BX, SI
+	JLT          L2
+
+L1:
+	MOVQ DX, SI
+	SUBQ $+3, SI
+	CMPQ BX, SI
+	JGE  L3
+
+L4:
+	VMOVUPD      (AX)(BX*8), Y4
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y4, Y4
+	VMOVUPD      (CX)(BX*8), Y5
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VFMADD231PD  Y5, Y4, Y0
+	ADDQ         $+4, BX
+	CMPQ         BX, SI
+	JLT          L4
+
+L3:
+	CMPQ         BX, DX
+	JGE          L5
+	SUBQ         BX, DX
+	NEGQ         DX
+	LEAQ         edge<>+32(SB), SI
+	VMOVUPD      (SI)(DX*8), Y4
+	VMASKMOVPD   (AX)(BX*8), Y4, Y5
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y6
+	VANDPD       Y6, Y5, Y5
+	VMASKMOVPD   (CX)(BX*8), Y4, Y4
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y6
+	VANDPD       Y6, Y4, Y4
+	VFMADD231PD  Y4, Y5, Y0
+
+L5:
+	VADDPD       Y1, Y0, Y0
+	VADDPD       Y3, Y2, Y1
+	VADDPD       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X0, X1, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDPD       X0, X1, X0
+	VMOVSD       X0, ret+48(FP)
+	VZEROUPPER
+	RET
+
+DATA c7fffffffffffffff<>+0(SB)/8, $0x7fffffffffffffff
+GLOBL c7fffffffffffffff<>(SB), RODATA|NOPTR, $8
+
 // func dot3AVX2(x []float64, y []float64, z []float64) float64
 // Requires: AVX, FMA3
 TEXT ·dot3AVX2(SB), NOSPLIT, $0-80
@@ -380,9 +477,6 @@ L5:
 	VMOVSD       X0, ret+24(FP)
 	VZEROUPPER
 	RET
-
-DATA c7fffffffffffffff<>+0(SB)/8, $0x7fffffffffffffff
-GLOBL c7fffffffffffffff<>(SB), RODATA|NOPTR, $8
 
 // func maxAbsAVX2(x []float64) float64
 // Requires: AVX, AVX2
@@ -902,6 +996,265 @@ L3:
 	VMASKMOVPD  (DX)(SI*8), Y0, Y3
 	VFMADD231PD Y3, Y2, Y1
 	VMASKMOVPD  Y1, Y0, (AX)(SI*8)
+
+L5:
+	VZEROUPPER
+	RET
+
+// func axpyMulAVX2(a float64, x []float64, y []float64, dst []float64)
+// Requires: AVX, FMA3
+TEXT ·axpyMulAVX2(SB), NOSPLIT, $0-80
+	MOVQ         dst_base+56(FP), AX
+	MOVQ         x_base+8(FP), CX
+	MOVQ         y_base+32(FP), DX
+	VBROADCASTSD a+0(FP), Y0
+	MOVQ         dst_len+64(FP), BX
+	XORL         SI, SI
+	MOVQ         BX, DI
+	SUBQ         $+15, DI
+	CMPQ         SI, DI
+	JGE          L1
+
+L2:
+	VMOVUPD     (AX)(SI*8), Y1
+	VMOVUPD     (CX)(SI*8), Y2
+	VMOVUPD     (DX)(SI*8), Y3
+	VMULPD      Y3, Y2, Y2
+	VFMADD231PD Y0, Y2, Y1
+	VMOVUPD     Y1, (AX)(SI*8)
+	VMOVUPD     32(AX)(SI*8), Y1
+	VMOVUPD     32(CX)(SI*8), Y2
+	VMOVUPD     32(DX)(SI*8), Y3
+	VMULPD      Y3, Y2, Y2
+	VFMADD231PD Y0, Y2, Y1
+	VMOVUPD     Y1, 32(AX)(SI*8)
+	VMOVUPD     64(AX)(SI*8), Y1
+	VMOVUPD     64(CX)(SI*8), Y2
+	VMOVUPD     64(DX)(SI*8), Y3
+	VMULPD      Y3, Y2, Y2
+	VFMADD231PD Y0, Y2, Y1
+	VMOVUPD     Y1, 64(AX)(SI*8)
+	VMOVUPD     96(AX)(SI*8), Y1
+	VMOVUPD     96(CX)(SI*8), Y2
+	VMOVUPD     96(DX)(SI*8), Y3
+	VMULPD      Y3, Y2, Y2
+	VFMADD231PD Y0, Y2, Y1
+	VMOVUPD     Y1, 96(AX)(SI*8)
+	ADDQ        $+16, SI
+	CMPQ        SI, DI
+	JLT         L2
+
+L1:
+	MOVQ BX, DI
+	SUBQ $+3, DI
+	CMPQ SI, DI
+	JGE  L3
+
+L4:
+	VMOVUPD     (AX)(SI*8), Y1
+	VMOVUPD     (CX)(SI*8), Y2
+	VMOVUPD     (DX)(SI*8), Y3
+	VMULPD      Y3, Y2, Y2
+	VFMADD231PD Y0, Y2, Y1
+	VMOVUPD     Y1, (AX)(SI*8)
+	ADDQ        $+4, SI
+	CMPQ        SI, DI
+	JLT         L4
+
+L3:
+	CMPQ        SI, BX
+	JGE         L5
+	SUBQ        SI, BX
+	NEGQ        BX
+	LEAQ        edge<>+32(SB), DI
+	VMOVUPD     (DI)(BX*8), Y1
+	VMASKMOVPD  (AX)(SI*8), Y1, Y2
+	VMASKMOVPD  (CX)(SI*8), Y1, Y3
+	VMASKMOVPD  (DX)(SI*8), Y1, Y4
+	VMULPD      Y4, Y3, Y3
+	VFMADD231PD Y0, Y3, Y2
+	VMASKMOVPD  Y2, Y1, (AX)(SI*8)
+
+L5:
+	VZEROUPPER
+	RET
+
+// func standardizeAVX2(dst []float64, a float64, x []float64, centre []float64, unit []float64)
+// Requires: AVX
+TEXT ·standardizeAVX2(SB), NOSPLIT, $0-104
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+32(FP), CX
+	MOVQ         centre_base+56(FP), DX
+	MOVQ         unit_base+80(FP), BX
+	VBROADCASTSD a+24(FP), Y0
+	MOVQ         x_len+40(FP), SI
+	XORL         DI, DI
+	MOVQ         SI, R8
+	SUBQ         $+15, R8
+	CMPQ         DI, R8
+	JGE          L1
+
+L2:
+	VMOVUPD (CX)(DI*8), Y1
+	VMOVUPD (DX)(DI*8), Y2
+	VMOVUPD (BX)(DI*8), Y3
+	VSUBPD  Y2, Y1, Y1
+	VMULPD  Y3, Y1, Y1
+	VMULPD  Y0, Y1, Y1
+	VMOVUPD Y1, (AX)(DI*8)
+	VMOVUPD 32(CX)(DI*8), Y1
+	VMOVUPD 32(DX)(DI*8), Y2
+	VMOVUPD 32(BX)(DI*8), Y3
+	VSUBPD  Y2, Y1, Y1
+	VMULPD  Y3, Y1, Y1
+	VMULPD  Y0, Y1, Y1
+	VMOVUPD Y1, 32(AX)(DI*8)
+	VMOVUPD 64(CX)(DI*8), Y1
+	VMOVUPD 64(DX)(DI*8), Y2
+	VMOVUPD 64(BX)(DI*8), Y3
+	VSUBPD  Y2, Y1, Y1
+	VMULPD  Y3, Y1, Y1
+	VMULPD  Y0, Y1, Y1
+	VMOVUPD Y1, 64(AX)(DI*8)
+	VMOVUPD 96(CX)(DI*8), Y1
+	VMOVUPD 96(DX)(DI*8), Y2
+	VMOVUPD 96(BX)(DI*8), Y3
+	VSUBPD  Y2, Y1, Y1
+	VMULPD  Y3, Y1, Y1
+	VMULPD  Y0, Y1, Y1
+	VMOVUPD Y1, 96(AX)(DI*8)
+	ADDQ    $+16, DI
+	CMPQ    DI, R8
+	JLT     L2
+
+L1:
+	MOVQ SI, R8
+	SUBQ $+3, R8
+	CMPQ DI, R8
+	JGE  L3
+
+L4:
+	VMOVUPD (CX)(DI*8), Y1
+	VMOVUPD (DX)(DI*8), Y2
+	VMOVUPD (BX)(DI*8), Y3
+	VSUBPD  Y2, Y1, Y1
+	VMULPD  Y3, Y1, Y1
+	VMULPD  Y0, Y1, Y1
+	VMOVUPD Y1, (AX)(DI*8)
+	ADDQ    $+4, DI
+	CMPQ    DI, R8
+	JLT     L4
+
+L3:
+	CMPQ       DI, SI
+	JGE        L5
+	SUBQ       DI, SI
+	NEGQ       SI
+	LEAQ       edge<>+32(SB), R8
+	VMOVUPD    (R8)(SI*8), Y1
+	VMASKMOVPD (CX)(DI*8), Y1, Y2
+	VMASKMOVPD (DX)(DI*8), Y1, Y3
+	VMASKMOVPD (BX)(DI*8), Y1, Y4
+	VSUBPD     Y3, Y2, Y2
+	VMULPD     Y4, Y2, Y2
+	VMULPD     Y0, Y2, Y0
+	VMASKMOVPD Y0, Y1, (AX)(DI*8)
+
+L5:
+	VZEROUPPER
+	RET
+
+// func standardize32AVX2(dst []float32, a float64, x []float64, centre []float64, unit []float64)
+// Requires: AVX
+TEXT ·standardize32AVX2(SB), NOSPLIT, $0-104
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+32(FP), CX
+	MOVQ         centre_base+56(FP), DX
+	MOVQ         unit_base+80(FP), BX
+	VBROADCASTSD a+24(FP), Y0
+	MOVQ         dst_len+8(FP), SI
+	XORL         DI, DI
+	MOVQ         SI, R8
+	SUBQ         $+15, R8
+	CMPQ         DI, R8
+	JGE          L1
+
+L2:
+	VMOVUPD    (CX)(DI*8), Y1
+	VMOVUPD    (DX)(DI*8), Y2
+	VMOVUPD    (BX)(DI*8), Y3
+	VSUBPD     Y2, Y1, Y1
+	VMULPD     Y3, Y1, Y1
+	VMULPD     Y0, Y1, Y1
+	VCVTPD2PSY Y1, X1
+	VMOVUPS    X1, (AX)(DI*4)
+	VMOVUPD    32(CX)(DI*8), Y1
+	VMOVUPD    32(DX)(DI*8), Y2
+	VMOVUPD    32(BX)(DI*8), Y3
+	VSUBPD     Y2, Y1, Y1
+	VMULPD     Y3, Y1, Y1
+	VMULPD     Y0, Y1, Y1
+	VCVTPD2PSY Y1, X1
+	VMOVUPS    X1, 16(AX)(DI*4)
+	VMOVUPD    64(CX)(DI*8), Y1
+	VMOVUPD    64(DX)(DI*8), Y2
+	VMOVUPD    64(BX)(DI*8), Y3
+	VSUBPD     Y2, Y1, Y1
+	VMULPD     Y3, Y1, Y1
+	VMULPD     Y0, Y1, Y1
+	VCVTPD2PSY Y1, X1
+	VMOVUPS    X1, 32(AX)(DI*4)
+	VMOVUPD    96(CX)(DI*8), Y1
+	VMOVUPD    96(DX)(DI*8), Y2
+	VMOVUPD    96(BX)(DI*8), Y3
+	VSUBPD     Y2, Y1, Y1
+	VMULPD     Y3, Y1, Y1
+	VMULPD     Y0, Y1, Y1
+	VCVTPD2PSY Y1, X1
+	VMOVUPS    X1, 48(AX)(DI*4)
+	ADDQ       $+16, DI
+	CMPQ       DI, R8
+	JLT        L2
+
+L1:
+	MOVQ SI, R8
+	SUBQ $+3, R8
+	CMPQ DI, R8
+	JGE  L3
+
+L4:
+	VMOVUPD    (CX)(DI*8), Y1
+	VMOVUPD    (DX)(DI*8), Y2
+	VMOVUPD    (BX)(DI*8), Y3
+	VSUBPD     Y2, Y1, Y1
+	VMULPD     Y3, Y1, Y1
+	VMULPD     Y0, Y1, Y1
+	VCVTPD2PSY Y1, X1
+	VMOVUPS    X1, (AX)(DI*4)
+	ADDQ       $+4, DI
+	CMPQ       DI, R8
+	JLT        L4
+
+L3:
+	CMPQ       DI, SI
+	JGE        L5
+	SUBQ       DI, SI
+	MOVQ       SI, R8
+	NEGQ       R8
+	LEAQ       edge<>+32(SB), R9
+	VMOVUPD    (R9)(R8*8), Y1
+	VMASKMOVPD (CX)(DI*8), Y1, Y2
+	VMASKMOVPD (DX)(DI*8), Y1, Y3
+	VMASKMOVPD (BX)(DI*8), Y1, Y1
+	VSUBPD     Y3, Y2, Y2
+	VMULPD     Y1, Y2, Y1
+	VMULPD     Y0, Y1, Y0
+	VCVTPD2PSY Y0, X4
+	MOVQ       SI, CX
+	NEGQ       CX
+	LEAQ       edge<>+32(SB), DX
+	VMOVUPD    (DX)(CX*4), Y0
+	VMASKMOVPS Y4, Y0, (AX)(DI*4)
 
 L5:
 	VZEROUPPER
@@ -7002,6 +7355,465 @@ L19:
 	JLT          L13
 
 L12:
+	VZEROUPPER
+	RET
+
+// func rowDeviationsAVX2(g []float64, squares []float64, origin []float64, r []float64, data []float64, ld int, rows []int32, ahead int)
+// Requires: AVX, CMOV, FMA3
+TEXT ·rowDeviationsAVX2(SB), NOSPLIT, $0-160
+	XORL AX, AX
+	MOVQ r_len+80(FP), CX
+	SUBQ $+3, CX
+	CMPQ AX, CX
+	JGE  L1
+
+L2:
+	LEAQ    (AX), DX
+	INCQ    DX
+	CMPQ    DX, r_len+80(FP)
+	CMOVQGT r_len+80(FP), DX
+	DECQ    DX
+	MOVQ    rows_base+128(FP), BX
+	CMPQ    BX, $+0
+	JEQ     L3
+	MOVL    (BX)(DX*4), DX
+
+L3:
+	IMULQ   ld+120(FP), DX
+	MOVQ    data_base+96(FP), BX
+	LEAQ    (BX)(DX*8), DX
+	LEAQ    1(AX), BX
+	INCQ    BX
+	CMPQ    BX, r_len+80(FP)
+	CMOVQGT r_len+80(FP), BX
+	DECQ    BX
+	MOVQ    rows_base+128(FP), SI
+	CMPQ    SI, $+0
+	JEQ     L4
+	MOVL    (SI)(BX*4), BX
+
+L4:
+	IMULQ   ld+120(FP), BX
+	MOVQ    data_base+96(FP), SI
+	LEAQ    (SI)(BX*8), BX
+	LEAQ    2(AX), SI
+	INCQ    SI
+	CMPQ    SI, r_len+80(FP)
+	CMOVQGT r_len+80(FP), SI
+	DECQ    SI
+	MOVQ    rows_base+128(FP), DI
+	CMPQ    DI, $+0
+	JEQ     L5
+	MOVL    (DI)(SI*4), SI
+
+L5:
+	IMULQ   ld+120(FP), SI
+	MOVQ    data_base+96(FP), DI
+	LEAQ    (DI)(SI*8), SI
+	LEAQ    3(AX), DI
+	INCQ    DI
+	CMPQ    DI, r_len+80(FP)
+	CMOVQGT r_len+80(FP), DI
+	DECQ    DI
+	MOVQ    rows_base+128(FP), R8
+	CMPQ    R8, $+0
+	JEQ     L6
+	MOVL    (R8)(DI*4), DI
+
+L6:
+	IMULQ        ld+120(FP), DI
+	MOVQ         data_base+96(FP), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         r_base+72(FP), R8
+	MOVQ         g_base+0(FP), R9
+	MOVQ         squares_base+24(FP), R10
+	MOVQ         origin_base+48(FP), R11
+	VBROADCASTSD (R8)(AX*8), Y0
+	VBROADCASTSD 8(R8)(AX*8), Y1
+	VBROADCASTSD 16(R8)(AX*8), Y2
+	VBROADCASTSD 24(R8)(AX*8), Y3
+	XORL         R8, R8
+	MOVQ         g_len+8(FP), R12
+	SUBQ         $+3, R12
+	CMPQ         R8, R12
+	JGE          L7
+
+L8:
+	VMOVUPD     (R9)(R8*8), Y4
+	VMOVUPD     (R10)(R8*8), Y5
+	VMOVUPD     (R11)(R8*8), Y6
+	VMOVUPD     (DX)(R8*8), Y7
+	VSUBPD      Y6, Y7, Y7
+	VMULPD      Y0, Y7, Y8
+	VADDPD      Y8, Y4, Y4
+	VFMADD231PD Y7, Y8, Y5
+	VMOVUPD     (BX)(R8*8), Y7
+	VSUBPD      Y6, Y7, Y7
+	VMULPD      Y1, Y7, Y8
+	VADDPD      Y8, Y4, Y4
+	VFMADD231PD Y7, Y8, Y5
+	VMOVUPD     (SI)(R8*8), Y7
+	VSUBPD      Y6, Y7, Y7
+	VMULPD      Y2, Y7, Y8
+	VADDPD      Y8, Y4, Y4
+	VFMADD231PD Y7, Y8, Y5
+	VMOVUPD     (DI)(R8*8), Y7
+	VSUBPD      Y6, Y7, Y6
+	VMULPD      Y3, Y6, Y7
+	VADDPD      Y7, Y4, Y4
+	VFMADD231PD Y6, Y7, Y5
+	VMOVUPD     Y4, (R9)(R8*8)
+	VMOVUPD     Y5, (R10)(R8*8)
+	ADDQ        $+4, R8
+	CMPQ        R8, R12
+	JLT         L8
+
+L7:
+	CMPQ        R8, g_len+8(FP)
+	JGE         L9
+	MOVQ        g_len+8(FP), R12
+	SUBQ        R8, R12
+	NEGQ        R12
+	LEAQ        edge<>+32(SB), R13
+	VMOVUPD     (R13)(R12*8), Y4
+	VMASKMOVPD  (R9)(R8*8), Y4, Y5
+	VMASKMOVPD  (R10)(R8*8), Y4, Y6
+	VMASKMOVPD  (R11)(R8*8), Y4, Y7
+	VMASKMOVPD  (DX)(R8*8), Y4, Y8
+	VSUBPD      Y7, Y8, Y8
+	VMULPD      Y0, Y8, Y0
+	VADDPD      Y0, Y5, Y5
+	VFMADD231PD Y8, Y0, Y6
+	VMASKMOVPD  (BX)(R8*8), Y4, Y0
+	VSUBPD      Y7, Y0, Y0
+	VMULPD      Y1, Y0, Y1
+	VADDPD      Y1, Y5, Y5
+	VFMADD231PD Y0, Y1, Y6
+	VMASKMOVPD  (SI)(R8*8), Y4, Y0
+	VSUBPD      Y7, Y0, Y0
+	VMULPD      Y2, Y0, Y1
+	VADDPD      Y1, Y5, Y2
+	VFMADD231PD Y0, Y1, Y6
+	VMASKMOVPD  (DI)(R8*8), Y4, Y0
+	VSUBPD      Y7, Y0, Y0
+	VMULPD      Y3, Y0, Y1
+	VADDPD      Y1, Y2, Y2
+	VFMADD231PD Y0, Y1, Y6
+	VMASKMOVPD  Y2, Y4, (R9)(R8*8)
+	VMASKMOVPD  Y6, Y4, (R10)(R8*8)
+
+L9:
+	ADDQ $+4, AX
+	CMPQ AX, CX
+	JLT  L2
+
+L1:
+	CMPQ AX, r_len+80(FP)
+	JGE  L10
+
+L11:
+	LEAQ    (AX), CX
+	INCQ    CX
+	CMPQ    CX, r_len+80(FP)
+	CMOVQGT r_len+80(FP), CX
+	DECQ    CX
+	MOVQ    rows_base+128(FP), DX
+	CMPQ    DX, $+0
+	JEQ     L12
+	MOVL    (DX)(CX*4), CX
+
+L12:
+	IMULQ        ld+120(FP), CX
+	MOVQ         data_base+96(FP), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         r_base+72(FP), DX
+	MOVQ         g_base+0(FP), BX
+	MOVQ         squares_base+24(FP), SI
+	MOVQ         origin_base+48(FP), DI
+	VBROADCASTSD (DX)(AX*8), Y0
+	XORL         DX, DX
+	MOVQ         g_len+8(FP), R8
+	SUBQ         $+3, R8
+	CMPQ         DX, R8
+	JGE          L13
+
+L14:
+	VMOVUPD     (BX)(DX*8), Y1
+	VMOVUPD     (SI)(DX*8), Y2
+	VMOVUPD     (DI)(DX*8), Y3
+	VMOVUPD     (CX)(DX*8), Y4
+	VSUBPD      Y3, Y4, Y3
+	VMULPD      Y0, Y3, Y4
+	VADDPD      Y4, Y1, Y1
+	VFMADD231PD Y3, Y4, Y2
+	VMOVUPD     Y1, (BX)(DX*8)
+	VMOVUPD     Y2, (SI)(DX*8)
+	ADDQ        $+4, DX
+	CMPQ        DX, R8
+	JLT         L14
+
+L13:
+	CMPQ        DX, g_len+8(FP)
+	JGE         L15
+	MOVQ        g_len+8(FP), R8
+	SUBQ        DX, R8
+	NEGQ        R8
+	LEAQ        edge<>+32(SB), R9
+	VMOVUPD     (R9)(R8*8), Y1
+	VMASKMOVPD  (BX)(DX*8), Y1, Y2
+	VMASKMOVPD  (SI)(DX*8), Y1, Y3
+	VMASKMOVPD  (DI)(DX*8), Y1, Y4
+	VMASKMOVPD  (CX)(DX*8), Y1, Y5
+	VSUBPD      Y4, Y5, Y4
+	VMULPD      Y0, Y4, Y0
+	VADDPD      Y0, Y2, Y2
+	VFMADD231PD Y4, Y0, Y3
+	VMASKMOVPD  Y2, Y1, (BX)(DX*8)
+	VMASKMOVPD  Y3, Y1, (SI)(DX*8)
+
+L15:
+	ADDQ $+1, AX
+	CMPQ AX, r_len+80(FP)
+	JLT  L11
+
+L10:
+	VZEROUPPER
+	RET
+
+// func rowDeviations32AVX2(g []float64, squares []float64, origin []float64, r []float64, data []float32, ld int, rows []int32, ahead int)
+// Requires: AVX, CMOV, FMA3
+TEXT ·rowDeviations32AVX2(SB), NOSPLIT, $0-160
+	XORL AX, AX
+	MOVQ r_len+80(FP), CX
+	SUBQ $+3, CX
+	CMPQ AX, CX
+	JGE  L1
+
+L2:
+	LEAQ    (AX), DX
+	INCQ    DX
+	CMPQ    DX, r_len+80(FP)
+	CMOVQGT r_len+80(FP), DX
+	DECQ    DX
+	MOVQ    rows_base+128(FP), BX
+	CMPQ    BX, $+0
+	JEQ     L3
+	MOVL    (BX)(DX*4), DX
+
+L3:
+	IMULQ   ld+120(FP), DX
+	MOVQ    data_base+96(FP), BX
+	LEAQ    (BX)(DX*4), DX
+	LEAQ    1(AX), BX
+	INCQ    BX
+	CMPQ    BX, r_len+80(FP)
+	CMOVQGT r_len+80(FP), BX
+	DECQ    BX
+	MOVQ    rows_base+128(FP), SI
+	CMPQ    SI, $+0
+	JEQ     L4
+	MOVL    (SI)(BX*4), BX
+
+L4:
+	IMULQ   ld+120(FP), BX
+	MOVQ    data_base+96(FP), SI
+	LEAQ    (SI)(BX*4), BX
+	LEAQ    2(AX), SI
+	INCQ    SI
+	CMPQ    SI, r_len+80(FP)
+	CMOVQGT r_len+80(FP), SI
+	DECQ    SI
+	MOVQ    rows_base+128(FP), DI
+	CMPQ    DI, $+0
+	JEQ     L5
+	MOVL    (DI)(SI*4), SI
+
+L5:
+	IMULQ   ld+120(FP), SI
+	MOVQ    data_base+96(FP), DI
+	LEAQ    (DI)(SI*4), SI
+	LEAQ    3(AX), DI
+	INCQ    DI
+	CMPQ    DI, r_len+80(FP)
+	CMOVQGT r_len+80(FP), DI
+	DECQ    DI
+	MOVQ    rows_base+128(FP), R8
+	CMPQ    R8, $+0
+	JEQ     L6
+	MOVL    (R8)(DI*4), DI
+
+L6:
+	IMULQ        ld+120(FP), DI
+	MOVQ         data_base+96(FP), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         r_base+72(FP), R8
+	MOVQ         g_base+0(FP), R9
+	MOVQ         squares_base+24(FP), R10
+	MOVQ         origin_base+48(FP), R11
+	VBROADCASTSD (R8)(AX*8), Y0
+	VBROADCASTSD 8(R8)(AX*8), Y1
+	VBROADCASTSD 16(R8)(AX*8), Y2
+	VBROADCASTSD 24(R8)(AX*8), Y3
+	XORL         R8, R8
+	MOVQ         g_len+8(FP), R12
+	SUBQ         $+3, R12
+	CMPQ         R8, R12
+	JGE          L7
+
+L8:
+	VMOVUPD     (R9)(R8*8), Y4
+	VMOVUPD     (R10)(R8*8), Y5
+	VMOVUPD     (R11)(R8*8), Y6
+	VCVTPS2PD   (DX)(R8*4), Y7
+	VSUBPD      Y6, Y7, Y7
+	VMULPD      Y0, Y7, Y8
+	VADDPD      Y8, Y4, Y4
+	VFMADD231PD Y7, Y8, Y5
+	VCVTPS2PD   (BX)(R8*4), Y7
+	VSUBPD      Y6, Y7, Y7
+	VMULPD      Y1, Y7, Y8
+	VADDPD      Y8, Y4, Y4
+	VFMADD231PD Y7, Y8, Y5
+	VCVTPS2PD   (SI)(R8*4), Y7
+	VSUBPD      Y6, Y7, Y7
+	VMULPD      Y2, Y7, Y8
+	VADDPD      Y8, Y4, Y4
+	VFMADD231PD Y7, Y8, Y5
+	VCVTPS2PD   (DI)(R8*4), Y7
+	VSUBPD      Y6, Y7, Y6
+	VMULPD      Y3, Y6, Y7
+	VADDPD      Y7, Y4, Y4
+	VFMADD231PD Y6, Y7, Y5
+	VMOVUPD     Y4, (R9)(R8*8)
+	VMOVUPD     Y5, (R10)(R8*8)
+	ADDQ        $+4, R8
+	CMPQ        R8, R12
+	JLT         L8
+
+L7:
+	CMPQ        R8, g_len+8(FP)
+	JGE         L9
+	MOVQ        g_len+8(FP), R12
+	SUBQ        R8, R12
+	MOVQ        R12, R13
+	NEGQ        R13
+	LEAQ        edge<>+32(SB), R14
+	VMOVUPD     (R14)(R13*8), Y4
+	VMASKMOVPD  (R9)(R8*8), Y4, Y5
+	VMASKMOVPD  (R10)(R8*8), Y4, Y6
+	VMASKMOVPD  (R11)(R8*8), Y4, Y7
+	MOVQ        R12, R11
+	NEGQ        R11
+	LEAQ        edge<>+32(SB), R12
+	VMOVUPD     (R12)(R11*4), Y8
+	VMASKMOVPS  (DX)(R8*4), Y8, Y9
+	VCVTPS2PD   X9, Y9
+	VSUBPD      Y7, Y9, Y9
+	VMULPD      Y0, Y9, Y0
+	VADDPD      Y0, Y5, Y5
+	VFMADD231PD Y9, Y0, Y6
+	VMASKMOVPS  (BX)(R8*4), Y8, Y0
+	VCVTPS2PD   X0, Y0
+	VSUBPD      Y7, Y0, Y0
+	VMULPD      Y1, Y0, Y1
+	VADDPD      Y1, Y5, Y5
+	VFMADD231PD Y0, Y1, Y6
+	VMASKMOVPS  (SI)(R8*4), Y8, Y0
+	VCVTPS2PD   X0, Y0
+	VSUBPD      Y7, Y0, Y0
+	VMULPD      Y2, Y0, Y1
+	VADDPD      Y1, Y5, Y2
+	VFMADD231PD Y0, Y1, Y6
+	VMASKMOVPS  (DI)(R8*4), Y8, Y0
+	VCVTPS2PD   X0, Y0
+	VSUBPD      Y7, Y0, Y0
+	VMULPD      Y3, Y0, Y1
+	VADDPD      Y1, Y2, Y2
+	VFMADD231PD Y0, Y1, Y6
+	VMASKMOVPD  Y2, Y4, (R9)(R8*8)
+	VMASKMOVPD  Y6, Y4, (R10)(R8*8)
+
+L9:
+	ADDQ $+4, AX
+	CMPQ AX, CX
+	JLT  L2
+
+L1:
+	CMPQ AX, r_len+80(FP)
+	JGE  L10
+
+L11:
+	LEAQ    (AX), CX
+	INCQ    CX
+	CMPQ    CX, r_len+80(FP)
+	CMOVQGT r_len+80(FP), CX
+	DECQ    CX
+	MOVQ    rows_base+128(FP), DX
+	CMPQ    DX, $+0
+	JEQ     L12
+	MOVL    (DX)(CX*4), CX
+
+L12:
+	IMULQ        ld+120(FP), CX
+	MOVQ         data_base+96(FP), DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         r_base+72(FP), DX
+	MOVQ         g_base+0(FP), BX
+	MOVQ         squares_base+24(FP), SI
+	MOVQ         origin_base+48(FP), DI
+	VBROADCASTSD (DX)(AX*8), Y0
+	XORL         DX, DX
+	MOVQ         g_len+8(FP), R8
+	SUBQ         $+3, R8
+	CMPQ         DX, R8
+	JGE          L13
+
+L14:
+	VMOVUPD     (BX)(DX*8), Y1
+	VMOVUPD     (SI)(DX*8), Y2
+	VMOVUPD     (DI)(DX*8), Y3
+	VCVTPS2PD   (CX)(DX*4), Y4
+	VSUBPD      Y3, Y4, Y3
+	VMULPD      Y0, Y3, Y4
+	VADDPD      Y4, Y1, Y1
+	VFMADD231PD Y3, Y4, Y2
+	VMOVUPD     Y1, (BX)(DX*8)
+	VMOVUPD     Y2, (SI)(DX*8)
+	ADDQ        $+4, DX
+	CMPQ        DX, R8
+	JLT         L14
+
+L13:
+	CMPQ        DX, g_len+8(FP)
+	JGE         L15
+	MOVQ        g_len+8(FP), R8
+	SUBQ        DX, R8
+	MOVQ        R8, R9
+	NEGQ        R9
+	LEAQ        edge<>+32(SB), R10
+	VMOVUPD     (R10)(R9*8), Y1
+	VMASKMOVPD  (BX)(DX*8), Y1, Y2
+	VMASKMOVPD  (SI)(DX*8), Y1, Y3
+	VMASKMOVPD  (DI)(DX*8), Y1, Y4
+	MOVQ        R8, DI
+	NEGQ        DI
+	LEAQ        edge<>+32(SB), R8
+	VMOVUPD     (R8)(DI*4), Y5
+	VMASKMOVPS  (CX)(DX*4), Y5, Y5
+	VCVTPS2PD   X5, Y5
+	VSUBPD      Y4, Y5, Y4
+	VMULPD      Y0, Y4, Y0
+	VADDPD      Y0, Y2, Y2
+	VFMADD231PD Y4, Y0, Y3
+	VMASKMOVPD  Y2, Y1, (BX)(DX*8)
+	VMASKMOVPD  Y3, Y1, (SI)(DX*8)
+
+L15:
+	ADDQ $+1, AX
+	CMPQ AX, r_len+80(FP)
+	JLT  L11
+
+L10:
 	VZEROUPPER
 	RET
 

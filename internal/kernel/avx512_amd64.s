@@ -86,6 +86,105 @@ L5:
 	VZEROUPPER
 	RET
 
+// func dotAbsAVX512(x []float64, y []float64) float64
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·dotAbsAVX512(SB), NOSPLIT, $0-56
+	MOVQ   x_base+0(FP), AX
+	MOVQ   y_base+24(FP), CX
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	MOVQ   x_len+8(FP), DX
+	XORL   BX, BX
+	MOVQ   DX, SI
+	SUBQ   $+31, SI
+	CMPQ   BX, SI
+	JGE    L1
+
+L2:
+	VMOVUPD      (AX)(BX*8), Z4
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z5
+	VANDPD       Z5, Z4, Z4
+	VMOVUPD      (CX)(BX*8), Z5
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z6
+	VANDPD       Z6, Z5, Z5
+	VFMADD231PD  Z5, Z4, Z0
+	VMOVUPD      64(AX)(BX*8), Z4
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z5
+	VANDPD       Z5, Z4, Z4
+	VMOVUPD      64(CX)(BX*8), Z5
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z6
+	VANDPD       Z6, Z5, Z5
+	VFMADD231PD  Z5, Z4, Z1
+	VMOVUPD      128(AX)(BX*8), Z4
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z5
+	VANDPD       Z5, Z4, Z4
+	VMOVUPD      128(CX)(BX*8), Z5
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z6
+	VANDPD       Z6, Z5, Z5
+	VFMADD231PD  Z5, Z4, Z2
+	VMOVUPD      192(AX)(BX*8), Z4
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z5
+	VANDPD       Z5, Z4, Z4
+	VMOVUPD      192(CX)(BX*8), Z5
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z6
+	VANDPD       Z6, Z5, Z5
+	VFMADD231PD  Z5, Z4, Z3
+	ADDQ         $+32, BX
+	CMPQ         BX, SI
+	JLT          L2
+
+L1:
+	MOVQ DX, SI
+	SUBQ $+7, SI
+	CMPQ BX, SI
+	JGE  L3
+
+L4:
+	VMOVUPD      (AX)(BX*8), Z4
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z5
+	VANDPD       Z5, Z4, Z4
+	VMOVUPD      (CX)(BX*8), Z5
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z6
+	VANDPD       Z6, Z5, Z5
+	VFMADD231PD  Z5, Z4, Z0
+	ADDQ         $+8, BX
+	CMPQ         BX, SI
+	JLT          L4
+
+L3:
+	CMPQ         BX, DX
+	JGE          L5
+	SUBQ         BX, DX
+	MOVQ         $-1, SI
+	BZHIQ        DX, SI, SI
+	KMOVW        SI, K1
+	VMOVUPD.Z    (AX)(BX*8), K1, Z4
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z5
+	VANDPD       Z5, Z4, Z4
+	VMOVUPD.Z    (CX)(BX*8), K1, Z5
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z6
+	VANDPD       Z6, Z5, Z5
+	VFMADD231PD  Z5, Z4, Z0
+
+L5:
+	VADDPD        Z1, Z0, Z0
+	VADDPD        Z3, Z2, Z1
+	VADDPD        Z1, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y0, Y1, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPD        X0, X1, X0
+	VUNPCKHPD     X0, X0, X1
+	VADDPD        X0, X1, X0
+	VMOVSD        X0, ret+48(FP)
+	VZEROUPPER
+	RET
+
+DATA c7fffffffffffffff<>+0(SB)/8, $0x7fffffffffffffff
+GLOBL c7fffffffffffffff<>(SB), RODATA|NOPTR, $8
+
 // func dot3AVX512(x []float64, y []float64, z []float64) float64
 // Requires: AVX, AVX512DQ, AVX512F, BMI2
 TEXT ·dot3AVX512(SB), NOSPLIT, $0-80
@@ -388,9 +487,6 @@ L5:
 	VMOVSD        X0, ret+24(FP)
 	VZEROUPPER
 	RET
-
-DATA c7fffffffffffffff<>+0(SB)/8, $0x7fffffffffffffff
-GLOBL c7fffffffffffffff<>(SB), RODATA|NOPTR, $8
 
 // func maxAbsAVX512(x []float64) float64
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VL, BMI2
@@ -890,6 +986,263 @@ L3:
 	VMOVUPD.Z   (DX)(SI*8), K1, Z2
 	VFMADD231PD Z2, Z1, Z0
 	VMOVUPD     Z0, K1, (AX)(SI*8)
+
+L5:
+	VZEROUPPER
+	RET
+
+// func axpyMulAVX512(a float64, x []float64, y []float64, dst []float64)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·axpyMulAVX512(SB), NOSPLIT, $0-80
+	MOVQ         dst_base+56(FP), AX
+	MOVQ         x_base+8(FP), CX
+	MOVQ         y_base+32(FP), DX
+	VBROADCASTSD a+0(FP), Z0
+	MOVQ         dst_len+64(FP), BX
+	XORL         SI, SI
+	MOVQ         BX, DI
+	SUBQ         $+31, DI
+	CMPQ         SI, DI
+	JGE          L1
+
+L2:
+	VMOVUPD     (AX)(SI*8), Z1
+	VMOVUPD     (CX)(SI*8), Z2
+	VMOVUPD     (DX)(SI*8), Z3
+	VMULPD      Z3, Z2, Z2
+	VFMADD231PD Z0, Z2, Z1
+	VMOVUPD     Z1, (AX)(SI*8)
+	VMOVUPD     64(AX)(SI*8), Z1
+	VMOVUPD     64(CX)(SI*8), Z2
+	VMOVUPD     64(DX)(SI*8), Z3
+	VMULPD      Z3, Z2, Z2
+	VFMADD231PD Z0, Z2, Z1
+	VMOVUPD     Z1, 64(AX)(SI*8)
+	VMOVUPD     128(AX)(SI*8), Z1
+	VMOVUPD     128(CX)(SI*8), Z2
+	VMOVUPD     128(DX)(SI*8), Z3
+	VMULPD      Z3, Z2, Z2
+	VFMADD231PD Z0, Z2, Z1
+	VMOVUPD     Z1, 128(AX)(SI*8)
+	VMOVUPD     192(AX)(SI*8), Z1
+	VMOVUPD     192(CX)(SI*8), Z2
+	VMOVUPD     192(DX)(SI*8), Z3
+	VMULPD      Z3, Z2, Z2
+	VFMADD231PD Z0, Z2, Z1
+	VMOVUPD     Z1, 192(AX)(SI*8)
+	ADDQ        $+32, SI
+	CMPQ        SI, DI
+	JLT         L2
+
+L1:
+	MOVQ BX, DI
+	SUBQ $+7, DI
+	CMPQ SI, DI
+	JGE  L3
+
+L4:
+	VMOVUPD     (AX)(SI*8), Z1
+	VMOVUPD     (CX)(SI*8), Z2
+	VMOVUPD     (DX)(SI*8), Z3
+	VMULPD      Z3, Z2, Z2
+	VFMADD231PD Z0, Z2, Z1
+	VMOVUPD     Z1, (AX)(SI*8)
+	ADDQ        $+8, SI
+	CMPQ        SI, DI
+	JLT         L4
+
+L3:
+	CMPQ        SI, BX
+	JGE         L5
+	SUBQ        SI, BX
+	MOVQ        $-1, DI
+	BZHIQ       BX, DI, DI
+	KMOVW       DI, K1
+	VMOVUPD.Z   (AX)(SI*8), K1, Z1
+	VMOVUPD.Z   (CX)(SI*8), K1, Z2
+	VMOVUPD.Z   (DX)(SI*8), K1, Z3
+	VMULPD      Z3, Z2, Z2
+	VFMADD231PD Z0, Z2, Z1
+	VMOVUPD     Z1, K1, (AX)(SI*8)
+
+L5:
+	VZEROUPPER
+	RET
+
+// func standardizeAVX512(dst []float64, a float64, x []float64, centre []float64, unit []float64)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·standardizeAVX512(SB), NOSPLIT, $0-104
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+32(FP), CX
+	MOVQ         centre_base+56(FP), DX
+	MOVQ         unit_base+80(FP), BX
+	VBROADCASTSD a+24(FP), Z0
+	MOVQ         x_len+40(FP), SI
+	XORL         DI, DI
+	MOVQ         SI, R8
+	SUBQ         $+31, R8
+	CMPQ         DI, R8
+	JGE          L1
+
+L2:
+	VMOVUPD (CX)(DI*8), Z1
+	VMOVUPD (DX)(DI*8), Z2
+	VMOVUPD (BX)(DI*8), Z3
+	VSUBPD  Z2, Z1, Z1
+	VMULPD  Z3, Z1, Z1
+	VMULPD  Z0, Z1, Z1
+	VMOVUPD Z1, (AX)(DI*8)
+	VMOVUPD 64(CX)(DI*8), Z1
+	VMOVUPD 64(DX)(DI*8), Z2
+	VMOVUPD 64(BX)(DI*8), Z3
+	VSUBPD  Z2, Z1, Z1
+	VMULPD  Z3, Z1, Z1
+	VMULPD  Z0, Z1, Z1
+	VMOVUPD Z1, 64(AX)(DI*8)
+	VMOVUPD 128(CX)(DI*8), Z1
+	VMOVUPD 128(DX)(DI*8), Z2
+	VMOVUPD 128(BX)(DI*8), Z3
+	VSUBPD  Z2, Z1, Z1
+	VMULPD  Z3, Z1, Z1
+	VMULPD  Z0, Z1, Z1
+	VMOVUPD Z1, 128(AX)(DI*8)
+	VMOVUPD 192(CX)(DI*8), Z1
+	VMOVUPD 192(DX)(DI*8), Z2
+	VMOVUPD 192(BX)(DI*8), Z3
+	VSUBPD  Z2, Z1, Z1
+	VMULPD  Z3, Z1, Z1
+	VMULPD  Z0, Z1, Z1
+	VMOVUPD Z1, 192(AX)(DI*8)
+	ADDQ    $+32, DI
+	CMPQ    DI, R8
+	JLT     L2
+
+L1:
+	MOVQ SI, R8
+	SUBQ $+7, R8
+	CMPQ DI, R8
+	JGE  L3
+
+L4:
+	VMOVUPD (CX)(DI*8), Z1
+	VMOVUPD (DX)(DI*8), Z2
+	VMOVUPD (BX)(DI*8), Z3
+	VSUBPD  Z2, Z1, Z1
+	VMULPD  Z3, Z1, Z1
+	VMULPD  Z0, Z1, Z1
+	VMOVUPD Z1, (AX)(DI*8)
+	ADDQ    $+8, DI
+	CMPQ    DI, R8
+	JLT     L4
+
+L3:
+	CMPQ      DI, SI
+	JGE       L5
+	SUBQ      DI, SI
+	MOVQ      $-1, R8
+	BZHIQ     SI, R8, R8
+	KMOVW     R8, K1
+	VMOVUPD.Z (CX)(DI*8), K1, Z1
+	VMOVUPD.Z (DX)(DI*8), K1, Z2
+	VMOVUPD.Z (BX)(DI*8), K1, Z3
+	VSUBPD    Z2, Z1, Z1
+	VMULPD    Z3, Z1, Z1
+	VMULPD    Z0, Z1, Z0
+	VMOVUPD   Z0, K1, (AX)(DI*8)
+
+L5:
+	VZEROUPPER
+	RET
+
+// func standardize32AVX512(dst []float32, a float64, x []float64, centre []float64, unit []float64)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·standardize32AVX512(SB), NOSPLIT, $0-104
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+32(FP), CX
+	MOVQ         centre_base+56(FP), DX
+	MOVQ         unit_base+80(FP), BX
+	VBROADCASTSD a+24(FP), Z0
+	MOVQ         dst_len+8(FP), SI
+	XORL         DI, DI
+	MOVQ         SI, R8
+	SUBQ         $+31, R8
+	CMPQ         DI, R8
+	JGE          L1
+
+L2:
+	VMOVUPD   (CX)(DI*8), Z1
+	VMOVUPD   (DX)(DI*8), Z2
+	VMOVUPD   (BX)(DI*8), Z3
+	VSUBPD    Z2, Z1, Z1
+	VMULPD    Z3, Z1, Z1
+	VMULPD    Z0, Z1, Z1
+	VCVTPD2PS Z1, Y1
+	VMOVUPS   Y1, (AX)(DI*4)
+	VMOVUPD   64(CX)(DI*8), Z1
+	VMOVUPD   64(DX)(DI*8), Z2
+	VMOVUPD   64(BX)(DI*8), Z3
+	VSUBPD    Z2, Z1, Z1
+	VMULPD    Z3, Z1, Z1
+	VMULPD    Z0, Z1, Z1
+	VCVTPD2PS Z1, Y1
+	VMOVUPS   Y1, 32(AX)(DI*4)
+	VMOVUPD   128(CX)(DI*8), Z1
+	VMOVUPD   128(DX)(DI*8), Z2
+	VMOVUPD   128(BX)(DI*8), Z3
+	VSUBPD    Z2, Z1, Z1
+	VMULPD    Z3, Z1, Z1
+	VMULPD    Z0, Z1, Z1
+	VCVTPD2PS Z1, Y1
+	VMOVUPS   Y1, 64(AX)(DI*4)
+	VMOVUPD   192(CX)(DI*8), Z1
+	VMOVUPD   192(DX)(DI*8), Z2
+	VMOVUPD   192(BX)(DI*8), Z3
+	VSUBPD    Z2, Z1, Z1
+	VMULPD    Z3, Z1, Z1
+	VMULPD    Z0, Z1, Z1
+	VCVTPD2PS Z1, Y1
+	VMOVUPS   Y1, 96(AX)(DI*4)
+	ADDQ      $+32, DI
+	CMPQ      DI, R8
+	JLT       L2
+
+L1:
+	MOVQ SI, R8
+	SUBQ $+7, R8
+	CMPQ DI, R8
+	JGE  L3
+
+L4:
+	VMOVUPD   (CX)(DI*8), Z1
+	VMOVUPD   (DX)(DI*8), Z2
+	VMOVUPD   (BX)(DI*8), Z3
+	VSUBPD    Z2, Z1, Z1
+	VMULPD    Z3, Z1, Z1
+	VMULPD    Z0, Z1, Z1
+	VCVTPD2PS Z1, Y1
+	VMOVUPS   Y1, (AX)(DI*4)
+	ADDQ      $+8, DI
+	CMPQ      DI, R8
+	JLT       L4
+
+L3:
+	CMPQ      DI, SI
+	JGE       L5
+	SUBQ      DI, SI
+	MOVQ      $-1, R8
+	BZHIQ     SI, R8, R8
+	KMOVW     R8, K1
+	VMOVUPD.Z (CX)(DI*8), K1, Z1
+	VMOVUPD.Z (DX)(DI*8), K1, Z2
+	VMOVUPD.Z (BX)(DI*8), K1, Z3
+	VSUBPD    Z2, Z1, Z1
+	VMULPD    Z3, Z1, Z1
+	VMULPD    Z0, Z1, Z0
+	VCVTPD2PS Z0, Y4
+	MOVQ      $-1, CX
+	BZHIQ     SI, CX, CX
+	KMOVW     CX, K1
+	VMOVUPS   Z4, K1, (AX)(DI*4)
 
 L5:
 	VZEROUPPER
@@ -6689,6 +7042,461 @@ L15:
 	ADDQ          $+1, AX
 	CMPQ          AX, z_len+8(FP)
 	JLT           L11
+
+L10:
+	VZEROUPPER
+	RET
+
+// func rowDeviationsAVX512(g []float64, squares []float64, origin []float64, r []float64, data []float64, ld int, rows []int32, ahead int)
+// Requires: AVX, AVX512F, BMI2, CMOV
+TEXT ·rowDeviationsAVX512(SB), NOSPLIT, $0-160
+	XORL AX, AX
+	MOVQ r_len+80(FP), CX
+	SUBQ $+3, CX
+	CMPQ AX, CX
+	JGE  L1
+
+L2:
+	LEAQ    (AX), DX
+	INCQ    DX
+	CMPQ    DX, r_len+80(FP)
+	CMOVQGT r_len+80(FP), DX
+	DECQ    DX
+	MOVQ    rows_base+128(FP), BX
+	CMPQ    BX, $+0
+	JEQ     L3
+	MOVL    (BX)(DX*4), DX
+
+L3:
+	IMULQ   ld+120(FP), DX
+	MOVQ    data_base+96(FP), BX
+	LEAQ    (BX)(DX*8), DX
+	LEAQ    1(AX), BX
+	INCQ    BX
+	CMPQ    BX, r_len+80(FP)
+	CMOVQGT r_len+80(FP), BX
+	DECQ    BX
+	MOVQ    rows_base+128(FP), SI
+	CMPQ    SI, $+0
+	JEQ     L4
+	MOVL    (SI)(BX*4), BX
+
+L4:
+	IMULQ   ld+120(FP), BX
+	MOVQ    data_base+96(FP), SI
+	LEAQ    (SI)(BX*8), BX
+	LEAQ    2(AX), SI
+	INCQ    SI
+	CMPQ    SI, r_len+80(FP)
+	CMOVQGT r_len+80(FP), SI
+	DECQ    SI
+	MOVQ    rows_base+128(FP), DI
+	CMPQ    DI, $+0
+	JEQ     L5
+	MOVL    (DI)(SI*4), SI
+
+L5:
+	IMULQ   ld+120(FP), SI
+	MOVQ    data_base+96(FP), DI
+	LEAQ    (DI)(SI*8), SI
+	LEAQ    3(AX), DI
+	INCQ    DI
+	CMPQ    DI, r_len+80(FP)
+	CMOVQGT r_len+80(FP), DI
+	DECQ    DI
+	MOVQ    rows_base+128(FP), R8
+	CMPQ    R8, $+0
+	JEQ     L6
+	MOVL    (R8)(DI*4), DI
+
+L6:
+	IMULQ        ld+120(FP), DI
+	MOVQ         data_base+96(FP), R8
+	LEAQ         (R8)(DI*8), DI
+	MOVQ         r_base+72(FP), R8
+	MOVQ         g_base+0(FP), R9
+	MOVQ         squares_base+24(FP), R10
+	MOVQ         origin_base+48(FP), R11
+	VBROADCASTSD (R8)(AX*8), Z0
+	VBROADCASTSD 8(R8)(AX*8), Z1
+	VBROADCASTSD 16(R8)(AX*8), Z2
+	VBROADCASTSD 24(R8)(AX*8), Z3
+	XORL         R8, R8
+	MOVQ         g_len+8(FP), R12
+	SUBQ         $+7, R12
+	CMPQ         R8, R12
+	JGE          L7
+
+L8:
+	VMOVUPD     (R9)(R8*8), Z4
+	VMOVUPD     (R10)(R8*8), Z5
+	VMOVUPD     (R11)(R8*8), Z6
+	VMOVUPD     (DX)(R8*8), Z7
+	VSUBPD      Z6, Z7, Z7
+	VMULPD      Z0, Z7, Z8
+	VADDPD      Z8, Z4, Z4
+	VFMADD231PD Z7, Z8, Z5
+	VMOVUPD     (BX)(R8*8), Z7
+	VSUBPD      Z6, Z7, Z7
+	VMULPD      Z1, Z7, Z8
+	VADDPD      Z8, Z4, Z4
+	VFMADD231PD Z7, Z8, Z5
+	VMOVUPD     (SI)(R8*8), Z7
+	VSUBPD      Z6, Z7, Z7
+	VMULPD      Z2, Z7, Z8
+	VADDPD      Z8, Z4, Z4
+	VFMADD231PD Z7, Z8, Z5
+	VMOVUPD     (DI)(R8*8), Z7
+	VSUBPD      Z6, Z7, Z6
+	VMULPD      Z3, Z6, Z7
+	VADDPD      Z7, Z4, Z4
+	VFMADD231PD Z6, Z7, Z5
+	VMOVUPD     Z4, (R9)(R8*8)
+	VMOVUPD     Z5, (R10)(R8*8)
+	ADDQ        $+8, R8
+	CMPQ        R8, R12
+	JLT         L8
+
+L7:
+	CMPQ        R8, g_len+8(FP)
+	JGE         L9
+	MOVQ        g_len+8(FP), R12
+	SUBQ        R8, R12
+	MOVQ        $-1, R13
+	BZHIQ       R12, R13, R13
+	KMOVW       R13, K1
+	VMOVUPD.Z   (R9)(R8*8), K1, Z4
+	VMOVUPD.Z   (R10)(R8*8), K1, Z5
+	VMOVUPD.Z   (R11)(R8*8), K1, Z6
+	VMOVUPD.Z   (DX)(R8*8), K1, Z7
+	VSUBPD      Z6, Z7, Z7
+	VMULPD      Z0, Z7, Z0
+	VADDPD      Z0, Z4, Z4
+	VFMADD231PD Z7, Z0, Z5
+	VMOVUPD.Z   (BX)(R8*8), K1, Z0
+	VSUBPD      Z6, Z0, Z0
+	VMULPD      Z1, Z0, Z1
+	VADDPD      Z1, Z4, Z4
+	VFMADD231PD Z0, Z1, Z5
+	VMOVUPD.Z   (SI)(R8*8), K1, Z0
+	VSUBPD      Z6, Z0, Z0
+	VMULPD      Z2, Z0, Z1
+	VADDPD      Z1, Z4, Z2
+	VFMADD231PD Z0, Z1, Z5
+	VMOVUPD.Z   (DI)(R8*8), K1, Z0
+	VSUBPD      Z6, Z0, Z0
+	VMULPD      Z3, Z0, Z1
+	VADDPD      Z1, Z2, Z2
+	VFMADD231PD Z0, Z1, Z5
+	VMOVUPD     Z2, K1, (R9)(R8*8)
+	VMOVUPD     Z5, K1, (R10)(R8*8)
+
+L9:
+	ADDQ $+4, AX
+	CMPQ AX, CX
+	JLT  L2
+
+L1:
+	CMPQ AX, r_len+80(FP)
+	JGE  L10
+
+L11:
+	LEAQ    (AX), CX
+	INCQ    CX
+	CMPQ    CX, r_len+80(FP)
+	CMOVQGT r_len+80(FP), CX
+	DECQ    CX
+	MOVQ    rows_base+128(FP), DX
+	CMPQ    DX, $+0
+	JEQ     L12
+	MOVL    (DX)(CX*4), CX
+
+L12:
+	IMULQ        ld+120(FP), CX
+	MOVQ         data_base+96(FP), DX
+	LEAQ         (DX)(CX*8), CX
+	MOVQ         r_base+72(FP), DX
+	MOVQ         g_base+0(FP), BX
+	MOVQ         squares_base+24(FP), SI
+	MOVQ         origin_base+48(FP), DI
+	VBROADCASTSD (DX)(AX*8), Z0
+	XORL         DX, DX
+	MOVQ         g_len+8(FP), R8
+	SUBQ         $+7, R8
+	CMPQ         DX, R8
+	JGE          L13
+
+L14:
+	VMOVUPD     (BX)(DX*8), Z1
+	VMOVUPD     (SI)(DX*8), Z2
+	VMOVUPD     (DI)(DX*8), Z3
+	VMOVUPD     (CX)(DX*8), Z4
+	VSUBPD      Z3, Z4, Z3
+	VMULPD      Z0, Z3, Z4
+	VADDPD      Z4, Z1, Z1
+	VFMADD231PD Z3, Z4, Z2
+	VMOVUPD     Z1, (BX)(DX*8)
+	VMOVUPD     Z2, (SI)(DX*8)
+	ADDQ        $+8, DX
+	CMPQ        DX, R8
+	JLT         L14
+
+L13:
+	CMPQ        DX, g_len+8(FP)
+	JGE         L15
+	MOVQ        g_len+8(FP), R8
+	SUBQ        DX, R8
+	MOVQ        $-1, R9
+	BZHIQ       R8, R9, R9
+	KMOVW       R9, K1
+	VMOVUPD.Z   (BX)(DX*8), K1, Z1
+	VMOVUPD.Z   (SI)(DX*8), K1, Z2
+	VMOVUPD.Z   (DI)(DX*8), K1, Z3
+	VMOVUPD.Z   (CX)(DX*8), K1, Z4
+	VSUBPD      Z3, Z4, Z3
+	VMULPD      Z0, Z3, Z0
+	VADDPD      Z0, Z1, Z1
+	VFMADD231PD Z3, Z0, Z2
+	VMOVUPD     Z1, K1, (BX)(DX*8)
+	VMOVUPD     Z2, K1, (SI)(DX*8)
+
+L15:
+	ADDQ $+1, AX
+	CMPQ AX, r_len+80(FP)
+	JLT  L11
+
+L10:
+	VZEROUPPER
+	RET
+
+// func rowDeviations32AVX512(g []float64, squares []float64, origin []float64, r []float64, data []float32, ld int, rows []int32, ahead int)
+// Requires: AVX, AVX512F, BMI2, CMOV
+TEXT ·rowDeviations32AVX512(SB), NOSPLIT, $0-160
+	XORL AX, AX
+	MOVQ r_len+80(FP), CX
+	SUBQ $+3, CX
+	CMPQ AX, CX
+	JGE  L1
+
+L2:
+	LEAQ    (AX), DX
+	INCQ    DX
+	CMPQ    DX, r_len+80(FP)
+	CMOVQGT r_len+80(FP), DX
+	DECQ    DX
+	MOVQ    rows_base+128(FP), BX
+	CMPQ    BX, $+0
+	JEQ     L3
+	MOVL    (BX)(DX*4), DX
+
+L3:
+	IMULQ   ld+120(FP), DX
+	MOVQ    data_base+96(FP), BX
+	LEAQ    (BX)(DX*4), DX
+	LEAQ    1(AX), BX
+	INCQ    BX
+	CMPQ    BX, r_len+80(FP)
+	CMOVQGT r_len+80(FP), BX
+	DECQ    BX
+	MOVQ    rows_base+128(FP), SI
+	CMPQ    SI, $+0
+	JEQ     L4
+	MOVL    (SI)(BX*4), BX
+
+L4:
+	IMULQ   ld+120(FP), BX
+	MOVQ    data_base+96(FP), SI
+	LEAQ    (SI)(BX*4), BX
+	LEAQ    2(AX), SI
+	INCQ    SI
+	CMPQ    SI, r_len+80(FP)
+	CMOVQGT r_len+80(FP), SI
+	DECQ    SI
+	MOVQ    rows_base+128(FP), DI
+	CMPQ    DI, $+0
+	JEQ     L5
+	MOVL    (DI)(SI*4), SI
+
+L5:
+	IMULQ   ld+120(FP), SI
+	MOVQ    data_base+96(FP), DI
+	LEAQ    (DI)(SI*4), SI
+	LEAQ    3(AX), DI
+	INCQ    DI
+	CMPQ    DI, r_len+80(FP)
+	CMOVQGT r_len+80(FP), DI
+	DECQ    DI
+	MOVQ    rows_base+128(FP), R8
+	CMPQ    R8, $+0
+	JEQ     L6
+	MOVL    (R8)(DI*4), DI
+
+L6:
+	IMULQ        ld+120(FP), DI
+	MOVQ         data_base+96(FP), R8
+	LEAQ         (R8)(DI*4), DI
+	MOVQ         r_base+72(FP), R8
+	MOVQ         g_base+0(FP), R9
+	MOVQ         squares_base+24(FP), R10
+	MOVQ         origin_base+48(FP), R11
+	VBROADCASTSD (R8)(AX*8), Z0
+	VBROADCASTSD 8(R8)(AX*8), Z1
+	VBROADCASTSD 16(R8)(AX*8), Z2
+	VBROADCASTSD 24(R8)(AX*8), Z3
+	XORL         R8, R8
+	MOVQ         g_len+8(FP), R12
+	SUBQ         $+7, R12
+	CMPQ         R8, R12
+	JGE          L7
+
+L8:
+	VMOVUPD     (R9)(R8*8), Z4
+	VMOVUPD     (R10)(R8*8), Z5
+	VMOVUPD     (R11)(R8*8), Z6
+	VCVTPS2PD   (DX)(R8*4), Z7
+	VSUBPD      Z6, Z7, Z7
+	VMULPD      Z0, Z7, Z8
+	VADDPD      Z8, Z4, Z4
+	VFMADD231PD Z7, Z8, Z5
+	VCVTPS2PD   (BX)(R8*4), Z7
+	VSUBPD      Z6, Z7, Z7
+	VMULPD      Z1, Z7, Z8
+	VADDPD      Z8, Z4, Z4
+	VFMADD231PD Z7, Z8, Z5
+	VCVTPS2PD   (SI)(R8*4), Z7
+	VSUBPD      Z6, Z7, Z7
+	VMULPD      Z2, Z7, Z8
+	VADDPD      Z8, Z4, Z4
+	VFMADD231PD Z7, Z8, Z5
+	VCVTPS2PD   (DI)(R8*4), Z7
+	VSUBPD      Z6, Z7, Z6
+	VMULPD      Z3, Z6, Z7
+	VADDPD      Z7, Z4, Z4
+	VFMADD231PD Z6, Z7, Z5
+	VMOVUPD     Z4, (R9)(R8*8)
+	VMOVUPD     Z5, (R10)(R8*8)
+	ADDQ        $+8, R8
+	CMPQ        R8, R12
+	JLT         L8
+
+L7:
+	CMPQ        R8, g_len+8(FP)
+	JGE         L9
+	MOVQ        g_len+8(FP), R12
+	SUBQ        R8, R12
+	MOVQ        $-1, R13
+	BZHIQ       R12, R13, R13
+	KMOVW       R13, K1
+	VMOVUPD.Z   (R9)(R8*8), K1, Z4
+	VMOVUPD.Z   (R10)(R8*8), K1, Z5
+	VMOVUPD.Z   (R11)(R8*8), K1, Z6
+	MOVQ        $-1, R11
+	BZHIQ       R12, R11, R11
+	KMOVW       R11, K2
+	VMOVUPS.Z   (DX)(R8*4), K2, Z7
+	VCVTPS2PD   Y7, Z7
+	VSUBPD      Z6, Z7, Z7
+	VMULPD      Z0, Z7, Z0
+	VADDPD      Z0, Z4, Z4
+	VFMADD231PD Z7, Z0, Z5
+	VMOVUPS.Z   (BX)(R8*4), K2, Z0
+	VCVTPS2PD   Y0, Z0
+	VSUBPD      Z6, Z0, Z0
+	VMULPD      Z1, Z0, Z1
+	VADDPD      Z1, Z4, Z4
+	VFMADD231PD Z0, Z1, Z5
+	VMOVUPS.Z   (SI)(R8*4), K2, Z0
+	VCVTPS2PD   Y0, Z0
+	VSUBPD      Z6, Z0, Z0
+	VMULPD      Z2, Z0, Z1
+	VADDPD      Z1, Z4, Z2
+	VFMADD231PD Z0, Z1, Z5
+	VMOVUPS.Z   (DI)(R8*4), K2, Z0
+	VCVTPS2PD   Y0, Z0
+	VSUBPD      Z6, Z0, Z0
+	VMULPD      Z3, Z0, Z1
+	VADDPD      Z1, Z2, Z2
+	VFMADD231PD Z0, Z1, Z5
+	VMOVUPD     Z2, K1, (R9)(R8*8)
+	VMOVUPD     Z5, K1, (R10)(R8*8)
+
+L9:
+	ADDQ $+4, AX
+	CMPQ AX, CX
+	JLT  L2
+
+L1:
+	CMPQ AX, r_len+80(FP)
+	JGE  L10
+
+L11:
+	LEAQ    (AX), CX
+	INCQ    CX
+	CMPQ    CX, r_len+80(FP)
+	CMOVQGT r_len+80(FP), CX
+	DECQ    CX
+	MOVQ    rows_base+128(FP), DX
+	CMPQ    DX, $+0
+	JEQ     L12
+	MOVL    (DX)(CX*4), CX
+
+L12:
+	IMULQ        ld+120(FP), CX
+	MOVQ         data_base+96(FP), DX
+	LEAQ         (DX)(CX*4), CX
+	MOVQ         r_base+72(FP), DX
+	MOVQ         g_base+0(FP), BX
+	MOVQ         squares_base+24(FP), SI
+	MOVQ         origin_base+48(FP), DI
+	VBROADCASTSD (DX)(AX*8), Z0
+	XORL         DX, DX
+	MOVQ         g_len+8(FP), R8
+	SUBQ         $+7, R8
+	CMPQ         DX, R8
+	JGE          L13
+
+L14:
+	VMOVUPD     (BX)(DX*8), Z1
+	VMOVUPD     (SI)(DX*8), Z2
+	VMOVUPD     (DI)(DX*8), Z3
+	VCVTPS2PD   (CX)(DX*4), Z4
+	VSUBPD      Z3, Z4, Z3
+	VMULPD      Z0, Z3, Z4
+	VADDPD      Z4, Z1, Z1
+	VFMADD231PD Z3, Z4, Z2
+	VMOVUPD     Z1, (BX)(DX*8)
+	VMOVUPD     Z2, (SI)(DX*8)
+	ADDQ        $+8, DX
+	CMPQ        DX, R8
+	JLT         L14
+
+L13:
+	CMPQ        DX, g_len+8(FP)
+	JGE         L15
+	MOVQ        g_len+8(FP), R8
+	SUBQ        DX, R8
+	MOVQ        $-1, R9
+	BZHIQ       R8, R9, R9
+	KMOVW       R9, K1
+	VMOVUPD.Z   (BX)(DX*8), K1, Z1
+	VMOVUPD.Z   (SI)(DX*8), K1, Z2
+	VMOVUPD.Z   (DI)(DX*8), K1, Z3
+	MOVQ        $-1, DI
+	BZHIQ       R8, DI, DI
+	KMOVW       DI, K2
+	VMOVUPS.Z   (CX)(DX*4), K2, Z4
+	VCVTPS2PD   Y4, Z4
+	VSUBPD      Z3, Z4, Z3
+	VMULPD      Z0, Z3, Z0
+	VADDPD      Z0, Z1, Z1
+	VFMADD231PD Z3, Z0, Z2
+	VMOVUPD     Z1, K1, (BX)(DX*8)
+	VMOVUPD     Z2, K1, (SI)(DX*8)
+
+L15:
+	ADDQ $+1, AX
+	CMPQ AX, r_len+80(FP)
+	JLT  L11
 
 L10:
 	VZEROUPPER

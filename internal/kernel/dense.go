@@ -1,5 +1,17 @@
 package kernel
 
+// DenseMatrix is a Matrix that stores every entry, in either precision.
+type DenseMatrix interface {
+	Matrix
+	// Deviations adds each listed row less origin, times its weight, to sums, and the same with
+	// the differences squared to squares.
+	Deviations(sums, squares, origin, weights []float64, rows []int32)
+	// Part returns as many of row i's entries as scratch has, from a column on. It may lie in scratch.
+	Part(i, from int, scratch []float64) []float64
+	// Columns sets dst[k][i] to row i's entry in columns[k], for the rows from to to.
+	Columns(dst [][]float64, columns []int32, from, to int)
+}
+
 // Dims implements Matrix.
 func (a *Dense) Dims() (rows, cols int) { return a.Rows, a.Cols }
 
@@ -23,6 +35,23 @@ func (a *Dense) Accumulate(g, r []float64, width int, rows []int32) {
 	if len(rows) > 0 {
 		a.batch(rows).accumulate(g, r, width, len(rows))
 	}
+}
+
+// Deviations implements DenseMatrix.
+func (a *Dense) Deviations(sums, squares, origin, weights []float64, rows []int32) {
+	if len(rows) > 0 {
+		a.batch(rows).deviations(sums, squares, origin, head(weights, len(rows)))
+	}
+}
+
+// Part implements DenseMatrix.
+func (a *Dense) Part(i, from int, scratch []float64) []float64 {
+	return head(a.Data[i*a.Cols+from:], len(scratch))
+}
+
+// Columns implements DenseMatrix.
+func (a *Dense) Columns(dst [][]float64, columns []int32, from, to int) {
+	copyColumns(dst, a.Data, a.Cols, columns, from, to)
 }
 
 func (a *Dense) batch(rows []int32) operand {
@@ -57,6 +86,24 @@ func (a *Dense32) Accumulate(g, r []float64, width int, rows []int32) {
 	}
 }
 
+// Deviations implements DenseMatrix.
+func (a *Dense32) Deviations(sums, squares, origin, weights []float64, rows []int32) {
+	if len(rows) > 0 {
+		a.batch(rows).deviations(sums, squares, origin, head(weights, len(rows)))
+	}
+}
+
+// Part implements DenseMatrix.
+func (a *Dense32) Part(i, from int, scratch []float64) []float64 {
+	widen(scratch, head(a.Data[i*a.Cols+from:], len(scratch)))
+	return scratch
+}
+
+// Columns implements DenseMatrix.
+func (a *Dense32) Columns(dst [][]float64, columns []int32, from, to int) {
+	copyColumns(dst, a.Data, a.Cols, columns, from, to)
+}
+
 func (a *Dense32) batch(rows []int32) operand {
 	first, listed := rowRun(rows, a.Rows)
 	return operand{data32: head(a.Data, a.Stored())[first*a.Cols:], ld: a.Cols, rows: listed}
@@ -87,6 +134,37 @@ func (x operand) accumulate(g, r []float64, width, count int) {
 	default:
 		rowSums(g, r, x.data, x.ld, x.rows, rowsAhead(8*x.ld))
 	}
+}
+
+func (x operand) deviations(sums, squares, origin, weights []float64) {
+	sums, squares, origin = head(sums, x.ld), head(squares, x.ld), head(origin, x.ld)
+	if x.data32 != nil {
+		rowDeviations32(sums, squares, origin, weights, x.data32, x.ld, x.rows, 0)
+	} else {
+		rowDeviations(sums, squares, origin, weights, x.data, x.ld, x.rows, 0)
+	}
+}
+
+// copyColumns takes eight rows at a time: their misses overlap, and they fill a cache line of a column.
+func copyColumns[T float32 | float64](dst [][]float64, data []T, ld int, columns []int32, from, to int) {
+	for ; from+8 <= to; from += 8 {
+		rows := data[from*ld : (from+8)*ld]
+		for k, j := range columns {
+			line, at := (*[8]float64)(dst[k][from:]), rows[j:]
+			line[0], line[1], line[2], line[3] = float64(at[0]), float64(at[ld]), float64(at[2*ld]), float64(at[3*ld])
+			line[4], line[5], line[6], line[7] = float64(at[4*ld]), float64(at[5*ld]), float64(at[6*ld]), float64(at[7*ld])
+		}
+	}
+	for ; from < to; from++ {
+		for k, j := range columns {
+			dst[k][from] = float64(data[from*ld+int(j)])
+		}
+	}
+}
+
+// RowDots sets each z[i] to the product of w with the row of data that starts at i·ld.
+func RowDots(z, w, data []float64, ld int) {
+	rowDots(z, w, block(data, len(z), len(w), ld), ld, nil, 0)
 }
 
 // rowGroup is how many rows the row kernels take at a time, and so the least they prefetch ahead.

@@ -22,6 +22,23 @@ func dot(x, y []float64) float64 {
 }
 
 //go:noescape
+func dotAbsAVX2(x, y []float64) float64
+
+//go:noescape
+func dotAbsAVX512(x, y []float64) float64
+
+func dotAbs(x, y []float64) float64 {
+	switch active {
+	case avx512:
+		return dotAbsAVX512(x, y)
+	case avx2:
+		return dotAbsAVX2(x, y)
+	default:
+		return dotAbsGo(x, y)
+	}
+}
+
+//go:noescape
 func dot3AVX2(x, y, z []float64) float64
 
 //go:noescape
@@ -205,6 +222,57 @@ func mulAdd(dst, x, y []float64) {
 		mulAddAVX2(dst, x, y)
 	default:
 		mulAddGo(dst, x, y)
+	}
+}
+
+//go:noescape
+func axpyMulAVX2(a float64, x, y, dst []float64)
+
+//go:noescape
+func axpyMulAVX512(a float64, x, y, dst []float64)
+
+func axpyMul(a float64, x, y, dst []float64) {
+	switch active {
+	case avx512:
+		axpyMulAVX512(a, x, y, dst)
+	case avx2:
+		axpyMulAVX2(a, x, y, dst)
+	default:
+		axpyMulGo(a, x, y, dst)
+	}
+}
+
+//go:noescape
+func standardizeAVX2(dst []float64, a float64, x, centre, unit []float64)
+
+//go:noescape
+func standardizeAVX512(dst []float64, a float64, x, centre, unit []float64)
+
+func standardize(dst []float64, a float64, x, centre, unit []float64) {
+	switch active {
+	case avx512:
+		standardizeAVX512(dst, a, x, centre, unit)
+	case avx2:
+		standardizeAVX2(dst, a, x, centre, unit)
+	default:
+		standardizeGo(dst, a, x, centre, unit)
+	}
+}
+
+//go:noescape
+func standardize32AVX2(dst []float32, a float64, x, centre, unit []float64)
+
+//go:noescape
+func standardize32AVX512(dst []float32, a float64, x, centre, unit []float64)
+
+func standardize32(dst []float32, a float64, x, centre, unit []float64) {
+	switch active {
+	case avx512:
+		standardize32AVX512(dst, a, x, centre, unit)
+	case avx2:
+		standardize32AVX2(dst, a, x, centre, unit)
+	default:
+		standardize32Go(dst, a, x, centre, unit)
 	}
 }
 
@@ -681,6 +749,40 @@ func rowDotsAndSums(z, w, g, r []float64, data []float64, ld int, rows []int32, 
 		rowDotsAndSumsAVX2(z, w, g, r, data, ld, rows, ahead)
 	default:
 		rowDotsAndSumsGo(z, w, g, r, data, ld, rows, ahead)
+	}
+}
+
+//go:noescape
+func rowDeviationsAVX2(g, squares, origin, r []float64, data []float64, ld int, rows []int32, ahead int)
+
+//go:noescape
+func rowDeviationsAVX512(g, squares, origin, r []float64, data []float64, ld int, rows []int32, ahead int)
+
+func rowDeviations(g, squares, origin, r []float64, data []float64, ld int, rows []int32, ahead int) {
+	switch active {
+	case avx512:
+		rowDeviationsAVX512(g, squares, origin, r, data, ld, rows, ahead)
+	case avx2:
+		rowDeviationsAVX2(g, squares, origin, r, data, ld, rows, ahead)
+	default:
+		rowDeviationsGo(g, squares, origin, r, data, ld, rows, ahead)
+	}
+}
+
+//go:noescape
+func rowDeviations32AVX2(g, squares, origin, r []float64, data []float32, ld int, rows []int32, ahead int)
+
+//go:noescape
+func rowDeviations32AVX512(g, squares, origin, r []float64, data []float32, ld int, rows []int32, ahead int)
+
+func rowDeviations32(g, squares, origin, r []float64, data []float32, ld int, rows []int32, ahead int) {
+	switch active {
+	case avx512:
+		rowDeviations32AVX512(g, squares, origin, r, data, ld, rows, ahead)
+	case avx2:
+		rowDeviations32AVX2(g, squares, origin, r, data, ld, rows, ahead)
+	default:
+		rowDeviations32Go(g, squares, origin, r, data, ld, rows, ahead)
 	}
 }
 

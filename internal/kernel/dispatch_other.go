@@ -8,6 +8,10 @@ func dot(x, y []float64) float64 {
 	return dotGo(x, y)
 }
 
+func dotAbs(x, y []float64) float64 {
+	return dotAbsGo(x, y)
+}
+
 func dot3(x, y, z []float64) float64 {
 	return dot3Go(x, y, z)
 }
@@ -50,6 +54,18 @@ func mul(dst, x, y []float64) {
 
 func mulAdd(dst, x, y []float64) {
 	mulAddGo(dst, x, y)
+}
+
+func axpyMul(a float64, x, y, dst []float64) {
+	axpyMulGo(a, x, y, dst)
+}
+
+func standardize(dst []float64, a float64, x, centre, unit []float64) {
+	standardizeGo(dst, a, x, centre, unit)
+}
+
+func standardize32(dst []float32, a float64, x, centre, unit []float64) {
+	standardize32Go(dst, a, x, centre, unit)
 }
 
 func lift(dst []float64, a float64, x []float64, b float64) {
@@ -162,6 +178,14 @@ func rowSums32(g, r []float64, data []float32, ld int, rows []int32, ahead int) 
 
 func rowDotsAndSums(z, w, g, r []float64, data []float64, ld int, rows []int32, ahead int) {
 	rowDotsAndSumsGo(z, w, g, r, data, ld, rows, ahead)
+}
+
+func rowDeviations(g, squares, origin, r []float64, data []float64, ld int, rows []int32, ahead int) {
+	rowDeviationsGo(g, squares, origin, r, data, ld, rows, ahead)
+}
+
+func rowDeviations32(g, squares, origin, r []float64, data []float32, ld int, rows []int32, ahead int) {
+	rowDeviations32Go(g, squares, origin, r, data, ld, rows, ahead)
 }
 
 func peak(steps int) {

@@ -13,6 +13,15 @@ func GramRows(h []float64, ldh, m, n int, alpha float64, panel []float64, ld, ro
 	p.run()
 }
 
+// GramColumns adds alpha·panel·panelᵀ, for an m×depth panel, to the upper triangle of the m×m h.
+func GramColumns(h []float64, ldh, m int, alpha float64, panel []float64, depth int) {
+	p := product{
+		m: m, n: m, k: depth, alpha: alpha, beta: 1, c: h, ldc: ldh, upper: true,
+		a: newOperand(panel, m, depth, depth, false), b: newOperand(panel, depth, m, depth, true),
+	}
+	p.run()
+}
+
 // Gram32 is Gram in single-precision arithmetic. Sums of at most 512 terms are added into h.
 func Gram32(h []float64, m int, panel []float32, rows int) {
 	if h, panel = head(h, m*m), head(panel, rows*m); len(panel) == 0 {

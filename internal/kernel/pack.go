@@ -116,6 +116,9 @@ func (x *operand) prefetchAfter(i, from, to int) {
 	}
 }
 
+// Transpose copies the rows×cols src to the cols×rows dst.
+func Transpose(dst, src []float64, rows, cols int) { transpose(dst, rows, src, cols, rows, cols) }
+
 // transpose copies the rows×cols src to the cols×rows dst.
 func transpose(dst []float64, ldd int, src []float64, lds, rows, cols int) {
 	dst, src = block(dst, cols, rows, ldd), block(src, rows, cols, lds)

@@ -142,3 +142,15 @@ func Gather(v []float64, entries []int32) []float64 {
 	}
 	return part
 }
+
+// Lines cuts count vectors of a length, and then extra more numbers, out of storage, which it sizes.
+// Each starts on a cache line, since a vector load that straddles two costs twice as much.
+func Lines(storage []float64, count, length, extra int) (lines [][]float64, all []float64) {
+	const line = 8
+	stride := roundUp(length, line)
+	all, lines = Sized(storage, count*stride+extra), make([][]float64, count)
+	for k := range lines {
+		lines[k] = all[k*stride:][:length]
+	}
+	return lines, all
+}

@@ -6,6 +6,9 @@ package kernel
 // Dot returns the inner product of x and y.
 func Dot(x, y []float64) float64 { return dot(x, head(y, len(x))) }
 
+// DotAbs returns the sum of |x[i]·y[i]|.
+func DotAbs(x, y []float64) float64 { return dotAbs(x, head(y, len(x))) }
+
 // Dot3 returns the sum of x[i]·y[i]·z[i].
 func Dot3(x, y, z []float64) float64 { return dot3(x, head(y, len(x)), head(z, len(x))) }
 
@@ -39,6 +42,19 @@ func Mul(dst, x, y []float64) { mul(dst, head(x, len(dst)), head(y, len(dst))) }
 
 // MulAdd adds the elementwise product of x and y to dst.
 func MulAdd(dst, x, y []float64) { mulAdd(dst, head(x, len(dst)), head(y, len(dst))) }
+
+// AxpyMul adds a times the elementwise product of x and y to dst.
+func AxpyMul(a float64, x, y, dst []float64) { axpyMul(a, head(x, len(dst)), head(y, len(dst)), dst) }
+
+// Standardize sets dst to a·unit·(x - centre), elementwise.
+func Standardize(dst []float64, a float64, x, centre, unit []float64) {
+	standardize(dst, a, head(x, len(dst)), head(centre, len(dst)), head(unit, len(dst)))
+}
+
+// Standardize32 is Standardize with the result rounded to single precision.
+func Standardize32(dst []float32, a float64, x, centre, unit []float64) {
+	standardize32(dst, a, head(x, len(dst)), head(centre, len(dst)), head(unit, len(dst)))
+}
 
 // Lift sets dst to a·max(x, 0) + b.
 func Lift(dst []float64, a float64, x []float64, b float64) { lift(dst, a, head(x, len(dst)), b) }

@@ -9,6 +9,9 @@ import (
 // vectorCases pairs each routine with its twin. A reduction leaves its result in out[0].
 var vectorCases = map[string][2]func(out, d, x, y []float64){
 	"Dot":      {func(o, _, x, y []float64) { o[0] = Dot(x, y) }, func(o, _, x, y []float64) { o[0] = dotGo(x, y) }},
+	"DotAbs":   {func(o, _, x, y []float64) { o[0] = DotAbs(x, y) }, func(o, _, x, y []float64) { o[0] = dotAbsGo(x, y) }},
+	"AxpyMul":  {func(_, d, x, y []float64) { AxpyMul(3, x, y, d) }, func(_, d, x, y []float64) { axpyMulGo(3, x, y, d) }},
+	"Standard": {func(_, d, x, y []float64) { Standardize(d, 3, x, y, d) }, func(_, d, x, y []float64) { standardizeGo(d, 3, x, y, d) }},
 	"Dot3":     {func(o, d, x, y []float64) { o[0] = Dot3(x, y, d) }, func(o, d, x, y []float64) { o[0] = dot3Go(x, y, d) }},
 	"Sum":      {func(o, _, x, _ []float64) { o[0] = Sum(x) }, func(o, _, x, _ []float64) { o[0] = sumGo(x) }},
 	"SumAbs":   {func(o, _, x, _ []float64) { o[0] = SumAbs(x) }, func(o, _, x, _ []float64) { o[0] = sumAbsGo(x) }},

@@ -16,6 +16,13 @@ func dotGo[T float32 | float64](x []float64, y []T) float64 {
 	return (s0 + s1) + (s2 + s3)
 }
 
+func dotAbsGo(x, y []float64) (total float64) {
+	for i, v := range x {
+		total += math.Abs(v * y[i])
+	}
+	return total
+}
+
 func dot3Go(x, y, z []float64) (total float64) {
 	for i, v := range x {
 		total += v * y[i] * z[i]
@@ -122,4 +129,20 @@ func highestOverGo(x []int32, first, step int) int {
 		highest = max(highest, uint32(entry)-uint32(first+k*step))
 	}
 	return int(highest)
+}
+
+func axpyMulGo(a float64, x, y, dst []float64) {
+	for i := range dst {
+		dst[i] += x[i] * y[i] * a
+	}
+}
+
+func standardizeGo[T float32 | float64](dst []T, a float64, x, centre, unit []float64) {
+	for i := range dst {
+		dst[i] = T((x[i] - centre[i]) * unit[i] * a)
+	}
+}
+
+func standardize32Go(dst []float32, a float64, x, centre, unit []float64) {
+	standardizeGo(dst, a, x, centre, unit)
 }

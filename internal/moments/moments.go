@@ -17,9 +17,6 @@ const (
 	rounding32 = 2 * 0x1p-23
 )
 
-// narrow is the length of a row below which calls to the vector kernels cost more than they save.
-const narrow = 8
-
 // Rows are a matrix, or one process's share of its rows.
 type Rows struct {
 	X       kernel.Matrix
@@ -106,17 +103,10 @@ func (r Rows) deviations(origin []float64) []float64 {
 		for i := from; i < to; i++ {
 			parts[id][2*cols] += weightOf(weights, i)
 		}
-		switch x := r.X.(type) {
-		case *kernel.CSR, *kernel.CSC:
-			addSparse(parts[id], r.X, origin, weights, from, to)
-		case *kernel.Dense:
-			if cols < narrow {
-				addNarrow(parts[id], x, origin, weights, from, to)
-				return
-			}
+		if x, dense := r.X.(kernel.DenseMatrix); dense {
 			addDense(parts[id], x, origin, weights, from, to)
-		default:
-			addDense(parts[id], r.X, origin, weights, from, to)
+		} else {
+			addSparse(parts[id], r.X, origin, weights, from, to)
 		}
 	})
 	for _, part := range parts[1:] {
@@ -126,36 +116,19 @@ func (r Rows) deviations(origin []float64) []float64 {
 	return parts[0]
 }
 
-func addDense(sums []float64, x kernel.Matrix, origin, weights []float64, from, to int) {
-	const piece = 1024 // entries, which stay in the first cache between the steps
-	cols := len(origin)
-	scratch, apart, weighted := make([]float64, cols), make([]float64, piece), make([]float64, piece)
-	for i := from; i < to; i++ {
-		weight := weightOf(weights, i)
-		_, row := x.Row(i, scratch)
-		for j := 0; j < cols && weight > 0; j += piece {
-			end := min(j+piece, cols)
-			d, wd := apart[:end-j], apart[:end-j]
-			if kernel.Combine(d, 1, row[j:end], -1, origin[j:end]); weight != 1 {
-				wd = weighted[:end-j]
-				kernel.Scale(wd, weight, d)
-			}
-			kernel.Axpy(1, wd, sums[j:end])
-			kernel.MulAdd(sums[cols+j:cols+end], wd, d)
+func addDense(sums []float64, x kernel.DenseMatrix, origin, weights []float64, from, to int) {
+	const chunk = 1024
+	rows, ones := make([]int32, chunk), slices.Repeat([]float64{1}, chunk)
+	for ; from < to; from += chunk {
+		rows = rows[:min(chunk, to-from)]
+		for k := range rows {
+			rows[k] = int32(from + k)
 		}
-	}
-}
-
-// addNarrow goes column by column, as suits a few targets.
-func addNarrow(sums []float64, x *kernel.Dense, origin, weights []float64, from, to int) {
-	for j, origin := range origin {
-		first, second := 0.0, 0.0
-		for i := from; i < to; i++ {
-			if weight, d := weightOf(weights, i), x.Data[i*x.Cols+j]-origin; weight > 0 {
-				first, second = first+weight*d, second+weight*d*d
-			}
+		shares := ones
+		if weights != nil {
+			shares = weights[from:]
 		}
-		sums[j], sums[x.Cols+j] = first, second
+		x.Deviations(sums, sums[len(origin):], origin, shares, rows)
 	}
 }
 

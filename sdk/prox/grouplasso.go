@@ -126,20 +126,25 @@ func (f *grouped) Shrink(u []float64, cols int) float64 {
 	return t
 }
 
-func (f *grouped) Program(_, cols int) *cone.Program {
-	p := &cone.Program{}
+func (f *grouped) Program(size, cols int) *cone.Program {
+	return &cone.Program{Norms: f.Norms(size, cols)}
+}
+
+func (f *grouped) Norms(size, cols int) []cone.Norm {
+	norms, entries := make([]cone.Norm, 0, len(f.groups)), make([]int32, 0, size)
 	for k, group := range f.groups {
-		n := cone.Norm{Weight: f.mu * f.weights[k]}
-		for _, i := range slices.Sorted(slices.Values(group)) {
+		first := len(entries)
+		for _, i := range group {
 			for j := i * cols; j < (i+1)*cols; j++ {
-				n.Entries = append(n.Entries, int32(j))
+				entries = append(entries, int32(j))
 			}
 		}
-		if n.Weight > 0 {
-			p.Norms = append(p.Norms, n)
+		if n := (cone.Norm{Entries: slices.Clip(entries[first:]), Weight: f.mu * f.weights[k]}); n.Weight > 0 && len(group) > 0 {
+			slices.Sort(n.Entries)
+			norms = append(norms, n)
 		}
 	}
-	return p
+	return norms
 }
 
 func decodeGroups(r *spec.Reader) Penalty {

@@ -40,5 +40,7 @@ func (f *l21) Shrink(u []float64, cols int) float64 {
 }
 
 func (f *l21) Program(size, cols int) *cone.Program {
-	return &cone.Program{Norms: cone.Runs(size, cols, f.mu)}
+	return &cone.Program{Norms: f.Norms(size, cols)}
 }
+
+func (f *l21) Norms(size, cols int) []cone.Norm { return cone.Runs(size, cols, f.mu) }

@@ -87,6 +87,8 @@ func newElastic(atom spec.Atom, err error, l1, l2 float64) Penalty {
 
 func (f *elastic) Entry(_, _ int) Scalar { return Scalar{f.l1, f.l2, math.Inf(-1), math.Inf(1)} }
 
+func (f *elastic) Uniform() {}
+
 func (f *elastic) Value(x []float64, _ int) float64 {
 	total := f.l1 * kernel.SumAbs(x)
 	if f.l2 > 0 {

@@ -24,7 +24,7 @@ func SortedL1(mu float64, weights []float64) Penalty {
 			err = fault.Input("%s: weights must not rise, but weights[%d] = %v follows %v", name, k, weights[k], weights[k-1])
 		}
 	}
-	b := base{spec.Atom{Name: "sorted-l1", Floats: [][]float64{{mu}, weights}}, err, Traits{Ties: true, Selects: mu > 0}}
+	b := base{spec.Atom{Name: "sorted-l1", Floats: [][]float64{{mu}, weights}}, err, Traits{Ties: true, Selects: mu > 0, ZeroRows: true}}
 	return Penalty{Function: &sortedL1{norm{b}, mu, weights}}
 }
 
@@ -38,22 +38,45 @@ func (f *sortedL1) Check(rows, cols int) error {
 	return cmp.Or(f.err, spec.Length("prox.SortedL1", "weights", len(f.weights), rows*cols))
 }
 
-// falling borrows the absolute values of x, the greatest first.
-func falling(x []float64) *scratch.Vector {
-	sizes := magnitudes(x)
+// falling borrows the absolute values of x that are over floor, the greatest first.
+func falling(x []float64, floor float64) *scratch.Vector {
+	sizes := scratch.Get(len(x))
+	sizes.Data = sizes.Data[:0]
+	for _, v := range x {
+		if size := math.Abs(v); !(size <= floor) {
+			sizes.Data = append(sizes.Data, size)
+		}
+	}
 	slices.Sort(sizes.Data)
 	slices.Reverse(sizes.Data)
 	return sizes
 }
 
+// floor is a magnitude up to which entries of x need no sorting, since each is below its weight times
+// scale: the count of those over any floor gives the next, until that hardly falls.
+func (f *sortedL1) floor(x []float64, scale float64) (floor float64) {
+	for last := math.MaxInt; ; {
+		over := 0
+		for _, v := range x {
+			if !(math.Abs(v) <= floor) {
+				over++
+			}
+		}
+		if over == 0 || over >= last-last/4 {
+			return floor
+		}
+		floor, last = scale*f.weights[over-1], over
+	}
+}
+
 func (f *sortedL1) Value(x []float64, _ int) float64 {
-	sizes := falling(x)
+	sizes := falling(x, 0)
 	defer sizes.Release()
 	return f.mu * kernel.Dot(sizes.Data, f.weights)
 }
 
 func (f *sortedL1) Shrink(u []float64, _ int) float64 {
-	sizes := falling(u)
+	sizes := falling(u, f.floor(u, f.mu))
 	defer sizes.Release()
 	t, total, limit := 1.0, 0.0, 0.0
 	for k, size := range sizes.Data {
@@ -65,11 +88,13 @@ func (f *sortedL1) Shrink(u []float64, _ int) float64 {
 
 // Prox lowers the sorted magnitudes by their weights, and pools neighbours that are then out of order.
 func (f *sortedL1) Prox(dst, v []float64, _ int, step float64) {
-	sizes, pools := falling(v), scratch.Get(2*len(v))
+	floor := f.floor(v, step*f.mu)
+	sizes := falling(v, floor)
+	pools := scratch.Get(2 * len(sizes.Data))
 	defer sizes.Release()
 	defer pools.Release()
 	// Pool p has a level and a count, and least[p] is the smallest magnitude in it.
-	level, count, least, n := pools.Data[:len(v)], pools.Data[len(v):], sizes.Data, 0
+	level, count, least, n := pools.Data[:len(sizes.Data)], pools.Data[len(sizes.Data):], sizes.Data, 0
 	for k, size := range sizes.Data {
 		mean, members := size-step*f.mu*f.weights[k], 1.0
 		for ; n > 0 && level[n-1] <= mean; n-- {
@@ -81,7 +106,9 @@ func (f *sortedL1) Prox(dst, v []float64, _ int, step float64) {
 	}
 	for i, value := range v {
 		size := math.Abs(value)
-		if p := sort.Search(n, func(p int) bool { return least[p] <= size }); p < n {
+		if size <= floor {
+			size = 0
+		} else if p := sort.Search(n, func(p int) bool { return least[p] <= size }); p < n {
 			size = max(level[p], 0)
 		}
 		dst[i] = math.Copysign(size, value) + 0 // adding 0 turns -0 into 0

@@ -218,6 +218,21 @@ func (s span) read(base gpr) vec { return s.readAs(base, double) }
 
 func (s span) write(x vec, base gpr) { s.store(x, s.in(base, double), double, s.maskFor(double)) }
 
+// writeSingles rounds x to single precision, which fills half a register.
+func (s span) writeSingles(x vec, base gpr) {
+	half := s.vector()
+	if s.wide {
+		VCVTPD2PS(x, half.AsY())
+	} else {
+		VCVTPD2PSY(x, half.AsX())
+	}
+	if mask := s.maskFor(single); mask != nil {
+		s.store(half, s.in(base, single), single, mask)
+	} else {
+		VMOVUPS(low(half, s.bytes/2), s.in(base, single))
+	}
+}
+
 // sweep covers n elements: unrolled, then a register at a time, then the rest under a mask.
 func (v *isa) sweep(n op, unroll int, body func(span)) {
 	i := counter()

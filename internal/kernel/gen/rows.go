@@ -92,8 +92,27 @@ func storeTotals(xs []vec, to mem) {
 	}
 }
 
+// deviations adds n rows from the i-th, less an origin and times their weights r, to g, and the
+// same with the differences squared to squares.
+func (p rowPass) deviations(i gpr, n int) {
+	rows := many(n, func(r int) gpr { return p.row(plus(i, r)) })
+	r, g, squares, origin := pointer("r"), pointer("g"), pointer("squares"), pointer("origin")
+	weights := many(n, func(k int) vec { return p.broadcast(at(r, i, double, k), double) })
+	p.sweep(p.cols, 1, func(s span) {
+		first, second, from := s.read(g), s.read(squares), s.read(origin)
+		for k, row := range rows {
+			apart := sub(s.readAs(row, p.size), from)
+			weighted := mul(apart, weights[k])
+			first = add(first, weighted)
+			addProduct(second, weighted, apart)
+		}
+		s.write(first, g)
+		s.write(second, squares)
+	})
+}
+
 func (v *isa) rowRoutines() {
-	define := func(name, vectors, element string, p rowPass) {
+	define := func(name, vectors, element string, p rowPass, group func(p rowPass, i gpr, n int)) {
 		v.procedure(name, vectors+" []float64, data []"+element+", ld int, rows []int32, ahead int", func() {
 			count, cols := "r", "g"
 			if p.dots {
@@ -102,13 +121,15 @@ func (v *isa) rowRoutines() {
 			p.isa, p.count, p.cols = v, slot(Param(count).Len()), slot(Param(cols).Len())
 			i := counter()
 			for _, n := range []int{4, 1} {
-				loop(i, p.count, n, func() { p.group(i, n) })
+				loop(i, p.count, n, func() { group(p, i, n) })
 			}
 		})
 	}
-	define("rowDots", "z, w", "float64", rowPass{size: double, dots: true})
-	define("rowDots32", "z, w", "float32", rowPass{size: single, dots: true})
-	define("rowSums", "g, r", "float64", rowPass{size: double, sums: true})
-	define("rowSums32", "g, r", "float32", rowPass{size: single, sums: true})
-	define("rowDotsAndSums", "z, w, g, r", "float64", rowPass{size: double, dots: true, sums: true})
+	define("rowDots", "z, w", "float64", rowPass{size: double, dots: true}, rowPass.group)
+	define("rowDots32", "z, w", "float32", rowPass{size: single, dots: true}, rowPass.group)
+	define("rowSums", "g, r", "float64", rowPass{size: double, sums: true}, rowPass.group)
+	define("rowSums32", "g, r", "float32", rowPass{size: single, sums: true}, rowPass.group)
+	define("rowDotsAndSums", "z, w, g, r", "float64", rowPass{size: double, dots: true, sums: true}, rowPass.group)
+	define("rowDeviations", "g, squares, origin, r", "float64", rowPass{size: double}, rowPass.deviations)
+	define("rowDeviations32", "g, squares, origin, r", "float32", rowPass{size: single}, rowPass.deviations)
 }

@@ -54,6 +54,11 @@ func (v *isa) vectorRoutines() {
 		v.sweep(length("x"), unroll, func(s span) { addProduct(sums[s.turn], s.read(x), s.read(y)) })
 		return total(sums...)
 	})
+	v.function("dotAbs", "x, y []float64", func() vec {
+		x, y, sums := pointer("x"), pointer("y"), v.zeros(unroll)
+		v.sweep(length("x"), unroll, func(s span) { addProduct(sums[s.turn], v.abs(s.read(x)), v.abs(s.read(y))) })
+		return total(sums...)
+	})
 	v.function("dot3", "x, y, z []float64", func() vec {
 		x, y, z, sums := pointer("x"), pointer("y"), pointer("z"), v.zeros(unroll)
 		v.sweep(length("x"), unroll, func(s span) { addProduct(sums[s.turn], mul(s.read(x), s.read(y)), s.read(z)) })
@@ -74,6 +79,16 @@ func (v *isa) vectorRoutines() {
 		func(x, _ []vec) vec { return mul(x[0], x[1]) })
 	v.update("mulAdd", "dst, x, y []float64", "dst", "dst x y", "",
 		func(x, _ []vec) vec { return addProduct(x[0], x[1], x[2]) })
+	v.update("axpyMul", "a float64, x, y, dst []float64", "dst", "dst x y", "a",
+		func(x, a []vec) vec { return addProduct(x[0], mul(x[1], x[2]), a[0]) })
+	standardize := func(x, a []vec) vec { return mul(mul(sub(x[0], x[1]), x[2]), a[0]) }
+	v.update("standardize", "dst []float64, a float64, x, centre, unit []float64", "dst", "x centre unit", "a", standardize)
+	v.procedure("standardize32", "dst []float32, a float64, x, centre, unit []float64", func() {
+		dst, inputs, a := pointer("dst"), []gpr{pointer("x"), pointer("centre"), pointer("unit")}, v.scalar("a")
+		v.sweep(length("dst"), unroll, func(s span) {
+			s.writeSingles(standardize(many(len(inputs), func(i int) vec { return s.read(inputs[i]) }), []vec{a}), dst)
+		})
+	})
 	v.update("lift", "dst []float64, a float64, x []float64, b float64", "dst", "x", "a b",
 		func(x, a []vec) vec { return add(mul(greater(zeroed(like(x[0])), x[0]), a[0]), a[1]) })
 	v.update("reciprocal", "dst, x []float64, offset float64", "dst", "x", "offset",

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/admmhost/admmhost/internal/kernel"
+	"github.com/admmhost/admmhost/internal/scratch"
 )
 
 // balanced reports whether the residual on the free entries is only rounding already, as it is on
@@ -22,6 +23,17 @@ func (d *dualPoint) balanced() bool {
 
 func (d *dualPoint) onlyIntercepts() bool {
 	return int(d.free[0]) >= d.Weights && d.Linear.Outputs() == d.Linear.Width
+}
+
+// shiftSuffices reports whether a step in the intercepts can do without a pass. Bounding its effect on
+// the other residuals costs the gap a term of first order, which an l1 penalty has anyway.
+func (d *dualPoint) shiftSuffices() bool {
+	term := d.Separable[0]
+	if len(d.Separable) > 1 || term.Lower != -term.Upper || d.taken != nil || !d.onlyIntercepts() {
+		return false
+	}
+	const spread = 30 // of the rows' curvatures about their mean, with room to spare
+	return term.L2 == 0 || spread*kernel.MaxAbs(d.Residual[d.Weights:])*d.termSizes() <= d.goal()
 }
 
 // balance changes the multipliers, as a Newton step in the free entries would, so that the residual
@@ -56,12 +68,16 @@ func (d *dualPoint) balanceWith(a *Attempt, share float64) []float64 {
 			return nil
 		}
 	}
-	step, rest := make([]float64, len(d.x())), slices.Clone(d.Residual)
+	lent := scratch.Get(2 * len(d.x()))
+	defer lent.Release()
+	step, rest := lent.Data[:len(d.x())], lent.Data[len(d.x()):]
+	clear(step)
+	copy(rest, d.Residual)
 	var change []float64
 	for last := math.Inf(1); ; {
-		kernel.Axpy(1, s.solve(rest), step)
+		s.addSolution(step, rest)
 		copy(rest, d.Residual)
-		if even := len(d.Separable) == 1 && d.Separable[0].Lower == -d.Separable[0].Upper; even && d.taken == nil && d.onlyIntercepts() {
+		if d.shiftSuffices() {
 			change = d.Linear.Curvature.Shift(rest, step[d.Weights:])
 		} else {
 			change = s.subtractProduct(rest, step)
@@ -75,15 +91,15 @@ func (d *dualPoint) balanceWith(a *Attempt, share float64) []float64 {
 		last = d.leftover
 	}
 	if s.runs(step) {
-		a.Outcome, a.Direction = Running, step
+		a.Outcome, a.Direction = Running, slices.Clone(step)
 		return nil
 	}
 	for j, change := range s.splitChanges(step) {
 		kernel.Axpy(1, d.split[j], change)
 		d.split[j] = change
 	}
-	for _, i := range d.taken {
-		rest[i] -= d.Residual[i] // which the taker has already
+	for _, span := range d.taken {
+		kernel.Axpy(-1, span.Of(d.Residual), span.Of(rest)) // which the taker has already
 	}
 	copy(d.separable, rest)
 	for _, i := range d.free {

@@ -7,7 +7,9 @@ import (
 
 	"github.com/admmhost/admmhost/host/solver/internal/engine"
 	"github.com/admmhost/admmhost/host/solver/internal/instance"
+	"github.com/admmhost/admmhost/host/solver/internal/matrix"
 	"github.com/admmhost/admmhost/internal/kernel"
+	"github.com/admmhost/admmhost/internal/scratch"
 	"github.com/admmhost/admmhost/sdk/loss"
 	"github.com/admmhost/admmhost/sdk/prox"
 )
@@ -19,6 +21,8 @@ type Point struct {
 	Verdict *engine.Verdict
 	// Residual is minus the gradient of the loss and of the split penalties. Scratch is as long.
 	Gradient, Residual, Scratch []float64
+	// Spare has room for a split term's multiplier, or is nil.
+	Spare []float64
 	// Gain is about what moving single entries could still gain.
 	Gain float64
 }
@@ -71,9 +75,10 @@ type dualPoint struct {
 	split     [][]float64 // each split term's
 	// Scaling cannot bring some entries' residual into the separable penalty's domain. The taken ones
 	// hand it to the split term taker; that of the free ones must vanish, and counts as 0 until it has.
-	taken, free []int32
-	taker       int
-	leftover    float64 // the cost of what remains of that residual
+	taken    []instance.Span
+	free     []int32
+	taker    int
+	leftover float64 // the cost of what remains of that residual
 }
 
 // Bound tries to bound the optimum from below, if the gap is about to close.
@@ -118,36 +123,109 @@ func (p *Point) Bound() Attempt {
 
 // guessDual takes the multipliers as they stand.
 func (p *Point) guessDual() *dualPoint {
-	d := &dualPoint{Point: p, separable: p.Residual}
+	d := &dualPoint{Point: p, separable: p.Residual, taker: -1}
 	for _, s := range p.Split {
 		d.split = append(d.split, p.dualOf(s))
 	}
-	first := 0
+	scalable := false // every weight's residual can be scaled into its domain
 	if least, most := p.Separable[0].Domain(); len(p.Separable) == 1 && least < 0 && most > 0 {
-		first = p.Weights
+		scalable = true
+	} else {
+		d.taker = slices.IndexFunc(p.Split, func(s instance.Penalty) bool { return s.Identity && (p.Groups != nil || takesAny(s, p.Cols)) })
 	}
-	if first < len(p.x()) {
+	if !scalable || p.Size > p.Weights {
 		d.separable = p.Scratch
 		copy(d.separable, p.Residual)
 	}
-	if d.taker = -1; first < p.Weights {
-		d.taker = slices.IndexFunc(p.Split, func(s instance.Penalty) bool { return s.Identity && takesAny(s, p.Cols) })
+	switch {
+	case d.taker >= 0 && p.Separable.Vanishes():
+		d.takeAll()
+	case !scalable:
+		d.sortWeights()
 	}
-	for i := first; i < len(p.x()); i++ {
-		term := p.TermOf(i)
-		switch least, most := term.Domain(); {
-		case least < 0 && most > 0, p.x()[i] == term.Lower && p.Residual[i] < 0, p.x()[i] == term.Upper && p.Residual[i] > 0:
-		case d.taker >= 0 && i < p.Weights:
-			d.taken = append(d.taken, int32(i))
-		default:
-			d.free, d.separable[i] = append(d.free, int32(i)), 0
-		}
+	for i := p.Weights; i < p.Size; i++ {
+		d.free = append(d.free, int32(i))
 	}
-	if len(d.taken) > 0 {
-		d.split[d.taker] = slices.Clone(d.split[d.taker])
+	for _, i := range d.free {
+		d.separable[i] = 0
+	}
+	if d.taken != nil {
+		d.split[d.taker] = append(p.Spare[:0], d.split[d.taker]...)
 		d.handOver()
 	}
 	return d
+}
+
+// outsideTaker lists the weights on which the taker's multiplier must stay 0.
+func (p *Point) outsideTaker() []int32 {
+	if p.Groups == nil {
+		return nil
+	}
+	return p.Groups.Outside[:len(p.Groups.Outside)-(p.Size-p.Weights)]
+}
+
+// takeAll is sortWeights where no weight has a separable term.
+func (d *dualPoint) takeAll() {
+	from := 0
+	for _, i := range d.outsideTaker() {
+		d.take(from, int(i))
+		d.free, from = append(d.free, i), int(i)+1
+	}
+	d.take(from, d.Weights)
+}
+
+// sortWeights finds the weights that are taken or free.
+func (d *dualPoint) sortWeights() {
+	outside, signed := d.outsideTaker(), d.signsHold()
+	for i, x := range d.x()[:d.Weights] {
+		term, residual := d.Separable.At(i), d.Residual[i]
+		takes := d.taker >= 0
+		if len(outside) > 0 && int(outside[0]) == i {
+			takes, outside = false, outside[1:]
+		}
+		switch least, most := term.Domain(); {
+		case least < 0 && most > 0, x == term.Lower && residual < 0, x == term.Upper && residual > 0:
+		case signed && least < residual && residual < most:
+		case takes:
+			d.take(i, i+1)
+		default:
+			d.free = append(d.free, int32(i))
+		}
+	}
+}
+
+func (d *dualPoint) take(from, to int) {
+	if last := len(d.taken) - 1; last >= 0 && d.taken[last].To == from {
+		d.taken[last].To = to
+	} else if from < to {
+		d.taken = append(d.taken, instance.Span{From: from, To: to})
+	}
+}
+
+// signsHold reports whether every weight that is off its one bound has a residual of the sign that
+// this allows, and further from 0 than rounding or the intercepts' step could take it. Such a residual
+// needs no balancing.
+func (p *Point) signsHold() bool {
+	if p.Split != nil {
+		return false
+	}
+	var slopes float64
+	for i, x := range p.x()[:p.Weights] {
+		term := p.Separable.At(i)
+		least, most := term.Domain()
+		if least == most || least < 0 && most > 0 || x == term.Lower || x == term.Upper {
+			continue
+		}
+		if slopes == 0 {
+			_, slopes = p.Linear.Point.Conjugate(1, nil)
+		}
+		const clearance = 1e3
+		noise := (clearance*rounding*slopes + kernel.SumAbs(p.Residual[p.Weights:])) * p.Linear.Sizes.Magnitudes()[i/p.Linear.Width]
+		if !(least < p.Residual[i]-noise && p.Residual[i]+noise < most) {
+			return false
+		}
+	}
+	return slopes > 0
 }
 
 // takesAny reports whether every small enough multiplier suits the term.
@@ -156,9 +234,9 @@ func takesAny(s instance.Penalty, cols int) bool {
 }
 
 func (d *dualPoint) handOver() {
-	for _, i := range d.taken {
-		d.split[d.taker][i] += d.separable[i]
-		d.separable[i] = 0
+	for _, span := range d.taken {
+		kernel.Axpy(1, span.Of(d.separable), span.Of(d.split[d.taker]))
+		clear(span.Of(d.separable))
 	}
 }
 
@@ -195,18 +273,16 @@ func (d *dualPoint) value(t float64, change []float64) float64 {
 	conjugates := d.conjugates(t)
 	size := math.Abs(ofLoss) + math.Abs(conjugates) + math.Abs(d.loss()) + d.Verdict.Penalties
 	for j, s := range d.Split {
-		size += t * dotAbs(d.split[j], s.Entries.Magnitudes(d.x(), d.Cols))
+		if s.Identity {
+			size += t * kernel.DotAbs(d.split[j], d.x())
+		} else {
+			size += t * kernel.DotAbs(d.split[j], s.Entries.Magnitudes(d.x(), d.Cols))
+		}
 	}
 	// Each product of a column with the slopes, or with its weight, is off by a share of its terms.
 	products := slopes * d.Linear.Sizes.Largest() * kernel.SumAbs(d.x())
 	if !(rounding*products <= d.goal()/100) {
-		magnitudes, width := d.Linear.Sizes.Magnitudes(), d.Linear.Width
-		products = 0
-		for i, x := range d.x() {
-			if x != 0 {
-				products += slopes * math.Abs(x) * magnitudes[i/width]
-			}
-		}
+		products = slopes * d.termSizes()
 	}
 	shift := rounding * d.Linear.Moved(d.x()) // in the intercept, as it is saved
 	curvature := cmp.Or(d.Linear.Loss.Traits().Lipschitz, math.Abs(d.loss())+slopes)
@@ -214,19 +290,21 @@ func (d *dualPoint) value(t float64, change []float64) float64 {
 	return -ofLoss - conjugates - t*d.leftover - rounding*(size+products) - shifted
 }
 
+// termSizes adds up each weight's magnitude times its column's.
+func (p *Point) termSizes() float64 { return matrix.SumScaledRows(p.x(), p.Linear.Sizes.Magnitudes()) }
+
 // conjugates sums the penalties' conjugates at t times their multipliers.
 func (d *dualPoint) conjugates(t float64) (total float64) {
-	if pure := (prox.Scalar{L1: d.Separable[0].L1, Lower: math.Inf(-1), Upper: math.Inf(1)}); len(d.Separable) > 1 || d.Separable[0] != pure {
-		for i, u := range d.separable[:d.Weights] {
-			total += d.Separable.At(i).Conjugate(t * u)
-		}
-	}
+	total = d.Separable.Conjugate(t, d.separable[:d.Weights])
 	for j, s := range d.Split {
-		scaled := make([]float64, len(d.split[j]))
-		kernel.Scale(scaled, t, d.split[j])
-		total += s.H1.(prox.Dual).Conjugate(scaled, d.Cols)
 		if s.B != nil {
-			total += kernel.Dot(scaled, s.B)
+			total += t * kernel.Dot(d.split[j], s.B)
+		}
+		if d.Groups == nil { // whose conjugate is 0
+			scaled := scratch.Get(len(d.split[j]))
+			kernel.Scale(scaled.Data, t, d.split[j])
+			total += s.H1.(prox.Dual).Conjugate(scaled.Data, d.Cols)
+			scaled.Release()
 		}
 	}
 	return total

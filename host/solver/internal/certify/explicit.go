@@ -55,7 +55,7 @@ func dualValue(p *explicit.Problem, g Guess, dual, move []float64, t float64) Bo
 		a, scaled := term.Of(g.Image), slices.Clone(term.Of(dual))
 		kernel.Scale(scaled, t, scaled)
 		if conjugate, known := conjugateOf(term, scaled); known {
-			b.Lower += kernel.Dot(scaled, a) - conjugate - rounding*(dotAbs(scaled, a)+math.Abs(conjugate))
+			b.Lower += kernel.Dot(scaled, a) - conjugate - rounding*(kernel.DotAbs(scaled, a)+math.Abs(conjugate))
 			continue
 		}
 		anchor, subgradient := term.Of(g.Anchors), term.Of(g.Dual)
@@ -215,11 +215,4 @@ func unevenColumn(p *explicit.Problem, h *explicit.Hessian, dropped []int) int {
 		return -1
 	}
 	return dropped[len(dropped)-1]
-}
-
-func dotAbs(x, y []float64) (total float64) {
-	for i, v := range x {
-		total += math.Abs(v * y[i])
-	}
-	return total
 }

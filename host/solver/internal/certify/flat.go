@@ -40,7 +40,7 @@ func (s *system) checkFlat() (Outcome, []float64) {
 			break
 		}
 		last = curvature
-		kernel.Axpy(1, s.solve(product), v)
+		s.addSolution(v, product)
 	}
 	return NearlyFlat, v
 }

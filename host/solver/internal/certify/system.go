@@ -66,12 +66,17 @@ func newSystem(p *Point, entries []int32, share float64) *system {
 
 // solve returns about the inverse times v, on the entries.
 func (s *system) solve(v []float64) []float64 {
-	part, solution := kernel.Gather(v, s.entries), make([]float64, len(v))
+	solution := make([]float64, len(v))
+	s.addSolution(solution, v)
+	return solution
+}
+
+func (s *system) addSolution(dst, v []float64) {
+	part := kernel.Gather(v, s.entries)
 	s.factor.Solve(part)
 	for at, i := range s.entries {
-		solution[i] = part[at]
+		dst[i] += part[at]
 	}
-	return solution
 }
 
 // subtractProduct takes the matrix times the step from v. It returns the change in the rows' slopes.

@@ -26,10 +26,10 @@ func (a *anchor) drop(x, gradient []float64, value float64) {
 // GramWork is the cost of the whole Gram matrix, or +Inf where it would not serve for passes.
 func (e *Expansion) GramWork() float64 {
 	f, height := e.f, e.f.Height()
-	if !f.Loss.Traits().Quadratic || f.Tasks != nil || f.IsSignal() || 4*float64(height*height*f.Width) > f.Work() {
+	if !f.Loss.Traits().Quadratic || f.Tasks != nil || f.IsSignal() || 2*height*height > f.Stored {
 		return math.Inf(1)
 	}
-	if len(f.gram.features) == height {
+	if len(f.gram.features) == height && !f.gram.single {
 		return 0
 	}
 	term, _, _ := termWork(f.Design, group{{rows: f.All, features: kernel.RowNumbers(height)}}, float64(height))
@@ -43,7 +43,7 @@ func (e *Expansion) ByGram(gradient, x []float64, cancelling float64) (value flo
 	if a.x == nil {
 		return 0, false
 	}
-	if len(f.gram.features) < height {
+	if len(f.gram.features) < height || f.gram.single {
 		f.Dense(Request{Set: f.firstOutput()})
 	}
 	step, product := make([]float64, len(x)), make([]float64, len(x))

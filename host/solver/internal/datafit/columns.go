@@ -40,7 +40,7 @@ func (h *Hessians) ByColumns(r Request) Estimate {
 
 // dropFlatRows leaves out of each long column the rows whose curvature is below a share of its mean.
 // Once most rows are well fitted, that is most of the entries and almost none of the Hessian. It
-// reports false, and does nothing, until a third are.
+// reports false, and does nothing, until a third are. Dense columns are read faster whole.
 func (h *Hessians) dropFlatRows(curvature [][]float64, share float64) bool {
 	flat, least := 0, share*kernel.Sum(h.weighted)/float64(len(h.weighted))
 	for _, c := range h.weighted {
@@ -48,7 +48,7 @@ func (h *Hessians) dropFlatRows(curvature [][]float64, share float64) bool {
 			flat++
 		}
 	}
-	if 3*flat < len(h.weighted) || h.f.IsSignal() {
+	if 3*flat < len(h.weighted) || !h.f.Sparse {
 		return false
 	}
 	h.kept.Index, h.kept.Value = kernel.Sized(h.kept.Index, h.f.Stored), kernel.Sized(h.kept.Value, h.f.Stored)

@@ -3,6 +3,8 @@ package datafit
 const (
 	// termsPerEntry gives a sampled Hessian an error of about a quarter in every direction.
 	termsPerEntry = 20
+	// preconditionerSample is the share of that sample which conjugate gradients need.
+	preconditionerSample = 0.2
 	// panelRows is the number of terms in one call of the dense kernel.
 	panelRows = 256
 	// The relative errors in a Gram matrix of each precision, and in one found by differences.

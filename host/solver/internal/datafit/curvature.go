@@ -95,8 +95,18 @@ func (c *Curvature) Weighted(storage []float64, damping float64) []float64 {
 	return weights
 }
 
+// diagonals returns the diagonal of each row's Hessian, without the row weights. It may use storage.
+func (c *Curvature) diagonals(storage []float64, damping float64) []float64 {
+	own := c.damped(damping)
+	storage = append(storage[:0], own...)
+	if c.f.Coupled {
+		kernel.AxpyMul(-1, own, own, storage)
+	}
+	return storage
+}
+
 // multiplyRows multiplies the changes in the margins of rows from to to, in w.Z, by those rows'
-// Hessians. The result takes the place of their curvature, and is left in w.Slope with the row weights.
+// Hessians, and leaves the result in w.Slope too, with the row weights.
 func (c *Curvature) multiplyRows(w *matrix.Worker, from, to int) {
 	f, own := c.f, c.f.Span(c.byRow, from, to)
 	for i := 0; i < len(own) && f.Coupled; i += f.Width {
@@ -105,26 +115,33 @@ func (c *Curvature) multiplyRows(w *matrix.Worker, from, to int) {
 		floats.AddConst(-row[floats.MaxIdx(probabilities)], row)
 		floats.AddConst(-kernel.Dot(probabilities, row), row)
 	}
-	kernel.Mul(own, own, w.Z)
-	copy(w.Slope, own)
+	kernel.Mul(w.Z, own, w.Z)
+	copy(w.Slope, w.Z)
 	f.Weigh(w.Slope, f.All[from:to])
 }
 
 // Multiply makes a pass for the exact Hessian times v. It returns the change that this makes in
 // every margin's slope, which is for Conjugate and lasts until the next Hessian.
 func (c *Curvature) Multiply(product, v []float64) []float64 {
+	c.multiply(product, v, 0, true)
+	c.known = false
+	return c.byRow
+}
+
+// multiply makes a pass for the damped Hessian times v. The slopes' changes may replace the curvatures.
+func (c *Curvature) multiply(product, v []float64, damping float64, replace bool) {
 	f := c.f
-	c.damped(0)
+	c.damped(damping)
 	f.products.Fold(v)
 	f.Pass(product, func(w *matrix.Worker, total []float64, from, to int) {
 		chunk := f.products.Chunk(w, from, to)
 		f.products.Margins(chunk, w.Z, f.All[from:to])
-		c.multiplyRows(w, from, to)
+		if c.multiplyRows(w, from, to); replace {
+			copy(f.Span(c.byRow, from, to), w.Z)
+		}
 		f.products.Accumulate(chunk, total, w.Slope, f.All[from:to])
 	})
 	f.products.Unfold(product, product, 1/float64(f.Count))
-	c.known = false
-	return c.byRow
 }
 
 // Shift is Multiply for a step in the intercepts alone, and reads no row. It takes the exact product
@@ -139,8 +156,9 @@ func (c *Curvature) Shift(residual, step []float64) []float64 {
 			copy(w.Z[filled:], w.Z[:filled])
 		}
 		c.multiplyRows(w, from, to)
+		copy(f.Span(c.byRow, from, to), w.Z)
 		matrix.AddRows(total[:f.Width], w.Slope)
-		kernel.Mul(w.Slope, w.Slope, f.Span(c.byRow, from, to))
+		kernel.Mul(w.Slope, w.Slope, w.Z)
 		matrix.AddRows(total[f.Width:], w.Slope)
 	})
 	kernel.Scale(total, 1/float64(f.Count), total)

@@ -42,6 +42,10 @@ type Request struct {
 	// SampleSize multiplies the usual size of a sample, if one is taken. At 0 the Hessian is exact.
 	SampleSize float64
 	Seed       uint64
+	// Single allows single precision for a Hessian of every row, where that saves more than the pass it may cost.
+	Single bool
+	// Uncoupled leaves out what ties one class to another, so that each has a block of its own.
+	Uncoupled bool
 	// Old is a Hessian whose memory the new one may take, or nil.
 	Old hessian.Matrix
 	// Team, if set, shares the work with a dense Hessian once it is built.
@@ -50,7 +54,8 @@ type Request struct {
 
 // Estimate is a Hessian with what it cost.
 type Estimate struct {
-	H     hessian.Coordinates
-	Exact bool
-	Work  float64
+	H      hessian.Coordinates
+	Exact  bool // but for rounding, which may be in Single precision
+	Single bool
+	Work   float64
 }

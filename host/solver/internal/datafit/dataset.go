@@ -16,10 +16,11 @@ type Dataset struct {
 	meansKnown     bool
 }
 
-// gramCache is an exact Gram matrix of some features, which serves every quadratic loss.
+// gramCache is the Gram matrix of some features, which serves every quadratic loss.
 type gramCache struct {
 	features []int32
 	h        []float64
+	single   bool // it was found in single precision
 }
 
 // NewDataset returns one that knows nothing yet.

@@ -39,6 +39,9 @@ func passes(phase *float64, chance float64) bool {
 // draw samples every group's terms. A term's chance is rate times its leverage, which is its share
 // of the Hessian's diagonal.
 func (s drawer) draw(groups []group, rate float64) {
+	if s.h.leverage.inverse == nil && s.outputs() == 1 && !s.Sparse {
+		s.assumeEvenRows()
+	}
 	if s.h.leverage.inverse != nil && s.outputs() == 1 && s.Tasks == nil {
 		if s.take(groups, rate*float64(groups[0].size())/s.totalLeverage()); s.covers(groups[0][0].features) {
 			return

@@ -24,7 +24,7 @@ func (e *Expansion) begin() {
 func (e *Expansion) expand(gradient, x []float64) float64 {
 	e.begin()
 	value := e.f.evaluate(gradient, x, e.z, nil)
-	if e.f.Loss.Traits().Quadratic && len(x) <= e.f.Count {
+	if e.f.Loss.Traits().Quadratic && e.f.Height() <= e.f.Count {
 		e.anchor.drop(x, gradient, value)
 	}
 	return value
@@ -32,7 +32,7 @@ func (e *Expansion) expand(gradient, x []float64) float64 {
 
 // WorkOn estimates the multiplications in OnSet and GradientOn.
 func (e *Expansion) WorkOn(set []int32) float64 {
-	return 2*(e.f.Columns.Stored(set)+10*float64(len(set))) + 8*float64(e.f.Held*e.f.Width)
+	return 2*(e.f.Columns.Work(set)+10*float64(len(set))) + 8*float64(e.f.Held*e.f.Width)
 }
 
 // OnSet is Expand for an x that is 0 outside the set, and reads only the set's columns. It leaves
@@ -50,7 +50,7 @@ func (e *Expansion) OnSet(x []float64, set []int32) float64 {
 	for _, entry := range set {
 		if x[entry] != 0 {
 			c := f.Columns.Of(entry)
-			kernel.SparseAxpy(x[entry], c.Index, c.Value, margins[c.Output*f.Held:])
+			c.AddTo(x[entry], margins[c.Output*f.Held:][:f.Held])
 		}
 	}
 	return e.evaluateMargins(margins)
@@ -79,18 +79,12 @@ func (e *Expansion) GradientOn(gradient []float64, set []int32) {
 	slopes := e.f.byOutput(e.slopes, &e.flipped)
 	for _, entry := range set {
 		c := e.f.Columns.Of(entry)
-		gradient[entry] = kernel.SparseDot(c.Index, c.Value, slopes[c.Output])
+		gradient[entry] = c.Dot(slopes[c.Output])
 	}
 }
 
 // Gradient writes the whole gradient after OnSet.
-func (e *Expansion) Gradient(gradient []float64) {
-	f := e.f
-	f.Pass(gradient, func(w *matrix.Worker, total []float64, from, to int) {
-		f.products.Accumulate(f.products.Chunk(w, from, to), total, f.Span(e.slopes, from, to), f.All[from:to])
-	})
-	f.products.Unfold(gradient, gradient, 1)
-}
+func (e *Expansion) Gradient(gradient []float64) { e.f.products.SumRows(gradient, e.slopes) }
 
 // Conjugate is the mean of the loss's conjugate at t·(slopes + change), where change may be nil. It
 // also returns the root mean square of those slopes. For a loss that is no loss.Dual, it is an

@@ -20,6 +20,7 @@ type gramScratch struct {
 // layout says where a group's terms take their entries from.
 type layout struct {
 	features     []int32
+	leading      int // features that are the data's first, in order
 	centre, unit []float64
 	// places holds, for each part of a group on sparse data, each column's place in the term,
 	// counted back from its end. The columns that are left out share the place past the end, 0.
@@ -42,6 +43,9 @@ func (s *sampler) layOut(g group) *layout {
 			l.features, l.centre, l.unit = append(l.features, j), append(l.centre, s.CentreOf(int(j))), append(l.unit, s.unitOf(int(j), p.output))
 		}
 	}
+	for l.leading < len(l.features) && int(l.features[l.leading]) == l.leading {
+		l.leading++
+	}
 	return l
 }
 
@@ -57,10 +61,10 @@ func (s *sampler) outerSum(h []float64, groups []group, id int) {
 		switch {
 		case s.outer:
 			addOuter(s.Design, scratch, h, l, t)
-		case s.exact:
-			addPanels(s.Design, w, scratch, h, l, t, &scratch.panel, kernel.Gram)
+		case s.single:
+			addPanels(s.Design, w, scratch, h, l, t, precision[float32]{&scratch.panel32, kernel.Standardize32, kernel.Gram32})
 		default:
-			addPanels(s.Design, w, scratch, h, l, t, &scratch.panel32, kernel.Gram32)
+			addPanels(s.Design, w, scratch, h, l, t, precision[float64]{&scratch.panel, kernel.Standardize, kernel.Gram})
 		}
 	})
 	for _, places := range l.places {
@@ -84,42 +88,59 @@ func (s *sampler) outerSum(h []float64, groups []group, id int) {
 
 // unitOf brings a column to about 1, so that single precision has the range for it.
 func (s *sampler) unitOf(j, output int) float64 {
-	if s.exact || s.outer || s.h.leverage.diagonal[j*s.outputs()+output] <= 0 {
-		return 1
+	switch {
+	case !s.single || s.outer:
+	case s.exact && s.Sizes.Squares()[j] > 0:
+		return s.ScaleOf(j) / math.Sqrt(s.Sizes.Squares()[j])
+	case !s.exact && s.h.leverage.diagonal[j*s.outputs()+output] > 0:
+		return math.Sqrt(float64(s.Count) / s.h.leverage.diagonal[j*s.outputs()+output])
 	}
-	return math.Sqrt(float64(s.Count) / s.h.leverage.diagonal[j*s.outputs()+output])
+	return 1
+}
+
+// precision is a panel's storage, with the kernels that fill and multiply it.
+type precision[T float32 | float64] struct {
+	panel       *[]T
+	standardize func(dst []T, a float64, x, centre, unit []float64)
+	multiply    func(h []float64, size int, panel []T, rows int)
 }
 
 // addPanels gathers the chosen terms into dense panels, centred, and multiplies those.
-func addPanels[T float32 | float64](d *matrix.Design, w *matrix.Worker, scratch *gramScratch, h []float64, l *layout, t terms, panel *[]T, multiply func([]float64, int, []T, int)) {
+func addPanels[T float32 | float64](d *matrix.Design, w *matrix.Worker, scratch *gramScratch, h []float64, l *layout, t terms, p precision[T]) {
+	const ahead = 4 // rows, that cover the latency of memory
 	size := len(l.features)
-	*panel = kernel.Sized(*panel, min(panelRows, len(t.rows))*size)
+	*p.panel = kernel.Sized(*p.panel, min(panelRows, len(t.rows))*size)
 	scratch.value = kernel.Sized(scratch.value, size+1)
-	term, features, centre, unit := scratch.value, l.features[:size], l.centre[:size], l.unit[:size]
 	x, sparse := d.Rows().(*kernel.CSR)
+	dense, _ := d.Rows().(*kernel.Dense)
 	for done := 0; done < len(t.rows); done += panelRows {
 		rows := t.rows[done:min(done+panelRows, len(t.rows))]
 		for r, i := range rows {
-			line, root := (*panel)[r*size:][:size], math.Sqrt(t.weights[done+r])
 			if sparse {
-				readSparse(term, x, l, int(i))
-				kernel.Axpy(-1, l.centre, term[:size])
-				kernel.Mul(term[:size], term[:size], l.unit)
-				for a, value := range term[:size] {
-					line[a] = T(root * value)
+				readSparse(scratch.value, x, l, int(i))
+			} else {
+				if later := done + r + ahead; dense != nil && later < len(t.rows) && 4*size > d.Features {
+					kernel.Prefetch(dense.Data[int(t.rows[later])*d.Features:][:d.Features])
 				}
-				continue
+				_, values := d.Row(w, int(i))
+				readDense(scratch.value, values, l)
 			}
-			_, values := d.Row(w, int(i))
-			for a, j := range features {
-				value := 0.0 // the intercept's
-				if uint(j) < uint(len(values)) {
-					value = values[j]
-				}
-				line[a] = T(root * unit[a] * (value - centre[a]))
-			}
+			p.standardize((*p.panel)[r*size:][:size], math.Sqrt(t.weights[done+r]), scratch.value, l.centre, l.unit)
 		}
-		multiply(h, size, (*panel)[:len(rows)*size], len(rows))
+		p.multiply(h, size, (*p.panel)[:len(rows)*size], len(rows))
+	}
+}
+
+// readDense writes a row's entries in the layout's columns. The intercept's is 0.
+func readDense(term, row []float64, l *layout) {
+	term = term[:len(l.features)]
+	copied := copy(term[:l.leading], row)
+	for a, j := range l.features[copied:] {
+		value := 0.0
+		if uint(j) < uint(len(row)) {
+			value = row[j]
+		}
+		term[copied+a] = value
 	}
 }
 

@@ -89,10 +89,13 @@ func (h *Hessians) dense(r Request) Estimate {
 	if f.Loss.Traits().Quadratic && f.Tasks == nil {
 		return h.constantDense(r, parts)
 	}
-	groups := groupsOf(f.Coupled, parts)
 	s := h.newSampler(r, f.Curvature.damped(r.Damping))
+	if r.Uncoupled {
+		s.curve, s.coupled = f.Curvature.diagonals(nil, r.Damping), false
+	}
+	groups := groupsOf(s.coupled, parts)
 	s.planDense(r.SampleSize, groups, 0)
-	if f.Coupled {
+	if s.coupled {
 		whole := hessian.NewBlock(0, len(r.Set), r.Old, 0)
 		clear(whole.H)
 		var pair []float64
@@ -164,6 +167,7 @@ func (h *Hessians) Persist(a *state.Archive) {
 	if a.Loading {
 		f.gram.h = make([]float64, len(f.gram.features)*len(f.gram.features))
 	}
+	a.Mark("gram.single", &f.gram.single)
 	if a.Vector("gram.h", f.gram.h); a.Missing != "" {
 		f.gram = gramCache{}
 	}
@@ -179,12 +183,20 @@ func (h *Hessians) constantDense(r Request, parts []part) Estimate {
 	slices.Sort(features)
 	features = slices.Compact(features)
 	gram, s := f.gram, h.newSampler(r, nil)
-	if places(features, gram.features) == nil {
+	if s.single = gram.single; places(features, gram.features) == nil || gram.single && !r.Single {
+		s.single = false
+		// A few more columns now spare a whole new matrix when the set moves on.
+		most := 4 * len(features) / 3
+		if r.SampleSize > 0 && f.Height() <= most {
+			features = kernel.RowNumbers(f.Height())
+		} else if union := slices.Compact(slices.Sorted(slices.Values(slices.Concat(features, gram.features)))); len(union) <= most {
+			features = union
+		}
 		// An exact matrix saves the passes that a sampled one needs to converge.
 		const passesSaved = 10
 		groups := []group{{{rows: f.All, features: features}}}
 		s.planDense(r.SampleSize, groups, passesSaved*f.Work())
-		gram = gramCache{features, make([]float64, len(features)*len(features))}
+		gram = gramCache{features, make([]float64, len(features)*len(features)), s.single}
 		s.outerSum(gram.h, groups, 0)
 		kernel.Mirror(gram.h, len(features))
 		if s.exact {
@@ -192,14 +204,19 @@ func (h *Hessians) constantDense(r Request, parts []part) Estimate {
 		}
 	}
 	var blocks []hessian.Block
-	for _, p := range parts {
-		if size := len(p.features); size > 0 {
+	for c, p := range parts {
+		size := len(p.features)
+		switch {
+		case size == 0:
+		case c > 0 && slices.Equal(p.features, parts[c-1].features):
+			blocks = append(blocks, hessian.Block{From: p.from, Size: size, H: blocks[len(blocks)-1].H, Twin: true})
+		default:
 			b := hessian.NewBlock(p.from, size, r.Old, len(blocks))
-			b.H = b.H[:0]
 			at := places(p.features, gram.features)
-			for _, row := range at {
-				for _, column := range at {
-					b.H = append(b.H, gram.h[row*len(gram.features)+column])
+			for k, row := range at {
+				line, from := b.H[k*size:][:size], gram.h[row*len(gram.features):]
+				for l, column := range at {
+					line[l] = from[column]
 				}
 			}
 			kernel.Scale(b.H, f.Loss.Traits().Lipschitz, b.H)

@@ -10,7 +10,7 @@ import (
 // leverage gives each margin its odds: its leverage per unit of curvature. Finding them costs a
 // pass, so with one output they serve later samples too, while those cover every column.
 type leverage struct {
-	diagonal []float64 // of the Hessian in the stored columns, before scaling and centring
+	diagonal []float64 // of the Hessian in the stored columns, before scaling
 	inverse  []float64 // of that on the set's entries, and 0 elsewhere
 	odds     []float64 // by row, with one output
 	known    bool      // odds is filled in
@@ -40,6 +40,19 @@ func (s drawer) findLeverage(groups []group) {
 	if width == 1 {
 		s.h.leverage.odds = kernel.Sized(s.h.leverage.odds, s.Held)
 	}
+}
+
+// assumeEvenRows gives every row the same odds. That spares two passes over dense data, which seldom
+// have rare columns, and the sample is checked for those.
+func (s drawer) assumeEvenRows() {
+	l := leverage{make([]float64, s.Features+1), make([]float64, s.Features+1), slices.Repeat([]float64{1}, s.Held), true}
+	for j, square := range s.Sizes.Squares() {
+		if square > 0 {
+			l.diagonal[j] = float64(s.Count) * square / (s.ScaleOf(j) * s.ScaleOf(j))
+		}
+	}
+	l.inverse[s.Features] = 1
+	s.h.leverage = l
 }
 
 // oddsOf returns the odds of a chunk of rows. They may lie in w.Z.
@@ -79,12 +92,16 @@ func (s drawer) covers(features []int32) bool {
 	const mostFall, mostRise = 5, 20 // a column whose share falls is short of terms
 	t, found := s.drawn[0], make([]float64, s.Features+1)
 	s.Divide(len(t.rows), found, func(w *matrix.Worker, found []float64, from, to int) {
+		found[s.Features] = kernel.Sum(t.weights[from:to])
+		if x, dense := s.Rows().(kernel.DenseMatrix); dense {
+			x.Deviations(make([]float64, s.Features), found, s.Centres(), t.weights[from:to], t.rows[from:to])
+			return
+		}
 		for k := from; k < to; k++ {
 			index, values := s.Row(w, int(t.rows[k]))
 			for at, value := range values {
 				found[matrix.ColumnAt(index, at)] += t.weights[k] * value * value
 			}
-			found[s.Features] += t.weights[k]
 		}
 	})
 	var changes []float64

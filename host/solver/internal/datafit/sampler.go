@@ -12,8 +12,9 @@ type sampler struct {
 	h       *Hessians
 	coupled bool
 	curve   []float64 // nil for 1 everywhere, with one output
-	exact   bool
-	outer   bool // outer products of sparse rows cost less than a panel of dense ones
+	exact   bool      // every term is taken
+	single  bool      // the panels are in single precision
+	outer   bool      // outer products of sparse rows cost less than a panel of dense ones
 	work    float64
 
 	drawn   []terms // for each group, unless the Hessian is exact
@@ -45,9 +46,12 @@ func (s *sampler) planDense(sampleSize float64, groups []group, spare float64) {
 		entries /= max(s.Width-1, 1)
 	}
 	terms := sampleSize * max(termsPerEntry*float64(entries), s.Work()/2/sampledTerm)
-	s.work = exactTerm * s.OverPeers(all)
+	all = s.OverPeers(all)
+	if s.work = exactTerm * all; s.request.Single && !s.outer && (exactTerm-sampledTerm)*all > s.Work() {
+		s.work, s.single = sampledTerm*all, true
+	}
 	if work := sampledTerm*terms + s.Work(); sampleSize > 0 && 1.3*work+spare < s.work {
-		s.work, s.exact = work, false
+		s.work, s.exact, s.single = work, false, true
 		drawer{s}.draw(groups, terms/float64(entries))
 	}
 }
@@ -74,7 +78,7 @@ func termWork(d *matrix.Design, g group, size float64) (exact, sampled float64, 
 	}
 	d.Reduce(seen[:])
 	stored, squares := seen[1]/max(seen[0], 1), seen[2]/max(seen[0], 1)
-	panel := 30 + 2*stored + 2*size
+	panel := 30 + 2*stored + size
 	outer := 30 + float64(len(g))*(2*stored+0.7*squares*float64(len(g)))
 	if d.Sparse && outer < panel+size*size/100 {
 		return outer, outer, true
@@ -92,10 +96,10 @@ func (s *sampler) outputs() int {
 
 func (s *sampler) estimate(blocks []hessian.Block) Estimate {
 	noise := noise64
-	if !s.exact && !s.outer {
+	if s.single && !s.outer {
 		noise = noise32
 	}
-	return Estimate{H: hessian.NewDense(blocks, noise, s.request.Team), Exact: s.exact, Work: s.work}
+	return Estimate{H: hessian.NewDense(blocks, noise, s.request.Team), Exact: s.exact, Single: s.single && !s.outer, Work: s.work}
 }
 
 // weightIn is a row's weight and curvature in a group.

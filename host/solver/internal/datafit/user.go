@@ -1,7 +1,6 @@
 package datafit
 
 import (
-	"math"
 	"slices"
 
 	"github.com/admmhost/admmhost/host/solver/internal/explicit"
@@ -41,13 +40,7 @@ func (f *Linear) MoveIntercept(intercept, weights []float64, sign float64) {
 
 // Moved bounds the terms that MoveIntercept adds to an intercept, whose rounding the user's has.
 func (f *Linear) Moved(x []float64) float64 {
-	total, removed := kernel.MaxAbs(f.origin), f.Removed
-	for i, weight := range x[:len(removed)*f.Width] {
-		if weight != 0 {
-			total += math.Abs(weight * removed[i/f.Width])
-		}
-	}
-	return total
+	return kernel.MaxAbs(f.origin) + matrix.SumScaledRows(x[:len(f.Removed)*f.Width], f.Removed)
 }
 
 // WriteOut makes the loss the problem's next term, with every peer's rows as the user gave them:

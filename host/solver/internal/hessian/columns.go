@@ -8,24 +8,28 @@ import (
 )
 
 // Columns is a Hessian Xᵀ·C·X that is never formed: it follows the margins. It suits working sets
-// too large for a Dense, on sparse data.
+// on sparse or wide data.
 type Columns struct {
-	columns    []matrix.Column
-	curvature  [][]float64 // for each output and row, with the row's weight
-	weighted   []float64
-	weightedIs int    // the column in weighted, or -1
-	outdated   []bool // the entry of the diagonal is for an earlier curvature
-	start      []int  // of each column in coupling
+	columns        []matrix.Column
+	curvature      [][]float64 // for each output and row, with the row's weight
+	even           float64     // the curvature if every row has the same, and else 0
+	weighted       []float64
+	weightedIs     int // the column in weighted, or -1
+	weightedSquare float64
+	outdated       []bool  // the entry of the diagonal is for an earlier curvature
+	start          []int   // of each column in coupling
+	work           float64 // of reading every column
 	// followed holds slopes, mixed and moved. The sum of its squares times metric is ΔᵀHΔ.
 	followed, metric []float64
 	slopes           [][]float64 // curvature times the change in the margins
+	inverse          [][]float64 // of the curvature: the slopes' part of metric
 	// With coupled outputs, H has a term -QᵀQ. Q has X's pattern, and mixed follows QΔ.
 	coupling, mixed []float64
 
 	diagonal, ridge, moved []float64
 	ends                   []int
-	rows                   kernel.CSR // storage for Gather
-	spread                 []float64  // storage for Row; all 0
+	gram                   columnGram
+	spread                 []float64 // storage for Row; all 0
 }
 
 // NewColumns takes each output's weighted curvature by row. Where the outputs are coupled as in
@@ -36,9 +40,9 @@ func NewColumns(columns []matrix.Column, curvature [][]float64, root []float64, 
 	if old, ok := old.(*Columns); ok && old != nil {
 		*h = *old
 	}
-	h.columns, h.curvature, h.start, h.ends = columns, curvature, append(h.start[:0], 0), nil
+	h.columns, h.curvature, h.start, h.ends, h.work = columns, curvature, append(h.start[:0], 0), nil, 0
 	for i, column := range columns {
-		h.start = append(h.start, h.start[i]+len(column.Index))
+		h.start, h.work = append(h.start, h.start[i]+len(column.Index)), h.work+column.Work(curvature[0])
 		if i+1 == len(columns) || root == nil && columns[i+1].Output != column.Output {
 			h.ends = append(h.ends, i+1)
 		}
@@ -46,15 +50,18 @@ func NewColumns(columns []matrix.Column, curvature [][]float64, root []float64, 
 	h.diagonal, h.outdated, h.weightedIs = kernel.Sized(h.diagonal, len(columns)), kernel.Sized(h.outdated, len(columns)), -1
 	clear(h.outdated)
 	h.coupling = kernel.Sized(h.coupling, min(len(root), 1)*h.stored())
-	for i, c := range columns {
-		if h.diagonal[i] = h.weigh(i); root != nil {
-			kernel.SparseScale(h.couplingOf(i), c.Index, h.weighted, root)
+	if h.even = commonValue(curvature); root != nil {
+		h.even = 0
+	}
+	for i := range columns {
+		if h.diagonal[i] = h.square(i); root != nil {
+			(&matrix.Column{Index: columns[i].Index, Value: h.weigh(i)}).Weigh(h.couplingOf(i).Value, root)
 		}
 	}
 	h.ridge = Ridge(h.diagonal, 1e-12)
 	h.layOut(len(root))
 	for i := 0; i < len(columns) && root != nil; i++ {
-		h.diagonal[i] -= kernel.Dot(h.couplingOf(i), h.couplingOf(i))
+		h.diagonal[i] -= kernel.Dot(h.couplingOf(i).Value, h.couplingOf(i).Value)
 	}
 	kernel.Axpy(1, h.ridge, h.diagonal)
 	return h
@@ -62,22 +69,50 @@ func NewColumns(columns []matrix.Column, curvature [][]float64, root []float64, 
 
 func (h *Columns) stored() int { return h.start[len(h.columns)] }
 
-func (h *Columns) couplingOf(i int) []float64 { return h.coupling[h.start[i]:h.start[i+1]] }
+// commonValue is that of all the entries, or 0 if they differ.
+func commonValue(vectors [][]float64) float64 {
+	for _, v := range vectors {
+		if slices.ContainsFunc(v, func(entry float64) bool { return entry != vectors[0][0] }) {
+			return 0
+		}
+	}
+	return vectors[0][0]
+}
 
-// weigh puts column i of C·X in weighted, and returns its product with that of X. Two loops that each
-// look up one vector by row are faster than one that looks up both.
-func (h *Columns) weigh(i int) float64 {
+func (h *Columns) couplingOf(i int) matrix.Column {
+	return matrix.Column{Index: h.columns[i].Index, Value: h.coupling[h.start[i]:h.start[i+1]]}
+}
+
+// square is the product of column i of C·X with that of X.
+func (h *Columns) square(i int) float64 {
 	c := &h.columns[i]
-	h.weighted, h.weightedIs = kernel.Sized(h.weighted, len(h.curvature[0]))[:len(c.Value)], i
-	return kernel.SparseScale(h.weighted, c.Index, c.Value, h.curvature[c.Output])
+	curvature := h.curvature[c.Output]
+	switch {
+	case h.even > 0:
+		return h.even * kernel.Dot(c.Value, c.Value)
+	case len(c.Value) == len(curvature):
+		return kernel.Dot3(c.Value, curvature, c.Value)
+	}
+	h.weigh(i)
+	return h.weightedSquare
+}
+
+// weigh returns the values of column i of C·X. Two loops that each look up one vector by row are
+// faster than one that looks up both.
+func (h *Columns) weigh(i int) []float64 {
+	if c := &h.columns[i]; h.weightedIs != i {
+		h.weighted, h.weightedIs = kernel.Sized(h.weighted, len(h.curvature[0]))[:len(c.Value)], i
+		h.weightedSquare = c.Weigh(h.weighted, h.curvature[c.Output])
+	}
+	return h.weighted
 }
 
 func (h *Columns) layOut(mixed int) {
-	rows := len(h.curvature[0])
-	margins := rows * len(h.curvature)
-	size := margins + mixed + len(h.columns)
-	h.followed, h.metric = kernel.Sized(h.followed, size), kernel.Sized(h.metric, size)
-	h.slopes = slices.Collect(slices.Chunk(h.followed[:margins], rows))
+	rows, extra := len(h.curvature[0]), mixed+len(h.columns)
+	h.slopes, h.followed = kernel.Lines(h.followed, len(h.curvature), rows, extra)
+	h.inverse, h.metric = kernel.Lines(h.metric, len(h.curvature), rows, extra)
+	clear(h.metric)
+	margins := len(h.followed) - extra
 	h.mixed, h.moved = h.followed[margins:][:mixed], h.followed[margins+mixed:]
 	h.invertCurvature()
 	for row := range mixed {
@@ -89,25 +124,25 @@ func (h *Columns) layOut(mixed int) {
 // Rows returns, for a matrix with one output, each row's change in slope, its curvature, and the
 // inverse of that. The caller may change the first two, and must then call Recurve.
 func (h *Columns) Rows() (slopes, curvature, inverse []float64) {
-	return h.slopes[0], h.curvature[0], h.metric[:len(h.slopes[0])]
+	return h.slopes[0], h.curvature[0], h.inverse[0]
 }
 
 // Recurve takes the new Δ, and returns the work that it causes. An entry of the diagonal is found
 // anew only if it moves, when a sweep has its column in the cache.
 func (h *Columns) Recurve(x, origin []float64) float64 {
-	h.weightedIs = -1
+	h.weightedIs, h.even = -1, 0
 	for i := range h.outdated {
 		h.outdated[i] = true
 	}
 	h.invertCurvature()
 	kernel.Combine(h.moved, 1, x, -1, origin)
-	return float64(h.stored())
+	return h.work
 }
 
 func (h *Columns) invertCurvature() {
 	for output, curvature := range h.curvature {
 		// A slope's change is 0 where the curvature is.
-		kernel.Reciprocal(h.metric[output*len(curvature):][:len(curvature)], curvature, 0x1p-1000)
+		kernel.Reciprocal(h.inverse[output], curvature, 0x1p-1000)
 	}
 }
 
@@ -141,7 +176,7 @@ func (h *Columns) Reset() { clear(h.followed) }
 // Curvature implements Coordinates.
 func (h *Columns) Curvature(i int) float64 {
 	if h.outdated[i] {
-		h.diagonal[i], h.outdated[i] = h.weigh(i)+h.ridge[i], false
+		h.diagonal[i], h.outdated[i] = h.square(i)+h.ridge[i], false
 	}
 	return h.diagonal[i]
 }
@@ -149,9 +184,10 @@ func (h *Columns) Curvature(i int) float64 {
 // Slope implements Coordinates.
 func (h *Columns) Slope(i int) float64 {
 	c := &h.columns[i]
-	slope := kernel.SparseDot(c.Index, c.Value, h.slopes[c.Output]) + h.ridge[i]*h.moved[i]
+	slope := c.Dot(h.slopes[c.Output]) + h.ridge[i]*h.moved[i]
 	if h.coupled() {
-		slope -= kernel.SparseDot(c.Index, h.couplingOf(i), h.mixed)
+		coupling := h.couplingOf(i)
+		slope -= coupling.Dot(h.mixed)
 	}
 	return slope
 }
@@ -159,18 +195,64 @@ func (h *Columns) Slope(i int) float64 {
 // Move implements Coordinates.
 func (h *Columns) Move(i int, by float64) {
 	c := &h.columns[i]
-	if h.moved[i] += by; h.weightedIs != i {
-		h.weigh(i)
+	slopes := h.slopes[c.Output]
+	switch h.moved[i] += by; {
+	case h.even > 0:
+		c.AddTo(by*h.even, slopes)
+	case len(c.Value) == len(slopes):
+		kernel.AxpyMul(by, c.Value, h.curvature[c.Output], slopes)
+	default:
+		kernel.SparseAxpy(by, c.Index, h.weigh(i), slopes)
 	}
-	kernel.SparseAxpy(by, c.Index, h.weighted, h.slopes[c.Output])
 	if h.coupled() {
-		kernel.SparseAxpy(by, c.Index, h.couplingOf(i), h.mixed)
+		coupling := h.couplingOf(i)
+		coupling.AddTo(by, h.mixed)
+	}
+}
+
+// shared returns the column that the entries have in common, if they are one dense feature's in every output.
+func (h *Columns) shared(entries []int32) []float64 {
+	if len(entries) != len(h.slopes) || len(entries) == 1 || h.coupled() {
+		return nil
+	}
+	first := h.columns[entries[0]].Value
+	if last := h.columns[entries[len(entries)-1]].Value; len(first) == len(h.slopes[0]) && len(last) > 0 && &first[0] == &last[0] {
+		return first
+	}
+	return nil
+}
+
+// Slopes implements Coordinates.
+func (h *Columns) Slopes(dst []float64, entries []int32) {
+	column := h.shared(entries)
+	if column == nil {
+		for k, i := range entries {
+			dst[k] = h.Slope(int(i))
+		}
+		return
+	}
+	kernel.RowDots(dst, column, h.followed, (len(h.followed)-len(h.moved))/len(h.slopes))
+	for k, i := range entries {
+		dst[k] += h.ridge[i] * h.moved[i]
+	}
+}
+
+// Moves implements Coordinates.
+func (h *Columns) Moves(entries []int32, by []float64) {
+	column := h.shared(entries)
+	for k, i := range entries {
+		if column == nil || h.even == 0 {
+			h.Move(int(i), by[k])
+		} else {
+			h.moved[i] += by[k]
+			kernel.Axpy(by[k]*h.even, column, h.slopes[k])
+		}
 	}
 }
 
 // MoveWork implements Coordinates.
 func (h *Columns) MoveWork() float64 {
-	work := 40 + 2.5*float64(h.stored())/float64(len(h.columns))
+	work := 40 + 2.5*h.work/float64(len(h.columns))
 	if h.coupled() {
 		work *= 2
 	}
@@ -179,70 +261,3 @@ func (h *Columns) MoveWork() float64 {
 
 // Ends implements Coordinates.
 func (h *Columns) Ends() []int { return h.ends }
-
-// Gather implements Coordinates.
-func (h *Columns) Gather(dst []float64, entries []int32) {
-	size := len(entries)
-	for k, i := range entries {
-		clear(dst[k*size:][k:size])
-		dst[k*(size+1)] = h.ridge[i]
-	}
-	for output := h.columns[entries[0]].Output; output <= h.columns[entries[size-1]].Output; output++ {
-		h.addRows(dst, size, h.curvature[output], func(k int) ([]int32, []float64) {
-			if c := &h.columns[entries[k]]; c.Output == output {
-				return c.Index, c.Value
-			}
-			return nil, nil
-		})
-	}
-	if h.coupled() {
-		minusOnes := h.metric[len(h.slopes)*len(h.mixed):][:len(h.mixed)]
-		h.addRows(dst, size, minusOnes, func(k int) ([]int32, []float64) {
-			return h.columns[entries[k]].Index, h.couplingOf(int(entries[k]))
-		})
-	}
-}
-
-// addRows adds the weighted outer product of each row of the given columns to an upper triangle.
-func (h *Columns) addRows(dst []float64, size int, weights []float64, column func(k int) ([]int32, []float64)) {
-	h.rows.SetColumns(len(weights), size, column)
-	for i, weight := range weights {
-		if index, values := h.rows.Row(i, nil); len(index) > 0 {
-			kernel.SparseOuter(dst, size, index, values, weight)
-		}
-	}
-}
-
-// Row implements Coordinates.
-func (h *Columns) Row(dst []float64, i int, entries []int32) {
-	c := &h.columns[i]
-	h.spread = kernel.Sized(h.spread, len(h.slopes[0]))
-	against := func(sign float64, values []float64, other func(j int) []float64) {
-		kernel.SparseAxpy(sign, c.Index, values, h.spread)
-		for k, j := range entries {
-			if j >= 0 && other(int(j)) != nil {
-				dst[k] += kernel.SparseDot(h.columns[j].Index, other(int(j)), h.spread)
-			}
-		}
-		for _, row := range c.Index {
-			h.spread[row] = 0
-		}
-	}
-	clear(dst)
-	h.weigh(i)
-	against(1, h.weighted, func(j int) []float64 {
-		if h.columns[j].Output != c.Output {
-			return nil
-		}
-		return h.columns[j].Value
-	})
-	if h.coupled() {
-		against(-1, h.couplingOf(i), h.couplingOf)
-	}
-}
-
-// GatherWork implements Coordinates. It allows for rows of uneven length.
-func (h *Columns) GatherWork(entries int) float64 {
-	stored, rows := float64(h.stored())*float64(entries)/float64(len(h.columns)), float64(len(h.curvature[0]))
-	return 8*stored + 1.5*stored*stored/rows + 2*float64(len(h.followed))/float64(len(h.ends))
-}

@@ -2,7 +2,9 @@ package hessian
 
 import (
 	"fmt"
+	"iter"
 	"math"
+	"slices"
 
 	"github.com/admmhost/admmhost/host/solver/internal/state"
 	"github.com/admmhost/admmhost/internal/kernel"
@@ -18,20 +20,25 @@ type Dense struct {
 	diagonal []float64
 	slope    []float64
 	entries  float64
+	given    []float64 // storage for Solve
 }
 
 // Block is the symmetric part of a Dense for entries From to From+Size.
 type Block struct {
 	From, Size int
 	H          []float64
+	// Twin says that H is the previous block's, as it is for the outputs of least squares.
+	Twin bool
+
 	factor     []float64
+	sameFactor bool // as the previous block's, which alone holds it
 }
 
 // NewBlock returns a block with arbitrary contents. It takes the memory of old's block of the given
 // number, if there is one.
 func NewBlock(from, size int, old Matrix, number int) Block {
 	var b Block
-	if old, ok := old.(*Dense); ok && number < len(old.Blocks) {
+	if old, ok := old.(*Dense); ok && number < len(old.Blocks) && !old.Blocks[number].Twin {
 		b = old.Blocks[number]
 	}
 	return Block{From: from, Size: size, H: Square(b.H, size), factor: b.factor}
@@ -53,7 +60,7 @@ func NewDense(blocks []Block, noise float64, team *kernel.Team) *Dense {
 	d.slope = make([]float64, len(d.diagonal))
 	ridge := Ridge(d.diagonal, noise)
 	for _, b := range blocks {
-		for i := range b.Size {
+		for i := 0; i < b.Size && !b.Twin; i++ {
 			b.H[i*(b.Size+1)] += ridge[b.From+i]
 		}
 	}
@@ -64,25 +71,50 @@ func NewDense(blocks []Block, noise float64, team *kernel.Team) *Dense {
 // Diagonal implements Matrix.
 func (d *Dense) Diagonal() []float64 { return d.diagonal }
 
-// Mul implements Matrix.
-func (d *Dense) Mul(dst, v []float64) {
-	for _, b := range d.Blocks {
-		for i := range b.Size {
-			dst[b.From+i] = kernel.Dot(b.row(i), b.of(v))
+// runs yields the first of each run of blocks that are alike, and the length of the run.
+func (d *Dense) runs(alike func(*Block) bool) iter.Seq2[*Block, int] {
+	return func(yield func(*Block, int) bool) {
+		for from, to := 0, 1; from < len(d.Blocks); from, to = to, to+1 {
+			for to < len(d.Blocks) && alike(&d.Blocks[to]) {
+				to++
+			}
+			if !yield(&d.Blocks[from], to-from) {
+				return
+			}
 		}
 	}
 }
 
-// Learn makes the BFGS update after which H·step is change. product is H·step before it.
+func isTwin(b *Block) bool { return b.Twin }
+
+// Mul implements Matrix.
+func (d *Dense) Mul(dst, v []float64) {
+	for b, count := range d.runs(isTwin) {
+		if count == 1 {
+			kernel.RowDots(b.of(dst), b.of(v), b.H, b.Size)
+		} else {
+			kernel.Gemm(false, false, count, b.Size, b.Size, 1, v[b.From:], b.Size, b.H, b.Size, 0, dst[b.From:], b.Size)
+		}
+	}
+}
+
+// Learn makes the BFGS update after which H·step is change. product is H·step before it, and is overwritten.
 func (d *Dense) Learn(step, product, change []float64) {
 	for _, b := range d.Blocks {
 		product, change := b.of(product), b.of(change)
+		if b.Twin {
+			kernel.RowDots(product, b.of(step), b.H, b.Size)
+		}
 		before, after := kernel.Dot(b.of(step), product), kernel.Dot(b.of(step), change)
 		for i := 0; i < b.Size && before > 0 && after > 1e-3*before && after < 1e3*before; i++ {
 			row, old := b.row(i), b.row(i)[i]
 			kernel.Combine3(row, 1, row, change[i]/after, change, -product[i]/before, product)
 			row[i] = max(row[i], 1e-6*old)
-			d.diagonal[b.From+i] = row[i]
+		}
+	}
+	for _, b := range d.Blocks {
+		for i := range b.Size {
+			d.diagonal[b.From+i] = b.row(i)[i]
 		}
 	}
 }
@@ -100,6 +132,20 @@ func (d *Dense) Slope(i int) float64 { return d.slope[i] }
 func (d *Dense) Move(i int, by float64) {
 	b := &d.Blocks[d.owner[i]]
 	kernel.Axpy(by, b.row(i-b.From), b.of(d.slope))
+}
+
+// Slopes implements Coordinates.
+func (d *Dense) Slopes(dst []float64, entries []int32) {
+	for k, i := range entries {
+		dst[k] = d.slope[i]
+	}
+}
+
+// Moves implements Coordinates.
+func (d *Dense) Moves(entries []int32, by []float64) {
+	for k, i := range entries {
+		d.Move(int(i), by[k])
+	}
 }
 
 // Followed implements Coordinates.
@@ -133,51 +179,6 @@ func (d *Dense) Row(dst []float64, i int, entries []int32) {
 // GatherWork implements Coordinates.
 func (d *Dense) GatherWork(entries int) float64 { return float64(entries*entries) / 2 }
 
-// Factor implements Factorable. No row of a may join two blocks.
-func (d *Dense) Factor(a *kernel.CSR, c []float64) bool {
-	return Definite(func(ridge float64) bool {
-		for id := range d.Blocks {
-			b := &d.Blocks[id]
-			b.factor = append(b.factor[:0], b.H...)
-		}
-		for row, weight := range c {
-			from, to := a.Start[row], a.Start[row+1]
-			if from == to || weight == 0 {
-				continue
-			}
-			b := &d.Blocks[d.owner[a.Index[from]]]
-			for k := from; k < to; k++ {
-				line, scale := b.factor[(int(a.Index[k])-b.From)*b.Size:], weight*a.Value[k]
-				for l := k; l < to; l++ {
-					line[int(a.Index[l])-b.From] += scale * a.Value[l]
-				}
-			}
-		}
-		for _, b := range d.Blocks {
-			if !Cholesky(b.factor, b.Size, ridge, d.team) {
-				return false
-			}
-		}
-		return true
-	})
-}
-
-// Solve implements Factorable.
-func (d *Dense) Solve(x []float64) {
-	for id := range d.Blocks {
-		b := &d.Blocks[id]
-		kernel.CholeskySolve(b.factor, b.Size, b.of(x), 1)
-	}
-}
-
-// FactorWork implements Factorable.
-func (d *Dense) FactorWork() (factor, solve float64) {
-	for _, b := range d.Blocks {
-		factor += CholeskyWork(b.Size)
-	}
-	return factor, d.entries/3 + 40*float64(len(d.slope))
-}
-
 // Save stores the matrix for LoadDense.
 func (d *Dense) Save(a *state.Archive) {
 	for id, b := range d.Blocks {
@@ -193,6 +194,9 @@ func LoadDense(a *state.Archive, size int, team *kernel.Team) *Dense {
 		a.List(name, &b.H)
 		if b.Size = int(math.Sqrt(float64(len(b.H)))); b.Size == 0 || from+b.Size > size {
 			a.Missing = name
+		}
+		if last := len(blocks) - 1; last >= 0 && slices.Equal(b.H, blocks[last].H) {
+			b.H, b.Twin = blocks[last].H, true
 		}
 		blocks, from = append(blocks, b), from+b.Size
 	}

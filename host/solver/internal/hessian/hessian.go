@@ -24,6 +24,9 @@ type Coordinates interface {
 	Slope(i int) float64
 	// Move adds to entry i of Δ.
 	Move(i int, by float64)
+	// Slopes and Moves are Slope and Move for several rising entries.
+	Slopes(dst []float64, entries []int32)
+	Moves(entries []int32, by []float64)
 	// Followed is all that it keeps about Δ, a linear function of that. The caller may change it.
 	Followed() []float64
 	// Inner is uᵀHv, given u and what is Followed for u and for v.

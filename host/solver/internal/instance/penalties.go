@@ -16,6 +16,8 @@ type Penalties struct {
 	Separable subproblem.Scalars
 	// Split are the others, which have multipliers of their own.
 	Merged, Split []Penalty
+	// Groups describes the one split penalty, where that is of its kind.
+	Groups *Groups
 }
 
 // Penalty is a block with its terms, which are nil unless it is separable.
@@ -49,7 +51,16 @@ func SortPenalties(in *Instance) *Penalties {
 			p.Split = append(p.Split, Penalty{b, terms})
 		}
 	}
+	p.Groups = groupsOf(p)
 	return p
+}
+
+// Lone returns the only penalty besides ridges, if there is one and it is on the weights themselves.
+func (p *Penalties) Lone() *Penalty {
+	if len(p.Split) != 1 || !p.Split[0].Identity || !p.Separable.RidgeOnly() {
+		return nil
+	}
+	return &p.Split[0]
 }
 
 // EntriesOf returns an operator's matrix, probing a matrix-free one column by column.
@@ -93,7 +104,11 @@ func (p *Penalties) MixesWeights() bool {
 func (p *Penalties) WriteResidual(dst, gradient, dual []float64) {
 	copy(dst, gradient)
 	for _, b := range p.Split {
-		b.Entries.Accumulate(dst[:p.in.Weights], b.Dual.Of(dual), p.in.Cols, kernel.RowNumbers(b.Entries.Rows))
+		if b.Identity {
+			kernel.Axpy(1, b.Dual.Of(dual), dst)
+		} else {
+			b.Entries.Accumulate(dst[:p.in.Weights], b.Dual.Of(dual), p.in.Cols, kernel.RowNumbers(b.Entries.Rows))
+		}
 	}
 	kernel.Scale(dst, -1, dst)
 }

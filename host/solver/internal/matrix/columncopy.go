@@ -1,6 +1,12 @@
 package matrix
 
-import "github.com/admmhost/admmhost/internal/kernel"
+import (
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/admmhost/admmhost/internal/kernel"
+)
 
 // countColumns counts the entries that a columnCopy takes from each column.
 func countColumns(d *Design) []int32 {
@@ -91,4 +97,18 @@ func (c *columnCopy) pickSparse(x *kernel.CSR) {
 			c.add(index[k], row, values[k])
 		}
 	}
+}
+
+// denseColumns copies some rising columns of dense data, as the variable sees them.
+func denseColumns(d *Design, x kernel.DenseMatrix, features []int32) [][]float64 {
+	columns, _ := kernel.Lines(nil, len(features), d.Held, 0)
+	d.Divide(len(features), nil, func(_ *Worker, _ []float64, from, to int) {
+		stored, _ := slices.BinarySearch(features[from:to], int32(d.Features)) // the intercept's is all 0
+		x.Columns(columns[from:], features[from:][:stored], 0, d.Held)
+		for k := from; k < to; k++ {
+			floats.AddConst(-d.CentreOf(int(features[k])), columns[k])
+			kernel.Scale(columns[k], d.ScaleOf(int(features[k])), columns[k])
+		}
+	})
+	return columns
 }

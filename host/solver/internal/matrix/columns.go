@@ -13,6 +13,43 @@ type Column struct {
 	Output int
 }
 
+// full reports whether it stores an entry for every row of v, so that its indices need not be read.
+func (c *Column) full(v []float64) bool { return len(c.Value) == len(v) }
+
+// Work is the cost of its product with v.
+func (c *Column) Work(v []float64) float64 {
+	if c.full(v) {
+		return CachedShare * float64(len(v))
+	}
+	return float64(len(c.Value))
+}
+
+// Dot is its product with v.
+func (c *Column) Dot(v []float64) float64 {
+	if c.full(v) {
+		return kernel.Dot(c.Value, v)
+	}
+	return kernel.SparseDot(c.Index, c.Value, v)
+}
+
+// AddTo adds a times it to v.
+func (c *Column) AddTo(a float64, v []float64) {
+	if c.full(v) {
+		kernel.Axpy(a, c.Value, v)
+	} else {
+		kernel.SparseAxpy(a, c.Index, c.Value, v)
+	}
+}
+
+// Weigh writes its values, each times its row's weight, and returns their product with the values.
+func (c *Column) Weigh(dst, weights []float64) float64 {
+	if c.full(weights) {
+		kernel.Mul(dst, c.Value, weights)
+		return kernel.Dot(dst, c.Value)
+	}
+	return kernel.SparseScale(dst, c.Index, c.Value, weights)
+}
+
 // Columns holds copies of the columns that working sets have asked for, as the variable sees them:
 // scaled, centred, and with the intercept's. Most columns of a sparse problem are never needed.
 type Columns struct {
@@ -28,8 +65,11 @@ type heldColumn struct {
 	peak   float64 // 0 until known
 }
 
-// Stored counts the entries in the columns of a set of the variable's entries.
-func (c *Columns) Stored(set []int32) float64 {
+// Work is the cost of reading the columns of a set of the variable's entries.
+func (c *Columns) Work(set []int32) float64 {
+	if _, dense := c.d.x.(kernel.DenseMatrix); dense {
+		return CachedShare * float64(len(set)*c.d.Held)
+	}
 	stored := 0
 	for _, entry := range set {
 		stored += c.length(int(entry) / c.d.Width)
@@ -52,16 +92,25 @@ func (c *Columns) Hold(set []int32) {
 	c.homes = kernel.Sized(c.homes, c.d.Height())
 	var missing []int32
 	for _, entry := range set {
-		if j := int(entry) / c.d.Width; c.homes[j] == 0 {
-			missing = append(missing, int32(j))
-			c.homes[j] = int32(len(c.held) + len(missing))
+		if j := entry / int32(c.d.Width); c.homes[j] == 0 {
+			missing, c.homes[j] = append(missing, j), -1
 		}
 	}
 	if missing == nil {
 		return
 	}
-	t := c.copyOut(missing, c.homes, int32(len(c.held)+1))
+	slices.Sort(missing)
+	for k, j := range missing {
+		c.homes[j] = int32(len(c.held) + k + 1)
+	}
 	c.held = slices.Grow(c.held, len(missing))
+	if x, dense := c.d.x.(kernel.DenseMatrix); dense {
+		for _, values := range denseColumns(c.d, x, missing) {
+			c.held = append(c.held, heldColumn{index: c.d.All, values: values})
+		}
+		return
+	}
+	t := c.copyOut(missing, c.homes, int32(len(c.held)+1))
 	for row := range missing {
 		index, values := t.Row(row, nil)
 		c.held = append(c.held, heldColumn{index: index, values: values})

@@ -6,6 +6,9 @@ const (
 	chunkEntries, leastChunk, mostChunk = 24 << 10, 16, 1024
 	// Past manyOutputs the products are matrix products, which want productChunk rows.
 	manyOutputs, productChunk = 16, 512
+	// DenseShare is the cost of an entry that the vector kernels read, over that of one found by its index.
+	// It is CachedShare in the columns of a working set, which stay in the caches.
+	DenseShare, CachedShare = 1.0 / 3, 1.0 / 6
 	// ThreadWork is the least work in a pass that pays for waking threads.
 	ThreadWork = 2e5
 

@@ -133,7 +133,11 @@ func (d *Design) Outputs() int { return d.Source.Outputs }
 
 // Work estimates the multiplications in one pass, with the loss counted as a few a margin.
 func (d *Design) Work() float64 {
-	return 2*float64(d.Stored)*(1+float64(d.Width-1)/4) + 8*float64(d.Count)*float64(d.Width)
+	stored := float64(d.Stored)
+	if _, dense := d.x.(kernel.DenseMatrix); dense {
+		stored *= DenseShare
+	}
+	return 2*stored*(1+float64(d.Width-1)/4) + 8*float64(d.Count)*float64(d.Width)
 }
 
 // IsSignal reports whether each row's margins are its own row of the weights.
@@ -159,6 +163,14 @@ func (d *Design) CentreOf(j int) float64 {
 		return 0
 	}
 	return d.centre[j]
+}
+
+// Centres returns those of all the features.
+func (d *Design) Centres() []float64 {
+	if d.centre == nil {
+		return make([]float64, d.Features)
+	}
+	return d.centre
 }
 
 // Rows returns the stored matrix in a form that is read quickly by rows. The first call may copy

@@ -149,7 +149,11 @@ func checkColumns(t *testing.T, random *rand.Rand, d *Design, view [][]float64) 
 			near(t, "output and peak", []float64{float64(c.Output), d.Columns.Peak(entry)}, []float64{float64(int(entry) % d.Width), kernel.MaxAbs(want)})
 			entries += len(c.Index)
 		}
-		near(t, "Stored", []float64{d.Columns.Stored(set)}, []float64{float64(entries)})
+		work := float64(entries)
+		if _, dense := d.x.(kernel.DenseMatrix); dense {
+			work *= CachedShare
+		}
+		near(t, "Work", []float64{d.Columns.Work(set)}, []float64{work})
 	}
 	if !d.IsSignal() {
 		x, z := normals(random, d.Size()), make([]float64, d.Held*d.Width)

@@ -1,6 +1,10 @@
 package matrix
 
-import "github.com/admmhost/admmhost/internal/kernel"
+import (
+	"math"
+
+	"github.com/admmhost/admmhost/internal/kernel"
+)
 
 // Products multiplies by a design and by its transpose. Scaling and centring are moved from the
 // matrix to the vector, so that sparse data stay sparse and mapped data are not copied.
@@ -23,7 +27,7 @@ func (p *Products) Fold(x []float64) {
 		p.folded = weights
 	} else {
 		p.folded = kernel.Sized(p.folded, len(weights))
-		p.scaleRows(p.folded, weights)
+		ScaleRows(p.folded, weights, d.scale)
 	}
 	if d.Intercept {
 		asRow(d.centre).Margins(p.offset, p.folded, d.Width, firstRow)
@@ -108,22 +112,43 @@ func (p *Products) Unfold(gradient, total []float64, share float64) {
 		asRow(d.centre).Accumulate(weights, p.offset, d.Width, firstRow)
 	}
 	if d.scale != nil {
-		p.scaleRows(weights, weights)
+		ScaleRows(weights, weights, d.scale)
 	}
 }
 
-func (p *Products) scaleRows(dst, x []float64) {
-	width := p.d.Width
-	if width == 1 {
-		kernel.Mul(dst, x, p.d.scale)
+// SumRows makes a pass for the sum of all the rows, each times its slopes.
+func (p *Products) SumRows(sum, slopes []float64) {
+	p.d.Pass(sum, func(w *Worker, total []float64, from, to int) {
+		p.Accumulate(p.Chunk(w, from, to), total, p.d.Span(slopes, from, to), p.d.All[from:to])
+	})
+	p.Unfold(sum, sum, 1)
+}
+
+// ScaleRows multiplies each row of the matrix x by its scale.
+func ScaleRows(dst, x, scales []float64) {
+	if len(x) == len(scales) {
+		kernel.Mul(dst, x, scales)
 		return
 	}
-	for j, scale := range p.d.scale {
+	width := len(x) / len(scales)
+	for j, scale := range scales {
 		kernel.Scale(dst[j*width:(j+1)*width], scale, x[j*width:(j+1)*width])
 	}
 }
 
-// Squared returns a chunk of the design's Rows with every entry squared, numbered from 0.
+// SumScaledRows adds up the magnitudes in the matrix x, each times that of its row's scale.
+func SumScaledRows(x, scales []float64) (total float64) {
+	if len(x) == len(scales) {
+		return kernel.DotAbs(x, scales)
+	}
+	width := len(x) / len(scales)
+	for j, scale := range scales {
+		total += math.Abs(scale) * kernel.SumAbs(x[j*width:(j+1)*width])
+	}
+	return total
+}
+
+// Squared returns a chunk of the design's Rows with every entry squared, numbered from 0. Dense rows are centred first.
 func (p *Products) Squared(w *Worker, from, to int) kernel.Matrix {
 	d := p.d
 	if x, ok := d.Rows().(*kernel.CSR); ok {
@@ -143,7 +168,12 @@ func (p *Products) Squared(w *Worker, from, to int) kernel.Matrix {
 	*chunk = kernel.Dense{Rows: to - from, Cols: d.Features, Data: kernel.Sized(chunk.Data, (to-from)*d.Features)}
 	for i := from; i < to; i++ {
 		_, values := d.Row(w, i)
-		kernel.Mul(chunk.Data[(i-from)*d.Features:][:d.Features], values, values)
+		row := chunk.Data[(i-from)*d.Features:][:d.Features]
+		if d.centre != nil {
+			kernel.Combine(row, 1, values, -1, d.centre)
+			values = row
+		}
+		kernel.Mul(row, values, values)
 	}
 	return chunk
 }

@@ -3,6 +3,7 @@ package matrix
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"github.com/admmhost/admmhost/internal/kernel"
 )
@@ -37,6 +38,7 @@ func (s *Sizes) Squares() []float64 {
 // Magnitudes bounds the root mean square of each column as passes read it: scaled, but before the
 // centre is taken off. Rounding in a product is relative to that.
 func (s *Sizes) Magnitudes() []float64 {
+	s.magnitudes = slices.Grow(s.magnitudes, len(s.Squares())-len(s.magnitudes))
 	for j := len(s.magnitudes); j < len(s.Squares()); j++ {
 		size := math.Sqrt(s.squares[j])
 		if j < s.d.Features {

@@ -39,6 +39,10 @@ const (
 	nearness = 0.4
 	// leastGrowth lets a small set take in enough entries to be worth a model.
 	leastGrowth = 10
+	// Picking one in copiedPerPass of the columns out of dense rows, into fresh memory, costs about a pass.
+	copiedPerPass = 30
+	// cheapStep is the share of a pass below which a step on the set is always worth following by another.
+	cheapStep = 0.1
 )
 
 // The work spent on a model.

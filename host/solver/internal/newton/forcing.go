@@ -23,6 +23,9 @@ func (q *model) accuracy(m subproblem.Model) subproblem.Accuracy {
 	if e.Least, e.Most = q.reductions(last); last {
 		e.Work *= 2
 	}
+	if q.plan == byProducts {
+		e.Most, e.Work = e.Least, 10*q.Fit.Work()
+	}
 	e.Size, e.Struggling = cmp.Or(q.ScaleOf(q.current.Objective), 1), q.workScale > strugglingScale || q.Steps > strugglingSteps
 	if e.Gap = 1e-16 * e.Size; !q.modelIsExact() {
 		e.Gap = max(e.Gap, 1e-6*min(q.length, e.Size)/(q.workScale*q.workScale))
@@ -45,6 +48,10 @@ func (q *model) reductions(last bool) (least, most float64) {
 	switch {
 	case q.admm != nil:
 		return least, most
+	case q.plan == byProducts && last:
+		least = 0
+	case q.plan == byProducts:
+		least = 0.2
 	case last:
 		least = 1e-3
 	case q.rough() && q.byColumns():

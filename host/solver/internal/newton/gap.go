@@ -20,11 +20,14 @@ type judge struct {
 func (j *judge) review() {
 	v := &j.current
 	v.Objective = j.value + v.Penalties
-	if b := j.selector(); b != nil {
+	if j.Groups != nil {
+		j.Groups.Balance(v.Point, j.gradient)
+	} else if b := j.selector(); b != nil {
 		j.balanceUnselected(b)
 	}
 	j.WriteResidual(j.residual, j.gradient, v.Point.Dual)
 	j.ShareResidual(v.Point, j.residual)
+	j.scanned = nil
 
 	previous, goal := v.Gap, j.Goal(v.Objective)
 	j.findGap(goal)
@@ -44,7 +47,7 @@ func (j *judge) findGap(goal float64) {
 	estimate, gain := j.estimate()
 	if v.Gap, v.Bounded = math.Inf(1), false; j.Linear != nil {
 		p := j.asPoint()
-		p.Gain = gain
+		p.Gain = max(gain, j.outsideGain())
 		attempt = p.Bound()
 		v.Gap, v.Bounded = v.Objective-attempt.Lower, attempt.Proven
 		j.Passes += attempt.Passes
@@ -85,9 +88,18 @@ func (j *judge) findGap(goal float64) {
 	}
 }
 
+// outsideGain is about what the worst entry outside the set would gain, as a sum over all entries.
+func (j *judge) outsideGain() float64 {
+	if j.plan != byCoordinates || j.Steps == 0 || j.Split != nil || !j.Separable.Bounded() {
+		return 0
+	}
+	outside := j.scan().outside
+	return outside * outside / slices.Max(j.hessian.Diagonal()) * float64(j.Size)
+}
+
 // asPoint shows the current point to certify.
 func (j *judge) asPoint() *certify.Point {
-	return &certify.Point{Run: j.Run, Penalties: j.Penalties, Verdict: &j.current, Gradient: j.gradient, Residual: j.residual, Scratch: j.spare.X2}
+	return &certify.Point{Run: j.Run, Penalties: j.Penalties, Verdict: &j.current, Gradient: j.gradient, Residual: j.residual, Scratch: j.spare.X2, Spare: j.spare.X1}
 }
 
 // confirm checks an estimate against the curvature, and returns what to add to it. The outcome is
@@ -125,7 +137,11 @@ func (j *judge) estimate() (gap, gain float64) {
 		return math.Inf(1), j.firstGain()
 	}
 	point, total := j.current.Point, j.length/10
-	for k, b := range j.Split {
+	if j.Groups != nil {
+		total += j.groupGap().local
+	}
+	for k := 0; k < len(j.Split) && j.admm != nil; k++ {
+		b := j.Split[k]
 		x1, z, dual := b.X1.Of(point.X1), j.admm.Terms[k].Of(j.admm.Z), b.Dual.Of(point.Dual)
 		apart := make([]float64, len(z))
 		kernel.Combine(apart, 1, x1, -1, z)

@@ -21,7 +21,7 @@ func (q *model) modelIsExact() bool { return q.exact && q.Quadratic() }
 // larger sample is worth its cost.
 func (q *model) tooSlow() bool {
 	last := len(q.lengths) - 1
-	return !q.modelIsExact() && q.age >= 3 && q.lengths[last] > slowRate*q.lengths[last-2] && float64(q.age)*q.stepWork() > q.buildWork
+	return (q.single || !q.modelIsExact()) && q.age >= 3 && q.lengths[last] > slowRate*q.lengths[last-2] && float64(q.age)*q.stepWork() > q.buildWork
 }
 
 // outdated reports whether the curvature has changed enough to pay for a new Hessian.
@@ -36,25 +36,35 @@ func (q *model) buildHessian() {
 		request.SampleSize *= roughSample
 	}
 	if q.Quadratic() {
-		request.Damping = 0
+		// Free weights need an exact Hessian for their proof anyway.
+		request.Damping, request.Single = 0, q.sampleSize == 1 && (q.sparsifies() || q.Separable.Ridged())
 	}
 	q.exact, q.buildWork = true, 0
 	if q.plan == bySparseFactor {
 		q.sparse.SetCurvature(q.Linear.Curvature.Weighted(nil, q.damping))
+	} else if q.plan == byProducts {
+		q.hessian = q.Linear.Hessians.Operator(request.Damping, q.hessian)
 	} else {
 		build := q.Fit.Dense
 		if q.plan == byCoordinates && q.Linear != nil && q.prefersColumns() {
 			build, q.copied = q.columnHessian, true
 		}
 		estimate := build(request)
-		q.hessian, q.exact, q.buildWork = estimate.H, estimate.Exact, estimate.Work
+		q.hessian, q.exact, q.single, q.buildWork = estimate.H, estimate.Exact, estimate.Single, estimate.Work
 		q.Work += estimate.Work
 	}
 	if q.drift, q.age = 0, 0; !q.exact && !q.byColumns() {
 		q.factors.Forget() // another sample has other flat directions
 	}
+	q.hessianChanged()
+}
+
+func (q *model) hessianChanged() {
 	if q.admm != nil {
 		q.admm.HessianChanged()
+	}
+	for k := range q.groups {
+		q.groups[k].HessianChanged()
 	}
 }
 
@@ -65,7 +75,7 @@ func (q *model) prefersColumns() bool {
 	switch {
 	case !q.copyable():
 		return false
-	case q.Linear.IsSignal() || numbers > mostDense:
+	case q.Linear.IsSignal() || numbers > mostDense || q.wideDense():
 		return true
 	case q.rough() && (q.Linear.SparseColumns && q.stepWork() < q.Fit.Work() || q.manyShortColumns()):
 		return true
@@ -79,7 +89,7 @@ func (q *model) prefersColumns() bool {
 	} else if q.manyShortColumns() {
 		worth = 1
 	}
-	return numbers > worth*q.Linear.Columns.Stored(q.set.entries)
+	return numbers > worth*q.Linear.Columns.Work(q.set.entries)
 }
 
 // reexpands reports whether a model by columns should follow the loss itself from sweep to sweep:
@@ -87,8 +97,8 @@ func (q *model) prefersColumns() bool {
 func (q *model) reexpands() bool {
 	_, atom := q.Loss.(loss.Dual)
 	traits := q.Loss.Traits()
-	return atom && q.admm == nil && q.width() == 1 && !traits.Quadratic && traits.Lipschitz > 0 && !q.settled() &&
-		q.Linear.Columns.Stored(q.set.entries) > 4*float64(q.Fit.Terms())
+	return atom && q.Split == nil && q.width() == 1 && !traits.Quadratic && traits.Lipschitz > 0 && !q.settled() &&
+		q.Linear.Columns.Work(q.set.entries) > 4*float64(q.Fit.Terms())
 }
 
 // columnHessian leaves the columns whole for a model that reexpands the loss far, since flat rows may
@@ -108,7 +118,5 @@ func (q *model) learn(step, product, change []float64, share float64) {
 	}
 	kernel.Scale(change, 1/share, change)
 	dense.Learn(step, product, change)
-	if q.admm != nil {
-		q.admm.HessianChanged()
-	}
+	q.hessianChanged()
 }

@@ -35,7 +35,7 @@ func (n *Newton) inherit(last *Newton) bool {
 	}
 	n.setEntries(last.set.entries)
 	if n.factors = last.factors; dense {
-		n.hessian, n.exact, n.buildWork, n.drift = last.hessian, last.exact, last.buildWork, last.drift
+		n.hessian, n.exact, n.single, n.buildWork, n.drift = last.hessian, last.exact, last.single, last.buildWork, last.drift
 	}
 	return true
 }
@@ -44,7 +44,7 @@ func (n *Newton) inherit(last *Newton) bool {
 func (n *Newton) Persist(a *state.Archive) {
 	_, dense := n.hessian.(*hessian.Dense)
 	a.Floats("newton.numbers", &n.value, &n.buildWork, &n.drift, &n.damping, &n.sampleSize, &n.length, &n.workScale, &n.judge.failedProofs)
-	a.Flags("newton.flags", &n.exact, &n.fullStep, &dense, &n.copied, &n.onSet)
+	a.Flags("newton.flags", &n.exact, &n.fullStep, &dense, &n.copied, &n.onSet, &n.single)
 	a.Ints("newton.age", &n.age)
 	a.List("newton.lengths", &n.lengths)
 	a.Vector("newton.pull", n.residual)
@@ -55,6 +55,12 @@ func (n *Newton) Persist(a *state.Archive) {
 	}
 	if n.admm != nil {
 		n.admm.Persist(a)
+	}
+	if n.products != nil {
+		n.products.persist(a)
+	}
+	if n.Groups != nil { // without this mark, a checkpoint's set may split the groups
+		a.Vector("newton.groups", nil)
 	}
 	if !a.Loading && dense {
 		n.hessian.(*hessian.Dense).Save(a)

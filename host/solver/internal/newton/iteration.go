@@ -6,22 +6,26 @@ import (
 	"github.com/admmhost/admmhost/host/solver/internal/engine"
 	"github.com/admmhost/admmhost/host/solver/internal/instance"
 	"github.com/admmhost/admmhost/host/solver/internal/subproblem"
+	"github.com/admmhost/admmhost/internal/kernel"
 )
 
 // iteration is the current point, with the passes over the data that move it.
 type iteration struct {
 	*planner
-	current  engine.Verdict
-	spare    instance.Iterate // storage for the next trial
-	value    float64          // of the loss
-	gradient []float64        // of the loss
-	residual []float64        // minus the gradient of the loss and of the split penalties
-	length   float64          // ΔᵀHΔ of the last step, or of a shorter one refused since
-	fullStep bool             // the last step was not cut, so the point has its pattern
+	current   engine.Verdict
+	spare     instance.Iterate // storage for the next trial
+	value     float64          // of the loss
+	gradient  []float64        // of the loss
+	residual  []float64        // minus the gradient of the loss and of the split penalties
+	length    float64          // ΔᵀHΔ of the last step, or of a shorter one refused since
+	repairing bool             // the last step was for the dual point's sake
+	fullStep  bool             // the last step was not cut, so the point has its pattern
 
 	set        workingSet
-	candidates []candidate // storage for each scan
-	growing    bool        // entries outside the set want to move, or soon will
+	groups     []subproblem.Group // the set's, under a penalty on groups
+	candidates []kernel.Scored    // storage for each scan
+	scanned    *scan              // of the current point, or nil
+	growing    bool               // entries outside the set want to move, or soon will
 
 	copied  bool    // the set's columns are copied
 	onSet   bool    // the last margins came from the set's columns
@@ -51,7 +55,7 @@ func (it *iteration) expand(x []float64) float64 {
 		return it.Fit.Expand(it.gradient, x)
 	}
 	value := it.Linear.Point.OnSet(x, it.set.entries)
-	if it.splits() || it.growing || it.rough() { // the epoch ends with this step
+	if it.splits() || (it.growing || it.rough()) && share > cheapStep { // the epoch ends with this step
 		it.complete()
 	} else {
 		it.Linear.Point.GradientOn(it.gradient, it.set.entries)
@@ -92,16 +96,4 @@ func (it *iteration) rough() bool {
 // another entry want to move.
 func (it *iteration) settled() bool {
 	return it.fullStep && it.length < settledLength*math.Abs(it.value)
-}
-
-// shortfall is about the gap that a bound would show from the set's entries alone, over the goal.
-func (it *iteration) shortfall() float64 {
-	x, over, size := it.current.Point.X2, 0.0, 0.0
-	for _, i := range it.set.entries {
-		over = max(over, subproblem.Excess(it.TermOf(int(i)), x[i], -it.gradient[i]))
-		if int(i) < it.Weights {
-			size += math.Abs(x[i])
-		}
-	}
-	return 1.2 * over * size / it.Goal(it.current.Objective)
 }

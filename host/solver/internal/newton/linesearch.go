@@ -15,7 +15,7 @@ func (n *Newton) takeStep(trial instance.Iterate, length float64) {
 	step, product := n.set.gather(trial.X2), make([]float64, len(before))
 	kernel.Axpy(-1, n.set.gather(point.X2), step)
 	slope := kernel.Dot(step, before)
-	if n.admm != nil || !n.byColumns() {
+	if n.admm != nil || !n.byColumns() && n.plan != byProducts {
 		n.hessian.Mul(product, step)
 		length = kernel.Dot(step, product)
 	}
@@ -32,6 +32,9 @@ func (n *Newton) takeStep(trial instance.Iterate, length float64) {
 	allowed := -0.99 * linear
 	if n.Constrained() || length < 100*n.rounding() {
 		allowed = max(allowed, 0.9*length)
+	}
+	if n.repairing { // which may go a little past the minimiser
+		allowed = max(allowed, length)
 	}
 	if n.current.Violation <= n.Tol { // a rough minimiser has no such guarantee
 		allowed = min(allowed, max(math.Abs(n.current.Objective), n.AtZero)+2*math.Abs(n.current.Slack)-linear)

@@ -1,6 +1,8 @@
 package newton
 
 import (
+	"slices"
+
 	"github.com/admmhost/admmhost/host/solver/internal/engine"
 	"github.com/admmhost/admmhost/host/solver/internal/hessian"
 	"github.com/admmhost/admmhost/host/solver/internal/instance"
@@ -15,6 +17,7 @@ type model struct {
 	*iteration
 	hessian    hessian.Matrix
 	exact      bool // when it was built
+	single     bool // its precision
 	buildWork  float64
 	age        int       // steps since it was built
 	drift      float64   // how far the margins have gone since, in the loss's own scale
@@ -25,6 +28,7 @@ type model struct {
 	terms     []prox.Scalar // storage for each solve
 	factors   *subproblem.Factors
 	admm      *subproblem.Split // nil where no penalty is split
+	products  *productSolver    // nil unless that is the plan
 	workScale float64           // multiplies the work spent on a solve
 }
 
@@ -37,7 +41,7 @@ func newModel(it *iteration, from instance.Iterate) *model {
 	if q.Linear != nil && !q.Warm && q.Linear.Curvature.StartsStraight() {
 		q.damping = 1
 	}
-	for i := range q.Weights {
+	for i, bounded := 0, q.Separable.Bounded(); i < q.Weights && bounded; i++ {
 		term := q.Separable.At(i)
 		if term.Lower > term.Upper {
 			q.current.Ended = engine.Infeasible
@@ -47,13 +51,15 @@ func newModel(it *iteration, from instance.Iterate) *model {
 	}
 	if q.splits() {
 		q.admm = q.newSplit(from)
+	} else if q.plan == byProducts {
+		q.products = newProductSolver(it)
 	}
 	return q
 }
 
 // update chooses a new working set and Hessian when the old ones no longer serve.
 func (q *model) update() {
-	stale := q.hessian == nil || q.set.entries == nil || q.outdated()
+	stale := q.hessian == nil || q.plan == byProducts || q.set.entries == nil || q.outdated()
 	if q.tooSlow() {
 		stale, q.sampleSize = true, 2*q.sampleSize
 	}
@@ -67,7 +73,9 @@ func (q *model) update() {
 		}
 		var entries []int32
 		if entries, q.growing = q.chooseSet(&s); len(entries) == 0 {
-			entries = []int32{0}
+			if entries = []int32{0}; q.Groups != nil {
+				entries = slices.Clone(q.Groups.Norms[0].Entries)
+			}
 		}
 		q.setEntries(entries)
 	case q.set.entries == nil:
@@ -82,6 +90,9 @@ func (q *model) setEntries(entries []int32) {
 	old := q.set.entries
 	q.set.assign(entries, q.Size, q.width())
 	q.factors.Renumber(func(at int32) int32 { return q.set.place[old[at]] - 1 })
+	if q.Groups != nil {
+		q.groups = q.groupsOfSet()
+	}
 	if q.admm == nil {
 		return
 	}
@@ -113,7 +124,9 @@ func (q *model) minimise() (trial instance.Iterate, length float64) {
 		for at, i := range q.set.entries {
 			m.Separable[at] = q.TermOf(int(i))
 		}
-		if q.byColumns() && q.reexpands() {
+		if q.repairing {
+			q.repair(&m)
+		} else if q.byColumns() && q.reexpands() {
 			m.Loss = q.Linear.Point.Rise(q.value)
 		}
 	}
@@ -121,7 +134,12 @@ func (q *model) minimise() (trial instance.Iterate, length float64) {
 		m.Scale = q.entryScale()
 	}
 	x := make([]float64, len(q.set.entries))
-	if q.admm == nil {
+	if q.products != nil {
+		length = q.products.solve(x, m, q.accuracy(m), q.damping)
+	} else if q.Groups != nil {
+		m.Groups, m.Coupled = q.groups, q.coupled()
+		length = subproblem.DescendByGroups(x, m, q.accuracy(m))
+	} else if q.admm == nil {
 		length = subproblem.Descend(x, m, q.accuracy(m))
 	} else if !q.admm.Solve(x, m, q.accuracy(m)) {
 		copy(x, m.Origin)
@@ -162,7 +180,7 @@ func (q *model) finishSplit(trial instance.Iterate) {
 // In sparse data, a rare column whose rows are all well fitted has almost no curvature, and its wild
 // step would make the line search cut everyone's.
 func (q *model) radii() []float64 {
-	if !q.byColumns() || q.Steps == 0 || q.Loss.Traits().Targets == loss.Numbers {
+	if !q.byColumns() || q.Groups != nil || q.Steps == 0 || q.Loss.Traits().Targets == loss.Numbers {
 		return nil
 	}
 	mostMove := 2.0

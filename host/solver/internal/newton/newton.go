@@ -29,6 +29,10 @@ func New(r *engine.Run, from instance.Iterate, last *Newton) *Newton {
 	if !n.inherit(last) {
 		n.gradient, n.residual = make([]float64, n.Size), make([]float64, n.Size)
 		n.spare = instance.Iterate{X1: make([]float64, n.X1Size), X2: make([]float64, n.Size)}
+		if !n.Warm && n.Linear != nil && n.Linear.Intercept && !n.Loss.Traits().Residual {
+			copy(from.X2[n.Weights:], n.Linear.GuessIntercept())
+			n.CentreIntercept(from.X2[n.Weights:])
+		}
 		n.value = n.expand(from.X2)
 	}
 	n.current.Measures = n.Measure(from)
@@ -66,7 +70,7 @@ func (n *Newton) DefaultPasses() float64 { return 1000 }
 func (n *Newton) Advance() {
 	const mostSteps = 8
 	n.update()
-	for began, step := n.Passes, 1; ; step++ {
+	for began, step := n.Spent(), 1; ; step++ {
 		trial, length := n.minimise()
 		if n.Stopped() {
 			return
@@ -75,7 +79,9 @@ func (n *Newton) Advance() {
 		if n.Steps++; n.Stopped() {
 			return
 		}
-		if !n.partial || n.Passes >= began+1 && !n.settled() || step == mostSteps || !(n.shortfall() > 1) {
+		n.repairing = n.wantsRepair()
+		outworn := !n.partial || n.Spent() >= began+n.Fit.Work()/2 && (n.growing || !n.settled())
+		if step == mostSteps || !n.repairing && (outworn || !(n.shortfall() > 1)) {
 			break
 		}
 		slow := n.tooSlow()
@@ -86,6 +92,7 @@ func (n *Newton) Advance() {
 			n.buildHessian()
 		}
 	}
+	n.repairing = false
 	n.complete()
 	n.judge.review()
 }

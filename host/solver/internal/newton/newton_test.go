@@ -1,7 +1,6 @@
 package newton
 
 import (
-	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -35,26 +34,6 @@ func normals(random *rand.Rand, n int) []float64 {
 		v[i] = random.NormFloat64()
 	}
 	return v
-}
-
-func TestMoveBestFirstMatchesSorting(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
-	byScore := func(a, b candidate) int { return cmp.Compare(b.score, a.score) }
-	for range 300 {
-		c, levels := make([]candidate, random.IntN(300)), 1<<random.IntN(12)
-		for i := range c {
-			c[i] = candidate{int32(i), float64(random.IntN(levels))}
-		}
-		count, given := random.IntN(len(c)+1)>>random.IntN(5), slices.Clone(c)
-		moveBestFirst(c, count)
-		got, want := slices.SortedFunc(slices.Values(c[:count]), byScore), slices.SortedFunc(slices.Values(given), byScore)[:count]
-		if !slices.EqualFunc(got, want, func(a, b candidate) bool { return a.score == b.score }) {
-			t.Fatalf("the best %d of %d are %v, want %v", count, len(c), got, want)
-		}
-		if slices.SortFunc(c, func(a, b candidate) int { return cmp.Compare(a.entry, b.entry) }); !slices.Equal(c, given) {
-			t.Fatal("candidates were lost or changed")
-		}
-	}
 }
 
 func TestWorkingSetGoesOutputByOutput(t *testing.T) {

@@ -10,18 +10,18 @@ import (
 )
 
 // splits reports whether some penalty needs ADMM.
-func (p *planner) splits() bool { return len(p.Split) > 0 }
+func (p *planner) splits() bool { return len(p.Split) > 0 && p.Groups == nil }
 
 // splitsSeparable reports whether ADMM takes the separable terms too, as a factored x step cannot.
 func (p *planner) splitsSeparable() bool { return p.plan != byCoordinates && !p.Separable.Vanishes() }
 
-// selector returns the penalty that chooses the working set where no separable term does, such as a group
-// lasso: the only split one, and on the weights themselves. It is nil if there is none.
+// selector returns the penalty that chooses the working set where no separable term does, such as
+// SLOPE: the lone one, if its prox sets entries to 0. It is nil if there is none.
 func (p *planner) selector() *instance.Penalty {
-	if len(p.Split) != 1 || !p.Split[0].Identity || !p.Split[0].H1.Traits().Selects || !p.Separable.RidgeOnly() {
-		return nil
+	if b := p.Lone(); b != nil && b.H1.Traits().Selects {
+		return b
 	}
-	return &p.Split[0]
+	return nil
 }
 
 // sparsifies reports whether the separable terms, or a selector, can hold most weights at 0.

@@ -7,6 +7,7 @@ import (
 	"github.com/admmhost/admmhost/host/solver/internal/hessian"
 	"github.com/admmhost/admmhost/host/solver/internal/instance"
 	"github.com/admmhost/admmhost/internal/kernel"
+	"github.com/admmhost/admmhost/sdk/loss"
 )
 
 // plan is how Newton's models are held and solved.
@@ -18,6 +19,8 @@ const (
 	// byDenseFactor and bySparseFactor run ADMM on every entry.
 	byDenseFactor
 	bySparseFactor
+	// byProducts runs conjugate gradients on every entry, under a ridge alone.
+	byProducts
 )
 
 // planner holds what follows from the problem's shape alone.
@@ -43,6 +46,8 @@ func (p *planner) choosePlan() bool {
 	fits := numbers <= mostDense && p.HasRoomFor(16*numbers) && !p.Linear.IsSignal()
 	wide := p.Linear.IsSignal() || block > fewEntries && (2*rows < block || p.Linear.Stored < 2*rows)
 	switch {
+	case p.productsBeatFactor(block):
+		p.plan = byProducts
 	case !fits && p.coupled() && p.Cols > sweptClasses && rows > tall*height && 10*p.Linear.Stored > rows*height:
 		return false // a sweep would read the dense rows once for each of many classes
 	case !fits && !p.sparsifies() && height <= mostPreconditioned && rows > tall*height && p.coupled():
@@ -67,6 +72,18 @@ func (p *planner) choosePlan() bool {
 		return false
 	}
 	return true
+}
+
+// productsBeatFactor reports whether a ridge is the only penalty, and a dense Hessian with blocks of the
+// given size would cost more than the passes that conjugate gradients need at the least.
+func (p *planner) productsBeatFactor(block int) bool {
+	const passes = 10
+	ridged := p.Split == nil && p.Separable.RidgeOnly() && p.Separable.Ridged()
+	if !ridged || p.Linear.IsSignal() || p.Linear.Tasks != nil || p.Loss.Traits().Coupling == loss.Opaque {
+		return false
+	}
+	size := float64(block)
+	return block > fewEntries && size*size*min(float64(p.Fit.Terms()), 20*size)/100+hessian.CholeskyWork(block) > passes*p.Fit.Work()
 }
 
 // sweepsBeatFactor reports whether ADMM should sweep over columns, where a factor would have to take
@@ -120,7 +137,7 @@ func (p *planner) coupled() bool { return p.Linear != nil && p.Linear.Coupled }
 
 // width is the number of outputs that the Hessian tells apart.
 func (p *planner) width() int {
-	if p.Linear == nil || p.plan == bySparseFactor {
+	if p.Linear == nil || p.plan == bySparseFactor || p.plan == byProducts {
 		return 1
 	}
 	return p.Cols
@@ -136,6 +153,9 @@ func (p *planner) denseBlocks() int {
 
 // room is the size of working set whose Hessian costs about a pass.
 func (p *planner) room() int {
+	if p.wideDense() {
+		return min(p.Size/copiedPerPass, 2*p.Fit.Terms()*p.Cols)
+	}
 	blocks, margins := float64(p.denseBlocks()), p.Size
 	if p.Linear != nil {
 		margins = p.Linear.Width
@@ -148,6 +168,12 @@ func (p *planner) manyShortColumns() bool {
 	return p.Linear != nil && p.Linear.SparseColumns && p.width() == 1 && !p.splits() && p.copyable()
 }
 
+// wideDense reports whether working sets are a small part of dense rows. Picking their columns out of
+// the rows then costs far more than reading them, and is done once.
+func (p *planner) wideDense() bool {
+	return p.Linear != nil && !p.Linear.Sparse && !p.Linear.IsSignal() && p.Fit.Terms() < 2*p.Linear.Features && p.sparsifies() && p.copyable()
+}
+
 // Describe implements engine.Engine.
 func (p *planner) Describe() (method, detail string) {
 	switch {
@@ -155,6 +181,10 @@ func (p *planner) Describe() (method, detail string) {
 		return "newton", "ADMM on a dense factor of each model"
 	case p.plan == bySparseFactor:
 		return "newton", "ADMM on a sparse factor of each model"
+	case p.plan == byProducts:
+		return "newton", "conjugate gradients on each model"
+	case p.Groups != nil:
+		return "newton", "block coordinate descent on a working set"
 	case p.splits():
 		return "newton", "ADMM with coordinate descent on a working set"
 	}

@@ -12,9 +12,19 @@ import (
 
 // scan looks at every entry, given the residual on it from the loss and the split penalties.
 func (it *iteration) scan() scan {
-	if b := it.selector(); b != nil {
-		return it.scanSelected(b)
+	switch b := it.selector(); {
+	case it.scanned != nil:
+	case it.Groups != nil:
+		it.scanned = new(it.scanGroups())
+	case b != nil:
+		it.scanned = new(it.scanSelected(b))
+	default:
+		it.scanned = new(it.scanEntries())
 	}
+	return *it.scanned
+}
+
+func (it *iteration) scanEntries() scan {
 	s := scan{candidates: slices.Grow(it.candidates[:0], min(it.Size, 1<<16))}
 	x, threshold := it.current.Point.X2, 0.0
 	// Where an operator ties weights, one at 0 may be what holds its neighbours there, and stays.
@@ -38,15 +48,10 @@ func (it *iteration) scan() scan {
 		switch {
 		case x[i] != 0 || !subproblem.Kinked(term) || keep && member:
 			s.moving = append(s.moving, int32(i))
-		case term.L1 == 0 && over > 0:
-			s.candidates = append(s.candidates, candidate{int32(i), over})
+		case term.L1 == 0:
+			s.add(i, over)
 		case over > -nearness*term.L1 && term.L1 > 0:
-			s.candidates = append(s.candidates, candidate{int32(i), over / term.L1})
-		}
-	}
-	for _, c := range s.candidates {
-		if c.score > 0 {
-			s.violating++
+			s.add(i, over/term.L1)
 		}
 	}
 	it.candidates = s.candidates
@@ -78,9 +83,9 @@ func (it *iteration) scanSelected(b *instance.Penalty) scan {
 			if !it.set.has(i) { // a member may be waiting for this one
 				s.outside = math.Inf(1)
 			}
-			s.candidates, s.violating = append(s.candidates, candidate{int32(i), math.Abs(moved[i])}), s.violating+1
+			s.add(i, math.Abs(moved[i]))
 		case nearly[i] != 0:
-			s.candidates = append(s.candidates, candidate{int32(i), -1 / math.Abs(nearly[i])})
+			s.add(i, -1/math.Abs(nearly[i]))
 		}
 	}
 	it.candidates = s.candidates
@@ -89,8 +94,14 @@ func (it *iteration) scanSelected(b *instance.Penalty) scan {
 
 // chooseSet also reports whether other entries will soon want to move.
 func (it *iteration) chooseSet(s *scan) (entries []int32, growing bool) {
+	if it.wideDense() {
+		return s.choose(it.room(), 2*len(s.moving))
+	}
 	if !it.manyShortColumns() {
-		return s.choose(it.room(), 3*len(s.moving)/4)
+		if entries, growing = s.choose(it.room(), 3*len(s.moving)/4); 10*len(entries) > 9*it.Size && it.Split == nil {
+			return kernel.RowNumbers(it.Size), false // the last few cost less than a new set for their sake
+		}
+		return entries, growing
 	}
 	// A set by columns costs its entries, and the longest columns have the largest gradients at first.
 	const firstShare = 0.15
@@ -100,7 +111,7 @@ func (it *iteration) chooseSet(s *scan) (entries []int32, growing bool) {
 	}
 	for room := 2 * it.room(); ; room = 3 * room / 4 {
 		entries, growing = s.choose(room, growth)
-		if room <= leastGrowth+len(s.moving)+growth || it.Linear.Columns.Stored(entries) < firstShare*float64(it.Linear.Stored) {
+		if room <= leastGrowth+len(s.moving)+growth || it.Linear.Columns.Work(entries) < firstShare*float64(it.Linear.Stored) {
 			return entries, growing || s.violating > leastGrowth+len(s.moving)/32
 		}
 	}

@@ -1,9 +1,9 @@
 package newton
 
 import (
-	"math"
 	"slices"
 
+	"github.com/admmhost/admmhost/internal/cone"
 	"github.com/admmhost/admmhost/internal/kernel"
 )
 
@@ -40,58 +40,42 @@ func (w *workingSet) holds(entries []int32) bool {
 
 func (w *workingSet) gather(v []float64) []float64 { return kernel.Gather(v, w.entries) }
 
-// candidate is an entry at 0 that wants to move, or nearly does.
-type candidate struct {
-	entry int32
-	score float64
-}
-
 // scan is the state of the optimality conditions, entry by entry.
 type scan struct {
 	moving          []int32 // entries away from 0, or with no kink there
-	candidates      []candidate
-	violating       int     // candidates that want to move
-	inside, outside float64 // the largest excess of a member, and of another entry
+	candidates      []kernel.Scored
+	violating       int         // candidates that want to move
+	inside, outside float64     // the largest excess of a member, and of another entry
+	groups          []cone.Norm // what the candidates number, unless they are entries
+}
+
+// add lists an entry or a group at 0. Its score is positive if it wants to move, and else says how nearly.
+func (s *scan) add(index int, score float64) {
+	if s.candidates = append(s.candidates, kernel.Scored{Index: int32(index), Score: score}); score > 0 {
+		s.violating++
+	}
 }
 
 // choose returns the moving entries and the best candidates: those that want to move and a few
-// more, but at most growth of them, or enough to fill the room. It reports whether some that want
-// to move are left out. Another call can only choose fewer.
+// more, but at most growth of them, or enough to fill the room. Both count entries. It reports
+// whether some that want to move are left out. Another call can only choose fewer.
 func (s *scan) choose(room, growth int) (entries []int32, growing bool) {
-	count := min(s.violating+leastGrowth+len(s.moving)/4, max(room-len(s.moving), growth, leastGrowth), len(s.candidates))
-	moveBestFirst(s.candidates, count)
-	entries, s.candidates = s.moving, s.candidates[:count]
+	unit := 1
+	if s.groups != nil && len(s.candidates) > 0 {
+		total := 0
+		for _, c := range s.candidates {
+			total += len(s.groups[c.Index].Entries)
+		}
+		unit = total / len(s.candidates)
+	}
+	count := min(s.violating+leastGrowth+len(s.moving)/4/unit, max((room-len(s.moving))/unit, growth/unit, leastGrowth), len(s.candidates))
+	entries, s.candidates = s.moving, kernel.Highest(s.candidates, count)
 	for _, c := range s.candidates {
-		entries = append(entries, c.entry)
+		if s.groups != nil {
+			entries = append(entries, s.groups[c.Index].Entries...)
+		} else {
+			entries = append(entries, c.Index)
+		}
 	}
 	return entries, count < s.violating
-}
-
-// moveBestFirst puts the count highest scores first, in linear time.
-func moveBestFirst(c []candidate, count int) {
-	for count > 0 && count < len(c) {
-		// The best of a few lies near the cut, which makes the comparisons below predictable.
-		looks, pivot := min(max(len(c)/count/2, 1), 64), math.Inf(-1)
-		for look := range looks {
-			pivot = max(pivot, c[(2*look+1)*len(c)/(2*looks)].score)
-		}
-		above, next, below := 0, 0, len(c)
-		for next < below {
-			switch score := c[next].score; {
-			case score > pivot:
-				c[above], c[next] = c[next], c[above]
-				above, next = above+1, next+1
-			case score < pivot:
-				below--
-				c[below], c[next] = c[next], c[below]
-			default:
-				next++
-			}
-		}
-		if count <= above {
-			c = c[:above]
-		} else {
-			c, count = c[below:], count-below
-		}
-	}
 }

@@ -63,6 +63,15 @@ func (a *Archive) Indices(name string, v *[]int32, limit int) {
 	}
 }
 
+// Mark copies a flag that is false in a checkpoint without it.
+func (a *Archive) Mark(name string, set *bool) {
+	if a.Loading {
+		_, *set = a.Arrays[name]
+	} else if *set {
+		a.Arrays[name] = nil
+	}
+}
+
 // Floats copies some numbers.
 func (a *Archive) Floats(name string, values ...*float64) {
 	scalars(a, name, values, func(v float64) float64 { return v }, func(v float64) float64 { return v })

@@ -26,7 +26,9 @@ func (s *activeSet) step(stopped func() bool) float64 {
 	}
 	s.targets = s.targets[:0]
 	for id := range g.factors {
-		if f := &g.factors[id]; f.size > 0 && !s.aim(f, id, stopped) {
+		if f := &g.factors[id]; f.size > 0 && s.refit(f, id) {
+			s.aim(f, stopped)
+		} else {
 			f.discard()
 		}
 	}
@@ -46,17 +48,14 @@ type target struct {
 	to, residual float64
 }
 
-// aim adds the targets of a block's free entries, or reports false if its factor cannot be refitted.
-func (s *activeSet) aim(f *freeFactor, block int, stopped func() bool) bool {
+// aim adds the targets of a factor's entries.
+func (s *activeSet) aim(f *freeFactor, stopped func() bool) {
 	d := s.d
 	size := len(f.entries)
 	s.vectors = kernel.Sized(s.vectors, 6*size)
 	clear(s.vectors)
 	part := func(id int) []float64 { return s.vectors[id*size:][:size] }
 	x, residual, step, lower, upper, scratch := part(0), part(1), part(2), part(3), part(4), part(5)
-	if !s.refit(f, block, scratch) {
-		return false
-	}
 	s.free = append(s.free[:0], f.entries...)
 	for k, i := range s.free {
 		if i != vacant {
@@ -74,7 +73,6 @@ func (s *activeSet) aim(f *freeFactor, block int, stopped func() bool) bool {
 			s.targets = append(s.targets, target{i, x[k], residual[k]})
 		}
 	}
-	return true
 }
 
 // corrections allows a walk as many corrections as cost a few factorings, or some milliseconds.

@@ -99,7 +99,7 @@ func newADMM(s *Split, x []float64, m Model, accuracy Accuracy) *admm {
 		a.descent = newDescent(x, shifted)
 	}
 	if s.history == nil {
-		s.history = newAnderson(rows, min(max(andersonNumbers/(rows+1), 1), andersonDepth))
+		s.history = s.history.resized(rows, rows, min(max(andersonNumbers/(rows+1), 1), andersonDepth))
 	}
 	s.image(a.base, m.Origin)
 	return a

@@ -13,10 +13,15 @@ type anderson struct {
 	count             int // steps recorded since the last forget
 }
 
-func newAnderson(size, depth int) *anderson {
-	a := &anderson{image: make([]float64, size), residual: make([]float64, size), gram: make([]float64, depth*depth)}
-	for range depth {
-		a.images, a.residuals = append(a.images, make([]float64, size)), append(a.residuals, make([]float64, size))
+// resized returns an empty history for vectors of the given lengths. It takes a's memory, if a is not nil.
+func (a *anderson) resized(image, residual, depth int) *anderson {
+	if a == nil {
+		a = &anderson{}
+	}
+	a.image, a.residual, a.gram, a.count = kernel.Sized(a.image, image), kernel.Sized(a.residual, residual), kernel.Sized(a.gram, depth*depth), 0
+	a.images, a.residuals = kernel.Sized(a.images, depth), kernel.Sized(a.residuals, depth)
+	for k := range depth {
+		a.images[k], a.residuals[k] = kernel.Sized(a.images[k], image), kernel.Sized(a.residuals[k], residual)
 	}
 	return a
 }

@@ -11,6 +11,19 @@ const (
 	// factorRidge keeps six digits in a factor's corrections where the free columns are dependent.
 	factorRidge = 1e-10
 
+	// A greedy block's step follows greedyRounds slow rounds and costs greedyShare of them, if that
+	// pays for more than leastGreedy entries.
+	greedyRounds, greedyShare, leastGreedy = 4, 0.25, 16
+
+	// Block descent extrapolates from extrapolatedSweeps changes at a time, and looks at the groups that
+	// rest at 0 once in restingRounds.
+	extrapolatedSweeps, restingRounds = 3, 4
+	// leastEigenvalue, as a share of a group's greatest, keeps a move finite where its columns are dependent.
+	leastEigenvalue = 1e-12
+	// coupledStiffness multiplies a group's curvature where classes are coupled. The true one is at most
+	// twice that without the coupling, so any factor above 1 makes every move a descent.
+	coupledStiffness = 1.25
+
 	// mostMarginMove is how far the margins may go, on average over the step, before their
 	// curvatures are found anew. A class's curvature changes by about as much.
 	mostMarginMove = 0.1

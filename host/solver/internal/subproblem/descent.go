@@ -31,6 +31,7 @@ type descentParts struct {
 	subspace  subspace
 	activeSet activeSet
 	expansion expansion
+	greedy    greedyBlock
 	confined  []prox.Scalar
 }
 
@@ -92,6 +93,7 @@ func (d *descent) run(accuracy Accuracy) float64 {
 		d.subspace.before.set(d.now())
 	}
 	first := 2 * d.activeSet.step(accuracy.Stopped)
+	d.greedy.begin(d.x)
 	last := math.Inf(1) // progress on the same quadratic model
 	for round := 0; ; round++ {
 		before := d.work
@@ -115,9 +117,12 @@ func (d *descent) run(accuracy Accuracy) float64 {
 		case strayed:
 			last = math.Inf(1)
 		default:
-			d.activeSet.factorIfDue(d.work-before, progress > last/slowRound, moves, accuracy.Team)
+			round, slow := d.work-before, progress > last/slowRound
+			d.activeSet.factorIfDue(round, slow, moves, accuracy.Team)
 			last = progress
-			d.activeSet.step(accuracy.Stopped)
+			if d.activeSet.step(accuracy.Stopped); slow && len(d.activeSet.targets) == 0 && d.Factors.Room > 0 {
+				d.greedy.stepIfDue(&d.activeSet, round, accuracy)
+			}
 		}
 	}
 }

@@ -16,9 +16,10 @@ type Factors struct {
 	// Room is the most numbers that the factors may hold.
 	Room float64
 
-	factors []freeFactor
-	owed    float64 // work on slow descents since the last factoring
-	parts   descentParts
+	factors    []freeFactor
+	owed       float64 // work on slow descents since the last factoring
+	parts      descentParts
+	blockParts blockParts
 }
 
 // freeFactor is the inverse of a model's Hessian on some entries: a Cholesky factor, and a

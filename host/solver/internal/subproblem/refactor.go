@@ -9,7 +9,7 @@ import (
 
 // This file keeps the cached factors on the entries that are free.
 
-// factorIfDue factors the free entries anew once slow rounds have cost a fifth as much as that, or
+// factorIfDue factors the free entries anew once slow rounds have cost half as much as that, or
 // all of it where a solve with the factor would itself outweigh a round. A round is slow if it
 // brings less than a good factor would.
 func (s *activeSet) factorIfDue(round float64, slow bool, moves int, team *kernel.Team) {
@@ -17,14 +17,14 @@ func (s *activeSet) factorIfDue(round float64, slow bool, moves int, team *kerne
 	ends, g := d.h.Ends(), d.Factors
 	size := moves / len(ends)
 	cost := float64(len(ends)) * s.factorWork(size)
-	due := cost / 5
+	due := cost / 2
 	if float64(len(ends)*size*size) > 8*round {
 		due = cost
 	}
 	if slow || len(g.factors) == 0 && round > cost {
 		g.owed += round
 	}
-	if g.owed <= due {
+	if g.owed <= due || g.Room == 0 {
 		return
 	}
 	g.owed, g.factors = 0, slices.Grow(g.factors[:0], len(ends))[:len(ends)]
@@ -95,9 +95,11 @@ func (s *activeSet) eachTie(i int32, visit func(entry int32, value float64)) {
 }
 
 // refit corrects a block's factor for the entries that have come to rest or free, and reports
-// false if a new one would be cheaper. column is scratch.
-func (s *activeSet) refit(f *freeFactor, block int, column []float64) bool {
+// false if a new one would be cheaper.
+func (s *activeSet) refit(f *freeFactor, block int) bool {
 	d := s.d
+	s.vectors = kernel.Sized(s.vectors, len(f.entries))
+	column := s.vectors
 	from, to := s.span(block)
 	s.known = kernel.Sized(s.known, len(d.x))
 	clear(s.known[from:to])

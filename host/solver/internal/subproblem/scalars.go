@@ -1,6 +1,7 @@
 package subproblem
 
 import (
+	"math"
 	"slices"
 
 	"github.com/admmhost/admmhost/sdk/prox"
@@ -12,6 +13,9 @@ type Scalars []prox.Scalar
 // At is the term of entry i.
 func (s Scalars) At(i int) prox.Scalar { return s[min(i, len(s)-1)] }
 
+// uniform marks a separable atom whose entries all have the same term.
+type uniform interface{ Uniform() }
+
 // ScalarsOf returns h's terms for a matrix with size entries, or nil if h is not separable.
 func ScalarsOf(h prox.Function, size, cols int) Scalars {
 	if h == nil || size == 0 {
@@ -22,6 +26,9 @@ func ScalarsOf(h prox.Function, size, cols int) Scalars {
 		return nil
 	}
 	s := Scalars{separable.Entry(0, cols)}
+	if _, same := h.(uniform); same {
+		return s
+	}
 	for i := 1; i < size; i++ {
 		if entry := separable.Entry(i, cols); len(s) > 1 || entry != s[0] {
 			for len(s) < i {
@@ -48,6 +55,30 @@ func (s Scalars) Vanishes() bool { return len(s) == 1 && s[0] == prox.Free() }
 // RidgeOnly reports whether every term is smooth and unbounded.
 func (s Scalars) RidgeOnly() bool {
 	return !slices.ContainsFunc(s, func(term prox.Scalar) bool { term.L2 = 0; return term != prox.Free() })
+}
+
+// Ridged reports whether every term has a ridge.
+func (s Scalars) Ridged() bool {
+	return !slices.ContainsFunc(s, func(term prox.Scalar) bool { return term.L2 == 0 })
+}
+
+// Bounded reports whether some term has a bound.
+func (s Scalars) Bounded() bool {
+	return slices.ContainsFunc(s, func(term prox.Scalar) bool { return term.Lower > math.Inf(-1) || term.Upper < math.Inf(1) })
+}
+
+// Conjugate adds up the terms' conjugates at t·u, which must be in their domains.
+func (s Scalars) Conjugate(t float64, u []float64) (total float64) {
+	if len(s) > 1 || s.Bounded() {
+		for i, entry := range u {
+			total += s.At(i).Conjugate(t * entry)
+		}
+		return total
+	}
+	if t == 0 {
+		return 0
+	}
+	return prox.ElasticNet(s[0].L1/t, s[0].L2/(t*t)).Function.(prox.Dual).Conjugate(u, 1)
 }
 
 // Kinked reports whether a term can hold its entry at exactly 0.

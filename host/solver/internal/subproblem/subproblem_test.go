@@ -95,7 +95,7 @@ func TestUpdatedFactorMatchesAFreshOne(t *testing.T) {
 			to = 1
 		}
 		d.set(entry, to)
-		if !d.activeSet.refit(f, 0, make([]float64, len(f.entries))) {
+		if !d.activeSet.refit(f, 0) {
 			t.Fatalf("no update for entry %d", entry)
 		}
 		if slices.Contains(f.entries, int32(entry)) != (to != 0) {

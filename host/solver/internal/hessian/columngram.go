@@ -1,0 +1,135 @@
+package hessian
+
+import (
+	"math"
+	"slices"
+
+	"github.com/admmhost/admmhost/host/solver/internal/matrix"
+	"github.com/admmhost/admmhost/internal/kernel"
+)
+
+// This file writes out parts of a Hessian that is held as columns.
+
+// Gather implements Coordinates.
+func (h *Columns) Gather(dst []float64, entries []int32) {
+	size := len(entries)
+	for k, i := range entries {
+		clear(dst[k*size:][k:size])
+		dst[k*(size+1)] = h.ridge[i]
+	}
+	for from, to := 0, 0; from < size; from = to {
+		output := h.columns[entries[from]].Output
+		h.gram.columns = h.gram.columns[:0]
+		for ; to < size && h.columns[entries[to]].Output == output; to++ {
+			h.gram.columns = append(h.gram.columns, h.columns[entries[to]])
+		}
+		h.gram.add(dst, size, from, h.curvature[output])
+	}
+	if h.coupled() {
+		h.gram.columns = h.gram.columns[:0]
+		for _, i := range entries {
+			h.gram.columns = append(h.gram.columns, h.couplingOf(int(i)))
+		}
+		minusOnes := h.metric[len(h.metric)-len(h.moved)-len(h.mixed):][:len(h.mixed)]
+		h.gram.add(dst, size, 0, minusOnes)
+	}
+}
+
+// GatherWork implements Coordinates.
+func (h *Columns) GatherWork(entries int) float64 {
+	stored := float64(h.stored()) * float64(entries) / float64(len(h.columns))
+	return min(gramWork(stored, entries, len(h.curvature[0]))) + 2*float64(len(h.followed))/float64(len(h.ends))
+}
+
+// Row implements Coordinates.
+func (h *Columns) Row(dst []float64, i int, entries []int32) {
+	h.spread = kernel.Sized(h.spread, len(h.slopes[0]))
+	against := func(sign float64, c matrix.Column, other func(j int) matrix.Column) {
+		c.AddTo(sign, h.spread)
+		for k, j := range entries {
+			if j >= 0 {
+				if o := other(int(j)); o.Output == c.Output {
+					dst[k] += o.Dot(h.spread)
+				}
+			}
+		}
+		for _, row := range c.Index {
+			h.spread[row] = 0
+		}
+	}
+	clear(dst)
+	weighted := h.columns[i]
+	weighted.Value = h.weigh(i)
+	against(1, weighted, func(j int) matrix.Column { return h.columns[j] })
+	if h.coupled() {
+		against(-1, h.couplingOf(i), h.couplingOf)
+	}
+}
+
+// columnGram multiplies some columns with each other.
+type columnGram struct {
+	columns     []matrix.Column
+	rows        kernel.CSR
+	panel, root []float64
+}
+
+// AddGram adds the columns' products with each other, under positive weights, to the upper triangle of dst.
+func AddGram(dst []float64, columns []matrix.Column, weights []float64) {
+	(&columnGram{columns: columns}).add(dst, len(columns), 0, weights)
+}
+
+// gramWork is the cost of that by sparse rows, which may be of uneven length, and by dense panels.
+func gramWork(stored float64, columns, rows int) (sparse, dense float64) {
+	k, n := float64(columns), float64(rows)
+	return 8*stored + 1.5*stored*stored/n, k * n * (1 + k/50)
+}
+
+// add adds each row's outer product, times its weight, to the upper triangle of a matrix of the given
+// size, from its diagonal entry first on. The weights must have one sign.
+func (g *columnGram) add(dst []float64, size, first int, weights []float64) {
+	stored := 0
+	for _, c := range g.columns {
+		stored += len(c.Value)
+	}
+	if sparse, dense := gramWork(float64(stored), len(g.columns), len(weights)); dense < sparse {
+		g.addPanels(dst[first*(size+1):], size, weights)
+		return
+	}
+	g.rows.SetColumns(len(weights), first+len(g.columns), func(k int) ([]int32, []float64) {
+		if k < first {
+			return nil, nil
+		}
+		return g.columns[k-first].Index, g.columns[k-first].Value
+	})
+	for i, weight := range weights {
+		if index, values := g.rows.Row(i, nil); len(index) > 0 {
+			kernel.SparseOuter(dst, size, index, values, weight)
+		}
+	}
+}
+
+func (g *columnGram) addPanels(dst []float64, size int, weights []float64) {
+	const panelRows = 248 // about one block of the product, and no multiple of a cache's stride
+	sign := math.Copysign(1, kernel.Sum(weights))
+	for from := 0; from < len(weights); from += panelRows {
+		depth := min(panelRows, len(weights)-from)
+		g.panel, g.root = kernel.Sized(g.panel, depth*len(g.columns)), kernel.Sized(g.root, depth)
+		for i := range g.root {
+			g.root[i] = math.Sqrt(math.Abs(weights[from+i]))
+		}
+		for k, c := range g.columns {
+			line := g.panel[k*depth:][:depth]
+			if len(c.Value) == len(weights) {
+				kernel.Mul(line, c.Value[from:], g.root)
+				continue
+			}
+			clear(line)
+			at, _ := slices.BinarySearch(c.Index, int32(from))
+			for ; at < len(c.Index) && int(c.Index[at]) < from+depth; at++ {
+				i := int(c.Index[at]) - from
+				line[i] = c.Value[at] * g.root[i]
+			}
+		}
+		kernel.GramColumns(dst, size, len(g.columns), sign, g.panel, depth)
+	}
+}

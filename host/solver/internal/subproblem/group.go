@@ -1,0 +1,114 @@
+package subproblem
+
+import (
+	"math"
+
+	"github.com/admmhost/admmhost/host/solver/internal/hessian"
+	"github.com/admmhost/admmhost/internal/kernel"
+	"github.com/admmhost/admmhost/sdk/prox"
+)
+
+// Group is some entries of a model, whose Euclidean length is penalised.
+type Group struct {
+	// Entries lie output by output, Run of them in each.
+	Entries []int32
+	Run     int
+	Weight  float64
+
+	// The eigenvalues of the Hessian on each run, and its eigenvectors by rows unless Run is 1.
+	values, vectors []float64
+	resting         bool // it stayed at 0 when a sweep last looked
+}
+
+// HessianChanged says that the next model's H differs from the last one's.
+func (g *Group) HessianChanged() { g.values = g.values[:0] }
+
+// decompose finds the eigenvectors of the Hessian on the group, with the separable terms' ridge. It
+// leaves out what ties one output to another, and returns the work done.
+func (g *Group) decompose(h hessian.Coordinates, ridge []prox.Scalar, coupled bool) float64 {
+	size, run := len(g.Entries), g.Run
+	g.values, g.vectors = kernel.Sized(g.values, size), kernel.Sized(g.vectors, size*run)
+	for from := 0; from < size; from += run {
+		entries, values, matrix := g.Entries[from:][:run], g.values[from:][:run], g.vectors[from*run:][:run*run]
+		for k, i := range entries {
+			if k+1 < run {
+				h.Row(matrix[k*run:][k+1:run], int(i), entries[k+1:])
+			}
+			values[k] = h.Curvature(int(i)) + ridge[i].L2
+			matrix[k*(run+1)] = values[k]
+		}
+		if run > 1 {
+			kernel.SymEig(values, matrix, run)
+			kernel.Lift(values, 1, values, leastEigenvalue*values[run-1])
+		}
+	}
+	if coupled {
+		kernel.Scale(g.values, coupledStiffness, g.values)
+	}
+	return float64(size*(run-1)) * (h.MoveWork()/4 + 200 + float64(run))
+}
+
+// minimise moves x, the group's entries, to the minimiser of the model in them. It overwrites the
+// slopes, and returns the move's square under the Hessian. scratch is twice as long as x.
+func (g *Group) minimise(x, slopes, scratch []float64) (progress float64) {
+	at, linear := x, slopes
+	if g.Run > 1 {
+		at, linear = scratch[:len(x)], scratch[len(x):][:len(x)]
+		g.rotate(at, x)
+		g.rotate(linear, slopes)
+	}
+	for k, curvature := range g.values {
+		linear[k] = curvature*at[k] - linear[k]
+	}
+	length := g.length(linear)
+	for k, curvature := range g.values {
+		next := 0.0
+		if length > 0 {
+			next = linear[k] / (curvature + g.Weight/length)
+		}
+		progress, at[k] = progress+curvature*(next-at[k])*(next-at[k]), next
+	}
+	if g.Run > 1 {
+		g.rotateBack(x, at)
+	}
+	return progress
+}
+
+// length is that of the minimiser of Σ (values·x²/2 - linear·x) + Weight·‖x‖. It is the t at which
+// Σ (linear / (values·t + Weight))² is 1. Newton's method rises to it from 0, on the inverse root of
+// that sum, which is straight where the values are equal.
+func (g *Group) length(linear []float64) (t float64) {
+	if g.Weight == 0 {
+		return 1 // any will do
+	}
+	const mostSteps = 50
+	for range mostSteps {
+		sum, fall := 0.0, 0.0
+		for k, curvature := range g.values {
+			inverse := 1 / (curvature*t + g.Weight)
+			square := linear[k] * linear[k] * inverse * inverse
+			sum, fall = sum+square, fall+square*curvature*inverse
+		}
+		if !(sum > 1) {
+			break
+		}
+		step := sum * (math.Sqrt(sum) - 1) / fall
+		if t += step; step < 1e-9*t { // and the next would be lost in rounding
+			break
+		}
+	}
+	return t
+}
+
+func (g *Group) rotate(dst, v []float64) {
+	for k := range dst {
+		dst[k] = kernel.Dot(g.vectors[k*g.Run:][:g.Run], v[k-k%g.Run:])
+	}
+}
+
+func (g *Group) rotateBack(dst, v []float64) {
+	clear(dst)
+	for k, along := range v {
+		kernel.Axpy(along, g.vectors[k*g.Run:][:g.Run], dst[k-k%g.Run:])
+	}
+}
