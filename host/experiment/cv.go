@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"math"
-	"runtime"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -157,14 +156,10 @@ func (r *CVResult) runFolds(ctx context.Context, env host.Env) error {
 
 func (r *CVResult) runOwnFolds(ctx context.Context, env host.Env) error {
 	job := env.Job
-	atOnce, err := r.plan.AtOnce(job.Neighbours())
-	if err != nil {
-		return err
-	}
 	own := (r.Folds - job.Rank() + job.Size() - 1) / job.Size()
 	progress := &fitMeter{meter: env.Meter, study: &r.Study, all: own * len(r.grid.Params)}
 	group, running := errgroup.WithContext(ctx)
-	group.SetLimit(min(atOnce, cmp.Or(r.session.Config.Solver.Threads, runtime.GOMAXPROCS(0))))
+	group.SetLimit(r.plan.AtOnce(job.Neighbours(), r.session.Config.Solver.Threads))
 	for fold := job.Rank(); fold < r.Folds; fold += job.Size() {
 		group.Go(func() (err error) {
 			if running.Err() != nil {

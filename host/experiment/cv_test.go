@@ -80,6 +80,33 @@ func TestScoresMatchSeparateSolves(t *testing.T) {
 	}
 }
 
+func TestADataReadingObjectiveSeesOnlyItsFoldsRows(t *testing.T) {
+	data := made(1)
+	var seen [][]float64 // the targets and the first column, at each Define
+	reading := withStrength(nil)
+	reading.Define = func(in sdk.Input) (sdk.Problem, error) {
+		var values []float64
+		for i := range in.Rows {
+			values = append(values, in.Data().Target(0)[i], in.Data().Row(i)[0])
+		}
+		seen = append(seen, values)
+		return sdk.Minimize(loss.Squared(), prox.L1(in.Float("strength"))), nil
+	}
+	data.Weights = nil
+	r := cvOf(t, reading, data, "cv.folds=3 path.values=[0.1] solver.threads=1")
+	for fold, got := range seen[len(seen)-4 : len(seen)-1] { // the refit is last
+		var want []float64
+		for i, of := range r.plan.Of {
+			if int(of) != fold+1 {
+				want = append(want, data.Y[i], data.X.At(i, 0))
+			}
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("fold %d was shown %v, want %v", fold+1, got, want)
+		}
+	}
+}
+
 func TestOnlyTheSeedChangesTheResult(t *testing.T) {
 	const settings = "params.loss=logistic path.count=10 path.ratio=0.01 "
 	data := labelled(2)

@@ -12,6 +12,7 @@ import (
 	"github.com/admmhost/admmhost/host/internal/table"
 	"github.com/admmhost/admmhost/internal/fault"
 	"github.com/admmhost/admmhost/internal/kernel"
+	"github.com/admmhost/admmhost/internal/wire"
 	"github.com/admmhost/admmhost/sdk/linop"
 	"github.com/admmhost/admmhost/sdk/loss"
 )
@@ -21,13 +22,14 @@ import (
 type Sample struct {
 	Table *table.Table
 
-	session        *Session
-	rows           []int32 // of the session's, or nil for all
-	shown          objective.Input
-	scaling        sync.Once
-	mean, variance []float64 // of the columns, where they are standardised
-	memory         int       // the bytes left for a solve
-	onDisk         bool      // the matrix does not fit in memory
+	session *Session
+	rows    []int32 // of the session's, where Table is a copy of those
+	absent  []int32 // the session's rows that have weight 0 in Table, which shares the others
+	shown   objective.Input
+	targets []float64 // the session's, as the objective sees them
+	all     func() *columns
+	memory  int  // the bytes left for a solve
+	onDisk  bool // the matrix does not fit in memory
 
 	mu        sync.Mutex
 	encodings map[loss.Targets]*table.Targets
@@ -43,33 +45,39 @@ func wholeSample(session *Session, data *table.Table) *Sample {
 	if len(session.Config.Data.Positive) > 0 {
 		classes = 2
 	}
-	return newSample(session, data, nil, objective.Input{
-		Features: data.Schema.Features, Outputs: len(data.Schema.Targets), Classes: classes,
-		Columns: data.Schema.FeatureNames, Targets: targets,
+	s := newSample(session, data, objective.Input{
+		Rows: data.TotalRows, Features: data.Schema.Features, Outputs: len(data.Schema.Targets), Classes: classes,
+		Columns: data.Schema.FeatureNames,
 	})
+	s.targets = targets
+	return s
 }
 
-// Subset copies some of the training rows, as for a fold; there must be data. Its classes and tasks are
-// those of all the rows. Held-out rows need no Sample: Train.Table.Subset serves Evaluate.
+// Subset copies some of the training rows; there must be data. Its classes and tasks are those of all
+// the rows. Held-out rows need no Sample: Train.Table.Subset serves Evaluate.
 func (s *Session) Subset(rows []int32) *Sample {
-	whole := &s.Train.shown
-	shown := objective.Input{Features: whole.Features, Outputs: whole.Outputs, Classes: whole.Classes, Columns: whole.Columns}
-	if whole.Targets != nil {
-		for _, i := range rows {
-			shown.Targets = append(shown.Targets, whole.Targets[int(i)*whole.Outputs:][:whole.Outputs]...)
-		}
-	}
-	sample := newSample(s, s.Train.Table.Subset(rows), rows, shown)
+	sample := newSample(s, s.Train.Table.Subset(rows), s.Train.shown)
+	sample.rows, sample.shown.Rows = rows, len(rows)
 	sample.memory = max(s.Train.memory-sample.Table.Bytes(), s.Train.memory/16)
 	return sample
 }
 
-func newSample(session *Session, data *table.Table, rows []int32, shown objective.Input) *Sample {
-	s := &Sample{Table: data, session: session, rows: rows, shown: shown, encodings: map[loss.Targets]*table.Targets{}}
-	s.shown.Rows, s.shown.X, s.shown.Weights = data.TotalRows, data.X, data.OfAllShares().Weights
-	if data.Rows < data.TotalRows { // every rank must define the same problem
-		s.shown.AllRows = s.allRows
-	}
+// Without is the Subset of all but some rows, which rise, as for a fold. It copies nothing: the solver
+// takes a row of weight 0 as absent. Close it.
+func (s *Session) Without(rows []int32) *Sample {
+	sample := newSample(s, table.Without(s.Train.Table, rows), s.Train.shown)
+	sample.absent, sample.shown.Rows = rows, s.Train.Rows()-len(rows)
+	sample.memory, sample.onDisk = s.Train.memory, s.Train.onDisk
+	return sample
+}
+
+// Close frees what the session keeps for a sample, whose tasks must not be used again.
+func (s *Sample) Close() { s.session.objective.Forget(&s.shown) }
+
+func newSample(session *Session, data *table.Table, shown objective.Input) *Sample {
+	s := &Sample{Table: data, session: session, shown: shown, encodings: map[loss.Targets]*table.Targets{}}
+	s.all = sync.OnceValue(func() *columns { return s.measure(data.X) })
+	s.shown.Values = s.values
 	if data.X != nil {
 		s.shown.Correlation = func(ctx context.Context) ([]float64, error) {
 			correlation, err := s.correlation(ctx)
@@ -84,12 +92,38 @@ func newSample(session *Session, data *table.Table, rows []int32, shown objectiv
 	return s
 }
 
-func (s *Sample) allRows() (kernel.Matrix, error) {
-	data, err := s.session.data.whole()
-	if err != nil {
-		return nil, err
+// values gives the sample's own rows, and no others, to an objective that reads them.
+func (s *Sample) values() (*wire.Values, error) {
+	whole, data, rows := s.session.Train, s.Table, s.rows
+	if s.absent != nil {
+		rows = Others(s.absent, data.Rows)
+		data = whole.Table.Subset(rows)
 	}
-	return data.X, nil
+	values := &wire.Values{X: data.X, Scale: s.all().scale, Y: whole.targets, Weights: data.OfAllShares().Weights}
+	if rows != nil {
+		values.Y = table.Pick(whole.targets, s.shown.Outputs, rows)
+	}
+	if data.Rows < data.TotalRows { // every rank must define the same problem
+		all, err := s.session.data.whole()
+		if err != nil {
+			return nil, err
+		}
+		values.X = all.X
+	}
+	return values, nil
+}
+
+// Others lists the rows below count that a rising list lacks.
+func Others(rows []int32, count int) []int32 {
+	others := make([]int32, 0, count-len(rows))
+	for i := range int32(count) {
+		if len(rows) > 0 && rows[0] == i {
+			rows = rows[1:]
+		} else {
+			others = append(others, i)
+		}
+	}
+	return others
 }
 
 // rawTargets gives the targets before any loss is known, and counts them if they may be labels.
@@ -126,23 +160,40 @@ func countWhole(values []float64) int {
 // Rows counts the sample's rows, over all ranks.
 func (s *Sample) Rows() int { return s.shown.Rows }
 
-// input gives the sample as the objective sees it. The columns are scaled on the first call, so
-// that the time counts as the solve's.
+// input gives the sample as the objective sees it.
 func (s *Sample) input() *objective.Input {
 	if s.Table == nil {
 		return nil
 	}
-	s.scaling.Do(func() {
-		if s.session.Config.Data.Standardize && s.Table.X != nil {
-			s.mean, s.variance = s.Table.Moments()
-			s.shown.Scale = table.Scale(s.variance)
-		}
-	})
+	if s.session.job != nil {
+		s.all() // the ranks add up the moments together, which a request from an objective cannot wait for
+	}
 	return &s.shown
+}
+
+// columns are a sample's features as the solver takes them.
+type columns struct {
+	x                     kernel.Matrix
+	scale, mean, variance []float64 // nil unless they are standardised
+}
+
+// measure fits the preprocessing. It waits for the first task, so that its time counts as the solve's.
+func (s *Sample) measure(x kernel.Matrix) *columns {
+	c := &columns{x: x}
+	if s.session.Config.Data.Standardize && x != nil {
+		data := *s.Table
+		data.X = x
+		c.mean, c.variance = data.Moments()
+		c.scale = table.Scale(c.variance)
+	}
+	return c
 }
 
 // encoded gives the targets as a kind of loss takes them.
 func (s *Sample) encoded(kind loss.Targets) (targets *table.Targets, err error) {
+	if s.absent != nil {
+		return s.session.Train.encoded(kind)
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if targets, ok := s.encodings[kind]; ok {
@@ -175,6 +226,8 @@ func (s *Sample) correlation(ctx context.Context) ([]float64, error) {
 	}
 	if s.rows != nil {
 		data = data.Subset(s.rows)
+	} else if s.absent != nil {
+		data = table.Without(data, s.absent)
 	}
 	return data.Correlation(ctx)
 }

@@ -81,8 +81,9 @@ func (t *Task) bindRows() error {
 	t.Data = solver.Data{Y: targets.Y, Outputs: targets.Outputs, Weights: data.Weights, Task: targets.Task}
 	t.shape = verify.Shape{Rows: data.TotalRows, Cols: targets.Outputs, Targets: targets.Y, Outputs: len(targets.Y) / data.Rows}
 	if !p.Signal {
-		t.Data.X, t.Data.Scale, t.Data.Intercept = data.X, sample.input().Scale, sample.session.Config.Data.Intercept
-		t.Data.Mean, t.Data.Variance = sample.mean, sample.variance
+		c := sample.all()
+		t.Data.X, t.Data.Scale, t.Data.Intercept = c.x, c.scale, sample.session.Config.Data.Intercept
+		t.Data.Mean, t.Data.Variance = c.mean, c.variance
 		t.shape.Rows, t.Data.OnDisk = data.Schema.Features, sample.onDisk
 		if job := t.job(); job != nil {
 			t.Data.Peers = job

@@ -41,26 +41,35 @@ func (w Weights) Unscaled() []float64 {
 	return scaled
 }
 
-// Rows is a matrix that is ready for any number of products. It is safe for concurrent use.
+// Rows are some of a matrix's rows, ready for any number of products. They are safe for concurrent use.
 type Rows struct {
 	x      kernel.Matrix
-	all    []int32
-	task   []int32
-	byTask [][]int32 // each task's rows, or nil
+	listed []int32
+	task   []int32    // of each listed row, or nil
+	byTask []taskRows // or nil
 }
 
-// New prepares x. Task gives each row's one output, or is nil where every row has all of them.
+// taskRows are the rows of one task, and their places in the list.
+type taskRows struct{ rows, places []int32 }
+
+// New prepares every row of x. Task gives each row's one output, or is nil where every row has all of them.
 func New(x kernel.Matrix, task []int32) *Rows {
 	rows, _ := x.Dims()
+	return Some(x, kernel.RowNumbers(rows), task)
+}
+
+// Some is New for the listed rows, which rise. Task has an entry for each of those.
+func Some(x kernel.Matrix, rows, task []int32) *Rows {
 	if task == nil {
-		return &Rows{x: x, all: kernel.RowNumbers(rows)}
+		return &Rows{x: x, listed: rows}
 	}
 	if columns, ok := x.(*kernel.CSC); ok { // scattered rows would each search every column
 		x = columns.Transposed().Transpose()
 	}
-	r := &Rows{x: x, all: kernel.RowNumbers(rows), task: task, byTask: make([][]int32, slices.Max(task)+1)}
-	for i, own := range task {
-		r.byTask[own] = append(r.byTask[own], int32(i))
+	r := &Rows{x: x, listed: rows, task: task, byTask: make([]taskRows, slices.Max(task)+1)}
+	for k, own := range task {
+		t := &r.byTask[own]
+		t.rows, t.places = append(t.rows, rows[k]), append(t.places, int32(k))
 	}
 	return r
 }
@@ -95,7 +104,16 @@ func (r *Rows) Margins(z []float64, w Weights, threads int) {
 
 func (r *Rows) allOutputs(z []float64, w Weights, team *kernel.Team) {
 	width := w.Outputs
-	inChunks(team, r.x, r.all, func(from int, rows []int32) {
+	if x, ok := r.x.(*kernel.CSC); ok && len(r.listed) < x.Rows { // all rows cost less than scattered ones
+		all := scratch.Get(x.Rows * width)
+		defer all.Release()
+		New(x, nil).allOutputs(all.Data, w, team)
+		for k, i := range r.listed {
+			copy(z[k*width:][:width], all.Data[int(i)*width:])
+		}
+		return
+	}
+	inChunks(team, r.x, r.listed, func(from int, rows []int32) {
 		own := z[from*width:][:len(rows)*width]
 		r.x.Margins(own, w.Values, width, rows)
 		for c, intercept := range w.Intercept {
@@ -108,13 +126,14 @@ func (r *Rows) allOutputs(z []float64, w Weights, team *kernel.Team) {
 
 // rowByRow serves tasks whose rows touch few of their weights.
 func (r *Rows) rowByRow(z []float64, x *kernel.CSR, w Weights, team *kernel.Team) {
-	inChunks(team, x, r.all, func(_ int, rows []int32) {
+	inChunks(team, x, r.listed, func(place int, rows []int32) {
 		for _, i := range rows {
 			index, values := x.Row(int(i), nil)
-			z[i] = 0
+			z[place] = 0
 			for k, j := range index {
-				z[i] += values[k] * w.Values[int(j)*w.Outputs+int(r.task[i])]
+				z[place] += values[k] * w.Values[int(j)*w.Outputs+int(r.task[place])]
 			}
+			place++
 		}
 	})
 }
@@ -124,15 +143,15 @@ func (r *Rows) taskByTask(z []float64, w Weights, team *kernel.Team) {
 	column, packed := scratch.Get(len(w.Values)/w.Outputs), scratch.Get(len(z))
 	defer column.Release()
 	defer packed.Release()
-	for task, all := range r.byTask {
+	for task, t := range r.byTask {
 		for j := range column.Data {
 			column.Data[j] = w.Values[j*w.Outputs+task]
 		}
-		inChunks(team, r.x, all, func(from int, rows []int32) {
+		inChunks(team, r.x, t.rows, func(from int, rows []int32) {
 			own := packed.Data[from:][:len(rows)]
 			r.x.Margins(own, column.Data, 1, rows)
-			for k, i := range rows {
-				z[i] = own[k]
+			for k, place := range t.places[from:][:len(rows)] {
+				z[place] = own[k]
 			}
 		})
 	}

@@ -6,6 +6,9 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/admmhost/admmhost/host/internal/table"
 	"github.com/admmhost/admmhost/internal/kernel"
 )
 
@@ -62,6 +65,12 @@ func checkStorages(t *testing.T, rows, cols int) {
 			New(x, task).Margins(threaded, w, 4)
 			if !slices.EqualFunc(alone, want, func(a, b float64) bool { return math.Abs(a-b) < 1e-12 }) {
 				t.Errorf("%T, tasks %t: the margins are wrong", x, task != nil)
+			}
+			last, width := int32(rows-1), len(want)/rows
+			some := make([]float64, 2*width)
+			Some(x, []int32{1, last}, table.Pick(task, 1, []int32{1, last})).Margins(some, w, 1)
+			if !floats.EqualApprox(some, table.Pick(want, width, []int32{1, last}), 1e-12) {
+				t.Errorf("%T, tasks %t: the margins of some rows are wrong", x, task != nil)
 			}
 			if !slices.Equal(alone, threaded) {
 				t.Errorf("%T, tasks %t: threads change the margins", x, task != nil)

@@ -11,6 +11,7 @@ import (
 	"github.com/admmhost/admmhost/host/internal/objective"
 	"github.com/admmhost/admmhost/internal/fault"
 	"github.com/admmhost/admmhost/internal/kernel"
+	"github.com/admmhost/admmhost/internal/wire"
 	"github.com/admmhost/admmhost/sdk"
 	"github.com/admmhost/admmhost/sdk/linop"
 	"github.com/admmhost/admmhost/sdk/loss"
@@ -143,13 +144,17 @@ func TestObjectiveSeesTheDataOnRequest(t *testing.T) {
 		} {
 			_, err := tryDefine(o, &objective.Input{
 				Rows: 2, Features: 3, Outputs: 2, Classes: 7, Columns: func() []string { return []string{"a", "é", "c"} },
-				X: x, Scale: []float64{1, 1, 10}, Targets: []float64{1, 2, 3, 4},
+				Values: giving(wire.Values{X: x, Scale: []float64{1, 1, 10}, Y: []float64{1, 2, 3, 4}}),
 			})
 			wantError(t, err, `^test: 7 \[a é c\] \[1 0 20\] \[0 0 0\] \[20 0\] \[2 4\]$`)
 		}
 		_, err := tryDefine(o, nil)
 		wantError(t, err, "the run has no data")
 	})
+}
+
+func giving(values wire.Values) func() (*wire.Values, error) {
+	return func() (*wire.Values, error) { return &values, nil }
 }
 
 var readingLate = serve("reading late", func(in sdk.Input) (sdk.Problem, error) {
@@ -161,7 +166,7 @@ var readingLate = serve("reading late", func(in sdk.Input) (sdk.Problem, error) 
 
 func TestCallbackMayAskForTheData(t *testing.T) {
 	everywhere(t, readingLate, func(t *testing.T, o *objective.Objective) {
-		p := define(t, o, &objective.Input{Rows: 1, Outputs: 1, Targets: []float64{40}})
+		p := define(t, o, &objective.Input{Rows: 1, Outputs: 1, Values: giving(wire.Values{Y: []float64{40}})})
 		if got := callProx(p, 2); got[0] != 42 {
 			t.Error(got, o.Err())
 		}

@@ -7,13 +7,12 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/admmhost/admmhost/internal/kernel"
 	"github.com/admmhost/admmhost/internal/wire"
 	"github.com/admmhost/admmhost/sdk/linop"
 )
 
 // Input is a data set as an objective sees it. Pass the same pointer, unchanged, to every Define
-// on the same data: they then share their operators. It is held until the objective is closed.
+// on the same data: they then share their operators. It is held until Forget or Close.
 type Input struct {
 	// Features is 0 for a signal. Outputs counts the target columns, before any encoding for the
 	// loss. Classes counts the distinct labels, or is 0 where the targets are not labels.
@@ -23,13 +22,8 @@ type Input struct {
 
 	// Columns makes the features' names. Millions of them, if kept, would slow every garbage collection.
 	Columns func() []string
-	X       kernel.Matrix // nil for a signal
-	Scale   []float64     // multiplies each column of X, or is nil
-	// Targets is row-major, Rows × Outputs. A text label is its place in sorted order.
-	Targets []float64
-	Weights []float64 // of the rows, or nil
-	// AllRows, if set, gives the matrix in place of X, which is only one rank's share.
-	AllRows func() (kernel.Matrix, error)
+	// Values gives the numbers. Its Y is Rows × Outputs, with a text label as its place in sorted order.
+	Values func() (*wire.Values, error)
 	// Correlation and Estimated serve linop.EstimatedGraph; see linop.Host.
 	Correlation func(ctx context.Context) ([]float64, error)
 	Estimated   func(edges []linop.Edge)
@@ -50,7 +44,7 @@ func (d *dataset) shape() wire.Shape {
 // inputs numbers the data sets, and answers the objective's requests for them.
 type inputs struct {
 	mutex sync.Mutex
-	known []*dataset
+	known []*dataset // by number; nil once forgotten
 	none  Input
 }
 
@@ -60,7 +54,7 @@ func (s *inputs) register(input *Input) *dataset {
 	if input == nil {
 		input = &s.none
 	}
-	if i := slices.IndexFunc(s.known, func(d *dataset) bool { return d.Input == input }); i >= 0 {
+	if i := s.numberOf(input); i >= 0 {
 		return s.known[i]
 	}
 	data := &dataset{
@@ -71,10 +65,24 @@ func (s *inputs) register(input *Input) *dataset {
 	return data
 }
 
+func (s *inputs) numberOf(input *Input) int {
+	return slices.IndexFunc(s.known, func(d *dataset) bool { return d != nil && d.Input == input })
+}
+
+// Forget lets go of an input and its operators. The problems defined on it must not be used again.
+func (o *Objective) Forget(input *Input) {
+	s := &o.inputs
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if i := s.numberOf(input); i >= 0 {
+		s.known[i] = nil
+	}
+}
+
 func (s *inputs) find(number int) (*dataset, error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if number < 0 || number >= len(s.known) {
+	if number < 0 || number >= len(s.known) || s.known[number] == nil {
 		return nil, fmt.Errorf("there is no data set %d", number)
 	}
 	return s.known[number], nil
@@ -94,9 +102,8 @@ func (s *inputs) Values(number int) (*wire.Values, error) {
 		return nil, err
 	}
 	data.read.Store(true)
-	values := &wire.Values{X: data.X, Scale: data.Scale, Y: data.Targets, Weights: data.Weights}
-	if data.AllRows != nil {
-		values.X, err = data.AllRows()
+	if data.Values == nil {
+		return &wire.Values{}, nil
 	}
-	return values, err
+	return data.Values()
 }

@@ -64,7 +64,7 @@ func (c *cells) pick(rows []int32) cells {
 		picked.task = new(*c.task)
 	}
 	for _, col := range picked.all() {
-		col.values, col.word = pickRows(col.values, 1, rows), pickRows(col.word, 1, rows)
+		col.values, col.word = Pick(col.values, 1, rows), Pick(col.word, 1, rows)
 	}
 	return picked
 }

@@ -7,6 +7,8 @@
 package table
 
 import (
+	"slices"
+
 	"github.com/admmhost/admmhost/internal/array"
 	"github.com/admmhost/admmhost/internal/kernel"
 )
@@ -66,6 +68,17 @@ func (t *Table) OfAllShares() *Table {
 	return &Table{Name: t.Name, Rows: t.TotalRows, TotalRows: t.TotalRows, Weights: t.whole.rowWeights(), Schema: t.Schema, cells: *t.whole}
 }
 
+// Without shares the table's rows, and gives the listed ones a weight of 0. It has no targets, since
+// the table's own serve.
+func Without(t *Table, rows []int32) *Table {
+	weights := slices.Repeat([]float64{1}, t.Rows)
+	copy(weights, t.Weights)
+	for _, i := range rows {
+		weights[i] = 0
+	}
+	return &Table{Name: t.Name, X: t.X, Rows: t.Rows, TotalRows: t.Rows, Weights: weights, Schema: t.Schema, Mapped: t.Mapped, borrowed: true}
+}
+
 // Close unmaps a mapped table, after which X must not be used. For others it does nothing.
 func (t *Table) Close() error { return t.held.close() }
 
@@ -75,9 +88,9 @@ func (t *Table) Subset(rows []int32) *Table {
 	sub.Weights = sub.cells.rowWeights()
 	switch x := t.X.(type) {
 	case *kernel.Dense:
-		sub.X = &kernel.Dense{Rows: len(rows), Cols: x.Cols, Data: pickRows(x.Data, x.Cols, rows)}
+		sub.X = &kernel.Dense{Rows: len(rows), Cols: x.Cols, Data: Pick(x.Data, x.Cols, rows)}
 	case *kernel.Dense32:
-		sub.X = &kernel.Dense32{Rows: len(rows), Cols: x.Cols, Data: pickRows(x.Data, x.Cols, rows)}
+		sub.X = &kernel.Dense32{Rows: len(rows), Cols: x.Cols, Data: Pick(x.Data, x.Cols, rows)}
 	case *kernel.CSR:
 		sub.X = pickSparseRows(x, rows)
 	case *kernel.CSC:
@@ -89,7 +102,8 @@ func (t *Table) Subset(rows []int32) *Table {
 // byRows copies a matrix into compressed rows.
 func byRows(x *kernel.CSC) *kernel.CSR { return x.Transposed().Transpose() }
 
-func pickRows[T array.Stored](data []T, width int, rows []int32) []T {
+// Pick copies some rows of a row-major array, which may be nil.
+func Pick[T array.Stored](data []T, width int, rows []int32) []T {
 	if data == nil {
 		return nil
 	}

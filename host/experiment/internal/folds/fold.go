@@ -1,14 +1,15 @@
 package folds
 
 import (
+	"cmp"
 	"context"
-	"slices"
+	"runtime"
 
 	"github.com/admmhost/admmhost/host/internal/fitting"
-	"github.com/admmhost/admmhost/host/internal/margins"
 	"github.com/admmhost/admmhost/host/internal/memory"
+	"github.com/admmhost/admmhost/host/internal/table"
 	"github.com/admmhost/admmhost/host/solver"
-	"github.com/admmhost/admmhost/internal/fault"
+	"github.com/admmhost/admmhost/internal/kernel"
 	"github.com/admmhost/admmhost/sdk/loss"
 )
 
@@ -17,52 +18,59 @@ import (
 type Fold struct {
 	*heldOut
 	fitter *fitting.Fitter
-	train  []int32
+	sample *fitting.Sample // its own, or nil
+	terms  []int32         // those of a general sum that it trains on
 	// masked are a signal's row weights, with 0 for the rows held out. The signal keeps all its
 	// rows, and the penalties fill in those.
 	masked []float64
 }
 
-// AtOnce is how many folds can be open together in each of so many processes on this machine.
-func (p *Plan) AtOnce(processes int) (int, error) {
+// AtOnce is how many folds to solve together in each of so many processes on this machine. The
+// threads are 0 unless the user gave them.
+func (p *Plan) AtOnce(processes, threads int) int {
 	if p.task.Data.X == nil {
-		return p.Count, nil
+		return cmp.Or(threads, runtime.GOMAXPROCS(0))
 	}
-	bytes := p.session.Train.Table.Bytes()
+	const (
+		rowVectors = 6        // about as many as a solve keeps
+		trifle     = 64 << 20 // bytes that are not worth an idle core
+	)
+	data := p.session.Train.Table
+	fold := 8 * rowVectors * len(p.task.Data.Y)
+	if _, dense := data.X.(*kernel.Dense); !dense {
+		fold += data.Bytes() // a solver may lay the rows out by column too
+	}
+	if threads == 0 { // the folds beside the first add at most half to a run's memory
+		threads = min(runtime.GOMAXPROCS(0), max(2, 1+max((data.Bytes()+fold)/2, trifle)/fold))
+	}
 	free := memory.Limit() / processes
-	if !p.session.Train.Table.Mapped {
-		free -= bytes
+	if !data.Mapped {
+		free -= data.Bytes()
 	}
-	if bytes > free {
-		return 0, fault.Input("a fold's copy of %s needs %.1f GiB, which this machine lacks; use admmhost path with data.test",
-			p.session.Train.Table.Name, float64(bytes)/(1<<30))
-	}
-	const copies = 3 // a solver may lay the rows out by column too
-	return max(free/(copies*bytes+1), 1), nil
+	return max(min(threads, free/(fold+data.Bytes())), 1) // some solves copy the matrix
 }
 
-// Open copies the rows of a fold, counted from 0, and fits the preprocessing to those that it trains
-// on. Close it.
+// Open fits the preprocessing to the rows that a fold, counted from 0, trains on. Close it.
 func (p *Plan) Open(fold int, options solver.Options) *Fold {
-	train, held := p.split(fold)
-	f := &Fold{heldOut: p.holdOut(held), train: train}
-	sample := p.session.Train
+	f := &Fold{heldOut: p.holdOut(p.heldRows(fold))}
 	switch {
 	case p.task.Problem.Signal:
-		f.masked = slices.Repeat([]float64{1}, len(p.Of))
-		copy(f.masked, p.task.Data.Weights)
-		for _, i := range held {
-			f.masked[i] = 0
-		}
-	case p.task.Problem.Sum == nil:
-		sample, f.x = p.session.Subset(train), margins.New(sample.Table.Subset(held).X, f.task)
+		f.masked = table.Without(p.session.Train.Table, f.rows).Weights
+	case p.task.Problem.Sum != nil:
+		f.terms = fitting.Others(f.rows, len(p.Of))
+	default:
+		f.sample = p.session.Without(f.rows)
 	}
-	f.fitter = sample.Untraced(options)
+	f.fitter = cmp.Or(f.sample, p.session.Train).Untraced(options)
 	return f
 }
 
-// Close stops the fold's solver.
-func (f *Fold) Close() { f.fitter.Close() }
+// Close stops the fold's solver, and frees its memory.
+func (f *Fold) Close() {
+	if f.fitter.Close(); f.sample != nil {
+		f.sample.Close()
+	}
+}
 
 // DefineAll is that of a fitting.Fitter, on the fold's training rows.
 func (f *Fold) DefineAll(ctx context.Context, batch []fitting.Params) ([]*fitting.Task, error) {
@@ -71,7 +79,7 @@ func (f *Fold) DefineAll(ctx context.Context, batch []fitting.Params) ([]*fittin
 		if f.masked != nil {
 			task.Data.Weights = f.masked
 		} else if task.Problem.Sum != nil {
-			task.Problem.Sum = partialSum{task.Problem.Sum, f.train}
+			task.Problem.Sum = partialSum{task.Problem.Sum, f.terms}
 		}
 	}
 	return tasks, err
@@ -89,17 +97,5 @@ func (s partialSum) Shape() (terms, rows, cols int) {
 }
 
 func (s partialSum) Eval(gradient, w []float64, terms []int32) float64 {
-	return s.Sum.Eval(gradient, w, pick(s.kept, 1, terms))
-}
-
-// pick copies some rows of a row-major array, which may be nil.
-func pick[T int32 | float64](values []T, width int, rows []int32) []T {
-	if values == nil {
-		return nil
-	}
-	picked := make([]T, 0, len(rows)*width)
-	for _, i := range rows {
-		picked = append(picked, values[int(i)*width:][:width]...)
-	}
-	return picked
+	return s.Sum.Eval(gradient, w, table.Pick(s.kept, 1, terms))
 }

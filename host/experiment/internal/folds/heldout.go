@@ -10,10 +10,11 @@ import (
 
 // heldOut is a fold's own rows.
 type heldOut struct {
-	rows  []int32
-	x     *margins.Rows    // a copy of their features, which every fit reads; nil for a signal
-	task  []int32          // of each row, or nil
-	blank model.Prediction // lacks only the model and the margins' values
+	rows   []int32
+	x      *margins.Rows    // their rows of matrix
+	matrix kernel.Matrix    // that of the last task scored
+	task   []int32          // of each row, or nil
+	blank  model.Prediction // lacks only the model and the margins' values
 }
 
 func (p *Plan) holdOut(rows []int32) *heldOut {
@@ -25,11 +26,11 @@ func (p *Plan) holdOut(rows []int32) *heldOut {
 	width := len(whole.Y) / len(p.Of)
 	h.blank = model.Prediction{
 		Rows: len(rows), Width: width, Margins: make([]float64, len(rows)*width),
-		RowWeights: pick(p.task.Data.Weights, 1, rows),
-		Targets:    &table.Targets{Y: pick(whole.Y, width, rows), Class: pick(whole.Class, len(whole.Class)/len(p.Of), rows)},
+		RowWeights: table.Pick(p.task.Data.Weights, 1, rows),
+		Targets:    &table.Targets{Y: table.Pick(whole.Y, width, rows), Class: table.Pick(whole.Class, len(whole.Class)/len(p.Of), rows)},
 	}
 	if whole.Task != nil {
-		h.task = pick(whole.Task, 1, rows)
+		h.task = table.Pick(whole.Task, 1, rows)
 	}
 	return h
 }
@@ -49,9 +50,12 @@ func (h *heldOut) Score(metric Metric, task *fitting.Task, m *model.Model) float
 	}
 	prediction := h.blank
 	prediction.Model = m
-	if h.x == nil {
-		prediction.Margins = pick(m.Weights, m.Outputs, h.rows)
+	if task.Problem.Signal {
+		prediction.Margins = table.Pick(m.Weights, m.Outputs, h.rows)
 	} else {
+		if h.matrix != task.Data.X {
+			h.matrix, h.x = task.Data.X, margins.Some(task.Data.X, h.rows, h.task)
+		}
 		h.x.Margins(prediction.Margins, margins.Weights{Values: m.Weights, Outputs: m.Outputs, Intercept: m.Intercept}, 1)
 	}
 	return metric.of(&prediction, task.Problem.Loss)

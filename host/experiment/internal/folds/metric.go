@@ -79,8 +79,8 @@ func (p *Plan) Score(name string, lossVaries bool) (Scoring, error) {
 	}
 	s := Scoring{Metric: Metric(name), Weights: make([]float64, p.Count)}
 	undefined := 0
-	for fold, rows := range p.heldRows() {
-		if h := p.holdOut(rows); p.defines(s.Metric, h) {
+	for fold := range p.Count {
+		if h := p.holdOut(p.heldRows(fold)); p.defines(s.Metric, h) {
 			s.Weights[fold] = h.weight()
 		} else {
 			undefined++
@@ -93,14 +93,6 @@ func (p *Plan) Score(name string, lossVaries bool) (Scoring, error) {
 		p.Notes = append(p.Notes, fmt.Sprintf(why+"; they are left out", name, undefined, p.Count))
 	}
 	return s, nil
-}
-
-func (p *Plan) heldRows() [][]int32 {
-	rows := make([][]int32, p.Count+1)
-	for i, of := range p.Of {
-		rows[of] = append(rows[of], int32(i))
-	}
-	return rows[1:]
 }
 
 // fittingMetrics starts with loss.

@@ -23,6 +23,7 @@ type Plan struct {
 	Stratified bool
 	Notes      []string
 
+	held    [][]int32 // the rows of each value of Of
 	session *fitting.Session
 	task    *fitting.Task
 	targets *table.Targets // nil for a general sum, whose terms are its rows
@@ -48,6 +49,10 @@ func New(session *fitting.Session, task *fitting.Task, count int, seed uint64) (
 	}
 	for place, row := range order {
 		p.Of[row] = int32(place%p.Count) + 1
+	}
+	p.held = make([][]int32, p.Count+1)
+	for i, of := range p.Of {
+		p.held[of] = append(p.held[of], int32(i))
 	}
 	return p, nil
 }
@@ -119,15 +124,5 @@ func (p *Plan) stratify(order []int32) []int32 {
 	return order
 }
 
-// split gives the rows that a fold, counted from 0, trains on and holds out.
-func (p *Plan) split(fold int) (train, held []int32) {
-	train = make([]int32, 0, len(p.Of))
-	for i, of := range p.Of {
-		if int(of) == fold+1 {
-			held = append(held, int32(i))
-		} else {
-			train = append(train, int32(i))
-		}
-	}
-	return train, held
-}
+// heldRows lists the rows that a fold, counted from 0, holds out.
+func (p *Plan) heldRows(fold int) []int32 { return p.held[fold+1] }
