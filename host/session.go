@@ -89,7 +89,14 @@ func newSample(s *fitting.Sample) *Sample { return &Sample{Table: s.Table, inner
 func (s *Sample) Graph() []linop.Edge { return s.inner.Graph() }
 
 // Fitter makes a fitter for the sample. Close it.
-func (s *Sample) Fitter(options solver.Options) *Fitter { return &Fitter{s.inner.Fitter(options)} }
+func (s *Sample) Fitter(options solver.Options) *Fitter {
+	f := &Fitter{}
+	if observe := options.Observe; observe != nil {
+		options.Observe = func(p solver.Progress) { observe(f.inner.Whole(p)) }
+	}
+	f.inner = s.inner.Fitter(options)
+	return f
+}
 
 // Fitter solves problems on one sample with one set of options. It keeps the solver's threads and
 // caches between solves, as a path wants. It is for one goroutine: solve in parallel with several.

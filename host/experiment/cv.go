@@ -212,6 +212,7 @@ func (r *CVResult) refit(ctx context.Context, meter *report.Meter) error {
 		start = r.grid.Start
 	}
 	result, err := task.SolveFrom(ctx, start)
+	result = result.Whole()
 	if err == nil && result.Status == solver.Interrupted {
 		err = context.Cause(ctx)
 	}

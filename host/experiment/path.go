@@ -103,17 +103,17 @@ func (r *PathResult) solve(ctx context.Context, meter *report.Meter) error {
 	fitter := r.session.Train.Untraced(r.session.Config.Solver.Options())
 	defer fitter.Close()
 	progress, kept := fitMeter{meter: meter, study: &r.Study, all: r.planned}, 0
-	return r.walk(ctx, fitter, r.grid.Start, func(i int, _ *fitting.Task, result *host.Result) error {
+	return r.walk(ctx, fitter, r.grid.Start, func(i int, task *fitting.Task, result *host.Result) error {
 		if kept += result.Nonzeros; kept > maxPathWeights {
 			return fault.Input("at %s the path passes the limit of %d nonzero weights in all; lower path.count", r.settingAt(i), maxPathWeights)
 		}
-		if i > 0 && len(result.Model.Weights) != r.Points[0].bare.Rows*r.Points[0].bare.Outputs {
+		point := newPathPoint(r.Axes[0].Values[i], result)
+		if i > 0 && point.bare.Rows*point.bare.Outputs != r.Points[0].bare.Rows*r.Points[0].bare.Outputs {
 			return fault.Input("params.%s changes the shape of the weights, so they form no path", r.Axes[0].Name)
 		}
-		point := newPathPoint(r.Axes[0].Values[i], result)
 		if r.session.Test != nil {
 			began := time.Now()
-			test, err := result.Evaluate(r.session.Test)
+			test, err := task.Evaluate(point.Model(), r.session.Test)
 			if err != nil {
 				return fmt.Errorf("at %s: %w", r.settingAt(i), err)
 			}
@@ -131,17 +131,11 @@ func newPathPoint(value float64, result *host.Result) PathPoint {
 	p := PathPoint{
 		Value: value, Status: result.Status, Objective: report.Float(result.Objective), Gap: report.Float(result.Gap),
 		Bounded: result.Bounded, Violation: report.Float(result.Violation), Nonzeros: result.Nonzeros,
-		Passes: report.Float(result.Passes), Seconds: result.SolveTime.Seconds(), bare: *result.Model,
-		places: make([]int32, 0, result.Nonzeros), weights: make([]float64, 0, result.Nonzeros),
+		Passes: report.Float(result.Passes), Seconds: result.SolveTime.Seconds(),
 	}
-	p.bare.Weights, p.bare.X1, p.bare.Dual = nil, nil, nil
+	p.bare, p.places, p.weights = result.Sparse()
 	for _, b := range result.Model.Intercept {
 		p.Intercept = append(p.Intercept, report.Float(b))
-	}
-	for i, w := range result.Model.Weights {
-		if w != 0 {
-			p.places, p.weights = append(p.places, int32(i)), append(p.weights, w)
-		}
 	}
 	return p
 }

@@ -49,30 +49,31 @@ func (r *PathResult) line(of func(PathPoint) float64) figure.Line {
 }
 
 // weightAt is in the units that the penalty saw, in which weights can be compared.
-func (r *PathResult) weightAt(p PathPoint, place int32) float64 {
+func (p PathPoint) weightAt(place int32, scale []float64) float64 {
 	k, found := slices.BinarySearch(p.places, place)
 	if !found {
 		return 0
 	}
-	if scale := r.grid.Task.Data.Scale; scale != nil {
+	if scale != nil {
 		return p.weights[k] / scale[int(place)/p.bare.Outputs]
 	}
 	return p.weights[k]
 }
 
 // leading orders the weights by their size summed along the path, which favours those that enter early.
-func (r *PathResult) leading() []int32 {
+func (r *PathResult) leading(scale []float64) []int32 {
 	size := map[int32]float64{}
 	for _, p := range r.Points {
 		for _, place := range p.places {
-			size[place] += math.Abs(r.weightAt(p, place))
+			size[place] += math.Abs(p.weightAt(place, scale))
 		}
 	}
 	return slices.SortedFunc(maps.Keys(size), func(a, b int32) int { return cmp.Or(cmp.Compare(size[b], size[a]), cmp.Compare(a, b)) })
 }
 
 func (r *PathResult) weightsFigure() figure.Figure {
-	m, places := &r.Points[0].bare, r.leading()
+	scale := r.grid.Task.Scale()
+	m, places := &r.Points[0].bare, r.leading(scale)
 	panel := figure.Panel{X: valueAxis(r.Axes[0]), Y: figure.Axis{Label: "weight"}}
 	if m.Standardized {
 		panel.Y.Label = "weight per standard deviation"
@@ -84,7 +85,7 @@ func (r *PathResult) weightsFigure() figure.Figure {
 	rowName, outputs := m.RowNamer(), m.OutputNames()
 	var named []figure.Line
 	for rank, place := range places[:min(drawnLines, len(places))] {
-		line := r.line(func(p PathPoint) float64 { return r.weightAt(p, place) })
+		line := r.line(func(p PathPoint) float64 { return p.weightAt(place, scale) })
 		if line.Color = figure.Grey; rank >= namedLines {
 			panel.Lines = append(panel.Lines, line)
 			continue

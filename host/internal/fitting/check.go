@@ -105,7 +105,7 @@ func (t *Task) pieces() []string {
 			names = append(names, name)
 		}
 	}
-	p := t.Problem
+	p := t.defined
 	add("loss", p.Loss)
 	add("sum", p.Sum)
 	add("penalty", p.H2)

@@ -29,6 +29,7 @@ type Fitter struct {
 type binding struct {
 	targets *table.Targets // nil for a general sum
 	signal  bool
+	columns *columns // nil without features
 }
 
 // Fitter makes a fitter for the sample. Close it.

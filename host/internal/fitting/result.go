@@ -27,6 +27,7 @@ type Result struct {
 	Out string
 
 	task         *Task
+	columns      *columns // those that Point and Model have a row for, or nil for all
 	callbackTime time.Duration
 	remarks      []string // notes on how the run went
 }

@@ -43,13 +43,16 @@ func (t *Task) identify(cfg config.Config) func() checkpoint.Identity {
 // resume is Solve from a checkpoint that has passed its Check.
 func (t *Task) resume(ctx context.Context, from *checkpoint.Checkpoint) (*Result, error) {
 	state := from.State(t.job().Rank())
+	if c := t.binding.columns; c.isNarrow() && len(state.Point.Weights) == c.features*t.Data.Outputs {
+		t.use(t.defined, t.fitter.sample.all()) // as the saved solve did
+	}
 	result, err := t.solve(ctx, traceOf(from.Trace), func(ctx context.Context, s *solver.Solver) (solver.Result, error) {
 		return s.Resume(ctx, t.Problem, state)
 	})
 	if result != nil && result.Restarted {
 		result.remarks = append(result.remarks, "another version of admmhost made the checkpoint, so the method started afresh from its best point")
 	}
-	return result, err
+	return result.Whole(), err
 }
 
 const traceWidth = 8

@@ -11,7 +11,6 @@ import (
 	"github.com/admmhost/admmhost/host/internal/objective"
 	"github.com/admmhost/admmhost/host/internal/table"
 	"github.com/admmhost/admmhost/internal/fault"
-	"github.com/admmhost/admmhost/internal/kernel"
 	"github.com/admmhost/admmhost/internal/wire"
 	"github.com/admmhost/admmhost/sdk/linop"
 	"github.com/admmhost/admmhost/sdk/loss"
@@ -22,14 +21,14 @@ import (
 type Sample struct {
 	Table *table.Table
 
-	session *Session
-	rows    []int32 // of the session's, where Table is a copy of those
-	absent  []int32 // the session's rows that have weight 0 in Table, which shares the others
-	shown   objective.Input
-	targets []float64 // the session's, as the objective sees them
-	all     func() *columns
-	memory  int  // the bytes left for a solve
-	onDisk  bool // the matrix does not fit in memory
+	session   *Session
+	rows      []int32 // of the session's, where Table is a copy of those
+	absent    []int32 // the session's rows that have weight 0 in Table, which shares the others
+	shown     objective.Input
+	targets   []float64 // the session's, as the objective sees them
+	all, used func() *columns
+	memory    int  // the bytes left for a solve
+	onDisk    bool // the matrix does not fit in memory
 
 	mu        sync.Mutex
 	encodings map[loss.Targets]*table.Targets
@@ -76,7 +75,8 @@ func (s *Sample) Close() { s.session.objective.Forget(&s.shown) }
 
 func newSample(session *Session, data *table.Table, shown objective.Input) *Sample {
 	s := &Sample{Table: data, session: session, shown: shown, encodings: map[loss.Targets]*table.Targets{}}
-	s.all = sync.OnceValue(func() *columns { return s.measure(data.X) })
+	s.all = sync.OnceValue(func() *columns { return s.measure(data.X, nil) })
+	s.used = sync.OnceValue(s.findUsed)
 	s.shown.Values = s.values
 	if data.X != nil {
 		s.shown.Correlation = func(ctx context.Context) ([]float64, error) {
@@ -169,24 +169,6 @@ func (s *Sample) input() *objective.Input {
 		s.all() // the ranks add up the moments together, which a request from an objective cannot wait for
 	}
 	return &s.shown
-}
-
-// columns are a sample's features as the solver takes them.
-type columns struct {
-	x                     kernel.Matrix
-	scale, mean, variance []float64 // nil unless they are standardised
-}
-
-// measure fits the preprocessing. It waits for the first task, so that its time counts as the solve's.
-func (s *Sample) measure(x kernel.Matrix) *columns {
-	c := &columns{x: x}
-	if s.session.Config.Data.Standardize && x != nil {
-		data := *s.Table
-		data.X = x
-		c.mean, c.variance = data.Moments()
-		c.scale = table.Scale(c.variance)
-	}
-	return c
 }
 
 // encoded gives the targets as a kind of loss takes them.

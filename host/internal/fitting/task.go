@@ -18,13 +18,14 @@ import (
 // Task is a problem that has been defined on a sample and has passed its checks.
 type Task struct {
 	Params Params
-	// Problem and Data are what the solver is given.
+	// Problem and Data are what the solver is given, which may be without the empty columns.
 	Problem *problem.Problem
 	Data    solver.Data
 	// Schema describes the data and the encoding of the targets. It is empty for a general sum.
 	Schema table.Schema
 
 	fitter     *Fitter
+	defined    *problem.Problem // on every column
 	binding    binding
 	shape      verify.Shape
 	defineTime time.Duration
@@ -53,6 +54,9 @@ func (t *Task) bind() error {
 	if err := p.Check(t.shape.Rows, t.shape.Cols); err != nil {
 		return fault.Input("%s: %w", name, err)
 	}
+	if t.defined = p; p.Loss != nil && !p.Signal {
+		t.bindColumns()
+	}
 	return nil
 }
 
@@ -77,13 +81,11 @@ func (t *Task) bindRows() error {
 	if err != nil {
 		return err
 	}
-	t.binding, t.Schema = binding{targets, p.Signal}, targets.Schema
+	t.binding, t.Schema = binding{targets: targets, signal: p.Signal}, targets.Schema
 	t.Data = solver.Data{Y: targets.Y, Outputs: targets.Outputs, Weights: data.Weights, Task: targets.Task}
 	t.shape = verify.Shape{Rows: data.TotalRows, Cols: targets.Outputs, Targets: targets.Y, Outputs: len(targets.Y) / data.Rows}
 	if !p.Signal {
-		c := sample.all()
-		t.Data.X, t.Data.Scale, t.Data.Intercept = c.x, c.scale, sample.session.Config.Data.Intercept
-		t.Data.Mean, t.Data.Variance = c.mean, c.variance
+		t.Data.Intercept = sample.session.Config.Data.Intercept
 		t.shape.Rows, t.Data.OnDisk = data.Schema.Features, sample.onDisk
 		if job := t.job(); job != nil {
 			t.Data.Peers = job
@@ -136,17 +138,22 @@ func (t *Task) checkAnswer(solved *solver.Result) error {
 // Solve solves the task, from a model if one is given. When the objective fails during the solve,
 // it returns the best point so far together with the error.
 func (t *Task) Solve(ctx context.Context, start *model.Model) (*Result, error) {
-	if start == nil {
-		return t.SolveFrom(ctx, nil)
+	var from *solver.Point
+	if start != nil {
+		var err error
+		if from, err = solution.Start(start, t.defined, t.Schema, t.fitter.sample.Rows(), t.Scale()); err != nil {
+			return nil, err
+		}
+		if c := t.binding.columns; c.isNarrow() {
+			*from = mapPoint(*from, c.narrow)
+		}
 	}
-	from, err := solution.Start(start, t.Problem, t.Schema, t.fitter.sample.Rows(), t.Data.Scale)
-	if err != nil {
-		return nil, err
-	}
-	return t.SolveFrom(ctx, from)
+	result, err := t.SolveFrom(ctx, from)
+	return result.Whole(), err
 }
 
-// SolveFrom is Solve from the Point of an earlier result on the same sample, as along a path.
+// SolveFrom is Solve from the Point of an earlier result on the same sample, as along a path. The start
+// and the result have a row for each column of Data: see Result.Whole.
 func (t *Task) SolveFrom(ctx context.Context, from *solver.Point) (*Result, error) {
 	return t.solve(ctx, report.Trace{}, func(ctx context.Context, s *solver.Solver) (solver.Result, error) {
 		return s.Solve(ctx, t.Problem, from)
@@ -179,7 +186,7 @@ func (t *Task) solve(ctx context.Context, trace report.Trace, run func(context.C
 	} else if t.job() != nil && ctx.Err() != nil && solved.Status == solver.Diverged {
 		solved.Status = solver.Interrupted // ranks finish their epoch, even on the NaN of a callback cut short
 	}
-	result := &Result{Result: solved, Trace: f.trace, task: t}
+	result := &Result{Result: solved, Trace: f.trace, task: t, columns: t.binding.columns}
 	result.Model = solution.Model(session.name, t.Problem, t.Schema, t.Data.Scale, &solved)
 	result.SolveTime = t.defineTime + time.Since(began)
 	result.callbackTime = session.objective.CallbackTime() - inCallbacks

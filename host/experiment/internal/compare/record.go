@@ -7,7 +7,6 @@ import (
 	"math/bits"
 
 	"github.com/admmhost/admmhost/host/internal/fitting"
-	"github.com/admmhost/admmhost/host/internal/solution"
 	"github.com/admmhost/admmhost/host/internal/table"
 	"github.com/admmhost/admmhost/host/model"
 	"github.com/admmhost/admmhost/host/solver"
@@ -114,7 +113,7 @@ func (r *recorder) measure(p solver.Progress) point {
 	if !r.Measured {
 		return at
 	}
-	m := solution.Model("", r.task.Problem, r.task.Schema, r.task.Data.Scale, &solver.Result{Progress: p})
+	m := r.task.Model(p)
 	if m.Outputs > 1 {
 		at.Rank = float64(lowrank.Rank(p.Point.Weights, m.Outputs))
 	}

@@ -20,7 +20,8 @@ func shape(t *fitting.Task) (rows, cols int) {
 	case t.Problem.Signal:
 		return len(t.Data.Y) / t.Data.Outputs, t.Data.Outputs
 	}
-	return t.Schema.Features, t.Data.Outputs
+	_, rows = t.Data.X.Dims()
+	return rows, t.Data.Outputs
 }
 
 func marginsARow(data solver.Data) int {

@@ -186,7 +186,7 @@ func (p *planner) solveUnder(task *fitting.Task, blocks ...problem.Block) (*fitt
 	defer fitter.Close()
 	task = fitter.Adopt(task)
 	task.Problem = &problem.Problem{Loss: task.Problem.Loss, Sum: task.Problem.Sum, Signal: task.Problem.Signal, Blocks: blocks}
-	result, err := task.Solve(p.ctx, nil)
+	result, err := task.SolveFrom(p.ctx, nil)
 	return result, cmp.Or(err, context.Cause(p.ctx))
 }
 

@@ -1,0 +1,92 @@
+package fitting
+
+import (
+	"slices"
+
+	"github.com/admmhost/admmhost/host/internal/table"
+	"github.com/admmhost/admmhost/host/solver"
+	"github.com/admmhost/admmhost/internal/kernel"
+)
+
+// columns are a sample's features as the solver takes them: all, or those that are not empty.
+type columns struct {
+	x                     kernel.Matrix
+	scale, mean, variance []float64 // nil unless they are standardised
+	// kept numbers x's columns among the table's features, or is nil where it has them all.
+	kept     []int32
+	features int
+}
+
+// measure fits the preprocessing. It waits for the first task, so that its time counts as the solve's.
+func (s *Sample) measure(x kernel.Matrix, kept []int32) *columns {
+	c := &columns{x: x, kept: kept, features: s.shown.Features}
+	if s.session.Config.Data.Standardize && x != nil {
+		data := *s.Table
+		data.X = x
+		c.mean, c.variance = data.Moments()
+		c.scale = table.Scale(c.variance)
+	}
+	return c
+}
+
+// findUsed gives the columns that are not empty, or nil where leaving out the others would not pay.
+// Ranks would have to agree on them, and the indices of a matrix on disk cannot be copied.
+func (s *Sample) findUsed() *columns {
+	// A column costs a solve some thirty numbers, and renumbering costs about one a stored entry.
+	const columnCost = 32
+	if s.absent != nil {
+		if c := s.session.Train.used(); c != nil {
+			return s.measure(c.x, c.kept)
+		}
+		return nil
+	}
+	x, features := s.Table.X, s.shown.Features
+	if s.session.job.Size() > 1 || s.onDisk || columnCost*features < x.Stored() {
+		return nil
+	}
+	kept, narrow := table.UsedColumns(x, features/2)
+	if kept == nil {
+		return nil
+	}
+	return s.measure(narrow, kept)
+}
+
+func (c *columns) isNarrow() bool { return c != nil && c.kept != nil }
+
+// narrow keeps the used rows of weights, or of several blocks of that shape. Values of another shape
+// give nil.
+func (c *columns) narrow(values []float64, outputs int) (narrow []float64) {
+	if len(values)%(c.features*outputs) != 0 {
+		return nil
+	}
+	for block := range slices.Chunk(values, c.features*outputs) {
+		narrow = append(narrow, table.Pick(block, outputs, c.kept)...)
+	}
+	return narrow
+}
+
+// widen undoes narrow, with zeros. It writes none, since memory that is left untouched costs nothing.
+func (c *columns) widen(values []float64, outputs int) []float64 {
+	wide := make([]float64, len(values)/len(c.kept)*c.features)
+	for i, value := range values {
+		if value != 0 {
+			wide[c.place(i, outputs)] = value
+		}
+	}
+	return wide
+}
+
+// place is where widen puts entry i.
+func (c *columns) place(i, outputs int) int {
+	if !c.isNarrow() {
+		return i
+	}
+	row := i / outputs
+	return (row/len(c.kept)*c.features+int(c.kept[row%len(c.kept)]))*outputs + i%outputs
+}
+
+// mapPoint applies narrow or widen to all that has a row a feature.
+func mapPoint(p solver.Point, change func([]float64, int) []float64) solver.Point {
+	outputs := len(p.Intercept)
+	return solver.Point{Weights: change(p.Weights, outputs), Intercept: p.Intercept, X1: change(p.X1, outputs), Dual: change(p.Dual, outputs)}
+}
