@@ -7,6 +7,7 @@ import (
 	"github.com/admmhost/admmhost/sdk"
 	"github.com/admmhost/admmhost/sdk/loss"
 	"github.com/admmhost/admmhost/sdk/prox"
+	"github.com/admmhost/admmhost/sdk/vector"
 )
 
 const mu = 1e-5
@@ -30,14 +31,19 @@ func main() {
 	})
 }
 
+// logistic holds exp(-|margin|) in slope on the way.
 func logistic(value, slope, z, y []float64, _ int) {
 	for i := range z {
-		margin := y[i] * z[i]
-		e := math.Exp(-math.Abs(margin))
-		value[i], slope[i] = math.Log1p(e), -y[i]*e/(1+e)
-		if margin < 0 {
-			value[i], slope[i] = value[i]-margin, -y[i]/(1+e)
+		slope[i] = -math.Abs(z[i])
+	}
+	vector.Exp(slope, slope)
+	vector.Log1p(value, slope)
+	for i, e := range slope {
+		wrong := e / (1 + e)
+		if margin := y[i] * z[i]; margin < 0 {
+			value[i], wrong = value[i]-margin, 1-wrong
 		}
+		slope[i] = -y[i] * wrong
 	}
 }
 

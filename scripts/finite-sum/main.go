@@ -9,6 +9,7 @@ import (
 	"github.com/admmhost/admmhost/sdk"
 	"github.com/admmhost/admmhost/sdk/loss"
 	"github.com/admmhost/admmhost/sdk/prox"
+	"github.com/admmhost/admmhost/sdk/vector"
 )
 
 func main() {
@@ -31,15 +32,22 @@ func matches(winners, losers []float64) loss.Sum {
 		Rows:      1 + int(max(floats.Max(winners), floats.Max(losers))),
 		Lipschitz: 0.5,
 		Eval: func(gradient, w []float64, terms []int) (sum float64) {
-			for _, k := range terms {
+			odds := make([]float64, len(terms)) // of the weaker player
+			for i, k := range terms {
+				odds[i] = -math.Abs(w[int(losers[k])] - w[int(winners[k])])
+			}
+			vector.Exp(odds, odds)
+			for i, k := range terms {
 				winner, loser := int(winners[k]), int(losers[k])
-				deficit := w[loser] - w[winner]
-				sum += max(deficit, 0) + math.Log1p(math.Exp(-math.Abs(deficit)))
-				surprise := 1 / (1 + math.Exp(-deficit))
+				surprise := odds[i] / (1 + odds[i])
+				if deficit := w[loser] - w[winner]; deficit > 0 {
+					sum, surprise = sum+deficit, 1-surprise
+				}
 				gradient[loser] += surprise
 				gradient[winner] -= surprise
 			}
-			return sum
+			vector.Log1p(odds, odds)
+			return sum + floats.Sum(odds)
 		},
 	})
 }

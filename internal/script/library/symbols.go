@@ -10,6 +10,7 @@ import (
 	linop "github.com/admmhost/admmhost/sdk/linop"
 	loss "github.com/admmhost/admmhost/sdk/loss"
 	prox "github.com/admmhost/admmhost/sdk/prox"
+	vector "github.com/admmhost/admmhost/sdk/vector"
 	floats "gonum.org/v1/gonum/floats"
 	mat "gonum.org/v1/gonum/mat"
 	math "math"
@@ -30,6 +31,7 @@ var catalogue = [...]entry{
 	{"github.com/admmhost/admmhost/sdk/linop", "linop", linopSymbols},
 	{"github.com/admmhost/admmhost/sdk/loss", "loss", lossSymbols},
 	{"github.com/admmhost/admmhost/sdk/prox", "prox", proxSymbols},
+	{"github.com/admmhost/admmhost/sdk/vector", "vector", vectorSymbols},
 	{"gonum.org/v1/gonum/floats", "floats", floatsSymbols},
 	{"gonum.org/v1/gonum/mat", "mat", matSymbols},
 	{"iter", "iter", iterSymbols},
@@ -112,6 +114,12 @@ func proxSymbols() table {
 		"Penalty": (*prox.Penalty)(nil), "Scalar": (*prox.Scalar)(nil), "Separable": (*prox.Separable)(nil), "Simplex": prox.Simplex,
 		"SortedL1": prox.SortedL1, "SquaredL2": prox.SquaredL2, "TV1D": prox.TV1D, "Traits": (*prox.Traits)(nil),
 		"WeightedGroupLasso": prox.WeightedGroupLasso, "WeightedL1": prox.WeightedL1,
+	}
+}
+
+func vectorSymbols() table {
+	return table{
+		"Exp": vector.Exp, "Log": vector.Log, "Log1p": vector.Log1p,
 	}
 }
 

@@ -25,7 +25,7 @@ var allowed = []string{
 	"cmp", "errors", "fmt", "iter", "maps", "math", "math/bits", "math/cmplx", "math/rand",
 	"math/rand/v2", "slices", "sort", "strconv", "strings",
 	"gonum.org/v1/gonum/floats", "gonum.org/v1/gonum/mat",
-	sdk, sdk + "/linop", sdk + "/loss", sdk + "/prox",
+	sdk, sdk + "/linop", sdk + "/loss", sdk + "/prox", sdk + "/vector",
 }
 
 // withheld functions read standard input, which a script does not have.
