@@ -27,7 +27,7 @@ from contextlib import closing
 from dataclasses import asdict, dataclass
 from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -297,10 +297,22 @@ def newton_qp(p: Problem) -> Fit:
     return timed(solve)
 
 
+class Judged(Protocol):
+    """What a sweep needs of a problem."""
+
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+
+    def objective(self, w: Array) -> float: ...
+
+
+P = TypeVar("P", bound=Judged)
+
+
 @dataclass(frozen=True)
-class Peer:
-    applies: Callable[[Problem], bool]
-    prepare: Callable[[Problem], Fit]
+class Peer(Generic[P]):
+    applies: Callable[[P], bool]
+    prepare: Callable[[P], Fit]
     loosest: float
 
 
@@ -324,7 +336,7 @@ def conic(p: Problem) -> bool:
     return p.loss != "softmax" and p.x.size <= 5 * 10**6
 
 
-PEERS: dict[str, Peer] = {
+PEERS: dict[str, Peer[Problem]] = {
     "sklearn-cd": Peer(lasso, sklearn_cd, 1e-1),
     "sklearn-cd-gram": Peer(lambda p: lasso(p) and narrow(p), lambda p: sklearn_cd(p, True), 1e-1),
     "sklearn-liblinear": Peer(l1_logistic, lambda p: sklearn_logistic(p, "liblinear"), 1e-1),
@@ -352,7 +364,16 @@ class Run:
     cpu_seconds: float
 
 
-def serve(peer: Peer, p: Problem, threads: int, pipe: Connection) -> None:
+def use_threads(threads: int) -> None:
+    """Sets the peers' threads. It restarts the script without any settings that would slow OpenBLAS down."""
+    if {"OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"} & set(os.environ):
+        clean = {k: v for k, v in os.environ.items() if not k.startswith("OPENBLAS_")}
+        os.execve(sys.executable, [sys.executable, *sys.argv], clean)
+    for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"):
+        os.environ[name] = str(threads)
+
+
+def serve(peer: Peer[P], p: P, threads: int, pipe: Connection) -> None:
     """Answers each tolerance with a fit. Leads its own process group, so that R ends with it."""
     os.setpgrp()
     os.dup2(2, 1)  # solvers' chatter must not mix with the report
@@ -368,7 +389,7 @@ def serve(peer: Peer, p: Problem, threads: int, pipe: Connection) -> None:
         pipe.send(RuntimeError(f"{type(error).__name__}: {error}"))
 
 
-def sweep(peer: Peer, p: Problem, best: float, threads: int, cap: float) -> Generator[Run, None, None]:
+def sweep(peer: Peer[P], p: P, best: float, threads: int, cap: float) -> Generator[Run, None, None]:
     """Fits at ever tighter tolerances. A fit under half a second counts as the best of three."""
     context = multiprocessing.get_context("fork")
     pipe, other_end = context.Pipe()
@@ -401,7 +422,7 @@ def sweep(peer: Peer, p: Problem, best: float, threads: int, cap: float) -> Gene
         worker.join()
 
 
-def measure(peer: Peer, p: Problem, best: float, gap: float, threads: int, cap: float) -> dict[str, Any]:
+def measure(peer: Peer[P], p: P, best: float, gap: float, threads: int, cap: float) -> dict[str, Any]:
     """The first fit within gap (wall_seconds is None if there is none), and every fit made."""
     runs: list[dict[str, float]] = []
     reason = "no tolerance reached the gap"
@@ -435,8 +456,7 @@ def main() -> None:
     args = parser.parse_args()
     if not (args.gap > 0 and args.threads > 0 and args.cap > 0):
         parser.error("--gap, --threads and --cap must be positive")
-    for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"):
-        os.environ[name] = str(args.threads)
+    use_threads(args.threads)
 
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # unwind, which ends the worker
 

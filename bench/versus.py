@@ -14,7 +14,6 @@ from __future__ import annotations
 import argparse
 import json
 import math
-import os
 import statistics
 import subprocess
 import sys
@@ -55,7 +54,7 @@ def ours(args: argparse.Namespace, case: dict[str, Any], p: peers.Problem) -> tu
         with tempfile.TemporaryDirectory() as folder:
             command = [args.admmhost, *arguments(args.data, case), *flags, "--out", f"{folder}/out"]
             start = time.perf_counter()
-            run = subprocess.run(command, capture_output=True, text=True, timeout=args.cap)
+            run = subprocess.run(command, capture_output=True, text=True, timeout=args.cap, check=False)
             whole = time.perf_counter() - start
             if run.returncode:
                 raise RuntimeError(f"exit {run.returncode}: {run.stderr.strip()[-160:]}")
@@ -85,11 +84,7 @@ def main() -> None:
     parser.add_argument("--least", type=float, default=0, help="fail if a ratio is below this")
     parser.add_argument("--mean", type=float, default=0, help="fail if the geometric mean is below this")
     args = parser.parse_intermixed_args()
-    if {"OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"} & set(os.environ):  # they slow the peers down
-        clean = {k: v for k, v in os.environ.items() if not k.startswith("OPENBLAS_")}
-        os.execve(sys.executable, [sys.executable, *sys.argv], clean)
-    for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"):
-        os.environ[name] = str(args.threads)
+    peers.use_threads(args.threads)
 
     cases, ratios = json.loads(args.cases.read_text())["cases"], []
     for name in args.case or cases:
