@@ -56,6 +56,7 @@ type Design struct {
 	x             kernel.Matrix
 	byRows        kernel.Matrix // x, or a copy of it that is made when a row is first asked for
 	weight        []float64     // with mean 1, or nil
+	absent        []int32       // the rows of weight 0
 	scale, centre []float64     // nil for ones and for zeros
 	order         []int32       // of the rows within each chunk, or nil
 }
@@ -84,6 +85,11 @@ func New(data Data, team *kernel.Team) *Design {
 	if data.Weights != nil {
 		d.weight = make([]float64, d.Held)
 		kernel.Scale(d.weight, float64(d.Count)/d.OverPeers(kernel.Sum(data.Weights)), data.Weights)
+		for i, weight := range d.weight {
+			if weight == 0 {
+				d.absent = append(d.absent, int32(i))
+			}
+		}
 	}
 	if d.Work() <= ThreadWork {
 		team = nil
@@ -196,6 +202,11 @@ func (d *Design) Weigh(entries []float64, rows []int32) {
 		return
 	}
 	width := len(entries) / len(rows)
+	if from := int(rows[0]); width == 1 && &rows[0] == &d.All[from] { // a run of rows, as in a pass
+		kernel.Mul(entries, entries, d.weight[from:])
+		d.clearAbsent(entries, from, from+len(rows), 1)
+		return
+	}
 	for i, row := range rows {
 		weight := d.weight[row]
 		for c := i * width; c < (i+1)*width; c++ {
@@ -208,9 +219,17 @@ func (d *Design) Weigh(entries []float64, rows []int32) {
 
 // ClearAbsent only zeroes the entries of those of the rows from to to that have weight 0.
 func (d *Design) ClearAbsent(entries []float64, from, to int) {
-	for i := from; i < to && d.weight != nil; i++ {
-		if d.weight[i] == 0 {
-			clear(d.Span(entries, i-from, i-from+1))
+	d.clearAbsent(entries, from, to, d.Width)
+}
+
+func (d *Design) clearAbsent(entries []float64, from, to, width int) {
+	first, _ := slices.BinarySearch(d.absent, int32(from))
+	end, _ := slices.BinarySearch(d.absent, int32(to))
+	for _, row := range d.absent[first:end] {
+		if i := int(row) - from; width == 1 {
+			entries[i] = 0
+		} else {
+			clear(entries[i*width:][:width])
 		}
 	}
 }
