@@ -13,6 +13,7 @@ import (
 
 	"github.com/admmhost/admmhost/host"
 	"github.com/admmhost/admmhost/host/solver"
+	"github.com/admmhost/admmhost/internal/kernel"
 	"github.com/admmhost/admmhost/plugins/fusedlasso"
 	"github.com/admmhost/admmhost/plugins/lasso"
 	"github.com/admmhost/admmhost/sdk"
@@ -81,29 +82,58 @@ func TestScoresMatchSeparateSolves(t *testing.T) {
 }
 
 func TestADataReadingObjectiveSeesOnlyItsFoldsRows(t *testing.T) {
-	data := made(1)
-	var seen [][]float64 // the targets and the first column, at each Define
-	reading := withStrength(nil)
-	reading.Define = func(in sdk.Input) (sdk.Problem, error) {
-		var values []float64
-		for i := range in.Rows {
-			values = append(values, in.Data().Target(0)[i], in.Data().Row(i)[0])
+	for _, data := range []host.Data{made(1), enlarged(made(1))} {
+		var seen [][]float64 // the targets and the first column, at each Define
+		reading := withStrength(nil)
+		reading.Define = func(in sdk.Input) (sdk.Problem, error) {
+			seen = append(seen, slices.Concat(in.Data().Target(0), in.Data().Column(0)))
+			return sdk.Minimize(loss.Squared(), prox.L1(in.Float("strength"))), nil
 		}
-		seen = append(seen, values)
-		return sdk.Minimize(loss.Squared(), prox.L1(in.Float("strength"))), nil
-	}
-	data.Weights = nil
-	r := cvOf(t, reading, data, "cv.folds=3 path.values=[0.1] solver.threads=1")
-	for fold, got := range seen[len(seen)-4 : len(seen)-1] { // the refit is last
-		var want []float64
-		for i, of := range r.plan.Of {
-			if int(of) != fold+1 {
-				want = append(want, data.Y[i], data.X.At(i, 0))
+		r := cvOf(t, reading, data, "cv.folds=3 path.values=[0.1] solver.threads=1")
+		for fold, got := range seen[len(seen)-4 : len(seen)-1] { // the refit is last
+			train := rowsOf(data, func(row int) bool { return int(r.plan.Of[row]) != fold+1 })
+			for i, weight := range train.Weights {
+				if weight == 0 && len(got) == 2*len(train.Y) { // whose target is a stand-in
+					got[i] = train.Y[i]
+				}
+			}
+			if !slices.Equal(got, slices.Concat(train.Y, mat.Col(nil, 0, train.X))) {
+				t.Errorf("fold %d of %d rows was not shown its training rows", fold+1, len(data.Y))
 			}
 		}
-		if !slices.Equal(got, want) {
-			t.Errorf("fold %d was shown %v, want %v", fold+1, got, want)
+	}
+}
+
+func TestFoldsThatShareTheTableScoreAsCopiesDo(t *testing.T) {
+	for settings, data := range map[string]host.Data{
+		"params.loss=squared data.standardize=true":  inTasks(made(1)),
+		"params.loss=logistic data.standardize=true": labelled(2),
+		"params.loss=softmax":                        labelled(3),
+	} {
+		settings += " cv.folds=2 path.values=[0.05] solver.tol=1e-10"
+		got, want := cvOf(t, lasso.Objective(), enlarged(data), settings).Best.Score, cvOf(t, lasso.Objective(), data, settings).Best.Score
+		if !near(float64(got), float64(want), 1e-4) {
+			t.Errorf("%s: the score is %v, want %v", settings, got, want)
 		}
+	}
+}
+
+func TestEmptyColumnsChangeNoScore(t *testing.T) {
+	const apart, settings = 1000, "data.standardize=true cv.folds=3 path.count=5 path.ratio=0.01 solver.tol=1e-10"
+	data := made(1)
+	rows, features := data.X.Dims()
+	spread := kernel.NewCSR(apart*features, 0)
+	for i := range rows {
+		for j := range features {
+			spread.Put(apart*j, data.X.At(i, j))
+		}
+		spread.EndRow()
+	}
+	want := cvOf(t, lasso.Objective(), data, settings)
+	data.X, data.Sparse = nil, (*host.Sparse)(spread)
+	got := cvOf(t, lasso.Objective(), data, settings)
+	if !near(float64(got.Best.Score), float64(want.Best.Score), 1e-6) || !near(got.Refit.Model.Weights[apart], want.Refit.Model.Weights[1], 1e-4) {
+		t.Errorf("the best point is %+v, want %+v", got.Best, want.Best)
 	}
 }
 

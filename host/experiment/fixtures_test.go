@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/mat"
@@ -80,6 +81,22 @@ func inTasks(data host.Data) host.Data {
 		data.Tasks = append(data.Tasks, fmt.Sprint(i%3))
 	}
 	return data
+}
+
+// enlarged adds rows of weight 0, until the folds share the table and do not copy it.
+func enlarged(data host.Data) host.Data {
+	const extra = 180_000
+	data.X = data.X.(*mat.Dense).Grow(extra, 0)
+	data.Weights = slices.Concat(data.Weights, make([]float64, extra))
+	data.Y, data.Labels, data.Tasks = repeatFirst(data.Y, extra), repeatFirst(data.Labels, extra), repeatFirst(data.Tasks, extra)
+	return data
+}
+
+func repeatFirst[T any](values []T, count int) []T {
+	if values == nil {
+		return nil
+	}
+	return slices.Concat(values, slices.Repeat(values[:1], count))
 }
 
 // rowsOf keeps some rows of dense data with one target.

@@ -34,11 +34,14 @@ func (s *Sample) measure(x kernel.Matrix, kept []int32) *columns {
 func (s *Sample) findUsed() *columns {
 	// A column costs a solve some thirty numbers, and renumbering costs about one a stored entry.
 	const columnCost = 32
-	if s.absent != nil {
-		if c := s.session.Train.used(); c != nil {
+	if whole := s.session.Train; s != whole { // so that its weights apply to the other rows too
+		c := whole.used()
+		if c == nil {
+			return nil
+		} else if s.absent != nil {
 			return s.measure(c.x, c.kept)
 		}
-		return nil
+		return s.measure(table.CopyRows(c.x, s.rows), c.kept)
 	}
 	x, features := s.Table.X, s.shown.Features
 	if s.session.job.Size() > 1 || s.onDisk || columnCost*features < x.Stored() {

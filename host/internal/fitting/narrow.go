@@ -7,6 +7,7 @@ import (
 	"github.com/admmhost/admmhost/host/internal/solution"
 	"github.com/admmhost/admmhost/host/model"
 	"github.com/admmhost/admmhost/host/solver"
+	"github.com/admmhost/admmhost/internal/kernel"
 	"github.com/admmhost/admmhost/internal/problem"
 	"github.com/admmhost/admmhost/sdk/linop"
 	"github.com/admmhost/admmhost/sdk/prox"
@@ -104,6 +105,15 @@ func (c *columns) keptTerms(f prox.Separable, outputs int) prox.Function {
 		return prox.Between(lower, upper).Function
 	}
 	return prox.EntryWeightedL1(1, l1).Function
+}
+
+// AllRows gives every training row of the session, with the columns of the task's Data.
+func (t *Task) AllRows() kernel.Matrix {
+	whole := t.session().Train
+	if t.binding.columns.isNarrow() {
+		return whole.used().x
+	}
+	return whole.Table.X
 }
 
 // Scale gives every feature's multiplier, or nil where they are not standardised.

@@ -86,17 +86,23 @@ func (t *Table) Close() error { return t.held.close() }
 func (t *Table) Subset(rows []int32) *Table {
 	sub := &Table{Name: t.Name, Rows: len(rows), TotalRows: len(rows), Schema: t.Schema, cells: t.cells.pick(rows)}
 	sub.Weights = sub.cells.rowWeights()
-	switch x := t.X.(type) {
-	case *kernel.Dense:
-		sub.X = &kernel.Dense{Rows: len(rows), Cols: x.Cols, Data: Pick(x.Data, x.Cols, rows)}
-	case *kernel.Dense32:
-		sub.X = &kernel.Dense32{Rows: len(rows), Cols: x.Cols, Data: Pick(x.Data, x.Cols, rows)}
-	case *kernel.CSR:
-		sub.X = pickSparseRows(x, rows)
-	case *kernel.CSC:
-		sub.X = pickSparseRows(byRows(x), rows)
-	}
+	sub.X = CopyRows(t.X, rows)
 	return sub
+}
+
+// CopyRows copies the listed rows of a table's matrix, which may be nil.
+func CopyRows(x kernel.Matrix, rows []int32) kernel.Matrix {
+	switch x := x.(type) {
+	case *kernel.Dense:
+		return &kernel.Dense{Rows: len(rows), Cols: x.Cols, Data: Pick(x.Data, x.Cols, rows)}
+	case *kernel.Dense32:
+		return &kernel.Dense32{Rows: len(rows), Cols: x.Cols, Data: Pick(x.Data, x.Cols, rows)}
+	case *kernel.CSR:
+		return pickSparseRows(x, rows)
+	case *kernel.CSC:
+		return pickSparseRows(byRows(x), rows)
+	}
+	return nil
 }
 
 // byRows copies a matrix into compressed rows.

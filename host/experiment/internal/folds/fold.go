@@ -13,6 +13,10 @@ import (
 	"github.com/admmhost/admmhost/sdk/loss"
 )
 
+// smallTable is the size in bytes up to which a fold copies its rows. That spares every pass the rows
+// held out, and takes a small part of what the process needs with no data at all.
+const smallTable = 8 << 20
+
 // Fold defines problems on the rows that one fold keeps, and scores their solutions on the rest.
 // It is for one goroutine.
 type Fold struct {
@@ -32,16 +36,17 @@ func (p *Plan) AtOnce(processes, threads int) int {
 		return cmp.Or(threads, runtime.GOMAXPROCS(0))
 	}
 	const (
-		rowVectors = 6        // about as many as a solve keeps
+		rowVectors = 8        // about as many as a solve keeps
 		trifle     = 64 << 20 // bytes that are not worth an idle core
 	)
 	data := p.session.Train.Table
 	fold := 8 * rowVectors * len(p.task.Data.Y)
-	if _, dense := data.X.(*kernel.Dense); !dense {
+	switch data.X.(type) {
+	case *kernel.CSR, *kernel.CSC:
 		fold += data.Bytes() // a solver may lay the rows out by column too
 	}
-	if threads == 0 { // the folds beside the first add at most half to a run's memory
-		threads = min(runtime.GOMAXPROCS(0), max(2, 1+max((data.Bytes()+fold)/2, trifle)/fold))
+	if threads == 0 { // the folds together take half as much as a run
+		threads = min(runtime.GOMAXPROCS(0), max(2, max((data.Bytes()+fold)/2, trifle)/fold))
 	}
 	free := memory.Limit() / processes
 	if !data.Mapped {
@@ -58,6 +63,8 @@ func (p *Plan) Open(fold int, options solver.Options) *Fold {
 		f.masked = table.Without(p.session.Train.Table, f.rows).Weights
 	case p.task.Problem.Sum != nil:
 		f.terms = fitting.Others(f.rows, len(p.Of))
+	case p.session.Train.Table.Bytes() <= smallTable:
+		f.sample = p.session.Subset(fitting.Others(f.rows, len(p.Of)))
 	default:
 		f.sample = p.session.Without(f.rows)
 	}

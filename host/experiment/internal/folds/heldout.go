@@ -53,8 +53,8 @@ func (h *heldOut) Score(metric Metric, task *fitting.Task, m *model.Model) float
 	if task.Problem.Signal {
 		prediction.Margins = table.Pick(m.Weights, m.Outputs, h.rows)
 	} else {
-		if h.matrix != task.Data.X {
-			h.matrix, h.x = task.Data.X, margins.Some(task.Data.X, h.rows, h.task)
+		if all := task.AllRows(); h.matrix != all {
+			h.matrix, h.x = all, margins.Some(all, h.rows, h.task)
 		}
 		h.x.Margins(prediction.Margins, margins.Weights{Values: m.Weights, Outputs: m.Outputs, Intercept: m.Intercept}, 1)
 	}
