@@ -29,6 +29,23 @@ const mostProbed = 128 << 20
 
 // SortPenalties is nil for a problem that is not of this form, or has a large matrix-free operator.
 func SortPenalties(in *Instance) *Penalties {
+	p := SortWithoutEntries(in)
+	if p == nil {
+		return nil
+	}
+	for _, b := range p.Split {
+		if b.Entries == nil {
+			b.Entries = EntriesOf(b.A2)
+		}
+		if b.Entries == nil {
+			return nil
+		}
+	}
+	return p
+}
+
+// SortWithoutEntries is SortPenalties for a caller that does not need the operators written out.
+func SortWithoutEntries(in *Instance) *Penalties {
 	p := &Penalties{in: in, Separable: subproblem.Scalars{prox.Free()}}
 	for i := range in.Blocks {
 		b := &in.Blocks[i]
@@ -40,12 +57,6 @@ func SortPenalties(in *Instance) *Penalties {
 		case terms != nil && b.Identity:
 			p.Separable, p.Merged = p.Separable.Plus(terms), append(p.Merged, Penalty{b, terms})
 		default:
-			if b.Entries == nil {
-				b.Entries = EntriesOf(b.A2)
-			}
-			if b.Entries == nil {
-				return nil
-			}
 			p.Split = append(p.Split, Penalty{b, terms})
 		}
 	}
