@@ -33,5 +33,8 @@ func Diff(n, order int) Operator {
 	if n >= 32*(order+1) {
 		d.norm = func() float64 { return math.Ldexp(1, order) }
 	}
+	if order == 1 && rows > 0 && d.err == nil { // a chain applies itself without entries
+		return &scaled{d.base, -1, Chain(n)}
+	}
 	return d
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/admmhost/admmhost/internal/csr"
 	"github.com/admmhost/admmhost/internal/kernel"
 	"github.com/admmhost/admmhost/internal/spec"
+	"github.com/admmhost/admmhost/internal/taut"
 )
 
 // Scaled is a·op.
@@ -38,6 +39,15 @@ func (s *scaled) Apply(dst, x []float64, width int) {
 func (s *scaled) Adjoint(dst, y []float64, width int) {
 	s.op.Adjoint(dst, y, width)
 	kernel.Scale(dst[:s.cols*width], s.factor, dst)
+}
+
+// Grid implements taut.Operator.
+func (s *scaled) Grid() (g taut.Grid) {
+	if op, ok := s.op.(taut.Operator); ok {
+		g = op.Grid()
+		g.Factor *= s.factor
+	}
+	return g
 }
 
 func (s *scaled) scaleEntries() *kernel.CSR {

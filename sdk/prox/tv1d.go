@@ -4,9 +4,8 @@ import (
 	"math"
 
 	"github.com/admmhost/admmhost/internal/cone"
-	"github.com/admmhost/admmhost/internal/kernel"
-	"github.com/admmhost/admmhost/internal/scratch"
 	"github.com/admmhost/admmhost/internal/spec"
+	"github.com/admmhost/admmhost/internal/taut"
 )
 
 // TV1D is mu·Σ|x[i+1] - x[i]| down each column: the total variation along a chain. Its prox is
@@ -28,65 +27,33 @@ func (f *tv1d) Value(x []float64, cols int) (total float64) {
 	return f.mu * total
 }
 
+// Strength implements taut.Penalty.
+func (f *tv1d) Strength() float64 { return f.mu }
+
 func (f *tv1d) Prox(dst, v []float64, cols int, step float64) {
-	eachColumn(dst, v, cols, func(column []float64) { flatten(column, step*f.mu) })
+	if step*f.mu == 0 {
+		copy(dst, v)
+		return
+	}
+	eachColumn(dst, v, cols, func(column []float64) { (&taut.Chain{Y: column, Bound: step * f.mu}).Solve(column) })
 }
 
 // Shrink needs each column's running sums to stay within mu, and to end at 0 but for rounding.
 func (f *tv1d) Shrink(u []float64, cols int) float64 {
-	t := 1.0
-	eachColumn(nil, u, cols, func(column []float64) {
-		total := 0.0
-		for _, v := range column {
-			t = min(t, within(math.Abs(total), f.mu))
-			total += v
+	largest := f.mu
+	for c := range cols {
+		var total, size float64
+		for i := c; i < len(u); i += cols {
+			if math.Abs(total) > largest {
+				largest = math.Abs(total)
+			}
+			total, size = total+u[i], size+math.Abs(u[i])
 		}
-		if math.Abs(total) > 1e-12*kernel.SumAbs(column) {
-			t = 0
+		if !(math.Abs(total) <= 1e-12*size) {
+			return 0
 		}
-	})
-	return t
-}
-
-// flatten is the prox in place, by Johnson's dynamic programme (2013). The derivative of the best
-// cost up to entry k, as a function of x[k], is piecewise linear. Its knots are kept in a deque,
-// each with the change that it makes to slope and offset, and it is clipped to ±t at each entry.
-func flatten(x []float64, t float64) {
-	n := len(x)
-	if n < 2 || t == 0 {
-		return
 	}
-	// Past this the answer is the mean, and a greater t would only round the data away.
-	t = min(t, 2*kernel.SumAbs(x))
-	work := scratch.Get(8 * n)
-	defer work.Release()
-	low, high := work.Data[:n], work.Data[n:2*n]
-	knot, slope, offset := work.Data[2*n:4*n], work.Data[4*n:6*n], work.Data[6*n:]
-
-	first, last, edge := n, n-1, 0.0 // edge is the clipped derivative's size beyond the knots
-	for k := range n {
-		target := -t
-		if k == n-1 {
-			target = 0
-		}
-		a, b := 1.0, -x[k]-edge
-		for ; first <= last && a*knot[first]+b < target; first++ {
-			a, b = a+slope[first], b+offset[first]
-		}
-		low[k] = (target - b) / a
-		c, d := 1.0, -x[k]+edge
-		for ; first <= last && c*knot[last]+d > t; last-- {
-			c, d = c-slope[last], d-offset[last]
-		}
-		high[k] = (t - d) / c
-		first, last, edge = first-1, last+1, t
-		knot[first], slope[first], offset[first] = low[k], a, b+t
-		knot[last], slope[last], offset[last] = high[k], -c, t-d
-	}
-	x[n-1] = low[n-1]
-	for k := n - 2; k >= 0; k-- {
-		x[k] = min(max(x[k+1], low[k]), high[k])
-	}
+	return within(largest, f.mu)
 }
 
 func (f *tv1d) Program(size, cols int) *cone.Program {
