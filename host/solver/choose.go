@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/admmhost/admmhost/host/solver/internal/denoise"
 	"github.com/admmhost/admmhost/host/solver/internal/engine"
 	"github.com/admmhost/admmhost/host/solver/internal/fallback"
 	"github.com/admmhost/admmhost/host/solver/internal/instance"
@@ -21,23 +22,30 @@ const auto = "auto"
 // Names lists the values of Options.Name.
 func Names() []string { return append([]string{auto}, sadmm.Names()...) }
 
-// newDriver sets up a run from start, which may be nil, with the engine that the options ask for.
-func newDriver(ctx context.Context, in *instance.Instance, o Options, team *kernel.Team, start *Point, last *newton.Newton) (*driver, error) {
+// origin is what a run starts from. Any part may be nil.
+type origin struct {
+	start *Point
+	saved *Checkpoint    // which the run is about to restore
+	last  *newton.Newton // of the last solve
+}
+
+// newDriver sets up a run with the engine that the options ask for.
+func newDriver(ctx context.Context, in *instance.Instance, o Options, team *kernel.Team, from origin) (*driver, error) {
 	stop := &stopper{ctx: ctx, peers: in.Peers()}
 	r := &engine.Run{Instance: in, Tol: o.Tol, MaxPasses: o.MaxPasses, Seed: o.Seed, MemoryLimit: o.MemoryLimit, Team: team, Stopped: stop.stopped}
-	e, err := chooseEngine(ctx, r, o, start, last)
+	parameters := sadmm.Parameters{Beta: o.Beta, Lipschitz: o.Lipschitz, Rho: o.Rho, Sigma: o.Sigma, Batch: o.Batch, EpochLength: o.EpochLength, Ergodic: o.Ergodic}
+	e, err := chooseEngine(ctx, r, cmp.Or(o.Name, auto), parameters, from)
 	if err != nil {
 		return nil, err
 	}
 	return &driver{
-		Run: r, stopper: stop, observe: o.Observe, engine: e,
+		Run: r, stopper: stop, observe: o.Observe, engine: e, parameters: parameters,
 		best: engine.Verdict{Point: r.NewIterate()}, watch: watchdog{Run: r, fixedStep: o.Lipschitz > 0},
 	}, nil
 }
 
 // chooseEngine looks only at the problem's shape and structure.
-func chooseEngine(ctx context.Context, r *engine.Run, o Options, start *Point, last *newton.Newton) (engine.Engine, error) {
-	name := cmp.Or(o.Name, auto)
+func chooseEngine(ctx context.Context, r *engine.Run, name string, parameters sadmm.Parameters, o origin) (engine.Engine, error) {
 	if !slices.Contains(Names(), name) {
 		return nil, fault.Input("solver.name: %q is not one of %s", name, strings.Join(Names(), ", "))
 	}
@@ -47,11 +55,20 @@ func chooseEngine(ctx context.Context, r *engine.Run, o Options, start *Point, l
 	if err := affordVectors(r); err != nil {
 		return nil, err
 	}
-	parameters := sadmm.Parameters{Beta: o.Beta, Lipschitz: o.Lipschitz, Rho: o.Rho, Sigma: o.Sigma, Batch: o.Batch, EpochLength: o.EpochLength, Ergodic: o.Ergodic}
-	from, warm := r.Enter((*instance.Point)(start))
+	if name == auto && (o.saved == nil || denoise.Made(o.saved.Arrays)) {
+		if d := denoise.New(r, (*instance.Point)(o.start)); d != nil {
+			return d, nil
+		}
+	}
+	from, warm := r.Enter((*instance.Point)(o.start))
 	if r.Warm = warm; name != auto {
 		return sadmm.New(name, r, from, parameters, referenceFor(ctx, r))
 	}
+	return generalEngine(r, from, parameters, o.last)
+}
+
+// generalEngine is auto's choice for any problem.
+func generalEngine(r *engine.Run, from instance.Iterate, parameters sadmm.Parameters, last *newton.Newton) (engine.Engine, error) {
 	fallback.Plan(r)
 	if n := newton.New(r, from, last); n != nil {
 		return n, nil

@@ -5,8 +5,10 @@ import (
 	"math"
 	"time"
 
+	"github.com/admmhost/admmhost/host/solver/internal/denoise"
 	"github.com/admmhost/admmhost/host/solver/internal/engine"
 	"github.com/admmhost/admmhost/host/solver/internal/fallback"
+	"github.com/admmhost/admmhost/host/solver/internal/sadmm"
 	"github.com/admmhost/admmhost/internal/kernel"
 )
 
@@ -17,6 +19,8 @@ type driver struct {
 	observe func(Progress)
 	began   time.Time
 	budget  float64 // of passes, in place of the engine's default
+	// parameters are the user's, for an engine that takes over.
+	parameters sadmm.Parameters
 
 	engine   engine.Engine
 	best     engine.Verdict
@@ -27,7 +31,6 @@ type driver struct {
 }
 
 func (d *driver) drive() Status {
-	budget := d.mostPasses()
 	for {
 		if !d.resumed {
 			if status := d.review(d.engine.Verdict()); status != "" {
@@ -35,14 +38,14 @@ func (d *driver) drive() Status {
 			}
 		}
 		d.resumed = false
-		exhausted := d.Passes >= budget && d.Epoch > 0
+		exhausted := d.Passes >= d.mostPasses() && d.Epoch > 0
 		handOver := d.fallbackIsDue(exhausted)
 		if exhausted && !handOver {
 			return d.outOfBudget(MaxPasses)
 		}
 		if d.agree(); !d.Stopped() {
 			if d.Epoch++; !handOver {
-				d.engine.Advance()
+				d.advance()
 			} else if status := d.handOver(); status != "" {
 				return status
 			}
@@ -54,6 +57,24 @@ func (d *driver) drive() Status {
 			return Interrupted
 		}
 	}
+}
+
+// advance runs an epoch. A denoiser that is stuck gives way to the general engine, from the best point.
+func (d *driver) advance() {
+	if d.denoising() && d.engine.Verdict().Doubtful {
+		from := d.NewIterate()
+		from.Set(d.best.Point)
+		if general, err := generalEngine(d.Run, from, d.parameters, nil); err == nil {
+			d.engine = general
+			return
+		}
+	}
+	d.engine.Advance()
+}
+
+func (d *driver) denoising() bool {
+	_, ok := d.engine.(*denoise.Denoiser)
+	return ok
 }
 
 // fallbackIsDue is asked after each epoch. A budget that the user gave is not overrun.
@@ -86,7 +107,9 @@ func (d *driver) review(v *engine.Verdict) Status {
 	if status == Unbounded || status == IllConditioned {
 		d.culprits = v.Culprits
 	}
-	if d.Epoch == 0 || status == Converged || status == IllConditioned && d.fellBack || d.Better(v, &d.best) {
+	if status == Converged && d.denoising() { // nothing reuses its vectors, and a copy may cost as much as the solve
+		d.best = *v
+	} else if d.Epoch == 0 || status == Converged || status == IllConditioned && d.fellBack || d.Better(v, &d.best) {
 		v.CopyTo(&d.best)
 	}
 	if d.observe != nil && kernel.Finite(v.Objective) {

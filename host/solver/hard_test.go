@@ -247,7 +247,7 @@ func TestATimeLimitLeavesTheBudgetOfPasses(t *testing.T) {
 	e := fromFile(t, diabetes, loss.Squared(), prox.L1(1))
 	s := New(e.data, Options{Tol: 1e-6, MaxTime: time.Hour})
 	defer s.Close()
-	d, err := newDriver(context.Background(), s.bind(e.problem()), s.options, s.team, nil, nil)
+	d, err := newDriver(context.Background(), s.bind(e.problem()), s.options, s.team, origin{})
 	if err != nil || d.mostPasses() != d.engine.DefaultPasses() {
 		t.Errorf("a budget of %v passes (%v)", d.mostPasses(), err)
 	}

@@ -56,11 +56,16 @@ func (e example) objective(p Point) float64 {
 			total, weights = total+weight*value[0], weights+weight
 		}
 	}
-	total /= weights
+	return total/weights + e.penalty(p.Weights)
+}
+
+// penalty is the sum of the penalties at some weights.
+func (e example) penalty(weights []float64) (total float64) {
+	k := e.data.Outputs
 	for _, b := range e.problem().Blocks {
 		rows, _ := b.A2.Dims()
 		argument := make([]float64, rows*k)
-		b.A2.Apply(argument, p.Weights, k)
+		b.A2.Apply(argument, weights, k)
 		total += b.H1.Value(argument, k)
 	}
 	return total

@@ -21,7 +21,7 @@ func referenceFor(ctx context.Context, r *engine.Run) sadmm.Confirm {
 	)
 	return func(v *engine.Verdict) certify.Bound {
 		start, none := Point(r.Leave(v.Point)), certify.Bound{Lower: math.Inf(-1)}
-		d, err := newDriver(ctx, r.Instance, Options{Tol: r.Tol / tighter, Seed: r.Seed, MemoryLimit: r.MemoryLimit}, r.Team, &start, nil)
+		d, err := newDriver(ctx, r.Instance, Options{Tol: r.Tol / tighter, Seed: r.Seed, MemoryLimit: r.MemoryLimit}, r.Team, origin{start: &start})
 		if err != nil {
 			return none
 		}

@@ -57,10 +57,10 @@ func (s *Solver) solve(ctx context.Context, p *problem.Problem, start *Point, sa
 		ctx, cancel = context.WithTimeoutCause(ctx, s.options.MaxTime, errOutOfTime)
 		defer cancel()
 	}
-	d, err := newDriver(ctx, s.bind(p), s.options, s.team, start, s.last)
+	d, err := newDriver(ctx, s.bind(p), s.options, s.team, origin{start, saved, s.last})
 	if err == nil && saved != nil {
 		if d.resumed = d.restore(saved); !d.resumed {
-			d, err = newDriver(ctx, s.bind(p), s.options, s.team, start, s.last)
+			d, err = newDriver(ctx, s.bind(p), s.options, s.team, origin{start: start, last: s.last})
 		}
 	}
 	if err != nil {
