@@ -71,6 +71,7 @@ func (d *Denoiser) begin(start *instance.Point) {
 // judge completes a point that has its weights and flows, and evaluates it.
 func (d *Denoiser) judge() {
 	v := &d.current
+	d.centreAbsent(v.Point.X2)
 	d.complete(v.Point)
 	v.Measures = d.Measure(v.Point)
 	v.Objective = d.loss(v.Point.X2) + v.Penalties

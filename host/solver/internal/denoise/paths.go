@@ -20,6 +20,13 @@ type paths struct {
 
 func (p *paths) size() int { return len(p.nodes) }
 
+func (p *paths) boundAt(place int) float64 {
+	if p.bounds == nil {
+		return p.bound
+	}
+	return p.bounds[place]
+}
+
 // each visits the places of every path. The threads get equal shares of those, in whole paths.
 func (p *paths) each(team *kernel.Team, visit func(worker, from, to int)) {
 	team.Run(func(worker int) {

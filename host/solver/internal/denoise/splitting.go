@@ -1,6 +1,8 @@
 package denoise
 
 import (
+	"math"
+
 	"github.com/admmhost/admmhost/host/solver/internal/instance"
 	"github.com/admmhost/admmhost/internal/kernel"
 	"github.com/admmhost/admmhost/internal/taut"
@@ -21,6 +23,8 @@ type splitting struct {
 	home                       []int32
 	copies, multipliers, pulls []float64
 	rho                        float64
+	// unit is the rho for a penalty of 1.
+	unit float64
 	// even says that the trunk's nodes have equal weights and equally many copies.
 	even bool
 
@@ -65,7 +69,27 @@ func newSplitting(s *signal, trunk, branches *paths) *splitting {
 		a.first[i]--
 		a.list[a.first[i]] = int32(k)
 	}
+	a.unit = a.findUnit()
 	return a
+}
+
+// findUnit shares a node's penalty among its copies. A row of little weight moves by about its edges'
+// bounds over rho in a step, so there rho is also small enough for it to reach its neighbours.
+func (a *splitting) findUnit() float64 {
+	unit := float64(a.Size) / float64(max(a.Size, len(a.copies)))
+	if a.weights == nil {
+		return unit
+	}
+	var bounds, distances float64
+	a.branches.each(nil, func(_, from, to int) {
+		for k := from; k+1 < to; k++ {
+			bounds, distances = bounds+a.branches.boundAt(k), distances+math.Abs(a.copies[k+1]-a.copies[k])
+		}
+	})
+	if bounds < distances && bounds > 0 {
+		unit *= bounds / distances
+	}
+	return unit
 }
 
 // startAt takes the copies and their multipliers from a point.
@@ -79,10 +103,7 @@ func (a *splitting) startAt(it instance.Iterate) {
 		for k := from; k < to; k++ {
 			flow := 0.0
 			if k+1 < to {
-				edge, bound := a.branches.edges[k], a.branches.bound
-				if a.branches.bounds != nil {
-					bound = a.branches.bounds[k]
-				}
+				edge, bound := a.branches.edges[k], a.branches.boundAt(k)
 				flow = min(max(along(edge, flows[indexOf(edge)]), -bound), bound)
 			}
 			a.copies[k], a.multipliers[k], before = it.X2[a.branches.nodes[k]], before-flow, flow
@@ -98,9 +119,8 @@ func along(edge int32, flow float64) float64 {
 	return flow
 }
 
-// step takes a penalty for each node, which its copies share.
 func (a *splitting) step(penalty float64) {
-	a.setPenalty(penalty * float64(a.Size) / float64(max(a.Size, len(a.copies))))
+	a.setPenalty(penalty * a.unit)
 	a.trunk.each(a.team(), a.stepTrunk)
 	a.branches.each(a.team(), a.stepBranch)
 }
