@@ -159,14 +159,17 @@ func checkMultipliers(t *testing.T, e example, got Result) {
 }
 
 func TestDenoisingFindsPlantedSignals(t *testing.T) {
-	for seed := range uint64(5 * *examples) {
+	count, others := 5**examples, 0
+	for seed := range uint64(count) {
 		e, answer, edges := plantedSignal(*firstSeed + seed)
 		least := e.signalObjective(answer)
 		for _, tol := range []float64{1e-2, 1e-10} {
 			got := solve(t, e, Options{Tol: tol, Threads: 1})
 			value := e.signalObjective(got.Point.Weights)
-			chosen := got.Method == "denoise" || got.Steps > 200 // about one in a thousand gets stuck, and gives way
-			if !chosen || got.Status != Converged || !got.Bounded || math.Abs(value-got.Objective) > 1e-12*value || value-least > (got.Gap+1e-14)*value {
+			if got.Method != "denoise" {
+				others++
+			}
+			if got.Status != Converged || !got.Bounded || math.Abs(value-got.Objective) > 1e-12*value || value-least > (got.Gap+1e-14)*value {
 				t.Fatalf("seed %d by %s: %s at %.15g, reported as %.15g within %g; the optimum is %.15g", seed, got.Detail, got.Status, value, got.Objective, got.Gap, least)
 			}
 			if tol > 1e-10 {
@@ -182,6 +185,9 @@ func TestDenoisingFindsPlantedSignals(t *testing.T) {
 				}
 			}
 		}
+	}
+	if others > count/50 {
+		t.Errorf("%d of %d solves ended in the general engine", others, 2*count)
 	}
 }
 

@@ -12,6 +12,7 @@ type graph struct {
 	bounds    []float64
 	bound     float64
 	mostLinks int32
+	straight  int // counts the edges walked with the stride of the one before
 }
 
 // link is an edge as one of its nodes sees it; edge is complemented at the far node.
@@ -67,7 +68,10 @@ func (g *graph) suitsPaths() bool {
 	return g.mostLinks <= 2 || g.mostLinks <= mostLinks && float64(len(g.links)) >= leastMeanLinks*float64(joined)
 }
 
-func (g *graph) cover() (trunk, branches *paths) {
+func (g *graph) cover(y []float64) (trunk, branches *paths) {
+	if !g.suitsPaths() {
+		return nil, nil
+	}
 	nodes := len(g.unused)
 	trunk, visited := g.newPaths(nodes), make([]bool, nodes)
 	for _, endsOnly := range []bool{true, false} { // a walk from its middle would cut a chain in two
@@ -83,6 +87,11 @@ func (g *graph) cover() (trunk, branches *paths) {
 		for g.next(node, 0, nil) != nil {
 			g.walk(branches, node, nil)
 		}
+	}
+	// A strong penalty makes large pieces, and winding paths carry flow across those too slowly.
+	const strong = 15
+	if winding := g.mostLinks > 2 && 3*g.straight < len(g.links)/2; winding && branches.strength(y) > strong {
+		return nil, nil
 	}
 	return trunk, branches
 }
@@ -102,6 +111,7 @@ func (g *graph) walk(p *paths, node int32, visited []bool) {
 		l := g.next(node, stride, visited)
 		if l != nil && l.other-node == stride {
 			straight++
+			g.straight++
 		} else if l == nil || straight > 1 && g.mostLinks > 2 {
 			g.add(p, node, 0)
 			p.starts = append(p.starts, int32(p.size()))

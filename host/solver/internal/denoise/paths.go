@@ -1,9 +1,11 @@
 package denoise
 
 import (
+	"math"
 	"slices"
 
 	"github.com/admmhost/admmhost/internal/kernel"
+	"github.com/admmhost/admmhost/internal/taut"
 )
 
 // paths are walks through a graph, laid end to end.
@@ -27,6 +29,17 @@ func (p *paths) boundAt(place int) float64 {
 	return p.bounds[place]
 }
 
+// strength compares the edges' bounds with the differences that the targets have along them.
+func (p *paths) strength(y []float64) float64 {
+	var bounds, differences float64
+	p.each(nil, func(_, from, to int) {
+		for k := from; k+1 < to; k++ {
+			bounds, differences = bounds+p.boundAt(k), differences+math.Abs(y[p.nodes[k+1]]-y[p.nodes[k]])
+		}
+	})
+	return bounds / differences
+}
+
 // each visits the places of every path. The threads get equal shares of those, in whole paths.
 func (p *paths) each(team *kernel.Team, visit func(worker, from, to int)) {
 	team.Run(func(worker int) {
@@ -44,11 +57,13 @@ func indexOf(edge int32) int32 { return max(edge, ^edge) }
 func cover(s *signal) (trunk, branches *paths) {
 	grid := s.plainGrid()
 	if grid.Lines <= 1 {
-		if g := newGraph(s); g.suitsPaths() {
-			return g.cover()
-		}
-		return nil, nil
+		return newGraph(s).cover(s.y)
 	}
+	return gridPaths(s, grid)
+}
+
+// gridPaths gives a picture's rows and its columns.
+func gridPaths(s *signal, grid taut.Grid) (trunk, branches *paths) {
 	// straight makes count paths of a length in each column of the signal. Their nodes and edges
 	// start a given step apart from path to path, and move on by a stride.
 	straight := func(count, length, nodeStep, edgeStep, stride, firstEdge int) *paths {

@@ -1,8 +1,6 @@
 package denoise
 
 import (
-	"math"
-
 	"github.com/admmhost/admmhost/host/solver/internal/instance"
 	"github.com/admmhost/admmhost/internal/kernel"
 	"github.com/admmhost/admmhost/internal/taut"
@@ -80,14 +78,8 @@ func (a *splitting) findUnit() float64 {
 	if a.weights == nil {
 		return unit
 	}
-	var bounds, distances float64
-	a.branches.each(nil, func(_, from, to int) {
-		for k := from; k+1 < to; k++ {
-			bounds, distances = bounds+a.branches.boundAt(k), distances+math.Abs(a.copies[k+1]-a.copies[k])
-		}
-	})
-	if bounds < distances && bounds > 0 {
-		unit *= bounds / distances
+	if strength := a.branches.strength(a.y); strength < 1 {
+		unit *= strength
 	}
 	return unit
 }
