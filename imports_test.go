@@ -40,7 +40,7 @@ var layers = [][]string{
 var only = map[string][]string{
 	"plugins":     {"sdk", "plugins"},
 	"scripts":     {"sdk"},
-	"host/solver": {"host/solver", "sdk/loss", "sdk/prox", "sdk/linop", "internal/problem", "internal/kernel", "internal/cone", "internal/factor", "internal/lowrank", "internal/moments", "internal/taut", "internal/fault"},
+	"host/solver": {"host/solver", "sdk/loss", "sdk/prox", "sdk/linop", "internal/problem", "internal/kernel", "internal/cone", "internal/factor", "internal/lowrank", "internal/moments", "internal/taut", "internal/scratch", "internal/fault"},
 }
 
 func within(dir, folder string) bool { return dir == folder || strings.HasPrefix(dir, folder+"/") }
