@@ -49,14 +49,21 @@ func (in Input) String(name string) string { return in.value(name, wire.String, 
 // File is the value of a File parameter: an absolute path, a keyword, or "" for no file.
 func (in Input) File(name string) string { return in.value(name, wire.File).Text }
 
-// Columns gives the names of the feature columns, in order.
-func (in Input) Columns() []string {
+// Columns gives the names of the features, in order. A categorical column gives one for each
+// level, such as sex=F and sex=M.
+func (in Input) Columns() []string { return in.names("Columns", wire.Source.Columns) }
+
+// SourceColumns gives for each feature the name of the table's column that it came from: sex for
+// both sex=F and sex=M. The features of one column are consecutive.
+func (in Input) SourceColumns() []string { return in.names("SourceColumns", wire.Source.SourceColumns) }
+
+func (in Input) names(method string, ask func(wire.Source, int) ([]string, error)) []string {
 	if in.Features == 0 || in.call.Source == nil {
 		return nil
 	}
-	names, err := in.call.Source.Columns(in.call.Dataset)
+	names, err := ask(in.call.Source, in.call.Dataset)
 	if err != nil {
-		panic(fault.Input("Input.Columns: %w", err))
+		panic(fault.Input("Input.%s: %w", method, err))
 	}
 	return slices.Clone(names)
 }

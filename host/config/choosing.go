@@ -23,6 +23,7 @@ type CV struct {
 	Seed   *uint64 `koanf:"seed" default:"solver.seed" doc:"seed of the rows' shuffle"`
 	Metric string  `koanf:"metric" default:"the objective's loss" doc:"the score: loss, mse, rmse, r2, error, accuracy, log_loss or auc"`
 	Choose string  `koanf:"choose" default:"best" doc:"the model to refit: best, or 1se for the simplest within one standard error of it"`
+	Column string  `koanf:"column" doc:"the column that cv.split divides the rows by, which is then no feature"`
 
 	Param2  string    `koanf:"param2" doc:"a second parameter to vary"`
 	Count2  int       `koanf:"count2" default:"5" doc:"as path.count, for the second parameter"`

@@ -17,7 +17,7 @@ type (
 	Schema = table.Schema
 	// Column is a column of the training file that is not a feature.
 	Column = table.Column
-	// Role says what a Column is used for: "target", "weights", "task" or "ignore".
+	// Role says what a Column is used for: "target", "weights", "task", "offset", "split" or "ignore".
 	Role = table.Role
 	// Encoding lists the classes and the tasks.
 	Encoding = table.Encoding

@@ -106,7 +106,7 @@ func TestVersion1StillLoadsAndPredicts(t *testing.T) {
 
 func TestDamagedAndNewerModelsAreRefused(t *testing.T) {
 	for _, c := range []struct{ file, old, with, want string }{
-		{headerFile, `"format_version": 1`, `"format_version": 2, "rows": "many"`, "format version 2, which is newer"},
+		{headerFile, `"format_version": 1`, `"format_version": 3, "rows": "many"`, "format version 3, which is newer"},
 		{headerFile, `admmhost model`, `other`, "not an admmhost model"},
 		{headerFile, `"outputs": 1`, `"outputs": 0`, "sizes disagree"},
 		{headerFile, `0.25`, `null`, "intercept[0] is null"},

@@ -67,6 +67,7 @@ func (m *Model) Margins(rows *table.Table, threads int) (*Prediction, error) {
 	}
 	p.Margins = make([]float64, p.Rows*p.Width)
 	margins.New(rows.X, targets.Task).Margins(p.Margins, margins.Weights{Values: m.Weights, Outputs: m.Outputs, Intercept: m.Intercept}, threads)
+	margins.AddOffsets(p.Margins, rows.Offsets)
 	return p, nil
 }
 

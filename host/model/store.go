@@ -22,7 +22,7 @@ import (
 // formatVersion rises whenever an older admmhost would misread a model.
 const (
 	formatName    = "admmhost model"
-	formatVersion = 1
+	formatVersion = 2
 )
 
 // The files of a saved model.

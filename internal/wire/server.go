@@ -20,6 +20,7 @@ const (
 	askRehearsal
 	askColumns
 	askValues
+	askSourceColumns
 )
 
 // The first word of a reply.

@@ -5,6 +5,7 @@ import "sync"
 // Source gives the parts of a data set that travel only on request. It is safe for concurrent use.
 type Source interface {
 	Columns(dataset int) ([]string, error)
+	SourceColumns(dataset int) ([]string, error)
 	Values(dataset int) (*Values, error)
 }
 
@@ -22,6 +23,10 @@ func (s supplier) handle(request []uint64) []uint64 {
 	case err == nil && ask == askColumns:
 		var names []string
 		names, err = s.source.Columns(dataset)
+		putList(&e, names, (*encoder).text)
+	case err == nil && ask == askSourceColumns:
+		var names []string
+		names, err = s.source.SourceColumns(dataset)
 		putList(&e, names, (*encoder).text)
 	case err == nil && ask == askValues:
 		err = s.putValues(&e, dataset)
@@ -55,7 +60,7 @@ type remoteSource struct {
 	lines   <-chan Line // gives the line once the host has opened it
 	line    Line
 	shelf   *shelf
-	columns map[int][]string
+	columns map[[2]int][]string // by the request and the data set
 	values  map[int]*Values
 }
 
@@ -70,18 +75,25 @@ func (r *remoteSource) ask(what, dataset int) (decoder, error) {
 	return openReply(append([]uint64(nil), reply...))
 }
 
-func (r *remoteSource) Columns(dataset int) ([]string, error) {
+func (r *remoteSource) Columns(dataset int) ([]string, error) { return r.names(askColumns, dataset) }
+
+func (r *remoteSource) SourceColumns(dataset int) ([]string, error) {
+	return r.names(askSourceColumns, dataset)
+}
+
+func (r *remoteSource) names(what, dataset int) ([]string, error) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	if names, ok := r.columns[dataset]; ok {
+	key := [2]int{what, dataset}
+	if names, ok := r.columns[key]; ok {
 		return names, nil
 	}
-	d, err := r.ask(askColumns, dataset)
+	d, err := r.ask(what, dataset)
 	if err != nil {
 		return nil, err
 	}
-	r.columns[dataset] = getList(&d, (*decoder).text)
-	return r.columns[dataset], d.finish()
+	r.columns[key] = getList(&d, (*decoder).text)
+	return r.columns[key], d.finish()
 }
 
 func (r *remoteSource) Values(dataset int) (*Values, error) {

@@ -29,7 +29,7 @@ func OpenInProcess(ctx context.Context, o sdk.Objective, data table.Memory, cfg 
 	if err := cfg.Validate(); err != nil {
 		return nil, err
 	}
-	if d := cfg.Data; d.Train+d.Test+d.Labels+d.TestLabels+d.Weights+d.Task != "" || len(d.Target)+len(d.Ignore) > 0 {
+	if d := cfg.Data; d.Train+d.Test+d.Labels+d.TestLabels+d.Weights+d.Task+d.Offset+cfg.CV.Column != "" || len(d.Target)+len(d.Ignore) > 0 {
 		return nil, fault.Input("the data are in memory, so no data key may name a file or a column; use the fields of host.Data")
 	}
 	s := &Session{Config: cfg, objective: objective.InProcess(ctx, o)}

@@ -65,7 +65,7 @@ func startLoad(ctx context.Context, read func(*loaded) error) (wait func() loade
 }
 
 func source(cfg config.Config, env Env) table.Source {
-	return table.Source{Path: cfg.Data.Train, Labels: cfg.Data.Labels, Threads: cfg.Solver.Threads, Stdin: env.Stdin}
+	return table.Source{Path: cfg.Data.Train, Labels: cfg.Data.Labels, Split: cfg.CV.Column, Threads: cfg.Solver.Threads, Stdin: env.Stdin}
 }
 
 func (l *loaded) read(ctx context.Context, cfg config.Config, env Env, share table.Share) (err error) {

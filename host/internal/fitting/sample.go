@@ -46,7 +46,7 @@ func wholeSample(session *Session, data *table.Table) *Sample {
 	}
 	s := newSample(session, data, objective.Input{
 		Rows: data.TotalRows, Features: data.Schema.Features, Outputs: len(data.Schema.Targets), Classes: classes,
-		Columns: data.Schema.FeatureNames,
+		Columns: data.Schema.FeatureNames, SourceColumns: data.Schema.SourceNames,
 	})
 	s.targets = targets
 	return s

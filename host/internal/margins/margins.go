@@ -172,3 +172,13 @@ func inChunks(team *kernel.Team, x kernel.Matrix, rows []int32, visit func(from 
 		}
 	})
 }
+
+// AddOffsets adds each row's offset to all its margins in z. The offsets may be nil.
+func AddOffsets(z, offsets []float64) {
+	for i, offset := range offsets {
+		width := len(z) / len(offsets)
+		for c := range width {
+			z[i*width+c] += offset
+		}
+	}
+}

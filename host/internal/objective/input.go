@@ -22,6 +22,8 @@ type Input struct {
 
 	// Columns makes the features' names. Millions of them, if kept, would slow every garbage collection.
 	Columns func() []string
+	// SourceColumns names the column of the table that each feature came from.
+	SourceColumns func() []string
 	// Values gives the numbers. Its Y is Rows × Outputs, with a text label as its place in sorted order.
 	Values func() (*wire.Values, error)
 	// Correlation and Estimated serve linop.EstimatedGraph; see linop.Host.
@@ -94,6 +96,14 @@ func (s *inputs) Columns(number int) ([]string, error) {
 		return nil, err
 	}
 	return data.Columns(), nil
+}
+
+func (s *inputs) SourceColumns(number int) ([]string, error) {
+	data, err := s.find(number)
+	if err != nil || data.SourceColumns == nil {
+		return s.Columns(number)
+	}
+	return data.SourceColumns(), nil
 }
 
 func (s *inputs) Values(number int) (*wire.Values, error) {

@@ -9,21 +9,29 @@ import (
 
 // cells holds what goes with each row besides its features.
 type cells struct {
-	targets       []column
-	weights, task *column
+	targets                      []column
+	weights, task, offset, split *column
 }
 
-// newCells makes an empty column for each target, weights and task column.
+// singleRoles are those that at most one column has, in the order of all.
+var singleRoles = [...]Role{RoleWeights, RoleTask, RoleOffset, RoleSplit}
+
+// single returns where the column of one of the singleRoles is kept, and nil for another role.
+func (c *cells) single(role Role) **column {
+	if k := slices.Index(singleRoles[:], role); k >= 0 {
+		return [...]**column{&c.weights, &c.task, &c.offset, &c.split}[k]
+	}
+	return nil
+}
+
+// newCells makes an empty column for each of these that is not ignored.
 func newCells(columns []Column) cells {
 	var c cells
 	for _, col := range columns {
-		switch col.Role {
-		case RoleTarget:
+		if col.Role == RoleTarget {
 			c.targets = append(c.targets, column{})
-		case RoleWeights:
-			c.weights = &column{}
-		case RoleTask:
-			c.task = &column{}
+		} else if home := c.single(col.Role); home != nil {
+			*home = &column{}
 		}
 	}
 	return c
@@ -34,14 +42,11 @@ func (c *cells) homes(columns []Column) []*column {
 	homes := make([]*column, len(columns))
 	target := 0
 	for k, col := range columns {
-		switch col.Role {
-		case RoleTarget:
+		if col.Role == RoleTarget {
 			homes[k] = &c.targets[target]
 			target++
-		case RoleWeights:
-			homes[k] = c.weights
-		case RoleTask:
-			homes[k] = c.task
+		} else if home := c.single(col.Role); home != nil {
+			homes[k] = *home
 		}
 	}
 	return homes
@@ -52,16 +57,20 @@ func (c *cells) all() []*column {
 	for k := range c.targets {
 		all = append(all, &c.targets[k])
 	}
-	return slices.DeleteFunc(append(all, c.weights, c.task), func(col *column) bool { return col == nil })
+	for _, role := range singleRoles {
+		if col := *c.single(role); col != nil {
+			all = append(all, col)
+		}
+	}
+	return all
 }
 
 func (c *cells) pick(rows []int32) cells {
 	picked := cells{targets: slices.Clone(c.targets)}
-	if c.weights != nil {
-		picked.weights = new(*c.weights)
-	}
-	if c.task != nil {
-		picked.task = new(*c.task)
+	for _, role := range singleRoles {
+		if col := *c.single(role); col != nil {
+			*picked.single(role) = new(*col)
+		}
 	}
 	for _, col := range picked.all() {
 		col.values, col.word = Pick(col.values, 1, rows), Pick(col.word, 1, rows)
@@ -69,12 +78,7 @@ func (c *cells) pick(rows []int32) cells {
 	return picked
 }
 
-func (c *cells) rowWeights() []float64 {
-	if c.weights == nil {
-		return nil
-	}
-	return c.weights.values
-}
+func (c *cells) rowWeights() []float64 { return c.weights.numbers() }
 
 // column holds one cell a row, each a number or a word.
 type column struct {
@@ -94,6 +98,14 @@ type column struct {
 
 // A column with more distinct numbers than this holds measurements, not labels.
 const maxSpellings = 256
+
+// numbers gives the values of a column that may be absent.
+func (c *column) numbers() []float64 {
+	if c == nil {
+		return nil
+	}
+	return c.values
+}
 
 func (c *column) addValue(v float64) {
 	c.values = append(c.values, v)

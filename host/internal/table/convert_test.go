@@ -91,7 +91,7 @@ func TestConvertDamagesNothing(t *testing.T) {
 
 func TestDamagedFoldersAreRefused(t *testing.T) {
 	for _, c := range []struct{ file, old, new, want string }{
-		{manifestFile, `"version": 1`, `"version": 2`, "version 2"},
+		{manifestFile, `"version": 2`, `"version": 3`, "version 3"},
 		{manifestFile, `"rows": 1`, `"rows": 2`, "a start for each row"},
 		{manifestFile, `"name": "y"`, `"name": "../y"`, "damaged"},
 		{indexFile, "\x08\x00\x00\x00", "\x63\x00\x00\x00", "index 99"},

@@ -135,7 +135,7 @@ func (p *csvParser) store(cell []byte, j, start int) error {
 	if !isNumber && p.plan.weights >= 0 && format.IsMissing(cell) && p.weightless(start) {
 		cell, v, isNumber = nil, 0, true // an absent row needs no values
 	}
-	if fate <= kept && p.homes[kept-fate] != p.block.cells.weights {
+	if fate <= kept && !p.plan.others[kept-fate].Role.isNumeric() {
 		if !isNumber && (format.IsNumber(cell) || p.repeatsHeader(cell, j) && len(p.run) == 1) {
 			return p.notNumber(cell, j, start)
 		}
@@ -153,10 +153,10 @@ func (p *csvParser) store(cell []byte, j, start int) error {
 	switch {
 	case fate >= 0:
 		p.block.add(fate, v)
-	case v < 0:
+	case v < 0 && p.homes[kept-fate] == p.block.cells.weights:
 		return p.errorAt(start, "%s: the weight %s is negative", p.columnName(j), cell)
 	default:
-		p.block.cells.weights.addValue(v)
+		p.homes[kept-fate].addValue(v)
 	}
 	return nil
 }

@@ -71,7 +71,7 @@ func (r request) checkFolder(m manifest) error {
 		if !slices.ContainsFunc(withRole(m.Schema.Others, c.Role), func(other Column) bool {
 			return strings.EqualFold(other.Name, c.Name) || strconv.Itoa(other.Number) == c.Name
 		}) {
-			return fault.Input("data.%s: %s was converted without that setting for %q; convert the data again with it", c.Role, r.Path, c.Name)
+			return fault.Input("%s: %s was converted without that setting for %q; convert the data again with it", c.Role.key(), r.Path, c.Name)
 		}
 	}
 	return nil

@@ -71,6 +71,8 @@ func (r request) chosen() []Column {
 	}
 	add(RoleWeights, r.opts.Weights)
 	add(RoleTask, r.opts.Task)
+	add(RoleOffset, r.opts.Offset)
+	add(RoleSplit, r.Split)
 	add(RoleIgnore, r.opts.Ignore...)
 	return columns
 }
@@ -86,11 +88,11 @@ func (h heading) resolve(chosen []Column) ([]Column, error) {
 		}
 		switch {
 		case j == notFound && h.names == nil:
-			return nil, fault.Input("data.%s: %s has no column %q; its columns have no names, so give a number from 1 to %d", c.Role, h.file, c.Name, h.width)
+			return nil, fault.Input("%s: %s has no column %q; its columns have no names, so give a number from 1 to %d", c.Role.key(), h.file, c.Name, h.width)
 		case j == notFound:
-			return nil, fault.Input("data.%s: %s has no column %q; its columns are %s", c.Role, h.file, c.Name, fault.List(h.names))
+			return nil, fault.Input("%s: %s has no column %q; its columns are %s", c.Role.key(), h.file, c.Name, fault.List(h.names))
 		case roles[j] != "":
-			return nil, fault.Input("column %q of %s is given twice, in data.%s and data.%s", c.Name, h.file, roles[j], c.Role)
+			return nil, fault.Input("column %q of %s is given twice, in %s and %s", c.Name, h.file, roles[j].key(), c.Role.key())
 		}
 		roles[j] = c.Role
 		columns = append(columns, h.column(j, c.Role))

@@ -66,7 +66,7 @@ func (r request) openLIBSVM(text *stream.Text) (*reader, error) {
 		for k, home := range p.block.cells.homes(others) {
 			if c := others[k]; c.Number == besideMatrix && c.Role == RoleTarget {
 				p.label = home
-			} else if c.Number == besideMatrix {
+			} else if c.Number == besideMatrix && home != nil {
 				p.query = home
 			}
 		}
@@ -100,12 +100,14 @@ func (r request) libsvmColumns(file string) ([]Column, error) {
 		case c.Role == RoleTarget && c.Name == "label", c.Role == RoleIgnore && c.Name == qid:
 		case c.Role == RoleTarget:
 			return nil, fault.Input("data.target: the target of a LIBSVM file such as %s is the label that starts each line", file)
-		case c.Role == RoleTask && c.Name == qid:
-			others = append(others, Column{Name: qid, Number: besideMatrix, Role: RoleTask})
+		case c.Name == qid && given[besideMatrix]:
+			return nil, fault.Input("%s: the qid of %s is given twice", c.Role.key(), file)
+		case c.Name == qid && !c.Role.isNumeric():
+			others, given[besideMatrix] = append(others, Column{Name: qid, Number: besideMatrix, Role: c.Role}), true
 		case err != nil || index < 0:
-			return nil, fault.Input("data.%s: %s has no column %q; in a LIBSVM file, give a feature's index (or qid, for data.task)", c.Role, file, c.Name)
+			return nil, fault.Input("%s: %s has no column %q; in a LIBSVM file, give a feature's index (or qid, for data.task or cv.column)", c.Role.key(), file, c.Name)
 		case given[index]:
-			return nil, fault.Input("data.%s: index %d of %s is given twice", c.Role, index, file)
+			return nil, fault.Input("%s: index %d of %s is given twice", c.Role.key(), index, file)
 		default:
 			others, given[index] = append(others, Column{Number: index, Role: c.Role}), true
 		}

@@ -42,6 +42,11 @@ func (t *Table) adopt(schema Schema) error {
 	if t.Schema.Normalized && !schema.Normalized {
 		return fault.Input("%s was converted with data.normalize=rows, and the training rows were not normalised", t.Name)
 	}
+	if has := t.Offsets != nil; has && !schema.HasOffset() {
+		return fault.Input("%s has offsets, and the training data had none", t.Name)
+	} else if !has && schema.HasOffset() {
+		return fault.Input("%s has no column of offsets, which the model adds to each margin; give it one, of zeros if need be", t.Name)
+	}
 	if schema.Normalized {
 		if err := t.NormalizeRows(); err != nil {
 			return err
@@ -67,6 +72,8 @@ func newRequest(src Source, opts Options) (request, error) {
 		if err := src.Schema.Validate(); err != nil {
 			return r, err
 		}
+		r.Schema = new(*src.Schema)
+		r.Schema.Others = ignoring(RoleSplit, r.Schema.Others) // only training rows are divided into folds
 	}
 	return r, opts.Validate()
 }
@@ -123,7 +130,7 @@ func (t *Table) takeShare(share Share, rows []int32) error {
 		return fault.Input("%s has %d rows, fewer than the %d ranks", t.Name, t.TotalRows, share.Ranks)
 	}
 	t.share, t.whole = share, new(t.cells)
-	t.cells, t.Rows = t.whole.pick(rows), len(rows)
-	t.Weights = t.cells.rowWeights()
+	t.setCells(t.whole.pick(rows))
+	t.Rows = len(rows)
 	return nil
 }

@@ -22,7 +22,7 @@ const (
 	indexFile     = "indices.npy"
 	valueFile     = "data.npy"
 	wordsSuffix   = "_words.npy"
-	folderVersion = 1
+	folderVersion = 2
 )
 
 // manifest describes a converted folder.
@@ -77,11 +77,10 @@ func writeCells(dir string, t *Table, sparse bool) error {
 	names := numberedNames("y", len(t.cells.targets))
 	for k, c := range t.cells.all() {
 		role := RoleTarget
-		switch c {
-		case t.cells.weights:
-			role, names = RoleWeights, append(names, "weights")
-		case t.cells.task:
-			role, names = RoleTask, append(names, "task")
+		for _, single := range singleRoles {
+			if c == *t.cells.single(single) {
+				role, names = single, append(names, string(single))
+			}
 		}
 		m.Columns = append(m.Columns, storedColumn{names[k], role, c.words, slices.Sorted(maps.Values(c.spelling)), c.firstWord})
 		err := array.WriteVector(filepath.Join(dir, names[k]+".npy"), c.values)

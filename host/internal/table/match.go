@@ -30,7 +30,7 @@ func (r request) matchNames(h heading) (layout, error) {
 		switch j := take(c.Name); {
 		case j != notFound:
 			l.others = append(l.others, h.column(j, c.Role))
-		case c.Role == RoleTask:
+		case c.Role == RoleTask, c.Role == RoleOffset:
 			absent = append(absent, c.Name)
 		case c.Role == RoleTarget:
 			absentTargets = append(absentTargets, c.Name)
@@ -43,7 +43,7 @@ func (r request) matchNames(h heading) (layout, error) {
 		return l, fault.Input("%s lacks the training file's columns %s; it has %s", h.file, fault.List(absent), fault.List(h.names))
 	}
 	if r.Labels != "" {
-		l.others = ignoreTargets(l.others)
+		l.others = ignoring(RoleTarget, l.others)
 	}
 	for j, name := range h.names {
 		if !used[j] {
@@ -76,7 +76,7 @@ func (r request) matchPlaces(h heading) (layout, error) {
 	var l layout
 	switch extra := h.width - s.Features; {
 	case extra == len(all) && (r.Labels != "" || r.targetsBeside):
-		l = h.rest(ignoreTargets(all))
+		l = h.rest(ignoring(RoleTarget, all))
 	case extra == len(all):
 		l = h.rest(all)
 	case extra == len(withoutTargets):
@@ -94,10 +94,10 @@ func (r request) matchPlaces(h heading) (layout, error) {
 	return l, nil
 }
 
-func ignoreTargets(columns []Column) []Column {
+func ignoring(role Role, columns []Column) []Column {
 	columns = slices.Clone(columns)
 	for k, c := range columns {
-		if c.Role == RoleTarget {
+		if c.Role == role {
 			columns[k].Role = RoleIgnore
 		}
 	}

@@ -23,10 +23,11 @@ type Memory struct {
 	// Y holds the targets, row-major if there are several a row; or Labels holds one a row as text.
 	Y      []float64
 	Labels []string
-	// Weights and Tasks hold one a row, and Names one a feature. Each may be nil.
-	Weights []float64
-	Tasks   []string
-	Names   []string
+	// Weights, Offsets, Tasks and Split hold one a row, and Names one a feature. Each may be nil.
+	// Offsets stands for the column of data.offset, and Split for that of cv.column.
+	Weights, Offsets []float64
+	Tasks, Split     []string
+	Names            []string
 }
 
 const memoryName = "the data"
@@ -44,7 +45,7 @@ func FromMemory(m Memory, schema *Schema) (*Table, error) {
 	if m.Names != nil && len(m.Names) != t.Schema.Features {
 		return nil, fault.Input("%s has %d features and %d names", memoryName, t.Schema.Features, len(m.Names))
 	}
-	if err := t.setCells(m); err != nil {
+	if err := t.takeCells(m); err != nil {
 		return nil, err
 	}
 	if schema == nil {
@@ -134,13 +135,17 @@ func matrixRows(name string, x kernel.Matrix) rowSource {
 	}}
 }
 
-func (t *Table) setCells(m Memory) error {
+func (t *Table) takeCells(m Memory) error {
 	wrong := func(n int) bool { return n != 0 && n != t.Rows }
 	switch {
 	case len(m.Y) > 0 && len(m.Labels) > 0:
 		return fault.Input("%s has both Y and Labels; give one", memoryName)
 	case len(m.Y)%t.Rows != 0 || wrong(len(m.Labels)) || wrong(len(m.Weights)) || wrong(len(m.Tasks)):
 		return fault.Input("%s has %d rows, but %d targets, %d weights and %d tasks", memoryName, t.Rows, len(m.Y)+len(m.Labels), len(m.Weights), len(m.Tasks))
+	case wrong(len(m.Offsets)) || wrong(len(m.Split)):
+		return fault.Input("%s has %d rows, but %d offsets and %d values in Split", memoryName, t.Rows, len(m.Offsets), len(m.Split))
+	case firstNotFinite(m.Offsets) >= 0:
+		return fault.Input("%s: Offsets[%d] is not finite", memoryName, firstNotFinite(m.Offsets))
 	case firstNotFinite(m.Y) >= 0:
 		return fault.Input("%s: the target Y[%d] is not finite", memoryName, firstNotFinite(m.Y))
 	case firstNotFinite(m.Weights) >= 0:
@@ -155,8 +160,16 @@ func (t *Table) setCells(m Memory) error {
 		t.cells.task = new(textColumn(memoryName, m.Tasks))
 	}
 	if len(m.Weights) > 0 {
-		t.cells.weights, t.Weights = &column{values: m.Weights}, m.Weights
+		t.cells.weights = &column{values: m.Weights}
 	}
+	if len(m.Offsets) > 0 {
+		t.cells.offset = &column{values: m.Offsets}
+		t.Schema.Others = []Column{{Name: string(RoleOffset), Number: besideMatrix, Role: RoleOffset}}
+	}
+	if len(m.Split) > 0 {
+		t.cells.split = new(textColumn(memoryName, m.Split))
+	}
+	t.setCells(t.cells)
 	return checkWeights(memoryName, t.Weights)
 }
 

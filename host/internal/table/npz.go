@@ -103,7 +103,7 @@ func (z *archive) openLabels() (*reader, error) {
 	return z.openDense(formatNPZ, a)
 }
 
-// takeArrays lists the arrays that hold targets, weights or tasks, and clears the options that name
+// takeArrays lists the arrays that hold targets or have another role, and clears the options that name
 // them, so that the rest speak of the matrix's columns.
 func (z *archive) takeArrays() []Column {
 	if z.labelsOnly {
@@ -127,11 +127,10 @@ func (z *archive) takeArrays() []Column {
 	if z.Labels == "" && take(RoleTarget, strings.Join(z.opts.Target, ","), targetKeys...) {
 		z.opts.Target, z.targetsBeside = nil, true
 	}
-	if take(RoleWeights, z.opts.Weights) {
-		z.opts.Weights = ""
-	}
-	if take(RoleTask, z.opts.Task) {
-		z.opts.Task = ""
+	for role, option := range [len(singleRoles)]*string{&z.opts.Weights, &z.opts.Task, &z.opts.Offset, &z.Split} {
+		if take(singleRoles[role], *option) {
+			*option = ""
+		}
 	}
 	return beside
 }
@@ -142,20 +141,17 @@ func (z *archive) attach(t *Table, beside []Column) error {
 		if err != nil {
 			return err
 		}
-		if rows, cols := a.Dims(); rows != t.Rows || c.Role != RoleTarget && cols != 1 || c.Role == RoleWeights && a.IsText() {
+		if rows, cols := a.Dims(); rows != t.Rows || c.Role != RoleTarget && cols != 1 || c.Role.isNumeric() && a.IsText() {
 			return fault.Input("%s, with the shape %v, cannot be the %s of %d rows", a.Name, a.Shape, c.Role, t.Rows)
 		}
 		columns, err := readColumns(a)
 		if err != nil {
 			return err
 		}
-		switch c.Role {
-		case RoleTarget:
+		if c.Role == RoleTarget {
 			t.cells.targets, t.Schema.Targets = columns, numberedNames(c.Name, len(columns))
-		case RoleWeights:
-			t.cells.weights = &columns[0]
-		default:
-			t.cells.task = &columns[0]
+		} else {
+			*t.cells.single(c.Role) = &columns[0]
 		}
 	}
 	t.Schema.Others = slices.Concat(t.Schema.Others, beside)

@@ -19,6 +19,7 @@ type Options struct {
 	Ignore  []string `koanf:"ignore" doc:"columns to leave out"`
 	Weights string   `koanf:"weights" doc:"the column of row weights: 0 means absent, 2 means twice"`
 	Task    string   `koanf:"task" doc:"the column of task ids, for tasks with rows of their own (qid in a LIBSVM file)"`
+	Offset  string   `koanf:"offset" doc:"a column that is added to each row's margin, in predict too, such as the logarithm of an exposure"`
 
 	Positive    []string `koanf:"positive" doc:"labels that become +1, all others -1; by default the greater label for a two-class loss"`
 	OneHot      *bool    `koanf:"one_hot" doc:"one output a class, in sorted order; by default true for softmax"`
@@ -79,6 +80,7 @@ func (o Options) Validate() error {
 type Source struct {
 	Path   string // a file, a converted folder, or "-"
 	Labels string // a file of targets, or empty
+	Split  string // the column that cv.column names, or empty
 	// Schema, when set, makes this a test or prediction file, read as the training file was. Its
 	// columns come from the Schema instead of the Options, its targets are optional, and its rows
 	// are normalised if the training rows were.

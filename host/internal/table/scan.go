@@ -65,7 +65,7 @@ func newTable(in *reader) *Table {
 func (r request) finishNumbering(t *Table, n *numbering) error {
 	t.Schema.IndexBase, t.Schema.Features = n.base, n.features()
 	if r.Schema == nil && len(n.taken) > 0 && (n.taken[0] < n.base || n.taken[len(n.taken)-1] >= n.width) {
-		return fault.Input("data.ignore, data.weights or data.task names an index that %s does not have; its indices are %d to %d", t.Name, n.base, n.width-1)
+		return fault.Input("a key such as data.ignore or data.weights names an index that %s does not have; its indices are %d to %d", t.Name, n.base, n.width-1)
 	}
 	if r.Schema != nil && !r.labelsOnly && n.features() > n.limit {
 		t.Notes = append(t.Notes, fmt.Sprintf("%s has %d features and the training file had %d; the other %d, with %d nonzero values, are ignored",
@@ -103,7 +103,7 @@ func (r request) finishCells(ctx context.Context, t *Table, in *reader) error {
 			t.reviewWords(c)
 		}
 	}
-	t.Weights = t.cells.rowWeights()
+	t.setCells(t.cells)
 	return checkWeights(t.Name, t.Weights)
 }
 

@@ -50,13 +50,26 @@ const besideMatrix = -1
 // Role says what a column is used for.
 type Role string
 
-// The roles of the columns that are not features. Each is also the key that sets it.
+// The roles of the columns that are not features.
 const (
 	RoleTarget  Role = "target"
 	RoleWeights Role = "weights"
 	RoleTask    Role = "task"
+	RoleOffset  Role = "offset"
+	RoleSplit   Role = "split"
 	RoleIgnore  Role = "ignore"
 )
+
+// key is the setting that gives a column the role.
+func (r Role) key() string {
+	if r == RoleSplit {
+		return "cv.column"
+	}
+	return "data." + string(r)
+}
+
+// isNumeric says that the role's cells cannot be labels.
+func (r Role) isNumeric() bool { return r == RoleWeights || r == RoleOffset }
 
 // Encoding says how raw targets become a loss's targets.
 type Encoding struct {
@@ -91,6 +104,12 @@ func (s Schema) FeatureNames() []string {
 	}
 	return names
 }
+
+// SourceNames returns for every feature the name of the column that it came from.
+func (s Schema) SourceNames() []string { return s.FeatureNames() }
+
+// HasOffset reports whether each row brings a number to add to its margins.
+func (s Schema) HasOffset() bool { return len(withRole(s.Others, RoleOffset)) > 0 }
 
 // FeatureNamer gives a function that returns one of the FeatureNames, without making them all.
 func (s Schema) FeatureNamer() func(feature int) string {

@@ -25,6 +25,8 @@ type Table struct {
 	TotalRows int
 	// Weights are the rows' weights, or nil for equal ones.
 	Weights []float64
+	// Offsets are added to the rows' margins. They are nil without data.offset.
+	Offsets []float64
 	Schema  Schema
 	// Mapped says that X lies in a file, so that reading its rows in order is far faster.
 	Mapped bool
@@ -65,7 +67,13 @@ func (t *Table) OfAllShares() *Table {
 	if t.whole == nil {
 		return t
 	}
-	return &Table{Name: t.Name, Rows: t.TotalRows, TotalRows: t.TotalRows, Weights: t.whole.rowWeights(), Schema: t.Schema, cells: *t.whole}
+	all := &Table{Name: t.Name, Rows: t.TotalRows, TotalRows: t.TotalRows, Schema: t.Schema}
+	all.setCells(*t.whole)
+	return all
+}
+
+func (t *Table) setCells(c cells) {
+	t.cells, t.Weights, t.Offsets = c, c.rowWeights(), c.offset.numbers()
 }
 
 // Without shares the table's rows, and gives the listed ones a weight of 0. It has no targets, since
@@ -76,7 +84,7 @@ func Without(t *Table, rows []int32) *Table {
 	for _, i := range rows {
 		weights[i] = 0
 	}
-	return &Table{Name: t.Name, X: t.X, Rows: t.Rows, TotalRows: t.Rows, Weights: weights, Schema: t.Schema, Mapped: t.Mapped, borrowed: true}
+	return &Table{Name: t.Name, X: t.X, Rows: t.Rows, TotalRows: t.Rows, Weights: weights, Offsets: t.Offsets, Schema: t.Schema, Mapped: t.Mapped, borrowed: true}
 }
 
 // Close unmaps a mapped table, after which X must not be used. For others it does nothing.
@@ -84,8 +92,8 @@ func (t *Table) Close() error { return t.held.close() }
 
 // Subset copies the listed rows into a table of their own, in the order given.
 func (t *Table) Subset(rows []int32) *Table {
-	sub := &Table{Name: t.Name, Rows: len(rows), TotalRows: len(rows), Schema: t.Schema, cells: t.cells.pick(rows)}
-	sub.Weights = sub.cells.rowWeights()
+	sub := &Table{Name: t.Name, Rows: len(rows), TotalRows: len(rows), Schema: t.Schema}
+	sub.setCells(t.cells.pick(rows))
 	sub.X = CopyRows(t.X, rows)
 	return sub
 }

@@ -10,11 +10,12 @@ import (
 
 // heldOut is a fold's own rows.
 type heldOut struct {
-	rows   []int32
-	x      *margins.Rows    // their rows of matrix
-	matrix kernel.Matrix    // that of the last task scored
-	task   []int32          // of each row, or nil
-	blank  model.Prediction // lacks only the model and the margins' values
+	rows    []int32
+	x       *margins.Rows    // their rows of matrix
+	matrix  kernel.Matrix    // that of the last task scored
+	task    []int32          // of each row, or nil
+	offsets []float64        // of each row, or nil
+	blank   model.Prediction // lacks only the model and the margins' values
 }
 
 func (p *Plan) holdOut(rows []int32) *heldOut {
@@ -29,6 +30,7 @@ func (p *Plan) holdOut(rows []int32) *heldOut {
 		RowWeights: table.Pick(p.task.Data.Weights, 1, rows),
 		Targets:    &table.Targets{Y: table.Pick(whole.Y, width, rows), Class: table.Pick(whole.Class, len(whole.Class)/len(p.Of), rows)},
 	}
+	h.offsets = table.Pick(p.session.Train.Table.Offsets, 1, rows)
 	if whole.Task != nil {
 		h.task = table.Pick(whole.Task, 1, rows)
 	}
@@ -57,6 +59,7 @@ func (h *heldOut) Score(metric Metric, task *fitting.Task, m *model.Model) float
 			h.matrix, h.x = all, margins.Some(all, h.rows, h.task)
 		}
 		h.x.Margins(prediction.Margins, margins.Weights{Values: m.Weights, Outputs: m.Outputs, Intercept: m.Intercept}, 1)
+		margins.AddOffsets(prediction.Margins, h.offsets)
 	}
 	return metric.of(&prediction, task.Problem.Loss)
 }
