@@ -156,7 +156,7 @@ func (f *Formula) meets(p profile, z float64) error {
 	}
 	if jumps(p.slope, sides.slope, sides.curvature) {
 		return fmt.Errorf("it is not smooth: its slope jumps from %.6g to %.6g at z = %.6g; "+
-			"round the corner off, as the losses huber, smooth-hinge and quantile do", sides.slope[0], sides.slope[1], z)
+			"use the loss absolute, hinge or quantile, or round the corner off", sides.slope[0], sides.slope[1], z)
 	}
 	return nil
 }

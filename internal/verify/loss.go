@@ -17,6 +17,9 @@ func (c *checker) loss(l loss.Loss, targets []float64, outputs int) {
 	targets = c.targetsOr(targets, l.Traits().Targets, outputs)
 	rows := c.depth.choose(8, 32)
 	c.piece("loss", l.Spec(), func() error { return l.Check(targets, outputs) }, func(round int) *Finding {
+		if kinked, ok := l.(loss.Kinked); ok { // which is solved through its rounded forms
+			l = kinked.Rounded(1)
+		}
 		y := c.pickRows(targets, rows, outputs)
 		f := lossField(l, y, outputs)
 		z := c.gaussian(len(y), scale(round))

@@ -11,7 +11,9 @@ var catalogue = []entry{
 	{name: "huber", defaults: []float64{1}, build: func(a []float64) Loss { return Huber(a[0]) }},
 	{name: "squared-hinge", build: func([]float64) Loss { return SquaredHinge() }},
 	{name: "smooth-hinge", defaults: []float64{1}, build: func(a []float64) Loss { return SmoothHinge(a[0]) }},
-	{name: "quantile", defaults: []float64{0.5, 0.1}, build: func(a []float64) Loss { return Quantile(a[0], a[1]) }, presume: presumedQuantile},
+	{name: "quantile", defaults: []float64{0.5, 0}, build: func(a []float64) Loss { return Quantile(a[0], a[1]) }},
+	{name: "absolute", build: func([]float64) Loss { return Absolute() }},
+	{name: "hinge", build: func([]float64) Loss { return Hinge() }},
 	{name: "poisson", build: func([]float64) Loss { return Poisson() }},
 }
 
@@ -20,8 +22,6 @@ type entry struct {
 	name     string
 	defaults []float64
 	build    func(args []float64) Loss
-	// presume, if set, replaces build where the last argument was left out. Its Spec must have a Text.
-	presume func(args []float64) Loss
 }
 
 func lookUp(name string) (entry, bool) {
@@ -29,11 +29,4 @@ func lookUp(name string) (entry, bool) {
 		return catalogue[k], true
 	}
 	return entry{}, false
-}
-
-func (e entry) loss(args []float64, presumed bool) Loss {
-	if presumed && e.presume != nil {
-		return e.presume(args)
-	}
-	return e.build(args)
 }

@@ -17,7 +17,10 @@ func Decode(atom spec.Atom) (Loss, error) {
 		for k := range args {
 			args[k] = r.Number(k)
 		}
-		l = e.loss(args, len(atom.Text) > 0)
+		if atom.Name == "quantile" && len(atom.Text) > 0 { // an older SDK marks a width that the user left out
+			args[1] = 0
+		}
+		l = e.build(args)
 	case atom.Name == "named":
 		l = Named(r.Word(0))
 	case atom.Name == "formula":

@@ -36,7 +36,7 @@ func (l *hinged) Hinge(y float64) cone.Hinge {
 // sign is the residual's derivative in z.
 func (e envelope) sign(y float64) float64 {
 	if e.targets == TwoClasses {
-		return y
+		return math.Copysign(1, y)
 	}
 	return 1
 }

@@ -1,4 +1,4 @@
-// Package loss holds the smooth parts of an objective: losses on a row's margins, general finite
+// Package loss holds the parts of an objective that have a slope: losses on a row's margins, general finite
 // sums, and smooth functions of the first block.
 //
 // An objective calls a constructor: a catalogue loss such as Logistic, a Formula, or Custom for Go
@@ -8,8 +8,8 @@ package loss
 
 import "github.com/admmhost/admmhost/internal/spec"
 
-// Loss is a convex, smooth function of one row's margins z and targets y. Batches are row-major,
-// with one entry an output. Its methods are safe for concurrent use.
+// Loss is a convex function of one row's margins z and targets y, smooth unless it is Kinked. Batches are
+// row-major, with one entry an output. Its methods are safe for concurrent use.
 type Loss interface {
 	// Eval writes each row's loss to value and the derivative in each margin to slope.
 	// Either may be nil.
@@ -34,6 +34,8 @@ type Traits struct {
 	Quadratic bool
 	// Residual says that the loss depends only on z - y.
 	Residual bool
+	// Kinked says that it is a [Kinked] loss, and so not smooth.
+	Kinked bool
 }
 
 // Targets says how the host encodes a data set's targets for a loss.

@@ -68,6 +68,9 @@ func atoms() map[string]atom {
 			}
 			return (y - z) * (y - z)
 		}},
+		"hinge":            {loss.Hinge(), func(z, y float64) float64 { return max(0, 1-y*z) }},
+		"absolute":         {loss.Absolute(), func(z, y float64) float64 { return math.Abs(z - y) }},
+		"pinball":          {loss.Named("quantile(0.8)"), func(z, y float64) float64 { return max(0.8*(y-z), 0.2*(z-y)) }},
 		"formula logistic": {loss.Formula("log(1+exp(-y*z))"), logistic},
 		"formula hinge":    {loss.TwoClassFormula("pow(max(0, 1-y*z), 2)"), squaredHinge},
 		"formula huber":    {loss.Formula("where(abs(z-y) <= d, (z-y)*(z-y)/2, d*(abs(z-y)-d/2))", loss.Params{"d": 0.5}), huber},
@@ -154,6 +157,8 @@ func TestConjugateDomains(t *testing.T) {
 		"squared-hinge": {[]float64{0}, []float64{-1}, []float64{-1}},
 		"smooth-hinge":  {[]float64{1}, []float64{1}, []float64{-1}},
 		"quantile":      {[]float64{-0.8}, []float64{-1}, []float64{2}},
+		"pinball":       {[]float64{-0.8}, []float64{-1}, []float64{2}},
+		"hinge":         {[]float64{0}, []float64{1}, []float64{1}},
 		"poisson":       {[]float64{-1e9}, []float64{-1e9}, []float64{1e9}},
 	} {
 		for _, past := range []float64{0, 1e-15, 1e-6} {
@@ -178,17 +183,18 @@ func TestNamed(t *testing.T) {
 	}
 }
 
-func TestDefaultWidthRefusesSmallTargets(t *testing.T) {
-	small, large, value := []float64{0.01, 0.03}, []float64{10, 30}, []float64{0}
-	l, err := loss.Decode(loss.Named("quantile(0.9)").Spec())
-	if _, dual := l.(loss.Dual); err != nil || !dual || l.Check(large, 1) != nil || loss.Named("quantile(0.9, 0.1)").Check(small, 1) != nil {
-		t.Fatal(l, err)
-	}
-	if l.Eval(value, nil, []float64{0}, large, 1); math.Abs(value[0]-0.9*(10-0.1*0.9/2)) > 1e-12 {
-		t.Errorf("the value is %v", value)
-	}
-	if err := l.Check(small, 1); err == nil || !strings.Contains(err.Error(), "quantile(0.9, 2e-05)") {
-		t.Errorf("got %v", err)
+func TestQuantileWithoutWidthIsExact(t *testing.T) {
+	fromOlderSDK := spec.Numbers("quantile", 0.9, 0.1)
+	fromOlderSDK.Text = []string{"presumed"}
+	for _, atom := range []spec.Atom{loss.Named("quantile(0.9)").Spec(), fromOlderSDK} {
+		l, err := loss.Decode(atom)
+		if err != nil {
+			t.Fatal(err)
+		}
+		value := []float64{0}
+		if l.Eval(value, nil, []float64{0}, []float64{0.01}, 1); !l.Traits().Kinked || !near(value[0], 0.009) {
+			t.Errorf("%+v has the value %v", atom, value)
+		}
 	}
 }
 

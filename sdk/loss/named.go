@@ -57,7 +57,7 @@ func (e entry) withArguments(text, list string) Loss {
 			return refused(text, "loss %q: the argument %q is not a number", text, strings.TrimSpace(word))
 		}
 	}
-	return e.loss(args, len(words) < len(args))
+	return e.build(args)
 }
 
 // refused is the loss whose Check says why text describes none.

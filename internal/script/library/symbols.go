@@ -93,14 +93,15 @@ func linopSymbols() table {
 
 func lossSymbols() table {
 	return table{
-		"Coupling": (*loss.Coupling)(nil), "Custom": loss.Custom, "CustomSmooth": loss.CustomSmooth, "CustomSum": loss.CustomSum,
-		"Decode": loss.Decode, "DecodeSmooth": loss.DecodeSmooth, "DecodeSum": loss.DecodeSum, "Dual": (*loss.Dual)(nil),
-		"Formula": loss.Formula, "Funcs": (*loss.Funcs)(nil), "Huber": loss.Huber, "Isotropic": (*loss.Isotropic)(nil),
-		"Link": (*loss.Link)(nil), "Logistic": loss.Logistic, "Loss": (*loss.Loss)(nil), "Named": loss.Named,
-		"Params": (*loss.Params)(nil), "Poisson": loss.Poisson, "Quadratic": loss.Quadratic, "QuadraticForm": loss.QuadraticForm,
-		"Quantile": loss.Quantile, "Smooth": (*loss.Smooth)(nil), "SmoothFuncs": (*loss.SmoothFuncs)(nil), "SmoothHinge": loss.SmoothHinge,
-		"Softmax": loss.Softmax, "Squared": loss.Squared, "SquaredHinge": loss.SquaredHinge, "Sum": (*loss.Sum)(nil),
-		"SumFuncs": (*loss.SumFuncs)(nil), "Targets": (*loss.Targets)(nil), "Traits": (*loss.Traits)(nil), "TwoClassFormula": loss.TwoClassFormula,
+		"Absolute": loss.Absolute, "Coupling": (*loss.Coupling)(nil), "Custom": loss.Custom, "CustomSmooth": loss.CustomSmooth,
+		"CustomSum": loss.CustomSum, "Decode": loss.Decode, "DecodeSmooth": loss.DecodeSmooth, "DecodeSum": loss.DecodeSum,
+		"Dual": (*loss.Dual)(nil), "Formula": loss.Formula, "Funcs": (*loss.Funcs)(nil), "Hinge": loss.Hinge,
+		"Huber": loss.Huber, "Isotropic": (*loss.Isotropic)(nil), "Kinked": (*loss.Kinked)(nil), "Link": (*loss.Link)(nil),
+		"Logistic": loss.Logistic, "Loss": (*loss.Loss)(nil), "Named": loss.Named, "Params": (*loss.Params)(nil),
+		"Poisson": loss.Poisson, "Quadratic": loss.Quadratic, "QuadraticForm": loss.QuadraticForm, "Quantile": loss.Quantile,
+		"Smooth": (*loss.Smooth)(nil), "SmoothFuncs": (*loss.SmoothFuncs)(nil), "SmoothHinge": loss.SmoothHinge, "Softmax": loss.Softmax,
+		"Squared": loss.Squared, "SquaredHinge": loss.SquaredHinge, "Sum": (*loss.Sum)(nil), "SumFuncs": (*loss.SumFuncs)(nil),
+		"Targets": (*loss.Targets)(nil), "Traits": (*loss.Traits)(nil), "TwoClassFormula": loss.TwoClassFormula,
 	}
 }
 
