@@ -10,8 +10,8 @@ import (
 )
 
 // Data is the rows that a loss is averaged over. Solvers never change it. It has the features X (nil
-// for a signal), the targets Y with Outputs a row, and Intercept. Optional are the rows' Weights and
-// Task, the columns' Scale, Mean and Variance, Peers for a share of the rows, and OnDisk.
+// for a signal), the targets Y with Outputs a row, and Intercept. Optional are the rows' Weights,
+// Offsets and Task, the columns' Scale, Mean and Variance, Peers for a share of the rows, and OnDisk.
 type Data matrix.Data
 
 // Peers are the processes among which the rows are divided.

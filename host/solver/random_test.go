@@ -47,6 +47,9 @@ func (e example) objective(p Point) float64 {
 				z[c] += e.x.Data[i*e.x.Cols+j] * p.Weights[j*k+c]
 			}
 		}
+		for c := 0; c < k && e.data.Offsets != nil; c++ {
+			z[c] += e.data.Offsets[i]
+		}
 		weight := 1.0
 		if e.data.Weights != nil {
 			weight = e.data.Weights[i]

@@ -21,6 +21,7 @@ type Solver struct {
 	options Options
 	team    *kernel.Team
 	dataset *datafit.Dataset
+	form    datafit.Form   // of the dataset
 	last    *newton.Newton // of the last solve, whose pass and Hessian may serve the next
 }
 
@@ -84,8 +85,10 @@ func (s *Solver) bind(p *problem.Problem) *instance.Instance {
 	if p.Signal {
 		data.X, data.Peers = nil, nil
 	}
-	if p.Sum == nil && (s.dataset == nil || s.dataset.IsSignal() != (data.X == nil)) {
-		s.dataset = datafit.NewDataset(matrix.New(data, s.team))
+	if p.Sum == nil {
+		if form := datafit.FormFor(p.Loss, &data); s.dataset == nil || form != s.form || s.dataset.IsSignal() != (data.X == nil) {
+			s.dataset, s.form = form.Dataset(data, s.team), form
+		}
 	}
 	return instance.New(p, s.dataset)
 }

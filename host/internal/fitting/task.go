@@ -66,6 +66,8 @@ func (s *Sample) rowSetting() string {
 	case s.Table == nil:
 	case s.Table.Weights != nil:
 		return "data.weights"
+	case s.Table.Offsets != nil:
+		return "data.offset"
 	case data.Task != "":
 		return "data.task"
 	case len(data.Positive) > 0:
@@ -82,7 +84,7 @@ func (t *Task) bindRows() error {
 		return err
 	}
 	t.binding, t.Schema = binding{targets: targets, signal: p.Signal}, targets.Schema
-	t.Data = solver.Data{Y: targets.Y, Outputs: targets.Outputs, Weights: data.Weights, Task: targets.Task}
+	t.Data = solver.Data{Y: targets.Y, Outputs: targets.Outputs, Weights: data.Weights, Offsets: data.Offsets, Task: targets.Task}
 	t.shape = verify.Shape{Rows: data.TotalRows, Cols: targets.Outputs, Targets: targets.Y, Outputs: len(targets.Y) / data.Rows}
 	if !p.Signal {
 		t.Data.Intercept = sample.session.Config.Data.Intercept
@@ -92,6 +94,8 @@ func (t *Task) bindRows() error {
 		}
 	} else if targets.Task != nil {
 		return fault.Input("data.task needs a model of features, and %s denoises a signal", sample.session.name)
+	} else if data.Offsets != nil {
+		return fault.Input("data.offset needs a model of features, and %s denoises a signal", sample.session.name)
 	}
 	if atom := p.Loss.Spec(); !atom.Equal(t.fitter.checkedLoss) {
 		if err := p.Loss.Check(targets.Y, t.shape.Outputs); err != nil {

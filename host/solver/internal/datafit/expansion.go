@@ -46,7 +46,7 @@ func (e *Expansion) OnSet(x []float64, set []int32) float64 {
 		e.flipped = kernel.Sized(e.flipped, len(e.z))
 		margins = e.flipped
 	}
-	clear(margins)
+	f.startMargins(margins)
 	for _, entry := range set {
 		if x[entry] != 0 {
 			c := f.Columns.Of(entry)
@@ -115,7 +115,7 @@ func (e *Expansion) Conjugate(t float64, change []float64) (mean, slopes float64
 		copy(w.Slope, u)
 		f.Weigh(w.Slope, f.All[from:to])
 		f.ClearAbsent(u, from, to)
-		total[0], total[1] = total[0]+kernel.Sum(w.Value), total[1]+kernel.Dot(w.Slope, u)
+		total[0], total[1] = total[0]+kernel.Sum(w.Value)-f.offsetShare(w.Slope, from, to), total[1]+kernel.Dot(w.Slope, u)
 	})
 	return total[0] / float64(f.Count), math.Sqrt(total[1] / float64(f.Count))
 }

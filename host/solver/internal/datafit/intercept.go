@@ -23,6 +23,7 @@ func (f *Linear) GuessIntercept() []float64 {
 		for filled := copy(z, intercept); filled < len(z); filled *= 2 {
 			copy(z[filled:], z[:filled])
 		}
+		f.addOffsetsOf(z, rows, part)
 		totals, values := make([]float64, 2*width+1), make([]float64, len(rows))
 		add := func(total, entries []float64) {
 			f.Weigh(entries, rows)

@@ -12,6 +12,8 @@ type Linear struct {
 	Loss loss.Loss
 	// Coupled says that a row's Hessian is diag(c) - ccᵀ, not diag(c).
 	Coupled bool
+	// Offsets has a number for each margin, or is nil. The loss sees its sum with the row's product.
+	Offsets []float64
 
 	// Point is what the last Expand found, and the others are taken there.
 	Point     *Expansion
@@ -29,7 +31,9 @@ type Linear struct {
 // NewLinear returns the weighted mean of the loss over the rows.
 func NewLinear(d *Dataset, l loss.Loss) *Linear {
 	f := &Linear{Dataset: d, Loss: l, Coupled: l.Traits().Coupling == loss.Simplex, products: matrix.NewProducts(d.Design), y: d.Source.Y}
-	if l.Traits().Residual && d.Source.Intercept && d.heavyMeans() != nil {
+	if d.Source.Offsets != nil {
+		f.takeOffsets()
+	} else if l.Traits().Residual && d.Source.Intercept && d.heavyMeans() != nil {
 		f.y, f.origin = d.centred, d.means
 	}
 	f.Point, f.Curvature, f.Hessians = &Expansion{f: f}, &Curvature{f: f}, &Hessians{f: f}
@@ -64,7 +68,7 @@ func (f *Linear) Expand(gradient, x []float64) float64 { return f.Point.expand(g
 // Dense implements Datafit.
 func (f *Linear) Dense(r Request) Estimate { return f.Hessians.dense(r) }
 
-// Margins returns every row's margins at x.
+// Margins returns every row's margins at x, without the offsets.
 func (f *Linear) Margins(x []float64) []float64 { return f.products.AllMargins(x) }
 
 // evaluate makes one pass. Any of gradient, margins and slopes may be nil.
@@ -83,6 +87,7 @@ func (f *Linear) evaluate(gradient, x, margins, slopes []float64) float64 {
 		}
 		chunk := f.products.Chunk(w, from, to)
 		f.products.Margins(chunk, z, rows)
+		f.addOffsets(z, from, to)
 		total[len(gradient)] += f.evaluateRows(w, slope, z, from, to)
 		if gradient != nil {
 			f.products.Accumulate(chunk, total, slope, rows)
@@ -145,6 +150,7 @@ func (f *Linear) addBatch(w *matrix.Worker, x kernel.Matrix, total []float64, ro
 	w.Spare = kernel.Sized(w.Spare, len(w.Z))
 	gatherRows(w.Spare, f.y, rows, f.Width)
 	f.products.Margins(x, w.Z, rows)
+	f.addOffsetsOf(w.Z, rows, w.Slope)
 	f.Loss.Eval(nil, w.Slope, w.Z, w.Spare, f.Width)
 	f.Weigh(w.Slope, rows)
 	if before != nil {

@@ -10,7 +10,7 @@ import (
 
 // This file leads from the centred columns and targets back to the user's.
 
-// Shifted reports whether the intercept is counted from the targets' means.
+// Shifted reports whether the intercept is counted from the targets' means, or the offsets'.
 func (f *Linear) Shifted() bool { return f.origin != nil }
 
 // AtMeans is the mean loss with every margin at its target's mean. It reports false unless that
@@ -81,7 +81,7 @@ func (f *Linear) WriteOut(p *explicit.Problem, place []int32) {
 		}
 		packed = packed[2+f.Width+len(entries):]
 	}
-	var offsets []float64
+	offsets := f.negatedOffsets()
 	if f.Loss.Traits().Residual { // which the image then has to the last digit
 		offsets, term.Y = term.Y, make([]float64, len(term.Y))
 	}

@@ -16,6 +16,8 @@ type Data struct {
 	Outputs int
 	// Weights are the row weights, which count only relative to each other, or nil for equal ones.
 	Weights []float64
+	// Offsets has a number for each row that is added to its margins, or is nil.
+	Offsets []float64
 	// Task gives the one output that each row belongs to, or is nil when rows have every output.
 	Task []int32
 	// Scale multiplies each column of X as it is read, or is nil.
