@@ -9,7 +9,7 @@ builds:
   - main: ./cmd/admmhost
     env: [CGO_ENABLED=0]
     flags: [-trimpath, -buildvcs=true]
-    ldflags: ["-s -w -X main.version=v{{ .Version }}"]
+    ldflags: ["-s -w -X github.com/admmhost/admmhost/host/cli.version=v{{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
     targets: [linux_amd64, linux_arm64, darwin_arm64, windows_amd64]
 

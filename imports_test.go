@@ -18,6 +18,7 @@ const module = "github.com/admmhost/admmhost"
 // It belongs to the longest folder that holds it.
 var layers = [][]string{
 	{"cmd", "bench"},
+	{"host/cli"},
 	{"host/experiment"},
 	{"host"},
 	{"host/internal/fitting"},

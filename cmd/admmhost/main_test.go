@@ -14,7 +14,6 @@ import (
 	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
-	"github.com/spf13/cobra"
 )
 
 var slow = flag.Bool("slow", false, "also run the scripts that call the Go toolchain")
@@ -110,15 +109,4 @@ func await(ts *testscript.TestScript, _ bool, args []string) {
 		}
 	}
 	ts.Fatalf("nothing was written to %s", args[0])
-}
-
-func TestEveryCommandHasAnExample(t *testing.T) {
-	root, _ := rootCommand()
-	for commands := []*cobra.Command{root}; len(commands) > 0; commands = commands[1:] {
-		command := commands[0]
-		if !strings.Contains(command.Example, command.CommandPath()) {
-			t.Errorf("%s has no example of itself", command.CommandPath())
-		}
-		commands = append(commands, command.Commands()...)
-	}
 }

@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"cmp"
@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// version is set by the linker in a release: -X main.version=v1.2.3.
+// version is set by the linker in a release: see .goreleaser.yaml.
 var version string
 
 func versionCommand() *cobra.Command {

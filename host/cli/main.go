@@ -1,5 +1,5 @@
-// Admmhost solves large composite convex problems. See admmhost --help.
-package main
+// Package cli is the command admmhost, for a program of your own to be that command too.
+package cli
 
 import (
 	"context"
@@ -30,7 +30,8 @@ const (
 
 var errInterrupted = errors.New("interrupted")
 
-func main() {
+// Main runs the command on the arguments of this process, and exits. It is the first call in main.
+func Main() {
 	host.ServeChild(script.Serve)
 	// Garbage may grow to a twentieth of the heap, which is mostly the data. Never touched, the ballast
 	// takes no memory, and adds 19 MiB to that, which spares a short solve from collections.
