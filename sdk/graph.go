@@ -1,6 +1,7 @@
 package sdk
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"strconv"
@@ -19,12 +20,24 @@ type graphKey struct {
 }
 
 // Graph gives the incidence operator on the given number of nodes that source describes: "chain",
-// "grid:RxC", or the path of a file that Edges reads.
+// "grid:RxC", or the path of a file that Edges reads. "grid" is that of the cells of Input.Matrix.
 func (in Input) Graph(source string, nodes int) (linop.Operator, error) {
 	if source == "chain" {
 		return linop.Chain(nodes), nil
 	}
+	if source == "grid" {
+		if in.Features > 0 {
+			return nil, errors.New("the graph grid takes its size from a picture or a matrix; give one, as in grid:8x8, or set data.matrix=true")
+		}
+		m := in.Matrix()
+		return linop.Grid(m.Rows, m.Cols), nil
+	}
 	if size, ok := strings.CutPrefix(source, "grid:"); ok {
+		if in.Features == 0 && in.Outputs > 1 {
+			if m := in.Matrix(); size == fmt.Sprintf("%dx%d", m.Rows, m.Cols) {
+				nodes = m.Rows * m.Cols
+			}
+		}
 		return grid(size, nodes)
 	}
 	key := graphKey{source, nodes, in.call.Dataset}

@@ -15,6 +15,8 @@ import (
 type (
 	// Schema holds the names of the features and targets, the preprocessing and the Encoding.
 	Schema = table.Schema
+	// MatrixShape is that of a matrix or a picture that was read whole as the signal.
+	MatrixShape = table.Matrix
 	// Column is a column of the training file that is not a feature.
 	Column = table.Column
 	// Role says what a Column is used for: "target", "weights", "task", "offset", "split" or "ignore".

@@ -21,6 +21,7 @@ const (
 	askColumns
 	askValues
 	askSourceColumns
+	askChannels
 )
 
 // The first word of a reply.

@@ -7,6 +7,8 @@ type Source interface {
 	Columns(dataset int) ([]string, error)
 	SourceColumns(dataset int) ([]string, error)
 	Values(dataset int) (*Values, error)
+	// Channels counts the numbers in a cell of a matrix.
+	Channels(dataset int) (int, error)
 }
 
 // supplier is the host's end of a remoteSource. Values go on the shelf, if there is one.
@@ -28,6 +30,10 @@ func (s supplier) handle(request []uint64) []uint64 {
 		var names []string
 		names, err = s.source.SourceColumns(dataset)
 		putList(&e, names, (*encoder).text)
+	case err == nil && ask == askChannels:
+		var channels int
+		channels, err = s.source.Channels(dataset)
+		e.int(channels)
 	case err == nil && ask == askValues:
 		err = s.putValues(&e, dataset)
 	default:
@@ -94,6 +100,16 @@ func (r *remoteSource) names(what, dataset int) ([]string, error) {
 	}
 	r.columns[key] = getList(&d, (*decoder).text)
 	return r.columns[key], d.finish()
+}
+
+func (r *remoteSource) Channels(dataset int) (int, error) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	d, err := r.ask(askChannels, dataset)
+	if err != nil {
+		return 0, err
+	}
+	return d.int(), d.finish()
 }
 
 func (r *remoteSource) Values(dataset int) (*Values, error) {

@@ -70,7 +70,7 @@ func madeUpNote() string {
 func (s *Session) taskToCheck(ctx context.Context, params Params) (*Task, error) {
 	isMadeUp := s.Train.Table == nil
 	if isMadeUp {
-		if err := s.take(fromMemory(madeUpData(), s.Config.Data)); err != nil {
+		if err := s.take(fromMemory(madeUpData(s.Config.Data.Matrix), s.Config.Data)); err != nil {
 			return nil, err
 		}
 	}
@@ -82,7 +82,7 @@ func (s *Session) taskToCheck(ctx context.Context, params Params) (*Task, error)
 }
 
 // madeUpData has the targets 0 and 1, which every kind of loss takes.
-func madeUpData() table.Memory {
+func madeUpData(matrix bool) table.Memory {
 	random := rand.New(rand.NewPCG(1, 1))
 	x, y := make([]float64, madeUpRows*madeUpFeatures), make([]float64, madeUpRows)
 	for i := range x {
@@ -90,6 +90,9 @@ func madeUpData() table.Memory {
 	}
 	for i := range y {
 		y[i] = float64(i % 2)
+	}
+	if matrix {
+		y = nil
 	}
 	return table.Memory{X: mat.NewDense(madeUpRows, madeUpFeatures, x), Y: y}
 }

@@ -48,7 +48,9 @@ func fromMemory(data table.Memory, options table.Options) (l loaded) {
 	if data.X == nil && data.Sparse == nil && data.Y == nil && data.Labels == nil {
 		return l
 	}
-	if l.train, l.err = table.FromMemory(data, nil); l.err == nil && options.Normalize == table.NormalizeRows {
+	if options.Matrix {
+		l.train, l.err = table.MatrixFromMemory(data)
+	} else if l.train, l.err = table.FromMemory(data, nil); l.err == nil && options.Normalize == table.NormalizeRows {
 		l.unscaled = func(context.Context) (*table.Table, error) { return table.FromMemory(data, nil) }
 		l.err = l.train.NormalizeRows()
 	}

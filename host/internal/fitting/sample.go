@@ -32,6 +32,7 @@ type Sample struct {
 
 	mu        sync.Mutex
 	encodings map[loss.Targets]*table.Targets
+	signals   map[matrixKey]*matrixSignal
 	graph     []linop.Edge // the last that was estimated
 	rereading atomic.Int64 // nanoseconds spent reading the file again, which are not solve time
 }
@@ -48,7 +49,9 @@ func wholeSample(session *Session, data *table.Table) *Sample {
 		Rows: data.TotalRows, Features: data.Schema.Features, Outputs: len(data.Schema.Targets), Classes: classes,
 		Columns: data.Schema.FeatureNames, SourceColumns: data.Schema.SourceNames,
 	})
-	s.targets = targets
+	if s.targets = targets; data.Schema.Matrix != nil {
+		s.showMatrix()
+	}
 	return s
 }
 

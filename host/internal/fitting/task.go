@@ -103,6 +103,9 @@ func (t *Task) bindRows() error {
 		}
 		t.fitter.checkedLoss = atom
 	}
+	if t.Schema.Matrix != nil {
+		return t.bindMatrix()
+	}
 	return nil
 }
 
@@ -145,7 +148,7 @@ func (t *Task) Solve(ctx context.Context, start *model.Model) (*Result, error) {
 	var from *solver.Point
 	if start != nil {
 		var err error
-		if from, err = solution.Start(start, t.defined, t.Schema, t.fitter.sample.Rows(), t.Scale()); err != nil {
+		if from, err = solution.Start(start, t.defined, t.Schema, t.shape.Rows, t.Scale()); err != nil {
 			return nil, err
 		}
 		if c := t.binding.columns; c.isNarrow() {

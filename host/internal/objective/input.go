@@ -17,6 +17,8 @@ type Input struct {
 	// Features is 0 for a signal. Outputs counts the target columns, before any encoding for the
 	// loss. Classes counts the distinct labels, or is 0 where the targets are not labels.
 	Rows, Features, Outputs, Classes int
+	// Channels counts the numbers in a cell of a matrix, and is 0 for other data.
+	Channels int
 
 	// The rest is used only if the objective asks for it.
 

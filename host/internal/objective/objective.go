@@ -92,7 +92,7 @@ func (o *Objective) DefineAll(ctx context.Context, input *Input, batch []Params)
 	}
 	problems := make([]*problem.Problem, len(specs))
 	for i, s := range specs {
-		if problems[i], err = s.Build(ctx, data.Rows, data.Features, &data.operators); err != nil {
+		if problems[i], err = data.build(ctx, s); err != nil {
 			return nil, fmt.Errorf("%s: %w", o.description.Name, err)
 		}
 	}

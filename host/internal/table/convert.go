@@ -68,6 +68,9 @@ func (r request) convert(ctx context.Context, work string, single bool) (dir str
 	if err != nil {
 		return "", nil, err
 	}
+	if r.isMatrix() || in.format == formatPNG {
+		return "", nil, fault.Input("%s is read whole as the signal, which must fit in memory, so there is nothing to convert", in.name)
+	}
 	normalized := r.opts.Normalize == NormalizeRows
 	if r.Schema != nil {
 		normalized = r.Schema.Normalized

@@ -31,6 +31,8 @@ type csvPlan struct {
 	firstLine int
 	// weights is the column of row weights in a training file, or -1.
 	weights int
+	// matrix says that the features' place holds a signal, whose cells may be missing.
+	matrix bool
 }
 
 func (r request) openCSV(text *stream.Text) (*reader, error) {
@@ -44,7 +46,7 @@ func (r request) openCSV(text *stream.Text) (*reader, error) {
 		return nil, err
 	}
 	text.Skip(found.Start)
-	plan := &csvPlan{Layout: found, firstLine: text.Line, weights: -1}
+	plan := &csvPlan{Layout: found, firstLine: text.Line, weights: -1, matrix: r.isMatrix()}
 	l, err := plan.arrange(r, text.Name)
 	if err != nil {
 		return nil, err

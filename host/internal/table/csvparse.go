@@ -3,6 +3,7 @@ package table
 import (
 	"bytes"
 	"encoding/binary"
+	"math"
 	"slices"
 
 	"github.com/admmhost/admmhost/host/internal/format"
@@ -132,6 +133,9 @@ func (p *csvParser) store(cell []byte, j, start int) error {
 		return p.errorAt(start, "%s has no name and is empty in the first rows, but holds %.40q; fill the column in or remove it", p.columnName(j), cell)
 	}
 	v, isNumber := p.plan.Number(cell)
+	if !isNumber && p.plan.matrix && fate >= 0 && isGap(cell) {
+		v, isNumber = math.NaN(), true
+	}
 	if !isNumber && p.plan.weights >= 0 && format.IsMissing(cell) && p.weightless(start) {
 		cell, v, isNumber = nil, 0, true // an absent row needs no values
 	}

@@ -48,6 +48,8 @@ func (r request) arrange(h heading) (layout, error) {
 	switch {
 	case r.labelsOnly:
 		return r.arrangeLabels(h)
+	case r.isMatrix():
+		return r.arrangeMatrix(h)
 	case r.Schema == nil:
 		return r.arrangeTraining(h)
 	case r.Schema.Names != nil && h.names != nil:
@@ -141,7 +143,7 @@ func (r request) arrangeTraining(h heading) (layout, error) {
 		case h.table || h.width-len(others) == 1:
 			others = append(others, h.column(last-1, RoleTarget))
 		default:
-			return layout{}, fault.Input("%s is a matrix without targets: name their file in data.labels, or their column in data.target (the last is %d)", h.file, h.width)
+			return layout{}, fault.Input("%s is a matrix without targets: name their file in data.labels, or their column in data.target (the last is %d); or set data.matrix=true to take it whole as the signal", h.file, h.width)
 		}
 	}
 	l := h.rest(others)

@@ -85,6 +85,9 @@ func (r request) load(ctx context.Context) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
+	if r.isMatrix() || in.format == formatPNG {
+		return r.loadMatrix(ctx, in)
+	}
 	if in.view != nil {
 		return r.mapTable(ctx, in)
 	}

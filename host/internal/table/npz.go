@@ -124,7 +124,7 @@ func (z *archive) takeArrays() []Column {
 		}
 		return key != ""
 	}
-	if z.Labels == "" && take(RoleTarget, strings.Join(z.opts.Target, ","), targetKeys...) {
+	if z.Labels == "" && !z.isMatrix() && take(RoleTarget, strings.Join(z.opts.Target, ","), targetKeys...) {
 		z.opts.Target, z.targetsBeside = nil, true
 	}
 	for role, option := range [len(singleRoles)]*string{&z.opts.Weights, &z.opts.Task, &z.opts.Offset, &z.Split} {

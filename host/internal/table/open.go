@@ -5,6 +5,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/admmhost/admmhost/host/internal/format"
 	"github.com/admmhost/admmhost/internal/array"
 	"github.com/admmhost/admmhost/internal/fault"
 	"github.com/admmhost/admmhost/internal/kernel"
@@ -25,6 +26,8 @@ type reader struct {
 	view kernel.Matrix
 	// converted says that the values were checked when Convert wrote them.
 	converted bool
+	// channels is the length of an array's third axis, or 0.
+	channels int
 }
 
 // open tells the format from the content. What it opens goes into r.held.
@@ -58,6 +61,8 @@ func (r request) openFile(f *stream.File) (*reader, error) {
 		return r.openNPY(f)
 	case strings.HasPrefix(string(start), zipMagic):
 		return r.openNPZ(f)
+	case strings.HasPrefix(string(start), format.PNGMagic):
+		return r.openPNG(f)
 	case array.IsIDX(start):
 		a, err := array.OpenIDX(f.Name, f)
 		if err != nil {

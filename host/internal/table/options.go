@@ -15,6 +15,7 @@ type Options struct {
 	Labels     string `koanf:"labels" path:"true" doc:"the training targets, in a file of their own (IDX, npy, text)"`
 	TestLabels string `koanf:"test_labels" path:"true" doc:"the test targets, in a file of their own"`
 
+	Matrix  bool     `koanf:"matrix" doc:"read the whole table or array as the signal, with its missing cells as unobserved; a PNG picture always is"`
 	Target  []string `koanf:"target" doc:"the target column or columns; by default y, target or label, else the last"`
 	Ignore  []string `koanf:"ignore" doc:"columns to leave out"`
 	Weights string   `koanf:"weights" doc:"the column of row weights: 0 means absent, 2 means twice"`
@@ -70,6 +71,8 @@ func (o Options) Validate() error {
 		return fault.Input("data.skip is %d; it cannot be negative", o.Skip)
 	case o.LastLine < 0:
 		return fault.Input("data.last_line is %d; it cannot be negative", o.LastLine)
+	case o.Labels != "" && o.Train == "":
+		return fault.Input("%s is given as the labels, but there are no features for them: give --data FILE too; or, to denoise it as a signal, give it as --data alone", o.Labels)
 	case len(stdin) > 1:
 		return fault.Input("only one of data.train, data.test, data.labels and data.test_labels can be standard input")
 	}

@@ -20,6 +20,10 @@ type rowSource struct {
 	name       string
 	rows, cols int
 	sparse     bool
+	// channels is the length of an array's third axis, or 0.
+	channels int
+	// gaps lets NaN pass, as a missing cell.
+	gaps bool
 	// row adds row i to the block. The rows are asked for in order.
 	row func(b *block, i int) error
 	// end, if set, checks the file after its last row.
@@ -41,6 +45,7 @@ func (r request) openMatrix(format string, m rowSource) (*reader, error) {
 	if err := memory.CheckFits(m.name, "the targets", 8*m.rows*len(withRole(l.others, RoleTarget))); err != nil {
 		return nil, err
 	}
+	m.gaps = r.isMatrix()
 	return m.reader(format, l, r.featureLimit()), nil
 }
 
@@ -68,11 +73,14 @@ func (m rowSource) reader(format string, l layout, limit int) *reader {
 		}
 		return nil
 	}
-	return &reader{format: format, layout: l, numbering: newNumbering(1, 1, l.others, limit), each: each}
+	return &reader{format: format, layout: l, numbering: newNumbering(1, 1, l.others, limit), each: each, channels: m.channels}
 }
 
 func (m rowSource) checkFinite(b *block, firstRow int) error {
 	k := firstNotFinite(b.value)
+	if m.gaps {
+		k = slices.IndexFunc(b.value, func(v float64) bool { return math.IsInf(v, 0) })
+	}
 	if k < 0 {
 		return nil
 	}
@@ -111,7 +119,11 @@ func (b *block) addDense(first int, values []float64) {
 func arrayRows(a *array.Array) rowSource {
 	rows, cols := a.Dims()
 	numbers := format.Cursor{Array: a}
-	return rowSource{name: a.Name, rows: rows, cols: cols, end: a.End, row: func(b *block, _ int) error {
+	channels := 0
+	if len(a.Shape) == 3 {
+		channels = a.Shape[2]
+	}
+	return rowSource{name: a.Name, rows: rows, cols: cols, channels: channels, end: a.End, row: func(b *block, _ int) error {
 		for first := 0; first < cols; {
 			part, err := numbers.Take(cols - first)
 			if err != nil {

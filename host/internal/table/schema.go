@@ -31,6 +31,8 @@ type Schema struct {
 	Others []Column `json:"other_columns,omitempty"`
 	// Targets name where the targets came from, for a summary: columns, or a file.
 	Targets []string `json:"targets,omitempty"`
+	// Matrix is set where the whole file is the signal.
+	Matrix *Matrix `json:"matrix,omitempty"`
 	// Normalized says that the rows have unit length.
 	Normalized bool `json:"normalized"`
 	// Encoding is set in the Schema that Table.Encode returns.

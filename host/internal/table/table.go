@@ -27,7 +27,9 @@ type Table struct {
 	Weights []float64
 	// Offsets are added to the rows' margins. They are nil without data.offset.
 	Offsets []float64
-	Schema  Schema
+	// Observed says which cells of a Schema.Matrix the file has, row by row. It is nil if it has them all.
+	Observed []bool
+	Schema   Schema
 	// Mapped says that X lies in a file, so that reading its rows in order is far faster.
 	Mapped bool
 	// Notes say, a line each, what the user should know of how the file was read: lines skipped,

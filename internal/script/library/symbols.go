@@ -74,9 +74,9 @@ func sdkSymbols() table {
 	return table{
 		"Bool": sdk.Bool, "Choice": sdk.Choice, "Data": (*sdk.Data)(nil), "Denoise": sdk.Denoise,
 		"File": sdk.File, "Float": sdk.Float, "Input": (*sdk.Input)(nil), "Int": sdk.Int,
-		"Minimize": sdk.Minimize, "MinimizeSum": sdk.MinimizeSum, "Objective": (*sdk.Objective)(nil), "Param": (*sdk.Param)(nil),
-		"Params": (*sdk.Params)(nil), "Problem": (*sdk.Problem)(nil), "Serve": sdk.Serve, "String": sdk.String,
-		"TwoBlock": (*sdk.TwoBlock)(nil),
+		"Matrix": (*sdk.Matrix)(nil), "Minimize": sdk.Minimize, "MinimizeSum": sdk.MinimizeSum, "Objective": (*sdk.Objective)(nil),
+		"Param": (*sdk.Param)(nil), "Params": (*sdk.Params)(nil), "Problem": (*sdk.Problem)(nil), "Serve": sdk.Serve,
+		"String": sdk.String, "TwoBlock": (*sdk.TwoBlock)(nil),
 	}
 }
 
