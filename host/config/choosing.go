@@ -21,8 +21,9 @@ type Path struct {
 type CV struct {
 	Folds  int     `koanf:"folds" default:"10" doc:"number of folds"`
 	Seed   *uint64 `koanf:"seed" default:"solver.seed" doc:"seed of the rows' shuffle"`
-	Metric string  `koanf:"metric" default:"the objective's loss" doc:"the score: loss, mse, rmse, r2, error, accuracy, log_loss or auc"`
+	Metric string  `koanf:"metric" default:"the objective's loss" doc:"the score: loss, deviance, mse, rmse, mae, r2, pinball, error, accuracy, log_loss, auc or f1"`
 	Choose string  `koanf:"choose" default:"best" doc:"the model to refit: best, or 1se for the simplest within one standard error of it"`
+	Split  string  `koanf:"split" default:"shuffle" doc:"how rows fall into folds: shuffle; or by cv.column, as given, by group, or forward in time"`
 	Column string  `koanf:"column" doc:"the column that cv.split divides the rows by, which is then no feature"`
 
 	Param2  string    `koanf:"param2" doc:"a second parameter to vary"`
@@ -39,8 +40,16 @@ func (c CV) Second() Path {
 
 // Metrics lists the values of cv.metric.
 func Metrics() []string {
-	return []string{"loss", "mse", "rmse", "r2", "error", "accuracy", "log_loss", "auc"}
+	return []string{"loss", "deviance", "mse", "rmse", "mae", "r2", "pinball", "error", "accuracy", "log_loss", "auc", "f1"}
 }
+
+// The values of cv.split.
+const (
+	SplitShuffle = "shuffle"
+	SplitGiven   = "given"
+	SplitGroup   = "group"
+	SplitForward = "forward"
+)
 
 func (c Config) validateChoosing() error {
 	cv := c.CV
@@ -52,6 +61,8 @@ func (c Config) validateChoosing() error {
 			cv.Metric, nearest(cv.Metric, Metrics()), strings.Join(Metrics(), ", "))
 	case !slices.Contains([]string{"", "best", "1se"}, cv.Choose):
 		return c.Origin("cv.choose").Errorf("cv.choose must be best or 1se, not %q", cv.Choose)
+	case !slices.Contains([]string{"", SplitShuffle, SplitGiven, SplitGroup, SplitForward}, cv.Split):
+		return c.Origin("cv.split").Errorf("cv.split must be shuffle, given, group or forward, not %q", cv.Split)
 	case cv.Param2 == "" && (cv.Count2 != 0 || cv.Max2 != 0 || cv.Ratio2 != 0 || len(cv.Values2) > 0):
 		return Origin{}.Errorf("the second parameter has values but no name: set cv.param2")
 	}

@@ -31,6 +31,7 @@ type CVResult struct {
 	Study
 	Metric     string `json:"metric"`
 	Folds      int    `json:"folds"`
+	Split      string `json:"split"`
 	Stratified bool   `json:"stratified"`
 	Seed       uint64 `json:"seed"`
 	// Best has the best score, and OneSE is the simplest within a standard error of it. They are nil
@@ -117,11 +118,11 @@ func crossValidate(ctx context.Context, session *fitting.Session, env host.Env, 
 // that no result depends on how many there are.
 func planCV(ctx context.Context, session *fitting.Session, meter *report.Meter) (r *CVResult, err error) {
 	cfg := session.Config
-	r = &CVResult{Seed: *cmp.Or(cfg.CV.Seed, &cfg.Solver.Seed), Chosen: cmp.Or(cfg.CV.Choose, "best")}
+	r = &CVResult{Seed: *cmp.Or(cfg.CV.Seed, &cfg.Solver.Seed), Chosen: cmp.Or(cfg.CV.Choose, "best"), Split: cmp.Or(cfg.CV.Split, config.SplitShuffle)}
 	if r.Study, err = newStudy(ctx, session, meter, 1, cvPaths(cfg)); err != nil {
 		return nil, err
 	}
-	if r.plan, err = folds.New(session, r.grid.Task, cfg.CV.Folds, r.Seed); err != nil {
+	if r.plan, err = folds.New(session, r.grid.Task, r.Seed); err != nil {
 		return nil, err
 	}
 	if r.planned *= r.plan.Count; r.planned > maxFoldFits {
@@ -131,7 +132,7 @@ func planCV(ctx context.Context, session *fitting.Session, meter *report.Meter) 
 	if r.scoring, err = r.plan.Score(cfg.CV.Metric, lossVaries); err != nil {
 		return nil, err
 	}
-	r.Metric, r.Folds, r.Stratified = string(r.scoring.Metric), r.plan.Count, r.plan.Stratified
+	r.Metric, r.Folds, r.Stratified = r.scoring.Metric.Name, r.plan.Count, r.plan.Stratified
 	r.Notes, r.fits = append(r.Notes, r.plan.Notes...), make([][]foldFit, r.Folds)
 	return r, nil
 }

@@ -1,11 +1,13 @@
 package experiment
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
 
 	"github.com/admmhost/admmhost/host"
+	"github.com/admmhost/admmhost/host/config"
 	"github.com/admmhost/admmhost/host/internal/fitting"
 	"github.com/admmhost/admmhost/host/internal/outdir"
 	"github.com/admmhost/admmhost/host/internal/page"
@@ -43,11 +45,7 @@ func (r *CVResult) files(env host.Env) []outdir.File {
 
 // WriteText writes the summary for a person: the choice, and then the refitted model.
 func (r *CVResult) WriteText(out io.Writer) error {
-	folds := fmt.Sprintf("%d, seed %d", r.Folds, r.Seed)
-	if r.Stratified {
-		folds += ", stratified"
-	}
-	rows := append(r.axisRows(), []string{"folds", folds}, r.fitsRow())
+	rows := append(r.axisRows(), r.foldsRow(), r.fitsRow())
 	if r.Best != nil {
 		rows = append(rows, r.choiceRow("best", r.Best), r.choiceRow("1se", r.OneSE))
 	}
@@ -61,6 +59,20 @@ func (r *CVResult) WriteText(out io.Writer) error {
 		return err
 	}
 	return refit.WriteText(out)
+}
+
+func (r *CVResult) foldsRow() []string {
+	column := cmp.Or(r.session.Config.CV.Column, "Data.Split")
+	text := fmt.Sprintf("%d, %s", r.Folds, map[string]string{
+		config.SplitShuffle: fmt.Sprintf("seed %d", r.Seed),
+		config.SplitGiven:   "given by " + column,
+		config.SplitGroup:   fmt.Sprintf("grouped by %s, seed %d", column, r.Seed),
+		config.SplitForward: "forward in " + column,
+	}[r.Split])
+	if r.Stratified {
+		text += ", stratified"
+	}
+	return []string{"folds", text}
 }
 
 func (r *CVResult) choiceRow(name string, p *CVPoint) []string {

@@ -19,6 +19,10 @@ type Metrics struct {
 	LogLoss  *float64 `json:"log_loss,omitempty"`
 	// AUC is the area under the ROC curve, for two classes.
 	AUC *float64 `json:"auc,omitempty"`
+	// F1 is that of the positive class of two, or the mean over more classes.
+	F1 *float64 `json:"f1,omitempty"`
+	// Pinball is the mean pinball loss, for a model of a quantile.
+	Pinball *float64 `json:"pinball,omitempty"`
 }
 
 // MeanLoss gives the weighted mean of a loss over the rows, which must have targets.
@@ -59,7 +63,7 @@ func (p *Prediction) Measure() Metrics {
 	if p.Model.Schema.Encoding.Classes == nil {
 		return p.measureValues()
 	}
-	return Metrics{Accuracy: defined(p.accuracy()), LogLoss: defined(p.LogLoss()), AUC: defined(p.AUC())}
+	return Metrics{Accuracy: defined(p.accuracy()), LogLoss: defined(p.LogLoss()), AUC: defined(p.AUC()), F1: defined(p.F1())}
 }
 
 // ErrorRate gives the weighted share of wrong labels, or NaN for a model of numbers.
@@ -91,7 +95,41 @@ func (p *Prediction) measureValues() Metrics {
 	square := func(x float64) float64 { return x * x }
 	residual := p.mean(len(y), func(i int) float64 { return square(y[i] - values[i]) })
 	variance := p.mean(len(y), func(i int) float64 { return square(y[i] - means[i%p.Width]) })
-	return Metrics{RMSE: defined(math.Sqrt(residual)), R2: defined(1 - residual/variance)}
+	metrics := Metrics{RMSE: defined(math.Sqrt(residual)), R2: defined(1 - residual/variance)}
+	if p.Model.Quantile > 0 {
+		metrics.Pinball = defined(p.Pinball(p.Model.Quantile))
+	}
+	return metrics
+}
+
+// Pinball gives the mean of max(tau·r, (tau - 1)·r), where r is a target less its prediction.
+func (p *Prediction) Pinball(tau float64) float64 {
+	y, values := p.Targets.Y, p.linked()
+	return p.mean(len(y), func(i int) float64 { return max(tau*(y[i]-values[i]), (tau-1)*(y[i]-values[i])) })
+}
+
+// F1 gives the harmonic mean of precision and recall. Of two classes it is the positive one's; of more,
+// the mean over those that are true or predicted in some row. It is NaN where no class counts.
+func (p *Prediction) F1() float64 {
+	encoding, predicted := p.Model.Schema.Encoding, p.likeliest()
+	right, named := make([]float64, len(encoding.Classes)), make([]float64, len(encoding.Classes))
+	for i, class := range p.Targets.Class {
+		weight := p.weight(i, len(predicted))
+		named[class] += weight
+		if named[predicted[i]] += weight; predicted[i] == class {
+			right[class] += weight
+		}
+	}
+	if len(right) == 2 {
+		return 2 * right[1] / named[1]
+	}
+	var sum, count float64
+	for class := range right {
+		if named[class] > 0 {
+			sum, count = sum+2*right[class]/named[class], count+1
+		}
+	}
+	return sum / count
 }
 
 // LogLoss gives the mean of minus the logarithm of the true class's probability, or NaN without those.

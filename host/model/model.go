@@ -57,6 +57,8 @@ type Model struct {
 	Status    solver.Status `json:"status"`
 	Kind      Kind          `json:"kind"`
 	Link      Link          `json:"link"`
+	// Quantile is the level that the loss estimates, or 0 for a loss that is not for a quantile.
+	Quantile float64 `json:"quantile,omitempty"`
 	// Rows and Outputs are the shape of Weights.
 	Rows      int       `json:"rows"`
 	Outputs   int       `json:"outputs"`

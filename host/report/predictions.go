@@ -77,5 +77,7 @@ func metricTexts(m model.Metrics) []string {
 	add("accuracy", m.Accuracy)
 	add("log loss", m.LogLoss)
 	add("AUC", m.AUC)
+	add("F1", m.F1)
+	add("pinball loss", m.Pinball)
 	return texts
 }

@@ -4,6 +4,7 @@ package solution
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/admmhost/admmhost/host/internal/margins"
 	"github.com/admmhost/admmhost/host/internal/table"
@@ -17,7 +18,7 @@ import (
 func Model(objective string, p *problem.Problem, schema table.Schema, scale []float64, result *solver.Result) *model.Model {
 	point := result.Point
 	m := &model.Model{
-		Objective: objective, Status: result.Status, Kind: kindOf(p), Link: linkOf(p), Schema: schema,
+		Objective: objective, Status: result.Status, Kind: kindOf(p), Link: linkOf(p), Quantile: quantileOf(p), Schema: schema,
 		Outputs: schema.Outputs(), Standardized: scale != nil,
 		Weights: point.Weights, Intercept: point.Intercept, X1: point.X1, Dual: point.Dual,
 	}
@@ -47,4 +48,14 @@ func linkOf(p *problem.Problem) model.Link {
 		return model.Identity
 	}
 	return cmp.Or(model.Link(p.Loss.Traits().Link), model.Identity)
+}
+
+func quantileOf(p *problem.Problem) float64 {
+	if p.Loss == nil {
+		return 0
+	}
+	if atom := p.Loss.Spec(); strings.Contains(atom.Name, "quantile") {
+		return atom.Floats[0][0]
+	}
+	return 0
 }

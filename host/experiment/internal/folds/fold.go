@@ -57,16 +57,16 @@ func (p *Plan) AtOnce(processes, threads int) int {
 
 // Open fits the preprocessing to the rows that a fold, counted from 0, trains on. Close it.
 func (p *Plan) Open(fold int, options solver.Options) *Fold {
-	f := &Fold{heldOut: p.holdOut(p.heldRows(fold))}
+	f, absent := &Fold{heldOut: p.holdOut(p.heldRows(fold))}, p.absentRows(fold)
 	switch {
 	case p.task.Problem.Signal:
-		f.masked = table.Without(p.session.Train.Table, f.rows).Weights
+		f.masked = table.Without(p.session.Train.Table, absent).Weights
 	case p.task.Problem.Sum != nil:
-		f.terms = fitting.Others(f.rows, len(p.Of))
+		f.terms = fitting.Others(absent, len(p.Of))
 	case p.session.Train.Table.Bytes() <= smallTable:
-		f.sample = p.session.Subset(fitting.Others(f.rows, len(p.Of)))
+		f.sample = p.session.Subset(fitting.Others(absent, len(p.Of)))
 	default:
-		f.sample = p.session.Without(f.rows)
+		f.sample = p.session.Without(absent)
 	}
 	f.fitter = cmp.Or(f.sample, p.session.Train).Untraced(options)
 	return f

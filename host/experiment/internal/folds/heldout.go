@@ -6,6 +6,7 @@ import (
 	"github.com/admmhost/admmhost/host/internal/table"
 	"github.com/admmhost/admmhost/host/model"
 	"github.com/admmhost/admmhost/internal/kernel"
+	"github.com/admmhost/admmhost/sdk/loss"
 )
 
 // heldOut is a fold's own rows.
@@ -16,6 +17,7 @@ type heldOut struct {
 	task    []int32          // of each row, or nil
 	offsets []float64        // of each row, or nil
 	blank   model.Prediction // lacks only the model and the margins' values
+	least   *float64         // the mean loss of a perfect fit, once it is known
 }
 
 func (p *Plan) holdOut(rows []int32) *heldOut {
@@ -61,5 +63,17 @@ func (h *heldOut) Score(metric Metric, task *fitting.Task, m *model.Model) float
 		h.x.Margins(prediction.Margins, margins.Weights{Values: m.Weights, Outputs: m.Outputs, Intercept: m.Intercept}, 1)
 		margins.AddOffsets(prediction.Margins, h.offsets)
 	}
-	return metric.of(&prediction, task.Problem.Loss)
+	if metric.lossFactor > 0 {
+		return metric.lossFactor * h.excessLoss(&prediction, task.Problem.Loss)
+	}
+	return metric.of(&prediction)
+}
+
+// excessLoss is half the mean deviance. The loss of a perfect fit says nothing of a model, but may
+// differ from fold to fold by far more than the models do, and would swell the standard error.
+func (h *heldOut) excessLoss(p *model.Prediction, rowLoss loss.Loss) float64 {
+	if h.least == nil {
+		h.least = new(p.LeastLoss(rowLoss))
+	}
+	return p.MeanLoss(rowLoss) - *h.least
 }
