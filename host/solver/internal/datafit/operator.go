@@ -12,6 +12,7 @@ type Operator struct {
 	f        *Linear
 	damping  float64
 	diagonal []float64
+	factor   *rowFactor
 	// Products counts those made.
 	Products int
 }
@@ -43,4 +44,22 @@ func (o *Operator) Diagonal() []float64 { return o.diagonal }
 func (o *Operator) Mul(dst, v []float64) {
 	o.Products++
 	o.f.Curvature.multiply(dst, v, o.damping, false)
+}
+
+// Factor implements hessian.Factorable, for wide data and outputs that are not coupled. Each row of a
+// may have one entry, and every weight must be in one.
+func (o *Operator) Factor(a *kernel.CSR, c []float64) bool {
+	ridge := make([]float64, len(o.diagonal))
+	a.ColumnSquares(ridge, c)
+	o.factor = o.f.factorRows(o.damping, ridge, o.f.Team)
+	return o.factor != nil
+}
+
+// Solve implements hessian.Factorable.
+func (o *Operator) Solve(x []float64) { o.factor.solve(x) }
+
+// FactorWork implements hessian.Factorable.
+func (o *Operator) FactorWork() (factor, solve float64) {
+	factor, solve, _ = o.f.PreconditionerCost()
+	return factor, solve
 }

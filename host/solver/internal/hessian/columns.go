@@ -231,7 +231,7 @@ func (h *Columns) Slopes(dst []float64, entries []int32) {
 		}
 		return
 	}
-	kernel.RowDots(dst, column, h.followed, (len(h.followed)-len(h.moved))/len(h.slopes))
+	kernel.RowDots(dst, column, h.followed, h.stride())
 	for k, i := range entries {
 		dst[k] += h.ridge[i] * h.moved[i]
 	}
@@ -240,15 +240,20 @@ func (h *Columns) Slopes(dst []float64, entries []int32) {
 // Moves implements Coordinates.
 func (h *Columns) Moves(entries []int32, by []float64) {
 	column := h.shared(entries)
-	for k, i := range entries {
-		if column == nil || h.even == 0 {
+	if column == nil || h.even == 0 {
+		for k, i := range entries {
 			h.Move(int(i), by[k])
-		} else {
-			h.moved[i] += by[k]
-			kernel.Axpy(by[k]*h.even, column, h.slopes[k])
 		}
+		return
+	}
+	kernel.Gemm(false, false, len(entries), len(column), 1, h.even, by, 1, column, len(column), 1, h.followed, h.stride())
+	for k, i := range entries {
+		h.moved[i] += by[k]
 	}
 }
+
+// stride is the distance between the slopes of outputs that are not coupled.
+func (h *Columns) stride() int { return (len(h.followed) - len(h.moved)) / len(h.slopes) }
 
 // MoveWork implements Coordinates.
 func (h *Columns) MoveWork() float64 {

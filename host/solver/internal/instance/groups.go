@@ -3,6 +3,7 @@ package instance
 import (
 	"math"
 
+	"github.com/admmhost/admmhost/host/solver/internal/subproblem"
 	"github.com/admmhost/admmhost/internal/cone"
 	"github.com/admmhost/admmhost/internal/kernel"
 )
@@ -17,19 +18,21 @@ type Groups struct {
 	Norms []cone.Norm
 	// Outside lists the entries of x2 that are in no norm, the intercepts among them.
 	Outside []int32
+
+	separable subproblem.Scalars
 }
 
-// groupsOf returns the problem's one penalty, besides any ridge, if it is of that kind, and else nil.
+// groupsOf returns the problem's one penalty, besides any elastic net, if it is of that kind, and else nil.
 func groupsOf(p *Penalties) *Groups {
-	b := p.Lone()
-	if b == nil {
+	if len(p.Split) != 1 || !p.Split[0].Identity || p.Separable.Bounded() {
 		return nil
 	}
+	b := p.Split[0]
 	grouped, ok := b.H1.(cone.Grouped)
 	if !ok {
 		return nil
 	}
-	g, inside := &Groups{Block: b.Block, Norms: grouped.Norms(p.in.Weights, p.in.Cols)}, make([]bool, p.in.Size)
+	g, inside := &Groups{Block: b.Block, separable: p.Separable, Norms: grouped.Norms(p.in.Weights, p.in.Cols)}, make([]bool, p.in.Size)
 	if len(g.Norms) == 0 {
 		return nil
 	}
@@ -61,15 +64,20 @@ func LengthOn(v []float64, entries []int32) float64 {
 	return math.Sqrt(total)
 }
 
-// Balance sets the penalty's multipliers to the nearest that it allows to minus the gradient.
+// Balance sets the penalty's multipliers to the part of minus the gradient that the separable terms
+// do not take.
 func (g *Groups) Balance(it Iterate, gradient []float64) {
-	dual := g.Dual.Of(it.Dual)
+	dual, plain := g.Dual.Of(it.Dual), g.separable.Vanishes()
 	kernel.Scale(dual, -1, gradient)
 	for _, norm := range g.Norms {
-		if length := LengthOn(dual, norm.Entries); length > norm.Weight {
-			for _, i := range norm.Entries {
-				dual[i] *= norm.Weight / length
-			}
+		scale := 1.0
+		if !plain {
+			scale = g.leaveToSeparable(dual, it.X2, gradient, norm)
+		} else if length := LengthOn(dual, norm.Entries); length > norm.Weight {
+			scale = norm.Weight / length
+		}
+		for k := 0; k < len(norm.Entries) && scale != 1; k++ {
+			dual[norm.Entries[k]] *= scale
 		}
 	}
 	for _, i := range g.Outside {
@@ -77,4 +85,27 @@ func (g *Groups) Balance(it Iterate, gradient []float64) {
 			dual[i] = 0
 		}
 	}
+}
+
+// leaveToSeparable writes a group's multiplier, and returns what to scale it by. A ridge takes any
+// remainder at a cost of second order. Without one, the norm and the l1 terms overstep their domains
+// by the same share, so that the least scaling of the dual point mends both.
+func (g *Groups) leaveToSeparable(dual, x, gradient []float64, norm cone.Norm) (scale float64) {
+	ridged, moving := true, LengthOn(x, norm.Entries) > 0
+	threshold := func(share float64) (length, fall float64) {
+		for _, i := range norm.Entries {
+			term := g.separable.At(int(i))
+			dual[i] = subproblem.SoftThreshold(-gradient[i]-term.L2*x[i], share*term.L1)
+			length, fall, ridged = length+dual[i]*dual[i], fall+term.L1*math.Abs(dual[i]), ridged && term.L2 > 0
+		}
+		return math.Sqrt(length), fall
+	}
+	length, fall := threshold(1)
+	switch {
+	case ridged && length > 0 && (moving || length > norm.Weight):
+		return norm.Weight / length
+	case length > norm.Weight && fall > 0:
+		threshold(1 + (length-norm.Weight)/(norm.Weight+fall/length))
+	}
+	return 1
 }

@@ -13,8 +13,9 @@ import (
 // scanGroups is scan with groups for its candidates.
 func (it *iteration) scanGroups() scan {
 	s := scan{candidates: it.candidates[:0], moving: append([]int32(nil), it.Groups.Outside...), groups: it.Groups.Norms}
+	ridgeOnly := it.Separable.RidgeOnly()
 	for k, norm := range s.groups {
-		over, moving := it.groupExcess(norm)
+		over, moving := it.groupExcess(norm, ridgeOnly)
 		if it.set.has(int(norm.Entries[0])) {
 			s.inside = max(s.inside, over)
 		} else {
@@ -32,15 +33,22 @@ func (it *iteration) scanGroups() scan {
 
 // groupExcess is how far minus the gradient lies outside the norm's subdifferential; it is negative
 // inside. It also reports whether the group is away from 0.
-func (it *iteration) groupExcess(norm cone.Norm) (over float64, moving bool) {
+func (it *iteration) groupExcess(norm cone.Norm, ridgeOnly bool) (over float64, moving bool) {
 	x := it.current.Point.X2
 	length := instance.LengthOn(x, norm.Entries)
-	if length == 0 {
+	if length == 0 && ridgeOnly {
 		return instance.LengthOn(it.gradient, norm.Entries) - norm.Weight, false
 	}
 	for _, i := range norm.Entries {
-		slope := it.gradient[i] + x[i]*(it.Separable.At(int(i)).L2+norm.Weight/length)
-		over += slope * slope
+		term, residual := it.Separable.At(int(i)), -it.gradient[i]
+		if x[i] != 0 {
+			residual -= x[i] * norm.Weight / length
+		}
+		excess := max(subproblem.Excess(term, x[i], residual), 0)
+		over += excess * excess
+	}
+	if length == 0 {
+		return math.Sqrt(over) - norm.Weight, false
 	}
 	return math.Sqrt(over), true
 }
@@ -79,8 +87,10 @@ func (it *iteration) groupGap() setGap {
 		var length, slopes, product float64
 		for _, at := range group.Entries {
 			i := it.set.entries[at]
-			slope := it.gradient[i] + it.TermOf(int(i)).L2*x[i]
-			length, slopes, product = length+x[i]*x[i], slopes+slope*slope, product+slope*x[i]
+			term := it.TermOf(int(i))
+			slope := it.gradient[i] + term.L2*x[i]
+			rest := subproblem.SoftThreshold(slope, term.L1)
+			length, slopes, product = length+x[i]*x[i], slopes+rest*rest, product+slope*x[i]+term.L1*math.Abs(x[i])
 		}
 		length, slopes = math.Sqrt(length), math.Sqrt(slopes)
 		size, worst, g.local = size+length, max(worst, slopes-group.Weight), g.local+math.Abs(group.Weight*length+product)

@@ -42,7 +42,7 @@ func (q *model) buildHessian() {
 	q.exact, q.buildWork = true, 0
 	if q.plan == bySparseFactor {
 		q.sparse.SetCurvature(q.Linear.Curvature.Weighted(nil, q.damping))
-	} else if q.plan == byProducts {
+	} else if q.byOperator() {
 		q.hessian = q.Linear.Hessians.Operator(request.Damping, q.hessian)
 	} else {
 		build := q.Fit.Dense

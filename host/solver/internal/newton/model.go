@@ -59,7 +59,7 @@ func newModel(it *iteration, from instance.Iterate) *model {
 
 // update chooses a new working set and Hessian when the old ones no longer serve.
 func (q *model) update() {
-	stale := q.hessian == nil || q.plan == byProducts || q.set.entries == nil || q.outdated()
+	stale := q.hessian == nil || q.byOperator() && (q.products != nil || !q.Quadratic()) || q.set.entries == nil || q.outdated()
 	if q.tooSlow() {
 		stale, q.sampleSize = true, 2*q.sampleSize
 	}

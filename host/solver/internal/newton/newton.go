@@ -63,8 +63,13 @@ func NewOnLift(r *engine.Run, from instance.Iterate) *Newton {
 // Verdict implements engine.Engine.
 func (n *Newton) Verdict() *engine.Verdict { return &n.current }
 
-// DefaultPasses implements engine.Engine.
-func (n *Newton) DefaultPasses() float64 { return 1000 }
+// DefaultPasses implements engine.Engine. Conjugate gradients make many passes for each step.
+func (n *Newton) DefaultPasses() float64 {
+	if n.plan == byProducts {
+		return 20000
+	}
+	return 1000
+}
 
 // Advance takes a step, or several while they are cheap beside the whole gradient.
 func (n *Newton) Advance() {

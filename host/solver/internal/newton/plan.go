@@ -2,6 +2,7 @@ package newton
 
 import (
 	"math"
+	"slices"
 
 	"github.com/admmhost/admmhost/host/solver/internal/engine"
 	"github.com/admmhost/admmhost/host/solver/internal/hessian"
@@ -21,6 +22,8 @@ const (
 	bySparseFactor
 	// byProducts runs conjugate gradients on every entry, under a ridge alone.
 	byProducts
+	// byRowFactor runs ADMM on every entry, with a factor that has a line for each row of wide data.
+	byRowFactor
 )
 
 // planner holds what follows from the problem's shape alone.
@@ -57,6 +60,8 @@ func (p *planner) choosePlan() bool {
 		return fits || copyable
 	case copyable && p.sweepsBeatFactor(wide, rows):
 		p.plan = byCoordinates
+	case block > fewEntries && p.rowsSuitFactor():
+		p.plan = byRowFactor
 	case wide && !p.coupled() && p.planSparse():
 		p.plan = bySparseFactor
 	case fits && block <= smallDense:
@@ -104,6 +109,21 @@ func (p *planner) sweepsBeatFactor(wide bool, rows int) bool {
 	return wide && rows >= fewRows && p.separablePrevails()
 }
 
+// rowsSuitFactor reports whether the data are wide, and ADMM adds only a positive diagonal to the Hessian.
+// A sparse factor would then repeat the same work for each output, and without the dense kernels.
+func (p *planner) rowsSuitFactor() bool {
+	f := p.Linear
+	whole := slices.ContainsFunc(p.Split, func(b instance.Penalty) bool { return b.Identity })
+	if !whole || p.MixesWeights() || p.coupled() || f.IsSignal() || f.Tasks != nil || p.Peers() != nil || p.OnDisk() {
+		return false
+	}
+	_, _, numbers := f.PreconditionerCost()
+	return 2*f.Count < f.Features && numbers <= 2*p.factorRoom() && (!f.Sparse || f.Width > 1 && f.Count <= smallDense)
+}
+
+// byOperator reports whether the Hessian is never formed, and each product with it is a pass.
+func (p *planner) byOperator() bool { return p.plan == byProducts || p.plan == byRowFactor }
+
 func (p *planner) planSparse() bool {
 	if !p.copyable() || p.Linear.Stored*p.Linear.Width > mostCopied/4 {
 		return false
@@ -137,7 +157,7 @@ func (p *planner) coupled() bool { return p.Linear != nil && p.Linear.Coupled }
 
 // width is the number of outputs that the Hessian tells apart.
 func (p *planner) width() int {
-	if p.Linear == nil || p.plan == bySparseFactor || p.plan == byProducts {
+	if p.Linear == nil || p.plan == bySparseFactor || p.byOperator() {
 		return 1
 	}
 	return p.Cols
@@ -181,6 +201,8 @@ func (p *planner) Describe() (method, detail string) {
 		return "newton", "ADMM on a dense factor of each model"
 	case p.plan == bySparseFactor:
 		return "newton", "ADMM on a sparse factor of each model"
+	case p.plan == byRowFactor:
+		return "newton", "ADMM on a factor over the rows"
 	case p.plan == byProducts:
 		return "newton", "conjugate gradients on each model"
 	case p.Groups != nil:

@@ -19,7 +19,7 @@ type blockDescent struct {
 	x      []float64
 	order  []int
 	work   float64
-	ridged bool // some separable term is not 0
+	ridged bool // some separable term has a ridge
 	*blockParts
 }
 
@@ -36,6 +36,9 @@ func DescendByGroups(x []float64, m Model, accuracy Accuracy) float64 {
 	// One order serves every sweep, since the extrapolation needs them all to be the same map.
 	d.order = rand.New(rand.NewPCG(1, uint64(len(x)))).Perm(len(m.Groups))
 	d.ridged = slices.ContainsFunc(m.Separable, func(s prox.Scalar) bool { return s.L2 > 0 })
+	for k := range m.Groups {
+		m.Groups[k].setTerms(m.Separable)
+	}
 	copy(x, m.Origin)
 	d.h.Reset()
 	d.run(accuracy)
@@ -96,7 +99,10 @@ func (d *blockDescent) value() (value, length float64) {
 				value += d.Separable[i].L2 * rise / 2
 			}
 		}
-		if apart != 0 {
+		for k, l1 := range g.l1 {
+			value += l1 * (math.Abs(d.x[g.Entries[k]]) - math.Abs(d.Origin[g.Entries[k]]))
+		}
+		if g.resting = g.resting && now == 0; apart != 0 { // an extrapolation may have moved it
 			value += g.Weight * apart / (math.Sqrt(now) + math.Sqrt(before))
 		}
 	}
@@ -119,7 +125,7 @@ func (d *blockDescent) sweep(all bool) (progress float64) {
 				d.slopes[at] += d.Separable[i].L2 * d.x[i]
 			}
 		}
-		if d.work += float64(size) * d.h.MoveWork() / 2; kernel.SumAbs(d.part) == 0 && kernel.Norm(d.slopes) <= g.Weight {
+		if d.work += float64(size) * d.h.MoveWork() / 2; kernel.SumAbs(d.part) == 0 && g.holds(d.slopes) {
 			g.resting = true
 			continue
 		}

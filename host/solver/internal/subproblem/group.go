@@ -2,6 +2,7 @@ package subproblem
 
 import (
 	"math"
+	"slices"
 
 	"github.com/admmhost/admmhost/host/solver/internal/hessian"
 	"github.com/admmhost/admmhost/internal/kernel"
@@ -16,8 +17,10 @@ type Group struct {
 	Weight  float64
 
 	// The eigenvalues of the Hessian on each run, and its eigenvectors by rows unless Run is 1.
+	// Where l1 terms rule out a rotation, vectors holds each run's Hessian, and values a diagonal bound on it.
 	values, vectors []float64
-	resting         bool // it stayed at 0 when a sweep last looked
+	l1              []float64 // of each entry, or nil if all are 0
+	resting         bool      // it stayed at 0 when a sweep last looked
 }
 
 // HessianChanged says that the next model's H differs from the last one's.
@@ -37,7 +40,12 @@ func (g *Group) decompose(h hessian.Coordinates, ridge []prox.Scalar, coupled bo
 			values[k] = h.Curvature(int(i)) + ridge[i].L2
 			matrix[k*(run+1)] = values[k]
 		}
-		if run > 1 {
+		if run > 1 && g.l1 != nil {
+			kernel.Mirror(matrix, run)
+			for k := range values {
+				values[k] = kernel.SumAbs(matrix[k*run:][:run])
+			}
+		} else if run > 1 {
 			kernel.SymEig(values, matrix, run)
 			kernel.Lift(values, 1, values, leastEigenvalue*values[run-1])
 		}
@@ -48,17 +56,54 @@ func (g *Group) decompose(h hessian.Coordinates, ridge []prox.Scalar, coupled bo
 	return float64(size*(run-1)) * (h.MoveWork()/4 + 200 + float64(run))
 }
 
+// setTerms takes the entries' l1 penalties.
+func (g *Group) setTerms(terms []prox.Scalar) {
+	g.l1 = nil
+	if slices.ContainsFunc(g.Entries, func(i int32) bool { return terms[i].L1 > 0 }) {
+		for _, i := range g.Entries {
+			g.l1 = append(g.l1, terms[i].L1)
+		}
+	}
+}
+
+// holds reports whether the penalties can hold the group at 0 against the slopes.
+func (g *Group) holds(slopes []float64) bool {
+	if g.l1 == nil {
+		return kernel.Norm(slopes) <= g.Weight
+	}
+	total := 0.0
+	for k, l1 := range g.l1 {
+		rest := SoftThreshold(slopes[k], l1)
+		total += rest * rest
+	}
+	return total <= g.Weight*g.Weight
+}
+
 // minimise moves x, the group's entries, to the minimiser of the model in them. It overwrites the
 // slopes, and returns the move's square under the Hessian. scratch is twice as long as x.
 func (g *Group) minimise(x, slopes, scratch []float64) (progress float64) {
-	at, linear := x, slopes
-	if g.Run > 1 {
-		at, linear = scratch[:len(x)], scratch[len(x):][:len(x)]
-		g.rotate(at, x)
-		g.rotate(linear, slopes)
+	at, linear := scratch[:len(x)], scratch[len(x):][:len(x)]
+	switch {
+	case g.Run == 1:
+		return g.step(x, slopes)
+	case g.l1 != nil:
+		return g.iterate(x, slopes, at, linear)
 	}
+	g.multiply(at, x)
+	g.multiply(linear, slopes)
+	progress = g.step(at, linear)
+	g.rotateBack(x, at)
+	return progress
+}
+
+// step is minimise for a Hessian that is the diagonal matrix of values.
+func (g *Group) step(x, slopes []float64) (progress float64) {
+	linear := slopes
 	for k, curvature := range g.values {
-		linear[k] = curvature*at[k] - linear[k]
+		linear[k] = curvature*x[k] - slopes[k]
+	}
+	for k, l1 := range g.l1 {
+		linear[k] = SoftThreshold(linear[k], l1)
 	}
 	length := g.length(linear)
 	for k, curvature := range g.values {
@@ -66,10 +111,24 @@ func (g *Group) minimise(x, slopes, scratch []float64) (progress float64) {
 		if length > 0 {
 			next = linear[k] / (curvature + g.Weight/length)
 		}
-		progress, at[k] = progress+curvature*(next-at[k])*(next-at[k]), next
+		progress, x[k] = progress+curvature*(next-x[k])*(next-x[k]), next
 	}
-	if g.Run > 1 {
-		g.rotateBack(x, at)
+	return progress
+}
+
+// iterate takes proximal gradient steps, which read no data, until they gain little.
+func (g *Group) iterate(x, slopes, move, change []float64) (progress float64) {
+	const mostSteps, little = 10, 0.01
+	for range mostSteps {
+		copy(move, x)
+		copy(change, slopes)
+		gain := g.step(x, change)
+		if progress += gain; !(gain > little*progress) {
+			break
+		}
+		kernel.Combine(move, 1, x, -1, move)
+		g.multiply(change, move)
+		kernel.Axpy(1, change, slopes)
 	}
 	return progress
 }
@@ -100,9 +159,10 @@ func (g *Group) length(linear []float64) (t float64) {
 	return t
 }
 
-func (g *Group) rotate(dst, v []float64) {
-	for k := range dst {
-		dst[k] = kernel.Dot(g.vectors[k*g.Run:][:g.Run], v[k-k%g.Run:])
+// multiply applies each run's matrix in vectors.
+func (g *Group) multiply(dst, v []float64) {
+	for from := 0; from < len(dst); from += g.Run {
+		kernel.RowDots(dst[from:][:g.Run], v[from:][:g.Run], g.vectors[from*g.Run:], g.Run)
 	}
 }
 

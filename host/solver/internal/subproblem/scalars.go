@@ -92,3 +92,6 @@ func Excess(s prox.Scalar, x, residual float64) float64 {
 	least, most := s.Slopes(x)
 	return max(residual-most, least-residual)
 }
+
+// SoftThreshold moves v towards 0 by an amount, and no further.
+func SoftThreshold(v, amount float64) float64 { return v - min(max(v, -amount), amount) }
