@@ -19,6 +19,9 @@ func (p *Problem) Check(rows, cols int) error {
 			return fault.Input("the sum is over %d × %d weights, not %d × %d", r, c, rows, cols)
 		}
 	}
+	if p.HasNoLoss() && p.H2 == nil && len(p.Blocks) == 0 {
+		return fault.Input("the problem has neither a loss nor any other term")
+	}
 	if p.H2 != nil {
 		if err := p.H2.Check(rows, cols); err != nil {
 			return fault.Input("H2: %w", err)
@@ -26,7 +29,7 @@ func (p *Problem) Check(rows, cols int) error {
 	}
 	for i, b := range p.Blocks {
 		if err := b.check(rows, cols, p.rowMeaning()); err != nil {
-			return fault.Input("%s: %w", blockName(i), err)
+			return fault.Input("%s: %w", p.blockName(i), err)
 		}
 	}
 	return nil
@@ -35,7 +38,7 @@ func (p *Problem) Check(rows, cols int) error {
 func (p *Problem) checkLoss() error {
 	switch {
 	case p.Loss == nil && p.Sum == nil:
-		return fault.Input("the problem has no loss; return one from sdk.Minimize, or set Loss or Sum")
+		return fault.Input("the problem has no loss; return one from sdk.Minimize, set Loss or Sum, or give the weights' shape with sdk.MinimizeTerms")
 	case p.Loss != nil && p.Sum != nil:
 		return fault.Input("the problem has both Loss and Sum; set only one")
 	case p.Sum != nil && p.Signal:
@@ -46,10 +49,17 @@ func (p *Problem) checkLoss() error {
 	return nil
 }
 
-func blockName(i int) string { return fmt.Sprintf("term %d after the loss", i+1) }
+func (p *Problem) blockName(i int) string {
+	if p.HasNoLoss() {
+		return fmt.Sprintf("term %d", i+1)
+	}
+	return fmt.Sprintf("term %d after the loss", i+1)
+}
 
 func (p *Problem) rowMeaning() string {
 	switch {
+	case p.HasNoLoss():
+		return "as the problem says"
 	case p.Sum != nil:
 		return "as the sum says"
 	case p.Signal:
@@ -74,7 +84,7 @@ func (b Block) check(rows, cols int, rowMeaning string) error {
 	case firstHeight != height:
 		return fault.Input("A1 has %d rows and A2 has %d; each needs one for every constraint", firstHeight, height)
 	case b.B != nil && len(b.B) != height*cols:
-		return fault.Input("B has %d entries, but the constraint has %d rows and %d columns", len(b.B), height, cols)
+		return fault.Input("B has %d entries, but A·w, from which it is taken, has %d rows and %d columns", len(b.B), height, cols)
 	}
 	err := spec.Finite("the constraint", "B", b.B...)
 	if b.H1 != nil {

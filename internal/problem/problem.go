@@ -14,7 +14,7 @@ import (
 // with x1 and the constraint cut into Blocks. Every variable is a row-major matrix with one column
 // an output. The data decide the number of outputs, unless Sum does.
 type Problem struct {
-	// Loss gives f2,i on row i's margins. Exactly one of Loss and Sum is set.
+	// Loss gives f2,i on row i's margins. Exactly one of Loss and Sum is set; see NoLoss.
 	Loss loss.Loss
 	// Signal says that row i's margins are row i of x2: there is no design matrix or intercept.
 	Signal bool
@@ -24,7 +24,7 @@ type Problem struct {
 }
 
 // Block is one part of x1, with its penalty, its smooth term and its rows of the constraint.
-// A penalty h of A·w is the block with H1 = h, A1 = -I, A2 = A and no B.
+// A penalty h of A·w - b is the block with H1 = h, A1 = -I, A2 = A and B = b.
 type Block struct {
 	H1     prox.Function // may be nil
 	F1     loss.Smooth   // may be nil

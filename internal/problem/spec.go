@@ -80,7 +80,7 @@ func (s Spec) Build(ctx context.Context, rows, features int, host *linop.Host) (
 	p := &Problem{Signal: s.Signal}
 	var errs [3]error
 	p.Loss, errs[0] = decode(s.Loss, loss.Decode)
-	p.Sum, errs[1] = decode(s.Sum, loss.DecodeSum)
+	p.Sum, errs[1] = decode(s.Sum, decodeSum)
 	p.H2, errs[2] = decode(s.H2, prox.Decode)
 	if err := cmp.Or(errs[:]...); err != nil {
 		return nil, err
@@ -97,7 +97,7 @@ func (s Spec) Build(ctx context.Context, rows, features int, host *linop.Host) (
 	for i, b := range s.Blocks {
 		block, err := b.build(ctx, weightRows, host)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", blockName(i), err)
+			return nil, fmt.Errorf("%s: %w", p.blockName(i), err)
 		}
 		// A penalty on a graph with no edges is no term at all.
 		if height, width := block.A2.Dims(); height > 0 || width != weightRows || b.A1 != nil || b.B != nil {

@@ -35,7 +35,7 @@ func (c *checker) loss(l loss.Loss, targets []float64, outputs int) {
 				regression = regression && kernel.MaxAbs(f.row(y, i)) < covered
 			}
 		}
-		found := cmp.Or(c.differentiable(f, z, scale(round)), curvatureFits(l, f, z, y, round%outputs))
+		found := cmp.Or(c.differentiable(f, z, scale(round)), curvatureFits(l, f, z, y, round%outputs), lossConjugate(l, f, z, y))
 		// Its residuals may be as large as the targets' spread, and reach other branches.
 		if spread := (slices.Max(y) - slices.Min(y)) / 4; found == nil && regression && spread > covered {
 			size := spread * scale(round)

@@ -56,7 +56,7 @@ func (c *checker) proxAt(h prox.Function, v []float64, cols, round int) *Finding
 	if !finite(t.p...) || !finite(t.value) {
 		return failed("values", "%s gives %s, where Value is %v; both must be finite", t, brief(t.p), t.value)
 	}
-	return cmp.Or(t.optimal(c.rivals(t)), t.consistent())
+	return cmp.Or(t.optimal(c.rivals(t)), t.consistent(), t.conjugate())
 }
 
 // proxTrial is one call of a prox: p is its answer at v.

@@ -47,7 +47,7 @@ type Shape struct {
 // Finding is a fault in one piece of an objective.
 type Finding struct {
 	Piece string // such as: loss "cauchy"
-	// Check is one of arguments, values, gradient, convexity, smoothness, curvature, prox, adjoint and norm.
+	// Check is one of arguments, values, gradient, convexity, smoothness, curvature, prox, conjugate, adjoint and norm.
 	Check string
 	// Explanation is a sentence on what is wrong and where.
 	Explanation string

@@ -107,6 +107,10 @@ func rebuild(r *spec.Reader, parts []Operator) (op Operator, known bool) {
 		op = Product(part(0), part(1))
 	case "diff":
 		op = Diff(r.Size(0), r.Size(1))
+	case "diff-at":
+		op = DiffAt(r.Vector(0), r.Size(0))
+	case "gradient":
+		op = Gradient(r.Size(0), r.Size(1))
 	case "select":
 		op = Select(r.Size(0), r.Indices(1))
 	case "diagonal":

@@ -43,3 +43,6 @@ func (d *dense) Adjoint(dst, y []float64, width int) {
 	clear(dst[:d.cols*width])
 	d.matrix.Accumulate(dst, y, width, d.everyRow())
 }
+
+// Dense shows the solvers the matrix, which they must not change.
+func (d *dense) Dense() *kernel.Dense { return &d.matrix }

@@ -18,6 +18,9 @@ type Funcs struct {
 	Eval func(value, slope, z, y []float64, outputs int)
 	// Curvature writes the second derivative in each margin. Left out, it is found from differences.
 	Curvature func(dst, z, y []float64, outputs int)
+	// Conjugate writes each row's sup over z of u·z - loss(z, y) to value, which starts as zeros, and
+	// +Inf where there is none. It may be left out. With it, a solve's gap is a proven bound.
+	Conjugate func(value, u, y []float64, outputs int)
 	// Lipschitz bounds the norm of a row's Hessian. Left at 0, the solver measures it.
 	Lipschitz float64
 	// Targets says how the data's targets are encoded; Numbers leaves them as they are.
@@ -31,17 +34,18 @@ type Funcs struct {
 const (
 	callEval = iota
 	callCurvature
+	callConjugate
 )
 
 // Custom is the loss that f's functions compute, in the objective's own process.
 func Custom(f Funcs) Loss {
 	c := newCustom(spec.Atom{
 		Name: "custom", Text: []string{cmp.Or(f.Name, "custom")}, Floats: [][]float64{{f.Lipschitz}},
-		Ints: [][]int{{int(f.Targets), spec.Flag(f.Entrywise)}},
+		Ints: [][]int{{int(f.Targets), spec.Flag(f.Entrywise), spec.Flag(f.Conjugate != nil)}},
 		Call: spec.Handle(f.answer),
 	}, f.Lipschitz, f.Targets, f.Entrywise)
 	c.err = cmp.Or(c.err, spec.Given(c.atom.Label("loss"), "Eval", f.Eval != nil))
-	return c
+	return c.withConjugate()
 }
 
 func (f Funcs) answer(method int, args spec.Args) float64 {
@@ -49,6 +53,9 @@ func (f Funcs) answer(method int, args spec.Args) float64 {
 	switch {
 	case method == callEval:
 		f.eval(args.Out[0], args.Out[1], z, y, outputs)
+	case method == callConjugate:
+		clear(args.Out[0])
+		f.Conjugate(args.Out[0], z, y, outputs)
 	case f.Curvature != nil:
 		clear(args.Out[0])
 		f.Curvature(args.Out[0], z, y, outputs)
@@ -137,4 +144,19 @@ func (c *custom) Eval(value, slope, z, y []float64, outputs int) {
 
 func (c *custom) Curvature(dst, z, y []float64, outputs int) {
 	c.atom.Call.Do(callCurvature, spec.Args{Width: outputs, In: [2][]float64{z, y[:len(z)]}, Out: [2][]float64{dst[:len(z)]}})
+}
+
+// customDual is a custom loss that has a Conjugate.
+type customDual struct{ *custom }
+
+// withConjugate reads the third flag, which a plugin need not send.
+func (c *custom) withConjugate() Loss {
+	if flags := c.atom.Ints; len(flags) > 0 && len(flags[0]) > 2 && flags[0][2] != 0 {
+		return customDual{c}
+	}
+	return c
+}
+
+func (c customDual) Conjugate(value, u, y []float64, outputs int) {
+	c.atom.Call.Do(callConjugate, spec.Args{Width: outputs, In: [2][]float64{u, y[:len(u)]}, Out: [2][]float64{value[:len(u)/outputs]}})
 }

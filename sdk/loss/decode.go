@@ -32,7 +32,7 @@ func Decode(atom spec.Atom) (Loss, error) {
 		r.Require(targets == Numbers || targets == TwoClasses)
 		l = newFormula(r.Word(0), targets, []Params{params})
 	case atom.Name == "custom":
-		l = newCustom(r.Callback(), r.Number(0), Targets(r.Size(0)), r.Size(1) != 0)
+		l = newCustom(r.Callback(), r.Number(0), Targets(r.Size(0)), r.Size(1) != 0).withConjugate()
 	default:
 		return nil, r.Unknown("loss")
 	}

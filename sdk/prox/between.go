@@ -27,6 +27,20 @@ func Equal(b []float64) Penalty {
 	return between("prox.Equal", "b", spec.Numbers("equal", b...), spec.Finite("prox.Equal", "b", b...), b, b)
 }
 
+// EqualWhere is Equal on the entries that are marked, and leaves the others free, as in matrix completion.
+func EqualWhere(marked []bool, b []float64) Penalty {
+	if err := spec.Length("prox.EqualWhere", "marked", len(marked), len(b)); err != nil {
+		return L1(0).Of(refusal(err))
+	}
+	lower, upper := slices.Clone(b), slices.Clone(b)
+	for k, fixed := range marked {
+		if !fixed {
+			lower[k], upper[k] = math.Inf(-1), math.Inf(1)
+		}
+	}
+	return Between(lower, upper)
+}
+
 func between(constructor, argument string, atom spec.Atom, err error, lower, upper []float64) Penalty {
 	return Penalty{Function: &varied{
 		base: base{atom, err, Traits{Constraint: true}},

@@ -9,7 +9,7 @@ import (
 func Decode(atom spec.Atom) (Function, error) {
 	r := &spec.Reader{Atom: atom}
 	if atom.Name == "composed" {
-		return nil, fault.Input("the %s has an operator, which H1 and H2 cannot take; list it in Penalties", r.Word(0))
+		return nil, fault.Input("the %s has an operator or an offset, which H1 and H2 cannot take; list it in Penalties", r.Word(0))
 	}
 	rebuild, listed := catalogue[atom.Name]
 	if !listed {

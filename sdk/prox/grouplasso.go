@@ -37,7 +37,7 @@ func groupLasso(constructor string, mu float64, n int, groups [][]int, weights [
 	for k := range copies {
 		copies[k] = k
 	}
-	return Penalty{newGroups(constructor, mu, len(copies), copies, sizes, weights), linop.Select(n, members)}
+	return Penalty{Function: newGroups(constructor, mu, len(copies), copies, sizes, weights), Operator: linop.Select(n, members)}
 }
 
 // grouped is the penalty on groups that do not overlap.

@@ -1,11 +1,15 @@
 // Package prox holds penalties and constraints: convex functions with a proximal operator.
 //
 // An objective calls a constructor, such as L1 or Custom, and may apply the result to a linear map
-// of the weights with Penalty.Of. Constructors never fail: bad arguments are reported before the
+// of the weights with Penalty.Of, less a constant with Penalty.Minus. Constructors never fail: bad arguments are reported before the
 // solve. The interfaces, Scalar and Decode serve the host and the solvers.
 package prox
 
 import (
+	"cmp"
+	"slices"
+
+	"github.com/admmhost/admmhost/internal/kernel"
 	"github.com/admmhost/admmhost/internal/spec"
 	"github.com/admmhost/admmhost/sdk/linop"
 )
@@ -53,35 +57,66 @@ type Dual interface {
 	Conjugate(u []float64, cols int) float64
 }
 
-// Penalty is a Function of a linear map of the weights. A nil Operator is the identity.
+// Affine is a Function whose gradient is the same everywhere.
+type Affine interface {
+	Function
+	// Gradient must not be changed.
+	Gradient() []float64
+}
+
+// Penalty is a Function of Operator·w - Offset. A nil Operator is the identity, and a nil Offset is 0.
 type Penalty struct {
 	Function
 	Operator linop.Operator
+	Offset   []float64
 }
 
 // Of is the penalty applied to op·w instead of w. One that has an operator A gets A·op.
 func (p Penalty) Of(op linop.Operator) Penalty {
 	if op == nil {
-		op = missing{linop.Identity(0)}
+		op = refusal(spec.Given("Penalty.Of", "the operator", false))
 	}
 	if p.Operator != nil {
 		op = linop.Product(p.Operator, op)
 	}
-	return Penalty{p.Function, op}
+	p.Operator = op
+	return p
 }
 
-// missing stands for a nil given to Of, which would otherwise pass for the identity.
-type missing struct{ linop.Operator }
+// Minus subtracts b, listed row by row, from the function's argument: h.Of(A).Minus(b) is h(A·w - b),
+// and h.Minus(b) is h(w - b).
+func (p Penalty) Minus(b []float64) Penalty {
+	const name = "Penalty.Minus"
+	err := cmp.Or(spec.Given(name, "b", len(b) > 0), spec.Finite(name, "b", b...))
+	if p.Offset != nil {
+		err = cmp.Or(err, spec.Length(name, "b", len(b), len(p.Offset)))
+	}
+	if err != nil {
+		return p.Of(refusal(err))
+	}
+	b = slices.Clone(b)
+	kernel.Axpy(1, p.Offset, b)
+	p.Offset = b
+	return p
+}
 
-func (missing) Check() error { return spec.Given("Penalty.Of", "the operator", false) }
+// refusal stands for an operator, to report a bad argument before the solve.
+func refusal(err error) linop.Operator { return refused{linop.Identity(0), err} }
+
+type refused struct {
+	linop.Operator
+	err error
+}
+
+func (r refused) Check() error { return r.err }
 
 // Spec is for the host. A Penalty can stand where a Function is wanted, as in H2: prox.L1(mu), but
-// its operator would be lost there, so one that has an operator is refused.
+// an operator or an offset would be lost there, so one that has either is refused.
 func (p Penalty) Spec() spec.Atom {
 	switch {
 	case p.Function == nil:
 		return spec.Atom{}
-	case p.Operator != nil:
+	case p.Operator != nil || p.Offset != nil:
 		return spec.Atom{Name: "composed", Text: []string{p.Function.Spec().Label("prox")}}
 	}
 	return p.Function.Spec()

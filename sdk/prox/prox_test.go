@@ -89,6 +89,7 @@ func penalties() map[string]atom {
 		"TV1D": {penalty: prox.TV1D(0.6), value: func(x *mat.Dense) float64 {
 			return sumOver(func(i, j int, v float64) float64 { return 0.6 * math.Abs(v-x.At(max(i-1, 0), j)) })(x)
 		}},
+		"Linear": {penalty: prox.Linear(-2, byEntry), value: sumOver(func(i, j int, v float64) float64 { return -2 * byEntry[i*cols+j] * v })},
 		"Custom": {value: l1, penalty: prox.Custom(prox.Funcs{
 			Value: func(x []float64, _ int) float64 { return 0.3 * floats.Norm(x, 1) },
 			Prox: func(dst, v []float64, _ int, step float64) {
@@ -116,6 +117,9 @@ func constraints() map[string]atom {
 		"Between":     {penalty: prox.Between(lower, upper), breach: outside(func(k int) (_, _ float64) { return lower[k], upper[k] })},
 		"AtMost":      {penalty: prox.Between(nil, upper), breach: outside(func(k int) (_, _ float64) { return math.Inf(-1), upper[k] })},
 		"Equal":       {penalty: prox.Equal(lower), breach: outside(func(k int) (_, _ float64) { return lower[k], lower[k] })},
+		"EqualWhere": {penalty: prox.EqualWhere(slices.Repeat([]bool{true, false, false}, rows), lower), breach: sumOver(func(i, j int, v float64) float64 {
+			return math.Abs(v-lower[i*cols+j]) * float64(spec.Flag(j == 0))
+		})},
 		"L1Ball":      {penalty: prox.L1Ball(2), breach: func(x *mat.Dense) float64 { return floats.Norm(flat(x), 1) - 2 }},
 		"L1Ball at 0": {penalty: prox.L1Ball(0), breach: func(x *mat.Dense) float64 { return floats.Norm(flat(x), 1) }},
 		"L2Ball":      {penalty: prox.L2Ball(2), breach: func(x *mat.Dense) float64 { return mat.Norm(x, 2) - 2 }},
@@ -154,7 +158,7 @@ func TestEveryAtom(t *testing.T) {
 				}
 				a.checkDefinition(t, v, p)
 				checkSeparable(t, a.penalty.Function, v, p, step)
-				checkConjugate(t, a.penalty.Function, v, p, step)
+				checkConjugate(t, a.penalty.Function, v, p, cols, step)
 			}
 		})
 	}
@@ -163,6 +167,9 @@ func TestEveryAtom(t *testing.T) {
 func TestEveryRegisteredAtomIsTested(t *testing.T) {
 	untested := maps.Clone(prox.Catalogue)
 	for _, a := range slices.AppendSeq(slices.Collect(maps.Values(penalties())), maps.Values(constraints())) {
+		delete(untested, a.penalty.Spec().Name)
+	}
+	for _, a := range shaped() {
 		delete(untested, a.penalty.Spec().Name)
 	}
 	for name := range untested {
@@ -224,11 +231,11 @@ func checkSeparable(t *testing.T, f prox.Function, v, p []float64, step float64)
 }
 
 // checkConjugate uses that Fenchel-Young is an equality just at the prox, and an inequality elsewhere.
-func checkConjugate(t *testing.T, f prox.Function, v, p []float64, step float64) {
+func checkConjugate(t *testing.T, f prox.Function, v, p []float64, cols int, step float64) {
 	t.Helper()
 	d, ok := f.(prox.Dual)
 	if !ok {
-		if f.Spec().Call == nil {
+		if _, affine := f.(prox.Affine); f.Spec().Call == nil && !affine {
 			t.Fatal("a catalogue atom has no conjugate")
 		}
 		return

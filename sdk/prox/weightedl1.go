@@ -19,6 +19,19 @@ func EntryWeightedL1(mu float64, weights []float64) Penalty {
 	return weightedL1("prox.EntryWeightedL1", "entry-weighted-l1", mu, weights, false)
 }
 
+// OffDiagonalL1 is mu·Σ|X[i][j]| over i ≠ j, for an n × n matrix, as in the graphical lasso.
+func OffDiagonalL1(mu float64, n int) Penalty {
+	const name, largest = "prox.OffDiagonalL1", 46340 // whose square can be indexed
+	if err := spec.InRange(name, "n", 1, largest, n); err != nil {
+		return L1(0).Of(refusal(err))
+	}
+	weights := slices.Repeat([]float64{1}, n*n)
+	for i := range n {
+		weights[i*(n+1)] = 0
+	}
+	return EntryWeightedL1(mu, weights)
+}
+
 func weightedL1(constructor, name string, mu float64, weights []float64, perRow bool) Penalty {
 	weights = slices.Clone(weights)
 	return Penalty{Function: &varied{

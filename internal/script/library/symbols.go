@@ -74,20 +74,20 @@ func sdkSymbols() table {
 	return table{
 		"Bool": sdk.Bool, "Choice": sdk.Choice, "Data": (*sdk.Data)(nil), "Denoise": sdk.Denoise,
 		"File": sdk.File, "Float": sdk.Float, "Input": (*sdk.Input)(nil), "Int": sdk.Int,
-		"Matrix": (*sdk.Matrix)(nil), "Minimize": sdk.Minimize, "MinimizeSum": sdk.MinimizeSum, "Objective": (*sdk.Objective)(nil),
-		"Param": (*sdk.Param)(nil), "Params": (*sdk.Params)(nil), "Problem": (*sdk.Problem)(nil), "Serve": sdk.Serve,
-		"String": sdk.String, "TwoBlock": (*sdk.TwoBlock)(nil),
+		"Matrix": (*sdk.Matrix)(nil), "Minimize": sdk.Minimize, "MinimizeSum": sdk.MinimizeSum, "MinimizeTerms": sdk.MinimizeTerms,
+		"Objective": (*sdk.Objective)(nil), "Param": (*sdk.Param)(nil), "Params": (*sdk.Params)(nil), "Problem": (*sdk.Problem)(nil),
+		"Serve": sdk.Serve, "String": sdk.String, "TwoBlock": (*sdk.TwoBlock)(nil),
 	}
 }
 
 func linopSymbols() table {
 	return table{
 		"Chain": linop.Chain, "Custom": linop.Custom, "Decode": linop.Decode, "Dense": linop.Dense,
-		"Diagonal": linop.Diagonal, "Diff": linop.Diff, "Edge": (*linop.Edge)(nil), "EstimatedGraph": linop.EstimatedGraph,
-		"Funcs": (*linop.Funcs)(nil), "Graph": linop.Graph, "Grid": linop.Grid, "Host": (*linop.Host)(nil),
-		"Identity": linop.Identity, "MatrixMarket": linop.MatrixMarket, "Multiple": linop.Multiple, "Operator": (*linop.Operator)(nil),
-		"Product": linop.Product, "Scaled": linop.Scaled, "Select": linop.Select, "Sparse": linop.Sparse,
-		"Stack": linop.Stack,
+		"Diagonal": linop.Diagonal, "Diff": linop.Diff, "DiffAt": linop.DiffAt, "Edge": (*linop.Edge)(nil),
+		"EstimatedGraph": linop.EstimatedGraph, "Funcs": (*linop.Funcs)(nil), "Gradient": linop.Gradient, "Graph": linop.Graph,
+		"Grid": linop.Grid, "Host": (*linop.Host)(nil), "Identity": linop.Identity, "MatrixMarket": linop.MatrixMarket,
+		"Multiple": linop.Multiple, "Operator": (*linop.Operator)(nil), "Product": linop.Product, "Scaled": linop.Scaled,
+		"Select": linop.Select, "Sparse": linop.Sparse, "Stack": linop.Stack,
 	}
 }
 
@@ -107,12 +107,14 @@ func lossSymbols() table {
 
 func proxSymbols() table {
 	return table{
-		"Between": prox.Between, "Box": prox.Box, "Custom": prox.Custom, "Decode": prox.Decode,
-		"Dual": (*prox.Dual)(nil), "ElasticNet": prox.ElasticNet, "EntryWeightedL1": prox.EntryWeightedL1, "Equal": prox.Equal,
-		"Free": prox.Free, "Funcs": (*prox.Funcs)(nil), "Function": (*prox.Function)(nil), "GroupLasso": prox.GroupLasso,
-		"L1": prox.L1, "L1Ball": prox.L1Ball, "L2": prox.L2, "L21": prox.L21,
-		"L2Ball": prox.L2Ball, "LInf": prox.LInf, "NonNegative": prox.NonNegative, "Nuclear": prox.Nuclear,
-		"Penalty": (*prox.Penalty)(nil), "Scalar": (*prox.Scalar)(nil), "Separable": (*prox.Separable)(nil), "Simplex": prox.Simplex,
+		"Affine": (*prox.Affine)(nil), "Between": prox.Between, "Box": prox.Box, "Custom": prox.Custom,
+		"Decode": prox.Decode, "Dual": (*prox.Dual)(nil), "ElasticNet": prox.ElasticNet, "EntryWeightedL1": prox.EntryWeightedL1,
+		"Equal": prox.Equal, "EqualWhere": prox.EqualWhere, "Free": prox.Free, "Funcs": (*prox.Funcs)(nil),
+		"Function": (*prox.Function)(nil), "GroupLasso": prox.GroupLasso, "IsotropicTV": prox.IsotropicTV, "L1": prox.L1,
+		"L1Ball": prox.L1Ball, "L2": prox.L2, "L21": prox.L21, "L2Ball": prox.L2Ball,
+		"LInf": prox.LInf, "Linear": prox.Linear, "NegLogDet": prox.NegLogDet, "NonNegative": prox.NonNegative,
+		"Nuclear": prox.Nuclear, "OffDiagonalL1": prox.OffDiagonalL1, "PSD": prox.PSD, "Penalty": (*prox.Penalty)(nil),
+		"QuadraticForm": prox.QuadraticForm, "Scalar": (*prox.Scalar)(nil), "Separable": (*prox.Separable)(nil), "Simplex": prox.Simplex,
 		"SortedL1": prox.SortedL1, "SquaredL2": prox.SquaredL2, "TV1D": prox.TV1D, "Traits": (*prox.Traits)(nil),
 		"WeightedGroupLasso": prox.WeightedGroupLasso, "WeightedL1": prox.WeightedL1,
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/admmhost/admmhost/host/solver/internal/engine"
 	"github.com/admmhost/admmhost/host/solver/internal/subproblem"
 	"github.com/admmhost/admmhost/host/solver/internal/subproblem/barrier"
+	"github.com/admmhost/admmhost/internal/cone"
 	"github.com/admmhost/admmhost/internal/kernel"
 	"github.com/admmhost/admmhost/sdk/prox"
 )
@@ -51,7 +52,7 @@ func Plan(r *engine.Run) {
 		} else if !b.Identity {
 			band = min(max(band, float64(spanOf(b.A2.Entries()))*cols), size)
 		}
-		if _, atom := b.H1.(prox.Dual); b.H1 != nil && !atom {
+		if _, described := b.H1.(cone.Function); b.H1 != nil && !described {
 			work += (2*height + 200) * subproblem.CallWork // for its differences, and the line searches
 		}
 		penaltyRows += height

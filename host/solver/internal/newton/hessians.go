@@ -97,7 +97,7 @@ func (q *model) prefersColumns() bool {
 func (q *model) reexpands() bool {
 	_, atom := q.Loss.(loss.Dual)
 	traits := q.Loss.Traits()
-	return atom && q.Split == nil && q.width() == 1 && !traits.Quadratic && traits.Lipschitz > 0 && !q.settled() &&
+	return atom && !q.Loss.Spec().HasCall() && q.Split == nil && q.width() == 1 && !traits.Quadratic && traits.Lipschitz > 0 && !q.settled() &&
 		q.Linear.Columns.Work(q.set.entries) > 4*float64(q.Fit.Terms())
 }
 

@@ -6,7 +6,6 @@ import (
 
 	"github.com/admmhost/admmhost/host/solver/internal/hessian"
 	"github.com/admmhost/admmhost/internal/kernel"
-	"github.com/admmhost/admmhost/sdk/prox"
 )
 
 // admm is one solve of a model by over-relaxed ADMM, written as a fixed-point iteration in
@@ -65,7 +64,7 @@ func (s *Split) work(m Model) (factor, step float64) {
 		factor, step = m.H.(hessian.Factorable).FactorWork()
 	}
 	for _, t := range s.Terms {
-		if _, atom := t.Function.(prox.Dual); t.Scalars == nil && !atom {
+		if t.Scalars == nil && t.Function.Spec().HasCall() {
 			step += CallWork
 		}
 	}
@@ -99,7 +98,7 @@ func newADMM(s *Split, x []float64, m Model, accuracy Accuracy) *admm {
 		a.descent = newDescent(x, shifted)
 	}
 	if s.history == nil {
-		s.history = s.history.resized(rows, rows, min(max(andersonNumbers/(rows+1), 1), andersonDepth))
+		s.history = s.history.Resized(rows, rows, min(max(andersonNumbers/(rows+1), 1), andersonDepth))
 	}
 	s.image(a.base, m.Origin)
 	return a
@@ -110,7 +109,7 @@ func (a *admm) prepare() bool {
 	for row, rho := range a.rho {
 		a.v[row], a.root[row] = a.Z[row]+a.Dual[row]/rho, math.Sqrt(rho)
 	}
-	a.history.forget()
+	a.history.Forget()
 	if a.descent != nil {
 		a.descent.join(a.Split)
 		return true
@@ -143,7 +142,7 @@ func (a *admm) run(allowance float64) bool {
 		}
 		if extrapolated && size > last {
 			copy(a.v, a.history.image) // the plain step that the extrapolation replaced
-			a.history.forget()
+			a.history.Forget()
 			extrapolated = false
 			continue
 		}
@@ -160,8 +159,8 @@ func (a *admm) run(allowance float64) bool {
 			}
 			continue
 		}
-		a.history.record(a.v, a.residual)
-		last, extrapolated = size, a.history.extrapolate(a.v)
+		a.history.Record(a.v, a.residual)
+		last, extrapolated = size, a.history.Extrapolate(a.v)
 	}
 }
 

@@ -5,18 +5,18 @@ import (
 	"github.com/admmhost/admmhost/internal/kernel"
 )
 
-// anderson extrapolates a fixed-point iteration from its last few steps (Anderson's type II).
-type anderson struct {
+// Anderson extrapolates a fixed-point iteration from its last few steps (Anderson's type II).
+type Anderson struct {
 	images, residuals [][]float64 // differences between successive steps, in a ring
 	image, residual   []float64   // of the last step
 	gram              []float64
-	count             int // steps recorded since the last forget
+	count             int // steps recorded since the last Forget
 }
 
-// resized returns an empty history for vectors of the given lengths. It takes a's memory, if a is not nil.
-func (a *anderson) resized(image, residual, depth int) *anderson {
+// Resized returns an empty history for vectors of the given lengths. It takes a's memory, if a is not nil.
+func (a *Anderson) Resized(image, residual, depth int) *Anderson {
 	if a == nil {
-		a = &anderson{}
+		a = &Anderson{}
 	}
 	a.image, a.residual, a.gram, a.count = kernel.Sized(a.image, image), kernel.Sized(a.residual, residual), kernel.Sized(a.gram, depth*depth), 0
 	a.images, a.residuals = kernel.Sized(a.images, depth), kernel.Sized(a.residuals, depth)
@@ -26,10 +26,14 @@ func (a *anderson) resized(image, residual, depth int) *anderson {
 	return a
 }
 
-func (a *anderson) forget() { a.count = 0 }
+// Forget drops the steps recorded so far.
+func (a *Anderson) Forget() { a.count = 0 }
 
-// record adds a step that ended at image. residual is the step's length in the norm to minimise.
-func (a *anderson) record(image, residual []float64) {
+// Last is where the last recorded step ended.
+func (a *Anderson) Last() []float64 { return a.image }
+
+// Record adds a step that ended at image. residual is the step's length in the norm to minimise.
+func (a *Anderson) Record(image, residual []float64) {
 	depth := len(a.images)
 	if a.count > 0 {
 		slot := (a.count - 1) % depth
@@ -45,9 +49,9 @@ func (a *anderson) record(image, residual []float64) {
 	a.count++
 }
 
-// extrapolate writes the mix of the recorded images whose residual is least, and reports whether
+// Extrapolate writes the mix of the recorded images whose residual is least, and reports whether
 // there is one.
-func (a *anderson) extrapolate(dst []float64) bool {
+func (a *Anderson) Extrapolate(dst []float64) bool {
 	depth := len(a.images)
 	used := min(a.count-1, depth)
 	if used < 1 {

@@ -25,7 +25,7 @@ type blockDescent struct {
 
 // blockParts keep their memory from one descent to the next.
 type blockParts struct {
-	history               *anderson
+	history               *Anderson
 	point, change         []float64
 	part, slopes, scratch []float64 // of one group
 }
@@ -49,7 +49,7 @@ func DescendByGroups(x []float64, m Model, accuracy Accuracy) float64 {
 
 func (d *blockDescent) run(accuracy Accuracy) {
 	followed := d.h.Followed()
-	d.history = d.history.resized(len(d.x)+len(followed), len(d.x), extrapolatedSweeps)
+	d.history = d.history.Resized(len(d.x)+len(followed), len(d.x), extrapolatedSweeps)
 	d.change = kernel.Sized(d.change, len(d.x))
 	first := 0.0
 	for round := 0; ; round++ {
@@ -60,10 +60,10 @@ func (d *blockDescent) run(accuracy Accuracy) {
 		}
 		kernel.Combine(d.change, 1, d.x, -1, d.change)
 		d.point = append(append(d.point[:0], d.x...), followed...)
-		d.history.record(d.point, d.change)
+		d.history.Record(d.point, d.change)
 		if d.history.count > extrapolatedSweeps {
 			d.extrapolate()
-			d.history.forget()
+			d.history.Forget()
 		}
 		d.work += 2 * float64(len(d.point))
 	}
@@ -72,7 +72,7 @@ func (d *blockDescent) run(accuracy Accuracy) {
 // extrapolate moves to the best mix of the last sweeps' results, if that lowers the model.
 func (d *blockDescent) extrapolate() {
 	before, _ := d.value()
-	if !d.history.extrapolate(d.point) {
+	if !d.history.Extrapolate(d.point) {
 		return
 	}
 	d.moveTo(d.point)

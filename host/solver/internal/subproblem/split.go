@@ -35,7 +35,7 @@ type Split struct {
 
 	a, transposed *kernel.CSR
 	rho           []float64 // each row's penalty
-	history       *anderson
+	history       *Anderson
 	balance       balancer
 	factored      bool    // the Hessian holds the factor for rho
 	spent         float64 // by ADMM on this Hessian

@@ -20,7 +20,7 @@ type smoothLoss struct {
 
 func newSmoothLoss(t *explicit.Term, objective, margin float64) *smoothLoss {
 	l := &smoothLoss{Term: t, step: 1e-5 * margin, scratch: make([]float64, t.To-t.From)}
-	if _, atom := t.Loss.(loss.Dual); !atom && !t.Loss.Traits().Quadratic {
+	if _, atom := t.Loss.(loss.Dual); (!atom || t.Loss.Spec().HasCall()) && !t.Loss.Traits().Quadratic {
 		l.typical = objective / (margin * margin)
 	}
 	return l

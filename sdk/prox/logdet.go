@@ -1,0 +1,58 @@
+package prox
+
+import (
+	"cmp"
+	"math"
+
+	"github.com/admmhost/admmhost/internal/fault"
+	"github.com/admmhost/admmhost/internal/lowrank"
+	"github.com/admmhost/admmhost/internal/spec"
+)
+
+// NegLogDet is -mu·log det X, with the constraint that the square matrix X is symmetric and positive
+// definite. Its prox costs X's eigenvectors.
+func NegLogDet(mu float64) Penalty {
+	b := base{spec.Numbers("log-det", mu), spec.Positive("prox.NegLogDet", "mu", mu), Traits{Constraint: true}}
+	return Penalty{Function: &logDet{b, mu}}
+}
+
+type logDet struct {
+	base
+	mu float64
+}
+
+func (f *logDet) Check(rows, cols int) error {
+	return cmp.Or(f.err, square("prox.NegLogDet", rows, cols))
+}
+
+// Value is +Inf unless x is definite, as no point of the domain is nearest to it.
+func (f *logDet) Value(x []float64, n int) float64 { return -f.mu * lowrank.LogDet(x, n, 1, 0) }
+
+func (f *logDet) Prox(dst, v []float64, n int, step float64) {
+	t := step * f.mu
+	lowrank.MapEigenvalues(dst[:len(v)], v, n, func(value float64) float64 {
+		root := math.Hypot(value, 2*math.Sqrt(t))
+		if value < 0 {
+			return 2 * t / (root - value) // the same, without cancelling
+		}
+		return (root + value) / 2
+	})
+}
+
+func (f *logDet) Shrink(u []float64, n int) float64 {
+	return allOrNone(f.Conjugate(u, n) < math.Inf(1))
+}
+
+func (f *logDet) Conjugate(u []float64, n int) float64 {
+	return -f.mu * (float64(n) + lowrank.LogDet(u, n, -1/f.mu, 0))
+}
+
+func square(constructor string, rows, cols int) error {
+	if rows != cols {
+		return fault.Input("%s needs a square matrix, and its argument is %d × %d", constructor, rows, cols)
+	}
+	return nil
+}
+
+// allOrNone is Shrink for a conjugate whose domain is a cone, where scaling cannot help.
+func allOrNone(inside bool) float64 { return float64(spec.Flag(inside)) }
