@@ -90,7 +90,7 @@ func execute(ctx context.Context, job *mpi.Job, args []string) int {
 	switch {
 	case !*started:
 		code = exitInput
-		err = fmt.Errorf("%s (see %s --help)", strings.Join(strings.Fields(err.Error()), " "), command.CommandPath())
+		err = fmt.Errorf("%s%s (see %s --help)", strings.Join(strings.Fields(err.Error()), " "), meantCommand(root, args), command.CommandPath())
 	case errors.Is(err, errInterrupted), ctx.Err() != nil && errors.Is(err, context.Canceled):
 		code, status, err = exitInterrupted, solver.Interrupted, errInterrupted
 	case host.IsInputError(err):

@@ -2,6 +2,8 @@ package cli
 
 import (
 	"github.com/spf13/cobra"
+
+	"github.com/admmhost/admmhost/internal/spelling"
 )
 
 // rootCommand also returns a flag that is set once a command's own work has begun. An error before
@@ -15,9 +17,10 @@ func rootCommand() (root *cobra.Command, started *bool) {
 			"one, a Go script or a plugin.",
 		Example: `  admmhost run --plugin lasso --data examples/data/diabetes.csv --set params.mu=1 --out out
   admmhost predict out --data examples/data/diabetes.csv`,
-		Version:       buildInfo().String(),
-		SilenceErrors: true,
-		SilenceUsage:  true,
+		Version:            buildInfo().String(),
+		SilenceErrors:      true,
+		SilenceUsage:       true,
+		DisableSuggestions: true, // they take any short word for cv or run; see meantCommand
 		PersistentPreRunE: func(command *cobra.Command, _ []string) error {
 			err := command.ValidateRequiredFlags()
 			if err == nil {
@@ -47,4 +50,19 @@ func rootCommand() (root *cobra.Command, started *bool) {
 	)
 	addCompletion(root)
 	return root, started
+}
+
+// meantCommand asks after the command of which an unknown first argument is a likely slip, or is empty.
+func meantCommand(root *cobra.Command, args []string) string {
+	if _, _, err := root.Find(args); err == nil {
+		return ""
+	}
+	var names []string
+	for _, command := range root.Commands() {
+		names = append(names, command.Name())
+	}
+	if meant, found := spelling.Meant(args[0], names); found {
+		return "; did you mean " + meant + "?"
+	}
+	return ""
 }

@@ -3,6 +3,8 @@ package config
 import (
 	"slices"
 	"strings"
+
+	"github.com/admmhost/admmhost/internal/spelling"
 )
 
 // MaxValues bounds the values of a path, and the points of a grid over two parameters.
@@ -57,8 +59,8 @@ func (c Config) validateChoosing() error {
 	case cv.Folds < 2 && c.isSet("cv.folds", cv.Folds != 0):
 		return c.Origin("cv.folds").Errorf("cv.folds must be at least 2")
 	case cv.Metric != "" && !slices.Contains(Metrics(), cv.Metric):
-		return c.Origin("cv.metric").Errorf("cv.metric is %q; did you mean %s? The metrics are %s",
-			cv.Metric, nearest(cv.Metric, Metrics()), strings.Join(Metrics(), ", "))
+		return c.Origin("cv.metric").Errorf("cv.metric is %q%s The metrics are %s",
+			cv.Metric, spelling.Ending(cv.Metric, Metrics()), strings.Join(Metrics(), ", "))
 	case !slices.Contains([]string{"", "best", "1se"}, cv.Choose):
 		return c.Origin("cv.choose").Errorf("cv.choose must be best or 1se, not %q", cv.Choose)
 	case !slices.Contains([]string{"", SplitShuffle, SplitGiven, SplitGroup, SplitForward}, cv.Split):

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/agnivade/levenshtein"
+	"github.com/admmhost/admmhost/internal/spelling"
 )
 
 // paramsSection holds whatever the objective declares, so its keys are checked later.
@@ -77,29 +77,56 @@ func paramName(key string) (string, bool) {
 	return name, ok && name != "" && !strings.Contains(name, ".")
 }
 
-// unknownKey suggests the key with the same last word, or else the nearest one.
+// unknownKey names the key that was likely meant, or else lists those that could stand there.
 func unknownKey(v Value) error {
-	last := v.Key[strings.LastIndex(v.Key, ".")+1:]
-	candidates := []string{"include", paramsSection, joinKey(paramsSection, last)}
-	for _, name := range Keys() {
-		section, word, _ := strings.Cut(name, ".")
-		if strings.EqualFold(word, last) && v.Shape != Table {
-			return v.Origin.Errorf("unknown key %s; did you mean %s?", v.Key, name)
-		}
-		candidates = append(candidates, name, section)
+	if meant, found := meantKey(v); found {
+		return v.Origin.Errorf("unknown key %s; did you mean %s?", v.Key, meant)
 	}
-	if section, _, _ := strings.Cut(v.Key, "."); section != v.Key && section != "" && isSection(section) {
-		candidates = slices.DeleteFunc(candidates, func(c string) bool { return !strings.HasPrefix(c, section+".") })
-	} else if section == v.Key && v.Shape == Scalar && v.Origin.File == "" && !strings.Contains(v.Key, "_") {
-		candidates = []string{joinKey(paramsSection, last)}
+	section, _, _ := strings.Cut(v.Key, ".")
+	if words := wordsOf(section); words != nil {
+		return v.Origin.Errorf("unknown key %s; the keys under %s are %s", v.Key, section, strings.Join(words, ", "))
 	}
-	return v.Origin.Errorf("unknown key %s; did you mean %s?", v.Key, nearest(v.Key, candidates))
+	return v.Origin.Errorf("unknown key %s; the sections are %s", v.Key, strings.Join(sections(), ", "))
 }
 
-// nearest gives the candidate that the fewest edits turn name into. There must be at least one.
-func nearest(name string, candidates []string) string {
-	name = strings.ToLower(name)
-	return slices.MinFunc(candidates, func(a, b string) int {
-		return levenshtein.ComputeDistance(name, a) - levenshtein.ComputeDistance(name, b)
-	})
+// meantKey looks for a slip in one word of the key, or for the right word in the wrong section.
+func meantKey(v Value) (string, bool) {
+	first, word, dotted := strings.Cut(v.Key, ".")
+	section, known := spelling.Meant(first, append(sections(), "include"))
+	if known && !dotted && (v.Shape != Scalar || section == "include") {
+		return section, true
+	}
+	if meant, found := spelling.Meant(word, wordsOf(section)); found {
+		return joinKey(section, meant), true
+	}
+	last := v.Key[strings.LastIndex(v.Key, ".")+1:]
+	if section == paramsSection && word == last && word != "" {
+		return joinKey(section, word), true
+	}
+	for _, name := range Keys() {
+		if _, own, _ := strings.Cut(name, "."); strings.EqualFold(own, last) && v.Shape != Table || strings.EqualFold(strings.Replace(name, ".", "_", 1), v.Key) {
+			return name, true
+		}
+	}
+	// A bare word on the command line is most often an objective's own, as in --set mu=1.
+	return joinKey(paramsSection, last), !dotted && v.Shape == Scalar && v.Origin.File == "" && !strings.Contains(v.Key, "_")
+}
+
+func sections() []string {
+	names := []string{paramsSection}
+	for _, name := range Keys() {
+		section, _, _ := strings.Cut(name, ".")
+		names = append(names, section)
+	}
+	return slices.Compact(names)
+}
+
+// wordsOf lists a section's keys without its name.
+func wordsOf(section string) (words []string) {
+	for _, name := range Keys() {
+		if word, within := strings.CutPrefix(name, section+"."); within {
+			words = append(words, word)
+		}
+	}
+	return words
 }

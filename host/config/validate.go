@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/admmhost/admmhost/host/solver"
+	"github.com/admmhost/admmhost/internal/spelling"
 )
 
 // maxThreads is far above any machine's cores, and below what would exhaust it.
@@ -32,8 +33,8 @@ func (c Config) Validate() error {
 func (c Config) validateSolver() error {
 	s := c.Solver
 	if names := solver.Names(); !slices.Contains(names, s.Name) {
-		return c.Origin("solver.name").Errorf("solver.name is %q; did you mean %s? The methods are %s",
-			s.Name, nearest(s.Name, names), strings.Join(names, ", "))
+		return c.Origin("solver.name").Errorf("solver.name is %q%s The methods are %s",
+			s.Name, spelling.Ending(s.Name, names), strings.Join(names, ", "))
 	}
 	// A zero that the user wrote is refused, since the solver would take it for "choose for me".
 	positive := func(key string, x float64) bool { return x > 0 || x == 0 && c.Origin(key) == Origin{} }

@@ -5,10 +5,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
-
 	"github.com/admmhost/admmhost/internal/fault"
 	"github.com/admmhost/admmhost/internal/spec"
+	"github.com/admmhost/admmhost/internal/spelling"
 )
 
 // Named is the loss that a user's text describes: one of this package's, by its name in lower case,
@@ -26,10 +25,10 @@ func Named(text string) Loss {
 	}
 	var names []string
 	for _, e := range catalogue {
-		if levenshtein.ComputeDistance(name, e.name) <= len(e.name)/4+1 && len(name) > 4 {
-			return refused(text, "unknown loss %q; did you mean %q?", text, e.name)
-		}
 		names = append(names, e.name)
+	}
+	if meant, found := spelling.Meant(name, names); found && len(name) > 3 { // shorter ones are a formula's functions, such as log
+		return refused(text, "unknown loss %q; did you mean %q?", text, meant)
 	}
 	if !strings.ContainsAny(text, "()+*/^") {
 		return refused(text, "unknown loss %q; choose one of %s, or write a formula in z and y", text, strings.Join(names, ", "))

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/admmhost/admmhost/internal/fault"
+	"github.com/admmhost/admmhost/internal/spelling"
 	"github.com/admmhost/admmhost/internal/wire"
 	"github.com/admmhost/admmhost/plugins"
 )
@@ -106,8 +107,8 @@ func binaryCommand(path string) (*exec.Cmd, error) {
 	info, err := os.Stat(path)
 	switch {
 	case err != nil && filepath.Base(path) == path:
-		return nil, fault.Input("there is no plugin %q; did you mean %s? A plugin is %s",
-			path, nearest(path, plugins.Names()), bundledOrPath())
+		return nil, fault.Input("there is no plugin %q%s A plugin is %s",
+			path, spelling.Ending(path, plugins.Names()), bundledOrPath())
 	case err != nil:
 		return nil, fault.Input("plugin %s: %w", path, errors.Unwrap(err))
 	case info.IsDir():

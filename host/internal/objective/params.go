@@ -13,9 +13,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
-
 	"github.com/admmhost/admmhost/internal/fault"
+	"github.com/admmhost/admmhost/internal/spelling"
 	"github.com/admmhost/admmhost/internal/wire"
 )
 
@@ -81,12 +80,11 @@ func suggest(d Description, name string) string {
 	for _, p := range d.Params {
 		names = append(names, p.Name)
 	}
-	return fmt.Sprintf("did you mean params.%s? (%s has %s)", nearest(name, names), d.Name, strings.Join(names, ", "))
-}
-
-func nearest(name string, candidates []string) string {
-	distance := func(to string) int { return levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(to)) }
-	return slices.MinFunc(candidates, func(a, b string) int { return distance(a) - distance(b) })
+	known := d.Name + " has " + strings.Join(names, ", ")
+	if meant, found := spelling.Meant(name, names); found {
+		return fmt.Sprintf("did you mean params.%s? (%s)", meant, known)
+	}
+	return known
 }
 
 func fillDefault(d Description, param wire.Param, params Params) (err error) {
