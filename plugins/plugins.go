@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/admmhost/admmhost/plugins/fusedlasso"
+	"github.com/admmhost/admmhost/plugins/grouplasso"
 	"github.com/admmhost/admmhost/plugins/lasso"
 	"github.com/admmhost/admmhost/plugins/multitask"
 	"github.com/admmhost/admmhost/sdk"
@@ -13,6 +14,7 @@ import (
 
 var bundled = map[string]func() sdk.Objective{
 	"fusedlasso": fusedlasso.Objective,
+	"grouplasso": grouplasso.Objective,
 	"lasso":      lasso.Objective,
 	"multitask":  multitask.Objective,
 }

@@ -21,6 +21,7 @@ type Input struct {
 
 	call   wire.Input
 	graphs graphCache
+	cache  *featureCache
 }
 
 func (in Input) value(name string, kinds ...wire.Kind) wire.Value {
@@ -48,6 +49,9 @@ func (in Input) String(name string) string { return in.value(name, wire.String, 
 
 // File is the value of a File parameter: an absolute path, a keyword, or "" for no file.
 func (in Input) File(name string) string { return in.value(name, wire.File).Text }
+
+// List is the value of a List parameter.
+func (in Input) List(name string) []string { return wire.SplitList(in.value(name, wire.List).Text) }
 
 // Columns gives the names of the features, in order. A categorical column gives one for each
 // level, such as sex=F and sex=M.

@@ -55,6 +55,12 @@ func File(value, doc string, keywords ...string) Param {
 	return declare(wire.Value{Kind: wire.File, Text: value}, doc, keywords)
 }
 
+// AnyNumber, as a keyword of a File, lets it be a number, which may be infinite.
+const AnyNumber = wire.AnyNumber
+
+// List is a list of texts, such as [age,sex], and is empty by default. One text is a list of one.
+func List(doc string) Param { return declare(wire.Value{Kind: wire.List}, doc, nil) }
+
 // Required drops the default, so that a run must give a value.
 func (p Param) Required() Param {
 	p.declared.Required, p.declared.Follows = true, ""

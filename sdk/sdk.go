@@ -38,14 +38,14 @@ func (o Objective) Lower() wire.Objective {
 		param.Name = name
 		description.Params = append(description.Params, param)
 	}
-	graphs := graphCache{}
+	graphs, cache := graphCache{}, newFeatureCache()
 	return wire.Objective{Description: description, Define: func(in wire.Input) (problem.Spec, error) {
 		if o.Define == nil {
 			return problem.Spec{}, errors.New("the objective has no Define function")
 		}
 		defined, err := o.Define(Input{
 			Rows: in.Rows, Features: in.Features, Outputs: in.Outputs, Classes: in.Classes,
-			call: in, graphs: graphs,
+			call: in, graphs: graphs, cache: cache,
 		})
 		if err != nil {
 			return problem.Spec{}, err

@@ -12,6 +12,7 @@ import (
 
 	"github.com/admmhost/admmhost/host/internal/table"
 	"github.com/admmhost/admmhost/host/solver"
+	"github.com/admmhost/admmhost/internal/wire"
 )
 
 const (
@@ -76,11 +77,14 @@ func Default() Config {
 	}
 }
 
-// SetParam sets one of the objective's parameters to a number, a bool or a string. Copies of the
-// config keep their own params.
+// SetParam sets one of the objective's parameters to a number, a bool, a string or a []string.
+// Copies of the config keep their own params.
 func (c *Config) SetParam(name string, value any) {
 	params := map[string]string{}
 	maps.Copy(params, c.Params)
+	if list, ok := value.([]string); ok {
+		value = wire.JoinList(list)
+	}
 	params[name] = fmt.Sprint(value)
 	c.Params = params
 }

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/admmhost/admmhost/internal/wire"
 )
 
 // maxExact is where a float64 stops holding every whole number.
@@ -33,6 +35,9 @@ func (v Value) as(to reflect.Type) (any, error) {
 		return v.duration()
 	case kind == reflect.Slice:
 		return v.list(), nil
+	case v.Shape == List && strings.HasPrefix(v.Key, paramsSection+"."):
+		texts, err := v.texts()
+		return wire.JoinList(texts), err
 	case kind == reflect.Bool:
 		return v.boolean()
 	case kind == reflect.Int:

@@ -14,6 +14,7 @@ import (
 	"github.com/admmhost/admmhost/host/solver"
 	"github.com/admmhost/admmhost/internal/kernel"
 	"github.com/admmhost/admmhost/plugins/fusedlasso"
+	"github.com/admmhost/admmhost/plugins/grouplasso"
 	"github.com/admmhost/admmhost/plugins/lasso"
 	"github.com/admmhost/admmhost/plugins/multitask"
 	"github.com/admmhost/admmhost/sdk"
@@ -89,6 +90,14 @@ func TestPathStartsAtTheThreshold(t *testing.T) {
 		{"groups", penalised(func(t float64) []prox.Penalty {
 			return each(prox.GroupLasso(t, 6, [][]int{{0, 1, 2}, {3, 4, 5}}))
 		}), made(1), "", grid.Formula, allZero},
+		{"groups and l1", penalised(func(t float64) []prox.Penalty {
+			return each(prox.GroupLasso(t, 6, [][]int{{0, 1, 2}, {3, 4}}), prox.L1(t/2), prox.L1(0.1))
+		}), made(2), "", grid.Formula, allZero},
+		{"l1 beside fixed groups", grouplasso.Objective(), made(2), "params.mu=0.1 path.param=l1", grid.Formula, allZero},
+		{"groups, one unpenalised", grouplasso.Objective(), labelled(2), "params.loss=logistic params.unpenalized=2 params.l1=0.01 params.l2=1",
+			grid.Formula, func(w []float64) bool { return w[1] != 0 && w[0] == 0 && allZero(w[2:]) }},
+		{"an unpenalised column at its bound", lasso.Objective(), made(1), "params.unpenalized=[1,2] params.upper=0.5 params.lower=0 data.standardize=true",
+			grid.Formula, func(w []float64) bool { return w[0] == 0.5 && allZero(w[2:]) }},
 		{"squared parameter", penalised(func(t float64) []prox.Penalty { return each(prox.L1(t * t)) }), made(1), "", grid.Search, allZero},
 		{"l1 and nuclear", multitask.Objective(), made(3), "params.loss=squared params.mu2=0.5", grid.Search, allZero},
 		{"fusion follows", fusedlasso.Objective(), made(1), "params.graph=chain", grid.Search, allZero},

@@ -30,9 +30,12 @@ const (
 	Bool
 	String
 	File
+	List
 )
 
-func (k Kind) String() string { return [...]string{"float", "int", "bool", "string", "file"}[k] }
+func (k Kind) String() string {
+	return [...]string{"float", "int", "bool", "string", "file", "list"}[k]
+}
 
 // Param declares a parameter.
 type Param struct {
@@ -88,7 +91,7 @@ func putValue(e *encoder, v Value) {
 }
 
 func getValue(d *decoder) Value {
-	return Value{Kind: Kind(d.upTo(int(File))), Number: d.float(), Text: d.text()}
+	return Value{Kind: Kind(d.upTo(int(List))), Number: d.float(), Text: d.text()}
 }
 
 func putParams(e *encoder, params map[string]Value) {

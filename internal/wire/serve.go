@@ -49,7 +49,7 @@ func Serve(objective Objective) {
 		os.Exit(2)
 	}
 	lines := make(chan Line, 1)
-	source := &remoteSource{lines: lines, columns: map[[2]int][]string{}, values: map[int]*Values{}}
+	source := &remoteSource{lines: lines, columns: map[[2]int][]string{}, values: map[int]*Values{}, scales: map[int][]float64{}}
 	listening := false
 	plugin.Serve(&plugin.ServeConfig{
 		HandshakeConfig: Handshake,

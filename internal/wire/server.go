@@ -22,6 +22,7 @@ const (
 	askValues
 	askSourceColumns
 	askChannels
+	askScale
 )
 
 // The first word of a reply.

@@ -9,6 +9,8 @@ type Source interface {
 	Values(dataset int) (*Values, error)
 	// Channels counts the numbers in a cell of a matrix.
 	Channels(dataset int) (int, error)
+	// Scale is that of the Values, without them.
+	Scale(dataset int) ([]float64, error)
 }
 
 // supplier is the host's end of a remoteSource. Values go on the shelf, if there is one.
@@ -34,6 +36,10 @@ func (s supplier) handle(request []uint64) []uint64 {
 		var channels int
 		channels, err = s.source.Channels(dataset)
 		e.int(channels)
+	case err == nil && ask == askScale:
+		var scale []float64
+		scale, err = s.source.Scale(dataset)
+		putArray(&e, scale)
 	case err == nil && ask == askValues:
 		err = s.putValues(&e, dataset)
 	default:
@@ -68,6 +74,7 @@ type remoteSource struct {
 	shelf   *shelf
 	columns map[[2]int][]string // by the request and the data set
 	values  map[int]*Values
+	scales  map[int][]float64
 }
 
 func (r *remoteSource) ask(what, dataset int) (decoder, error) {
@@ -110,6 +117,20 @@ func (r *remoteSource) Channels(dataset int) (int, error) {
 		return 0, err
 	}
 	return d.int(), d.finish()
+}
+
+func (r *remoteSource) Scale(dataset int) ([]float64, error) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if scale, ok := r.scales[dataset]; ok {
+		return scale, nil
+	}
+	d, err := r.ask(askScale, dataset)
+	if err != nil {
+		return nil, err
+	}
+	r.scales[dataset] = getArray[float64](&d)
+	return r.scales[dataset], d.finish()
 }
 
 func (r *remoteSource) Values(dataset int) (*Values, error) {

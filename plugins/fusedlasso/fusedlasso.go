@@ -9,7 +9,8 @@ import (
 )
 
 // Objective is loss + mu‖w‖₁ + fusion‖Gw‖₁, where G has one row an edge of a graph. The graph is
-// over the features, or over the rows of data that have none.
+// over the features, or over the rows of data that have none. Penalty factors act on the l1 term,
+// and leave the edges their own weights.
 func Objective() sdk.Objective {
 	return sdk.Objective{
 		Name: "fusedlasso",
@@ -21,7 +22,7 @@ func Objective() sdk.Objective {
 			"graph": sdk.File("", "a file of edges i j [weight], chain, grid (that of a picture or matrix), grid:RxC or estimate",
 				"chain", "grid", "grid:RxC", "estimate").Required(),
 			"alpha": sdk.Float(0.1, "for graph=estimate: the greater, the fewer edges").Above(0),
-		},
+		}.WithPerFeature(),
 		Define: define,
 	}
 }
@@ -31,8 +32,12 @@ func define(in sdk.Input) (sdk.Problem, error) {
 	if err != nil {
 		return sdk.Problem{}, err
 	}
+	each, err := in.PerFeature()
+	if err != nil {
+		return sdk.Problem{}, err
+	}
 	problem := sdk.Minimize(loss.Named(in.String("loss")),
-		prox.L1(in.Float("fusion")).Of(edges), prox.L1(in.Float("mu")))
+		prox.L1(in.Float("fusion")).Of(edges), each.ElasticNet(in.Float("mu"), 0))
 	problem.Signal = in.Features == 0
 	return problem, nil
 }

@@ -4,7 +4,6 @@ package lasso
 import (
 	"github.com/admmhost/admmhost/sdk"
 	"github.com/admmhost/admmhost/sdk/loss"
-	"github.com/admmhost/admmhost/sdk/prox"
 )
 
 // Objective is loss + mu‖w‖₁ + (l2/2)‖w‖².
@@ -16,13 +15,17 @@ func Objective() sdk.Objective {
 			"loss": sdk.String("squared", "a loss by name, or a formula in z and y"),
 			"mu":   sdk.Float(0, "strength of the l1 penalty").Required().AtLeast(0),
 			"l2":   sdk.Float(0, "strength of the squared l2 penalty").AtLeast(0),
-		},
+		}.WithPerFeature(),
 		Define: define,
 	}
 }
 
 func define(in sdk.Input) (sdk.Problem, error) {
-	problem := sdk.Minimize(loss.Named(in.String("loss")), prox.ElasticNet(in.Float("mu"), in.Float("l2")))
+	each, err := in.PerFeature()
+	if err != nil {
+		return sdk.Problem{}, err
+	}
+	problem := sdk.Minimize(loss.Named(in.String("loss")), each.ElasticNet(in.Float("mu"), in.Float("l2")))
 	problem.Signal = in.Features == 0
 	return problem, nil
 }

@@ -3,6 +3,7 @@ package multitask
 
 import (
 	"github.com/admmhost/admmhost/sdk"
+	"github.com/admmhost/admmhost/sdk/linop"
 	"github.com/admmhost/admmhost/sdk/loss"
 	"github.com/admmhost/admmhost/sdk/prox"
 )
@@ -16,13 +17,33 @@ func Objective() sdk.Objective {
 			"loss": sdk.String("softmax", "a loss by name, or a formula in z and y"),
 			"mu1":  sdk.Float(1e-4, "strength of the l1 penalty").AtLeast(0),
 			"mu2":  sdk.Float(1e-5, "strength of the nuclear norm").AtLeast(0),
-		},
+		}.WithPerFeature(),
 		Define: define,
 	}
 }
 
 func define(in sdk.Input) (sdk.Problem, error) {
-	problem := sdk.Minimize(loss.Named(in.String("loss")), prox.L1(in.Float("mu1")), prox.Nuclear(in.Float("mu2")))
+	each, err := in.PerFeature()
+	if err != nil {
+		return sdk.Problem{}, err
+	}
+	nuclear := prox.Nuclear(in.Float("mu2"))
+	if each.Factors != nil {
+		nuclear = nuclear.Of(timesFactors(each.Factors))
+	}
+	problem := sdk.Minimize(loss.Named(in.String("loss")), each.ElasticNet(in.Float("mu1"), 0), nuclear)
 	problem.Signal = in.Features == 0
 	return problem, nil
+}
+
+// timesFactors multiplies each row of the weights by its factor, and drops the rows that are unpenalised.
+func timesFactors(factors []float64) linop.Operator {
+	var rows []int
+	var positive []float64
+	for j, factor := range factors {
+		if factor > 0 {
+			rows, positive = append(rows, j), append(positive, factor)
+		}
+	}
+	return linop.Product(linop.Diagonal(positive), linop.Select(len(factors), rows))
 }

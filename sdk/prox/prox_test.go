@@ -64,17 +64,18 @@ func penalties() map[string]atom {
 	groups := [][]int{{6, 0}, {}, {2, 3, 4}, {1}}
 	l1 := sumOver(func(_, _ int, v float64) float64 { return 0.3 * math.Abs(v) })
 	return map[string]atom{
-		"L1":              {penalty: prox.L1(0.3), value: l1},
-		"L1 at 0":         {penalty: prox.L1(0), value: func(*mat.Dense) float64 { return 0 }},
-		"SquaredL2":       {penalty: prox.SquaredL2(3), value: sumOver(func(_, _ int, v float64) float64 { return 1.5 * v * v })},
-		"ElasticNet":      {penalty: prox.ElasticNet(0.3, 2), value: sumOver(func(_, _ int, v float64) float64 { return 0.3*math.Abs(v) + v*v })},
-		"WeightedL1":      {penalty: prox.WeightedL1(2, byRow), value: sumOver(func(i, _ int, v float64) float64 { return 2 * byRow[i] * math.Abs(v) })},
-		"EntryWeightedL1": {penalty: prox.EntryWeightedL1(1, byEntry), value: sumOver(func(i, j int, v float64) float64 { return byEntry[i*cols+j] * math.Abs(v) })},
-		"L2":              {penalty: prox.L2(2), value: func(x *mat.Dense) float64 { return 2 * mat.Norm(x, 2) }},
-		"LInf":            {penalty: prox.LInf(2), value: func(x *mat.Dense) float64 { return 2 * floats.Norm(flat(x), math.Inf(1)) }},
-		"L21":             {penalty: prox.L21(2), value: groupSum([][]int{{0}, {1}, {2}, {3}, {4}, {5}, {6}}, 2, 2, 2, 2, 2, 2, 2)},
-		"GroupLasso":      {penalty: prox.GroupLasso(2, rows, [][]int{{0, 5, 6}, {1, 2, 3, 4}}), value: groupSum([][]int{{0, 5, 6}, {1, 2, 3, 4}}, 2, 2)},
-		"WeightedGroups":  {penalty: prox.WeightedGroupLasso(2, rows, groups, []float64{1, 1, 2, 0}), value: groupSum(groups, 2, 2, 4, 0)},
+		"L1":                {penalty: prox.L1(0.3), value: l1},
+		"L1 at 0":           {penalty: prox.L1(0), value: func(*mat.Dense) float64 { return 0 }},
+		"SquaredL2":         {penalty: prox.SquaredL2(3), value: sumOver(func(_, _ int, v float64) float64 { return 1.5 * v * v })},
+		"ElasticNet":        {penalty: prox.ElasticNet(0.3, 2), value: sumOver(func(_, _ int, v float64) float64 { return 0.3*math.Abs(v) + v*v })},
+		"WeightedL1":        {penalty: prox.WeightedL1(2, byRow), value: sumOver(func(i, _ int, v float64) float64 { return 2 * byRow[i] * math.Abs(v) })},
+		"EntryWeightedL1":   {penalty: prox.EntryWeightedL1(1, byEntry), value: sumOver(func(i, j int, v float64) float64 { return byEntry[i*cols+j] * math.Abs(v) })},
+		"BoundedElasticNet": {penalty: prox.BoundedElasticNet(0.3, 2, byRow, nil, nil), value: sumOver(func(i, _ int, v float64) float64 { return byRow[i] * (0.3*math.Abs(v) + v*v) })},
+		"L2":                {penalty: prox.L2(2), value: func(x *mat.Dense) float64 { return 2 * mat.Norm(x, 2) }},
+		"LInf":              {penalty: prox.LInf(2), value: func(x *mat.Dense) float64 { return 2 * floats.Norm(flat(x), math.Inf(1)) }},
+		"L21":               {penalty: prox.L21(2), value: groupSum([][]int{{0}, {1}, {2}, {3}, {4}, {5}, {6}}, 2, 2, 2, 2, 2, 2, 2)},
+		"GroupLasso":        {penalty: prox.GroupLasso(2, rows, [][]int{{0, 5, 6}, {1, 2, 3, 4}}), value: groupSum([][]int{{0, 5, 6}, {1, 2, 3, 4}}, 2, 2)},
+		"WeightedGroups":    {penalty: prox.WeightedGroupLasso(2, rows, groups, []float64{1, 1, 2, 0}), value: groupSum(groups, 2, 2, 4, 0)},
 		"Nuclear": {penalty: prox.Nuclear(2), value: func(x *mat.Dense) float64 {
 			var svd mat.SVD
 			svd.Factorize(x, mat.SVDNone)
@@ -116,6 +117,7 @@ func constraints() map[string]atom {
 		"NonNegative": {penalty: prox.NonNegative(), breach: negative},
 		"Between":     {penalty: prox.Between(lower, upper), breach: outside(func(k int) (_, _ float64) { return lower[k], upper[k] })},
 		"AtMost":      {penalty: prox.Between(nil, upper), breach: outside(func(k int) (_, _ float64) { return math.Inf(-1), upper[k] })},
+		"RowBounds":   {penalty: prox.BoundedElasticNet(0, 0, nil, lower[:rows], []float64{0.5}), breach: outside(func(k int) (_, _ float64) { return lower[k/cols], 0.5 })},
 		"Equal":       {penalty: prox.Equal(lower), breach: outside(func(k int) (_, _ float64) { return lower[k], lower[k] })},
 		"EqualWhere": {penalty: prox.EqualWhere(slices.Repeat([]bool{true, false, false}, rows), lower), breach: sumOver(func(i, j int, v float64) float64 {
 			return math.Abs(v-lower[i*cols+j]) * float64(spec.Flag(j == 0))

@@ -87,6 +87,9 @@ func (c *columns) restrictFunction(f prox.Function, outputs int) prox.Function {
 	if alike {
 		return f
 	}
+	if rowwise, ok := f.(interface{ OnRows([]int32) prox.Function }); ok {
+		return rowwise.OnRows(c.kept)
+	}
 	return c.keptTerms(separable, outputs)
 }
 

@@ -79,7 +79,9 @@ func (r *Result) Summary() report.Summary {
 		s.Data = sample.Table.Name
 	}
 	for _, param := range sample.session.Describe().Params {
-		s.Params = append(s.Params, param.Name+"="+r.task.Params[param.Name].String())
+		if text := r.task.Params[param.Name].String(); text != "" {
+			s.Params = append(s.Params, param.Name+"="+text)
+		}
 	}
 	if r.Test != nil {
 		s.SetTest(r.Test.Loss, r.Test.Metrics)

@@ -80,7 +80,7 @@ func newSample(session *Session, data *table.Table, shown objective.Input) *Samp
 	s := &Sample{Table: data, session: session, shown: shown, encodings: map[loss.Targets]*table.Targets{}}
 	s.all = sync.OnceValue(func() *columns { return s.measure(data.X, nil) })
 	s.used = sync.OnceValue(s.findUsed)
-	s.shown.Values = s.values
+	s.shown.Values, s.shown.Scale = s.values, func() []float64 { return s.all().scale }
 	if data.X != nil {
 		s.shown.Correlation = func(ctx context.Context) ([]float64, error) {
 			correlation, err := s.correlation(ctx)

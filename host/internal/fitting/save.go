@@ -106,7 +106,8 @@ func (t *Task) config() (config.Config, error) {
 	cfg.Params = map[string]string{}
 	for _, param := range session.Describe().Params {
 		value := t.Params[param.Name]
-		if _, given := session.Config.Params[param.Name]; given || param.Follows == "" || value != t.Params[param.Follows] {
+		implied := value.String() == "" || param.Follows != "" && value == t.Params[param.Follows]
+		if _, given := session.Config.Params[param.Name]; given || !implied {
 			cfg.Params[param.Name] = value.String()
 		}
 	}

@@ -17,8 +17,12 @@ import (
 // defineBundled takes a plugin's name and its settings, such as "lasso mu=1".
 func defineBundled(t *testing.T, input *objective.Input, command string) (*problem.Problem, error) {
 	words, dir := strings.Fields(command), t.TempDir()
-	if err := os.WriteFile(filepath.Join(dir, "edges"), []byte("a d 2\n2 3\n"), 0o600); err != nil {
-		t.Fatal(err)
+	for name, text := range map[string]string{
+		"edges": "a d 2\n2 3\n", "factors": "feature,factor\na,3\nb,inf\n", "groups": "feature,group\na,1\nb,1\nc,1\n", "lower": "d,2\n",
+	} {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
 	}
 	bundled, _ := plugins.Find(words[0])
 	o, settings := objective.InProcess(context.Background(), bundled), map[string]objective.Setting{}
@@ -42,6 +46,13 @@ func ofTable() *objective.Input {
 	}
 }
 
+func ofLevels() *objective.Input {
+	input := ofTable()
+	input.Columns = func() []string { return []string{"site=a", "site=b", "site=c", "d"} }
+	input.SourceColumns = func() []string { return []string{"site", "site", "site", "d"} }
+	return input
+}
+
 func ofSignal() *objective.Input { return &objective.Input{Rows: 4, Outputs: 1} }
 
 func TestPenaltiesAreAsDocumented(t *testing.T) {
@@ -59,6 +70,15 @@ func TestPenaltiesAreAsDocumented(t *testing.T) {
 		{ofTable(), "fusedlasso mu=0 fusion=10 graph=estimate", "squared", 10},
 		{ofTable(), "fusedlasso mu=0 fusion=10 graph=estimate alpha=0.6", "squared", 0},
 		{ofTable(), "multitask", "softmax", 9e-4 + 5e-5},
+		{ofTable(), "lasso mu=2 l2=4 factors=factors unpenalized=[d]", "squared", 3*(2+2) + (4 + 8)},
+		{ofTable(), "fusedlasso mu=1 graph=chain unpenalized=[a,b]", "squared", 6 + 9},
+		{ofTable(), "multitask mu1=0 mu2=1 factors=factors unpenalized=c", "softmax", 5},
+		{ofTable(), "grouplasso mu=1 l1=2 l2=4", "squared", 9 + 18 + 50},
+		{ofTable(), "grouplasso mu=2 groups=groups", "squared", 2 * (3*math.Sqrt(3) + 4)},
+		{ofTable(), "grouplasso mu=1 groups=groups factors=factors", "squared", math.Sqrt(10)*math.Sqrt(5) + 4},
+		{ofLevels(), "grouplasso mu=1", "squared", 3*math.Sqrt(3) + 4},
+		{ofLevels(), "lasso mu=1 unpenalized=site", "squared", 4},
+		{ofLevels(), "lasso mu=1 unpenalized=site=b", "squared", 7},
 		{ofSignal(), "lasso mu=1", "squared", 9},
 		{ofSignal(), "fusedlasso mu=0 fusion=1 graph=chain", "squared", 9},
 		{ofSignal(), "multitask loss=squared mu1=0 mu2=1", "squared", 5},
@@ -85,12 +105,18 @@ func TestPenaltiesAreAsDocumented(t *testing.T) {
 
 func TestBadSettings(t *testing.T) {
 	for command, want := range map[string]string{
-		"lasso":                          "admmhost cv",
-		"lasso mu=-1":                    "params.mu must",
-		"multitask mu=1":                 "did you mean params.mu1",
-		"fusedlasso mu=1":                "needs params.graph",
-		"fusedlasso mu=1 graph=grid:3x3": "has 9 nodes, but the data have 4",
-		"fusedlasso mu=1 graph=grid:4":   "as in grid:8x8",
+		"lasso":                        "admmhost cv",
+		"lasso mu=-1":                  "params.mu must",
+		"multitask mu=1":               "did you mean params.mu1",
+		"lasso mu=1 unpenalized=[a,e]": `params.unpenalized: no feature or categorical column is named "e"`,
+		"lasso mu=1 unpenalized=a,b":   "as in [a,b]",
+		"lasso mu=1 unpenalized=b factors=factors":         "leaves it out",
+		"lasso mu=1 lower=1 upper=0":                       "no weight lies between",
+		"lasso mu=1 lower=lower upper=1":                   "d: no weight lies between",
+		"lasso mu=1 lower=nan":                             "a file or a number",
+		"fusedlasso mu=1":                                  "needs params.graph",
+		"fusedlasso mu=1 graph=grid:3x3":                   "has 9 nodes, but the data have 4",
+		"fusedlasso mu=1 graph=grid:4":                     "as in grid:8x8",
 		"fusedlasso mu=1 graph=grid:4294967296x4294967296": "but the data have 4",
 	} {
 		if _, err := defineBundled(t, ofTable(), command); !fault.IsInput(err) || !strings.Contains(err.Error(), want) {

@@ -19,6 +19,8 @@ func Accepts(p wire.Param) string {
 		return "a whole number" + bounds(p)
 	case wire.Bool:
 		return "true or false"
+	case wire.List:
+		return "a list, such as [a,b]"
 	case wire.File:
 		return alternatives(append([]string{"a file"}, p.Choices...))
 	}

@@ -26,6 +26,8 @@ type Input struct {
 	Columns func() []string
 	// SourceColumns names the column of the table that each feature came from.
 	SourceColumns func() []string
+	// Scale gives the multipliers that standardise the features, or nil.
+	Scale func() []float64
 	// Values gives the numbers. Its Y is Rows × Outputs, with a text label as its place in sorted order.
 	Values func() (*wire.Values, error)
 	// Correlation and Estimated serve linop.EstimatedGraph; see linop.Host.
@@ -106,6 +108,14 @@ func (s *inputs) SourceColumns(number int) ([]string, error) {
 		return s.Columns(number)
 	}
 	return data.SourceColumns(), nil
+}
+
+func (s *inputs) Scale(number int) ([]float64, error) {
+	data, err := s.find(number)
+	if err != nil || data.Scale == nil {
+		return nil, err
+	}
+	return data.Scale(), nil
 }
 
 func (s *inputs) Values(number int) (*wire.Values, error) {

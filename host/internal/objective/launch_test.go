@@ -51,7 +51,7 @@ func TestStartFailuresAreExplained(t *testing.T) {
 		pattern string
 		input   bool
 	}{
-		{objective.Options{}, "no objective is named.*fusedlasso, lasso, multitask", true},
+		{objective.Options{}, "no objective is named.*fusedlasso, grouplasso, lasso, multitask", true},
 		{objective.Options{Plugin: "lasso", Script: "f.go"}, "only one", true},
 		{objective.Options{Plugin: "laso"}, `no plugin "laso"; did you mean lasso\?`, true},
 		{objective.Options{Plugin: "bin/absent"}, "plugin bin/absent: ", true},

@@ -131,6 +131,8 @@ func parse(p wire.Param, s Setting) (value wire.Value, err error) {
 		}
 	case wire.String:
 		value.Text, ok = s.Text, len(p.Choices) == 0 || slices.Contains(p.Choices, s.Text)
+	case wire.List:
+		value.Text = wire.JoinList(wire.SplitList(s.Text))
 	case wire.File:
 		value.Text, err = resolveFile(p, s)
 		return value, err
@@ -153,6 +155,10 @@ func resolveFile(p wire.Param, s Setting) (string, error) {
 		return "", fmt.Errorf("must be %s, not empty", Accepts(p))
 	}
 	if s.Text == "" || slices.ContainsFunc(p.Choices, func(keyword string) bool {
+		if keyword == wire.AnyNumber {
+			x, err := strconv.ParseFloat(s.Text, 64)
+			return err == nil && !math.IsNaN(x)
+		}
 		stem, _, takesArgument := strings.Cut(keyword, ":")
 		return s.Text == keyword || takesArgument && strings.HasPrefix(s.Text, stem+":")
 	}) {

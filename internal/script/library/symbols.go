@@ -6,13 +6,6 @@ package library
 import (
 	errors "errors"
 	fmt "fmt"
-	sdk "github.com/admmhost/admmhost/sdk"
-	linop "github.com/admmhost/admmhost/sdk/linop"
-	loss "github.com/admmhost/admmhost/sdk/loss"
-	prox "github.com/admmhost/admmhost/sdk/prox"
-	vector "github.com/admmhost/admmhost/sdk/vector"
-	floats "gonum.org/v1/gonum/floats"
-	mat "gonum.org/v1/gonum/mat"
 	math "math"
 	bits "math/bits"
 	cmplx "math/cmplx"
@@ -21,6 +14,15 @@ import (
 	sort "sort"
 	strconv "strconv"
 	strings "strings"
+
+	floats "gonum.org/v1/gonum/floats"
+	mat "gonum.org/v1/gonum/mat"
+
+	sdk "github.com/admmhost/admmhost/sdk"
+	linop "github.com/admmhost/admmhost/sdk/linop"
+	loss "github.com/admmhost/admmhost/sdk/loss"
+	prox "github.com/admmhost/admmhost/sdk/prox"
+	vector "github.com/admmhost/admmhost/sdk/vector"
 )
 
 var catalogue = [...]entry{
@@ -74,9 +76,10 @@ func sdkSymbols() table {
 	return table{
 		"Bool": sdk.Bool, "Choice": sdk.Choice, "Data": (*sdk.Data)(nil), "Denoise": sdk.Denoise,
 		"File": sdk.File, "Float": sdk.Float, "Input": (*sdk.Input)(nil), "Int": sdk.Int,
-		"Matrix": (*sdk.Matrix)(nil), "Minimize": sdk.Minimize, "MinimizeSum": sdk.MinimizeSum, "MinimizeTerms": sdk.MinimizeTerms,
-		"Objective": (*sdk.Objective)(nil), "Param": (*sdk.Param)(nil), "Params": (*sdk.Params)(nil), "Problem": (*sdk.Problem)(nil),
-		"Serve": sdk.Serve, "String": sdk.String, "TwoBlock": (*sdk.TwoBlock)(nil),
+		"List": sdk.List, "Matrix": (*sdk.Matrix)(nil), "Minimize": sdk.Minimize, "MinimizeSum": sdk.MinimizeSum,
+		"MinimizeTerms": sdk.MinimizeTerms, "Objective": (*sdk.Objective)(nil), "Param": (*sdk.Param)(nil), "Params": (*sdk.Params)(nil),
+		"PerFeature": (*sdk.PerFeature)(nil), "Problem": (*sdk.Problem)(nil), "Serve": sdk.Serve, "String": sdk.String,
+		"TwoBlock": (*sdk.TwoBlock)(nil),
 	}
 }
 
@@ -107,16 +110,16 @@ func lossSymbols() table {
 
 func proxSymbols() table {
 	return table{
-		"Affine": (*prox.Affine)(nil), "Between": prox.Between, "Box": prox.Box, "Custom": prox.Custom,
-		"Decode": prox.Decode, "Dual": (*prox.Dual)(nil), "ElasticNet": prox.ElasticNet, "EntryWeightedL1": prox.EntryWeightedL1,
-		"Equal": prox.Equal, "EqualWhere": prox.EqualWhere, "Free": prox.Free, "Funcs": (*prox.Funcs)(nil),
-		"Function": (*prox.Function)(nil), "GroupLasso": prox.GroupLasso, "IsotropicTV": prox.IsotropicTV, "L1": prox.L1,
-		"L1Ball": prox.L1Ball, "L2": prox.L2, "L21": prox.L21, "L2Ball": prox.L2Ball,
-		"LInf": prox.LInf, "Linear": prox.Linear, "NegLogDet": prox.NegLogDet, "NonNegative": prox.NonNegative,
-		"Nuclear": prox.Nuclear, "OffDiagonalL1": prox.OffDiagonalL1, "PSD": prox.PSD, "Penalty": (*prox.Penalty)(nil),
-		"QuadraticForm": prox.QuadraticForm, "Scalar": (*prox.Scalar)(nil), "Separable": (*prox.Separable)(nil), "Simplex": prox.Simplex,
-		"SortedL1": prox.SortedL1, "SquaredL2": prox.SquaredL2, "TV1D": prox.TV1D, "Traits": (*prox.Traits)(nil),
-		"WeightedGroupLasso": prox.WeightedGroupLasso, "WeightedL1": prox.WeightedL1,
+		"Affine": (*prox.Affine)(nil), "Between": prox.Between, "BoundedElasticNet": prox.BoundedElasticNet, "Box": prox.Box,
+		"Custom": prox.Custom, "Decode": prox.Decode, "Dual": (*prox.Dual)(nil), "ElasticNet": prox.ElasticNet,
+		"EntryWeightedL1": prox.EntryWeightedL1, "Equal": prox.Equal, "EqualWhere": prox.EqualWhere, "Free": prox.Free,
+		"Funcs": (*prox.Funcs)(nil), "Function": (*prox.Function)(nil), "GroupLasso": prox.GroupLasso, "IsotropicTV": prox.IsotropicTV,
+		"L1": prox.L1, "L1Ball": prox.L1Ball, "L2": prox.L2, "L21": prox.L21,
+		"L2Ball": prox.L2Ball, "LInf": prox.LInf, "Linear": prox.Linear, "NegLogDet": prox.NegLogDet,
+		"NonNegative": prox.NonNegative, "Nuclear": prox.Nuclear, "OffDiagonalL1": prox.OffDiagonalL1, "PSD": prox.PSD,
+		"Penalty": (*prox.Penalty)(nil), "QuadraticForm": prox.QuadraticForm, "Scalar": (*prox.Scalar)(nil), "Separable": (*prox.Separable)(nil),
+		"Simplex": prox.Simplex, "SortedL1": prox.SortedL1, "SquaredL2": prox.SquaredL2, "TV1D": prox.TV1D,
+		"Traits": (*prox.Traits)(nil), "WeightedGroupLasso": prox.WeightedGroupLasso, "WeightedL1": prox.WeightedL1,
 	}
 }
 

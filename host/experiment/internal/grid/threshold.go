@@ -37,7 +37,7 @@ func (p *planner) findTop(e *effect) (top, error) {
 		return e.around(), nil
 	}
 	s := sortTerms(e)
-	if !e.linear || e.loss || s.norm == nil && s.slope == nil {
+	if !e.linear || e.loss || !slices.Contains(s.held, true) {
 		return p.search(e, e.own, decade)
 	}
 	null, err := p.solveNull(e, s)
@@ -79,80 +79,13 @@ func (e *effect) around() top { return top{value: span * e.own, basis: Around} }
 
 func (e *effect) idle() top { return top{value: span * e.own, basis: Around, idle: true} }
 
-// sorted is a problem's terms, as the formula for the threshold sees them.
-type sorted struct {
-	separable []problem.Block
-	// Entry i's separable terms are fixed[i], plus the parameter times slope[i] in the l1 norm.
-	// Slope is nil if it would be all zeros.
-	fixed []prox.Scalar
-	slope []float64
-	// ridged are the entries whose squared term changes too, which matters only away from 0.
-	ridged []int
-	// norm is a term of another kind that the parameter scales.
-	norm prox.Dual
-	// exact says that no term was left out. If one was, the threshold is where a search starts.
-	exact bool
-}
-
-func sortTerms(e *effect) *sorted {
-	s := &sorted{exact: true, fixed: slices.Repeat([]prox.Scalar{prox.Free()}, len(e.trial.Weights))}
-	lowTerms := terms(e.tasks[1])
-	highs, lows := termValues(e.tasks[0], e.trial), termValues(e.tasks[1], e.trial)
-	for i, b := range terms(e.tasks[0]) {
-		high, separable := b.H1.(prox.Separable)
-		low, stays := lowTerms[i].H1.(prox.Separable)
-		norm, dual := b.H1.(prox.Dual)
-		direct := isDirect(b) && isDirect(lowTerms[i])
-		switch {
-		case direct && separable && stays:
-			s.separable = append(s.separable, b)
-			s.add(e, high, low)
-		case direct && dual && highs[i] != lows[i] && s.norm == nil:
-			s.norm = norm
-		case !isPenalty(b) || b.H1.Traits().Constraint || highs[i] != 0:
-			s.exact = false
-		}
-	}
-	s.exact = s.exact && !slices.ContainsFunc(s.ridged, func(i int) bool { return !s.holds(i) })
-	if s.norm != nil {
-		s.exact = s.exact && s.slope == nil && !slices.ContainsFunc(s.fixed, func(f prox.Scalar) bool {
-			f.L2 = 0 // it has no slope at 0
-			return f != prox.Free()
-		})
-	}
-	return s
-}
-
-func (s *sorted) add(e *effect, high, low prox.Separable) {
-	_, cols := shape(e.tasks[0])
-	for i := range s.fixed {
-		a, b := high.Entry(i, cols), low.Entry(i, cols)
-		slope := (a.L1 - b.L1) / (e.values[0] - e.values[1])
-		if slope != 0 && s.slope == nil {
-			s.slope = make([]float64, len(s.fixed))
-		}
-		if slope != 0 {
-			s.slope[i] += slope
-			a.L1 -= slope * e.values[0]
-		}
-		if a.L2 != b.L2 {
-			s.ridged = append(s.ridged, i)
-		}
-		s.exact = s.exact && slope >= 0 && a.Lower == b.Lower && a.Upper == b.Upper
-		s.fixed[i] = s.fixed[i].Plus(a)
-	}
-}
-
-// holds reports whether a large value of the parameter holds entry i at 0.
-func (s *sorted) holds(i int) bool { return s.slope == nil || s.slope[i] > 0 }
-
 // solveNull fits the intercept and the unpenalised weights, with the others held at 0.
 func (p *planner) solveNull(e *effect, s *sorted) (*solver.Point, error) {
 	task := e.tasks[0]
 	lower, upper := make([]float64, len(s.fixed)), make([]float64, len(s.fixed))
 	free := false
 	for i := range lower {
-		if !s.holds(i) {
+		if !s.held[i] {
 			lower[i], upper[i], free = math.Inf(-1), math.Inf(1), true
 		}
 	}
@@ -188,34 +121,6 @@ func (p *planner) solveUnder(task *fitting.Task, blocks ...problem.Block) (*fitt
 	task.Problem = &problem.Problem{Loss: task.Problem.Loss, Sum: task.Problem.Sum, Signal: task.Problem.Signal, Blocks: blocks}
 	result, err := task.SolveFrom(p.ctx, nil)
 	return result, cmp.Or(err, context.Cause(p.ctx))
-}
-
-// threshold is the least value at which the terms balance the negative gradient at weights of 0, or +Inf.
-func (s *sorted) threshold(e *effect, negGradient []float64) float64 {
-	if s.slope == nil {
-		// Shrink stops at 1, so it is given a gradient far outside the norm's dual ball.
-		const far = 0x1p100
-		for i := range negGradient {
-			negGradient[i] *= far
-		}
-		_, cols := shape(e.tasks[0])
-		if shrink := s.norm.Shrink(negGradient, cols); shrink < 1 {
-			return e.values[0] / (far * shrink)
-		}
-		return 0
-	}
-	value := 0.0
-	for i, f := range s.fixed {
-		if !s.holds(i) {
-			continue
-		}
-		if f.Lower > 0 || f.Upper < 0 {
-			return math.Inf(1)
-		}
-		least, most := f.Slopes(0)
-		value = max(value, (negGradient[i]-most)/s.slope[i], (least-negGradient[i])/s.slope[i])
-	}
-	return value
 }
 
 // negativeGradient is minus the gradient of the mean loss in the weights.

@@ -1,0 +1,75 @@
+package experiment
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/admmhost/admmhost/host"
+	"github.com/admmhost/admmhost/internal/kernel"
+	"github.com/admmhost/admmhost/plugins/lasso"
+)
+
+// withOptions gives the diabetes data in five given folds, and settings for files of factors and bounds.
+func withOptions(t *testing.T) (data host.Data, file func(param string) string) {
+	data = load(t, diabetes)
+	data.Names = strings.Fields("age sex bmi bp s1 s2 s3 s4 s5 s6")
+	for i := range data.Y {
+		data.Split = append(data.Split, fmt.Sprint(i%5+1))
+	}
+	path := filepath.Join(t.TempDir(), "features.csv")
+	text := "feature,factor,lower,upper\nage,1,-0.5\nsex,1,-10\nbmi,2,-0.5,4\nbp,1,-0.5\ns1,1,-0.5\ns2,0.5,-0.5\ns3,1,-0.5\ns4,1,-0.5\ns5,3,-0.5,30\ns6,inf\n"
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return data, func(param string) string { return "params." + param + "=" + path }
+}
+
+func checkNumbers(t *testing.T, what string, got, want []float64, tol float64) {
+	t.Helper()
+	if !slices.EqualFunc(got, want, func(a, b float64) bool { return near(a, b, tol) }) {
+		t.Errorf("%s: got %v, want %v", what, got, want)
+	}
+}
+
+func scores(r *CVResult) (means, deviations []float64) {
+	for _, p := range r.Points {
+		means, deviations = append(means, float64(p.Score)), append(deviations, float64(p.StandardError))
+	}
+	return means, deviations
+}
+
+// The values are from cv.glmnet 5.0 with thresh = 1e-16, the same foldid, penalty.factor, lower.limits,
+// upper.limits and exclude = 10. It rescales the factors to a mean of 1, so its lambda is 1.05 times mu.
+func TestFactorsBoundsAndFoldsAgreeWithGlmnet(t *testing.T) {
+	data, file := withOptions(t)
+	common := []string{"data.standardize=true", "solver.tol=1e-12", "params.unpenalized=[age,sex]", file("factors")}
+	bounded := slices.Concat(common, []string{file("lower"), file("upper")})
+	folds := []string{"cv.split=given", "cv.metric=deviance"}
+
+	path := must(Path(t.Context(), lasso.Objective(), data, append(bounded, "path.count=1")...))
+	if w := path.Points[0].Model().Weights; !near(path.Points[0].Value, 29.9526179631, 1e-6) || kernel.MaxAbs(w[2:]) != 0 {
+		t.Errorf("the path starts at %v with %v", path.Points[0].Value, w)
+	}
+	means, deviations := scores(must(CV(t.Context(), lasso.Objective(), data, slices.Concat(bounded, folds, []string{"path.values=[20,5,1,0.1]"})...)))
+	checkNumbers(t, "scores", means, []float64{4783.5204396, 3320.82161248, 3063.98777046, 3062.38984037}, 1e-6)
+	checkNumbers(t, "standard errors", deviations, []float64{269.71466605, 226.796478674, 245.800176196, 250.032012231}, 1e-5)
+	w := must(host.Solve(t.Context(), lasso.Objective(), data, append(bounded, "params.mu=1")...)).Model.Weights
+	checkNumbers(t, "weights", w, []float64{0.0382647528, -10, 4, 1.3010237094, 0, -0.2638372173, -0.5, 9.7848838575, 30, 0}, 1e-5)
+	if w[1] < -10 || w[2] > 4 || w[6] < -0.5 || w[8] > 30 {
+		t.Errorf("the weights %v pass their bounds", w)
+	}
+
+	// The binomial family on y > 200, with alpha = 0.5 and lambda = 0.021.
+	for _, y := range data.Y {
+		data.Labels = append(data.Labels, fmt.Sprint(y > 200))
+	}
+	data.Y = nil
+	r := must(CV(t.Context(), lasso.Objective(), data, slices.Concat(common, folds, []string{"params.loss=logistic", "params.l2=0.01", "path.values=[0.01]"})...))
+	checkNumbers(t, "the deviance", []float64{float64(r.Best.Score)}, []float64{0.780660556869}, 1e-6)
+	checkNumbers(t, "logistic weights", r.Refit.Model.Weights,
+		[]float64{0.00201585555, -0.456781006, 0.146496759, 0.04352164, 0, -0.00277190487, -0.0193799464, 0.226038663, 0.846761335, 0}, 1e-4)
+}
