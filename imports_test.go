@@ -32,16 +32,17 @@ var layers = [][]string{
 	{"internal/wire", "internal/verify", "internal/edges"},
 	{"internal/problem"},
 	{"sdk/loss", "sdk/prox"},
-	{"sdk/linop"},
+	{"sdk/linop", "sdk/method"},
 	{"internal", "."},
 	{"internal/kernel", "internal/fault"},
 }
 
 // only narrows what some folders may import from this module.
 var only = map[string][]string{
-	"plugins":     {"sdk", "plugins"},
-	"scripts":     {"sdk"},
-	"host/solver": {"host/solver", "sdk/loss", "sdk/prox", "sdk/linop", "internal/problem", "internal/kernel", "internal/cone", "internal/factor", "internal/lowrank", "internal/moments", "internal/taut", "internal/scratch", "internal/fault"},
+	"plugins":                       {"sdk", "plugins"},
+	"scripts":                       {"sdk"},
+	"host/solver/internal/baseline": {"sdk/method"},
+	"host/solver":                   {"host/solver", "sdk/method", "sdk/loss", "sdk/prox", "sdk/linop", "internal/problem", "internal/kernel", "internal/cone", "internal/factor", "internal/lowrank", "internal/moments", "internal/taut", "internal/scratch", "internal/fault"},
 }
 
 func within(dir, folder string) bool { return dir == folder || strings.HasPrefix(dir, folder+"/") }

@@ -31,6 +31,8 @@ type Options struct {
 	Beta, Lipschitz, Rho float64
 	Sigma                *float64 // zero is a usable value
 	Batch, EpochLength   int
+	// Params are those that a registered method declares. One that is absent has its default.
+	Params map[string]float64
 
 	// Observe is called for the start, as epoch 0, and after every epoch.
 	Observe func(Progress)
@@ -76,6 +78,8 @@ const (
 	Infeasible  Status = "infeasible"
 	Unbounded   Status = "unbounded"
 	Interrupted Status = "interrupted"
+	// Failed says that the method's own code failed, or in a host's result the objective's.
+	Failed Status = "failed"
 	// IllConditioned says that rounding in float64 keeps the gap from closing.
 	IllConditioned Status = "ill_conditioned"
 )
@@ -93,4 +97,7 @@ type Result struct {
 	Memory int
 	// Restarted says that Resume could use only its checkpoint's point.
 	Restarted bool
+	// Failure says how the method failed, and Note is anything else that the user should know.
+	Failure error
+	Note    string
 }

@@ -43,7 +43,7 @@ func TestResumingEndsOnTheSameBits(t *testing.T) {
 		all = append(all, randomExample(*firstSeed+seed))
 	}
 	for i, e := range all {
-		for _, name := range []string{auto, Names()[1+i%len(sadmm.Names())]} {
+		for _, name := range []string{auto, Names()[1+i%len(sadmm.Methods())]} {
 			options := Options{Name: name, Tol: 1e-7, MaxPasses: 25, Threads: 1 + i%2, Rho: 1.1}
 			whole, saved := solveSaving(t, e, options)
 			for _, at := range []int{0, 1, len(saved) / 2, len(saved) - 1} {

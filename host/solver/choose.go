@@ -19,9 +19,6 @@ import (
 
 const auto = "auto"
 
-// Names lists the values of Options.Name.
-func Names() []string { return append([]string{auto}, sadmm.Names()...) }
-
 // origin is what a run starts from. Any part may be nil.
 type origin struct {
 	start *Point
@@ -33,7 +30,7 @@ type origin struct {
 func newDriver(ctx context.Context, in *instance.Instance, o Options, team *kernel.Team, from origin) (*driver, error) {
 	stop := &stopper{ctx: ctx, peers: in.Peers()}
 	r := &engine.Run{Instance: in, Tol: o.Tol, MaxPasses: o.MaxPasses, Seed: o.Seed, MemoryLimit: o.MemoryLimit, Team: team, Stopped: stop.stopped}
-	parameters := sadmm.Parameters{Beta: o.Beta, Lipschitz: o.Lipschitz, Rho: o.Rho, Sigma: o.Sigma, Batch: o.Batch, EpochLength: o.EpochLength, Ergodic: o.Ergodic}
+	parameters := sadmm.Parameters{Beta: o.Beta, Lipschitz: o.Lipschitz, Rho: o.Rho, Sigma: o.Sigma, Batch: o.Batch, EpochLength: o.EpochLength, Ergodic: o.Ergodic, Own: o.Params}
 	e, err := chooseEngine(ctx, r, cmp.Or(o.Name, auto), parameters, from)
 	if err != nil {
 		return nil, err

@@ -72,6 +72,7 @@ func (s *Solver) solve(ctx context.Context, p *problem.Problem, start *Point, sa
 	result.Status = d.drive()
 	result.Progress, result.Memory, result.Culprits = d.progress(&d.best), d.Memory, d.culprits
 	result.Method, result.Detail = d.engine.Describe()
+	result.Failure, result.Note = d.Failure, d.Note
 	if s.last = nil; d.fellBack {
 		result.Detail += ", then a barrier method on the whole problem"
 	} else if result.Status == Converged {

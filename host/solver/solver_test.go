@@ -24,22 +24,6 @@ func agree(t *testing.T, what string, got, want Result, within float64) {
 	}
 }
 
-func TestMethodsReachTheOraclesOptima(t *testing.T) {
-	all := readTraces(t)
-	for name, traced := range map[string]tracedProblem{"fused": all.Fused, "general": all.General} {
-		for method, tol := range map[string]float64{auto: 1e-7, sadmm.Adaptive: 1e-7, "acc-sadmm": 1e-3, "svrg-admm": 1e-5, "sag-admm": 1e-4, "ladmm": 1e-5} {
-			p, data := traced.build()
-			s := New(data, Options{Name: method, Tol: tol, Threads: 1})
-			got, err := s.Solve(context.Background(), p, nil)
-			s.Close()
-			if err != nil {
-				t.Fatal(err)
-			}
-			agree(t, name+" by "+method, got, Result{Status: Converged, Progress: Progress{Objective: traced.Optimum}}, tol)
-		}
-	}
-}
-
 func TestEveryPlanAgreesWithTheGeneralEngine(t *testing.T) {
 	with := func(e example, more prox.Penalty) example {
 		e.penalties = append(slices.Clip(e.penalties), more)
@@ -141,8 +125,8 @@ func TestFailuresAreNamed(t *testing.T) {
 func TestTooLargeForMemoryIsRefused(t *testing.T) {
 	e := tallExample(1, "logistic")
 	for name, options := range map[string]Options{
-		"60 weights":       {Tol: 1e-6, MemoryLimit: 1e4},
-		"sag-admm's table": {Name: "sag-admm", Tol: 1e-6, Batch: 1, MemoryLimit: 1e6},
+		"60 weights":          {Tol: 1e-6, MemoryLimit: 1e4},
+		"sag-admm: its table": {Name: "sag-admm", Tol: 1e-6, Batch: 1, MemoryLimit: 1e6},
 	} {
 		s := New(e.data, options)
 		if _, err := s.Solve(context.Background(), e.problem(), nil); err == nil || !strings.Contains(err.Error(), name) {

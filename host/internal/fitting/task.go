@@ -187,13 +187,16 @@ func (t *Task) solve(ctx context.Context, trace report.Trace, run func(context.C
 	if err != nil {
 		return nil, cmp.Or(session.objective.Err(), err)
 	}
-	failure := t.job().Agree(t.checkAnswer(&solved))
+	failure := t.job().Agree(cmp.Or(t.checkAnswer(&solved), solved.Failure))
 	if failure != nil {
 		solved.Status = Failed
 	} else if t.job() != nil && ctx.Err() != nil && solved.Status == solver.Diverged {
 		solved.Status = solver.Interrupted // ranks finish their epoch, even on the NaN of a callback cut short
 	}
 	result := &Result{Result: solved, Trace: f.trace, task: t, columns: t.binding.columns}
+	if solved.Note != "" {
+		result.remarks = append(result.remarks, solved.Note)
+	}
 	result.Model = solution.Model(session.name, t.Problem, t.Schema, t.Data.Scale, &solved)
 	result.SolveTime = t.defineTime + time.Since(began)
 	result.callbackTime = session.objective.CallbackTime() - inCallbacks

@@ -27,6 +27,8 @@ type Status string
 // The ends that an engine can find.
 const (
 	Converged      Status = "converged"
+	Diverged       Status = "diverged"
+	Failed         Status = "failed"
 	Infeasible     Status = "infeasible"
 	Unbounded      Status = "unbounded"
 	IllConditioned Status = "ill_conditioned"

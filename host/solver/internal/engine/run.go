@@ -38,6 +38,9 @@ type Run struct {
 	Work         float64       // besides that of the passes
 	Memory       int           // bytes in a stochastic method's vectors
 	Excluded     time.Duration // spent outside the method
+
+	Failure error  // why the engine ended as Failed
+	Note    string // for the user
 }
 
 // Spent is all the work so far.

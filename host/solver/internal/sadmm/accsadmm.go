@@ -2,7 +2,7 @@ package sadmm
 
 import (
 	"github.com/admmhost/admmhost/host/solver/internal/instance"
-	"github.com/admmhost/admmhost/internal/kernel"
+	"github.com/admmhost/admmhost/sdk/method"
 )
 
 // accSADMM is the method of Fang, Cheng and Lin (NIPS 2017): variance-reduced stochastic ADMM with
@@ -10,24 +10,24 @@ import (
 // gradient and m batches. Numbers in brackets are equations of the paper's supplement.
 type accSADMM struct {
 	*stepper
-	x, xPrev, y         *point    // xᵏ, xᵏ⁻¹ and the extrapolated point
-	xTilde, xHat        *point    // the snapshot x̃ and the output x̂
-	sum                 *point    // S = x¹ + ... + xᵐ⁻¹
-	lambda, lambdaTilde []float64 // λ and λ̃
-	multiplier          []float64 // λ + p·r(xᵐ), which estimates the dual solution
-	full                []float64 // ∇f2(x̃)
-	s                   float64   // epochs since the last restart
+	x, xPrev, y         *method.Point // xᵏ, xᵏ⁻¹ and the extrapolated point
+	xTilde, xHat        *method.Point // the snapshot x̃ and the output x̂
+	sum                 *method.Point // S = x¹ + ... + xᵐ⁻¹
+	lambda, lambdaTilde method.Vector // λ and λ̃
+	multiplier          method.Vector // λ + p·r(xᵐ), which estimates the dual solution
+	full                method.Vector // ∇f2(x̃)
+	s                   float64       // epochs since the last restart
 	guard               *safeguard
 	balancer            *balancer
 }
 
 const tau = 2
 
-func newAccSADMM(s *stepper, from instance.Iterate) (method, error) {
+func newAccSADMM(s *stepper, from instance.Iterate) *accSADMM {
 	s.choose(from.X2)
 	a := startAccSADMM(s, from)
 	a.balancer = newBalancer(s, a.xHat, a.multiplier)
-	return a, nil
+	return a
 }
 
 func startAccSADMM(s *stepper, from instance.Iterate) *accSADMM {
@@ -37,7 +37,7 @@ func startAccSADMM(s *stepper, from instance.Iterate) *accSADMM {
 		lambda: s.vector(s.DualSize), lambdaTilde: s.vector(s.DualSize), multiplier: s.vector(s.DualSize), full: s.vector(s.Size),
 	}
 	s.carry(&a.s)
-	copy(a.multiplier, from.Dual)
+	a.multiplier.Set(method.VectorOf(from.Dual))
 	a.restart(a.xHat, a.multiplier)
 	if s.Lipschitz == 0 {
 		a.guard = newSafeguard(s, watched{a.xTilde, a.full, a.multiplier, a.restart})
@@ -46,11 +46,11 @@ func startAccSADMM(s *stepper, from instance.Iterate) *accSADMM {
 }
 
 // restart begins again at epoch 0.
-func (a *accSADMM) restart(from *point, multiplier []float64) {
-	for _, p := range []*point{a.x, a.y, a.xTilde} {
-		copy(p.all, from.all)
+func (a *accSADMM) restart(from *method.Point, multiplier method.Vector) {
+	for _, p := range []*method.Point{a.x, a.y, a.xTilde} {
+		p.Set(from)
 	}
-	copy(a.lambdaTilde, multiplier)
+	a.lambdaTilde.Set(multiplier)
 	a.s = 0
 }
 
@@ -58,24 +58,24 @@ func (a *accSADMM) epoch() outputs {
 	if a.balancer.review(a.xHat, a.multiplier) { // the momentum was built for the old β
 		a.restart(a.xHat, a.multiplier)
 	}
-	value := a.takeSnapshot(a.full, a.xTilde.x2)
+	value := a.takeSnapshot(a.full, a.xTilde.X2)
 	if a.guard != nil {
 		a.guard.review(value, a.s)
 	}
 	m := float64(a.length)
 	theta1, theta2 := 1/(2+tau*a.s), (m-tau)/(tau*(m-1))
 	a.metric.set((1+1/(float64(a.batch)*theta2))*a.lipschitz, 1/theta1) // [15]
-	clear(a.sum.all)
+	a.sum.All.Zero()
 	home := a.x
 	for k := 1; k <= a.length && !a.Stopped(); k++ {
 		a.step(theta1, theta2)
-		if k < a.length {
-			kernel.Axpy(1, a.x.all, a.sum.all)
+		if a.Steps++; k < a.length {
+			a.sum.Add(1, a.x)
 		}
 	}
 	a.endEpoch(theta1, theta2)
 	if a.x != home { // so that every epoch ends with x in the same vector
-		copy(home.all, a.x.all)
+		home.Set(a.x)
 		a.x, a.xPrev = home, a.x
 	}
 	return outputs{point: a.xHat, pattern: a.x, dual: a.multiplier}
@@ -87,26 +87,26 @@ func (a *accSADMM) step(theta1, theta2 float64) {
 	a.addResidual(a.lambda, a.lambda, -theta2/theta1, a.xTilde, a.xTilde) //          - pθ2·r(x̃)
 	a.x, a.xPrev = a.xPrev, a.x
 	a.step1(a.x, a.y, a.lambda, 1/theta1)               // [11] x1 from y
-	a.reducedGradient(a.y.x2, a.full)                   // [10] g = mean of ∇f2,i(y2) - ∇f2,i(x̃2), plus ∇f2(x̃2)
+	a.reducedGradient(a.y.X2, a.full)                   // [10] g = mean of ∇f2,i(y2) - ∇f2,i(x̃2), plus ∇f2(x̃2)
 	a.step2(a.x, a.y, a.lambda, 1/theta1)               // [15] x2 from (x1, y2) along g
 	a.addResidual(a.lambdaTilde, a.lambda, 1, a.x, a.x) // [27] λ̃ = λ + β·r(x)
 	momentum := 1 - theta1 - theta2
-	kernel.Combine(a.y.all, 1+momentum, a.x.all, -momentum, a.xPrev.all) // y = x + (1-θ1-θ2)(x - xᵏ⁻¹)
+	a.y.Combine(1+momentum, a.x, -momentum, a.xPrev) // y = x + (1-θ1-θ2)(x - xᵏ⁻¹)
 }
 
 func (a *accSADMM) endEpoch(theta1, theta2 float64) {
 	a.s++
 	m, nextTheta1 := float64(a.length), 1/(2+tau*a.s)
-	x, xTilde, sum, y := a.x.all, a.xTilde.all, a.sum.all, a.y.all
+	x, xTilde, sum, y := a.x, a.xTilde, a.sum, a.y
 	ratio, shift := nextTheta1/theta1, (tau-1)*nextTheta1/theta2
 
 	// The part of [48] that needs the old x̃ comes first.
-	kernel.Combine3(y, 1-theta2+ratio*(1-theta1), x, -ratio*(1-theta1-theta2), a.xPrev.all, -ratio*theta2, xTilde)
-	kernel.Combine(xTilde, (1-shift)/m, x, (1+shift/(m-1))/m, sum) // [43] the next x̃
-	a.addResidual(a.lambdaTilde, a.lambda, 1-tau, a.x, a.x)        // [30] λ̃ = λ + β(1-τ)·r(xᵐ)
-	kernel.Axpy(theta2, xTilde, y)                                 // [48] the next y
+	y.Combine3(1-theta2+ratio*(1-theta1), x, -ratio*(1-theta1-theta2), a.xPrev, -ratio*theta2, xTilde)
+	xTilde.Combine((1-shift)/m, x, (1+shift/(m-1))/m, sum)  // [43] the next x̃
+	a.addResidual(a.lambdaTilde, a.lambda, 1-tau, a.x, a.x) // [30] λ̃ = λ + β(1-τ)·r(xᵐ)
+	y.Add(theta2, xTilde)                                   // [48] the next y
 
 	share := 1 / (1 + (m-1)*(theta1+theta2))
-	kernel.Combine(a.xHat.all, share, x, share*(theta1+theta2), sum) // [56] x̂
+	a.xHat.Combine(share, x, share*(theta1+theta2), sum) // [56] x̂
 	a.addResidual(a.multiplier, a.lambda, 1/theta1, a.x, a.x)
 }

@@ -6,7 +6,6 @@ import (
 	"runtime"
 	"testing"
 
-	"github.com/admmhost/admmhost/host/solver/internal/instance"
 	"github.com/admmhost/admmhost/host/solver/internal/matrix"
 	"github.com/admmhost/admmhost/internal/kernel"
 	"github.com/admmhost/admmhost/internal/lowrank"
@@ -41,10 +40,21 @@ func TallExample() (*problem.Problem, matrix.Data) {
 func TestAStepDoesNotAllocate(t *testing.T) {
 	p, data := TallExample()
 	p.Blocks = append(p.Blocks, penalty(prox.L1(1e-4), linop.Chain(60)))
-	a := startMethod(t, "acc-sadmm", newRun(t, p, data, 1), Parameters{}, func(*stepper) {}).(*accSADMM)
-	a.epoch()
-	if count := testing.AllocsPerRun(100, func() { a.step(0.25, 0.49) }); count != 0 {
-		t.Errorf("%v allocations", count)
+	for _, m := range bundled {
+		started := startMethod(t, m.Name, newRun(t, p, data, 1), Parameters{}, func(*stepper) {})
+		started.epoch()
+		var step func()
+		switch a := started.(type) {
+		case *accSADMM:
+			step = func() { a.step(0.25, 0.49) }
+		case *adaptiveSADMM:
+			step = func() { a.step(0.25, 0.49) }
+		case *hosted:
+			step = a.step
+		}
+		if count := testing.AllocsPerRun(100, step); count != 0 && !m.FullBatch { // a pass does allocate
+			t.Errorf("%s: %v allocations", m.Name, count)
+		}
 	}
 }
 
@@ -61,10 +71,9 @@ func TestErrorsFallAsOneOverEpochs(t *testing.T) {
 		a := startMethod(t, "acc-sadmm", r, given, func(*stepper) {}).(*accSADMM)
 		for epoch := 1; epoch <= late; epoch++ {
 			x := a.epoch().point
-			value := a.Fit.Value(x.x2) + a.Measure(instance.Iterate{X1: x.x1, X2: x.x2, Dual: a.multiplier}).Penalties
-			kernel.Combine(a.residual, 1, x.images[0].a1, 1, x.images[0].a2)
+			value := a.Fit.Value(x.X2.Entries()) + a.Measure(iterateOf(x, a.multiplier)).Penalties
 			objective[epoch] += math.Abs(value-all.General.Optimum) / seeds
-			violation[epoch] += kernel.Norm(a.residual) / seeds
+			violation[epoch] += a.blockResidual(x, 0).Norm() / seeds
 		}
 	}
 	for name, errors := range map[string][late + 1]float64{"objective": objective, "violation": violation} {
@@ -100,5 +109,5 @@ func BenchmarkImageNetStep(b *testing.B) {
 	for b.Loop() {
 		a.step(0.25, 0.49)
 	}
-	b.ReportMetric(float64(lowrank.Rank(a.Blocks[1].X1.Of(a.x.x1), classes)), "rank")
+	b.ReportMetric(float64(lowrank.Rank(a.Blocks[1].X1.Of(a.x.X1.Entries()), classes)), "rank")
 }

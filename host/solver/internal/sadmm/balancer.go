@@ -6,7 +6,7 @@ import (
 
 	"github.com/admmhost/admmhost/host/solver/internal/instance"
 	"github.com/admmhost/admmhost/host/solver/internal/subproblem"
-	"github.com/admmhost/admmhost/internal/kernel"
+	"github.com/admmhost/admmhost/sdk/method"
 )
 
 // balancer revises β for the published methods where no first choice can be trusted. The best β is
@@ -14,7 +14,7 @@ import (
 // in for these. A penalty's slope bounds its multiplier, but nothing bounds a constraint's.
 type balancer struct {
 	*stepper
-	anchor, anchorDual []float64 // x2 and the multiplier at the last revision
+	anchor, anchorDual method.Vector // x2 and the multiplier at the last revision
 	firstBeta          []float64
 	due                float64 // the step count of the next revision
 	mostFall           float64 // of β below its first value, as a factor
@@ -36,18 +36,18 @@ const (
 
 // newBalancer is nil where β stays as it is. Besides constraints it serves steps that are scaled by
 // column, where a β that suits the wide columns would hold the narrow ones still.
-func newBalancer(s *stepper, from *point, dual []float64) *balancer {
+func newBalancer(s *stepper, from *method.Point, dual method.Vector) *balancer {
 	_, scaled := s.metric.(*diagonalMetric)
 	if s.Beta != 0 || !slices.ContainsFunc(s.Blocks, func(b instance.Block) bool { return scaled || b.Constrains() }) {
 		return nil
 	}
 	b := &balancer{
-		stepper: s, anchor: s.vector(s.Size), anchorDual: s.vector(s.DualSize), firstBeta: s.vector(len(s.beta)),
+		stepper: s, anchor: s.vector(s.Size), anchorDual: s.vector(s.DualSize), firstBeta: s.vector(len(s.beta)).Entries(),
 		due: firstRevision, mostFall: betaRange,
 	}
 	s.carry(&b.due)
-	copy(b.anchor, from.x2)
-	copy(b.anchorDual, dual)
+	b.anchor.Set(from.X2)
+	b.anchorDual.Set(dual)
 	copy(b.firstBeta, s.beta)
 	return b
 }
@@ -60,23 +60,23 @@ func (b *balancer) onlyRaise() {
 }
 
 // review moves each β half-way, in logarithms, to its estimate. It reports whether that was due.
-func (b *balancer) review(at *point, dual []float64) bool {
-	if b == nil || float64(b.Steps) < b.due || !kernel.Finite(kernel.Sum(at.all)+kernel.Sum(dual)) {
+func (b *balancer) review(at *method.Point, dual method.Vector) bool {
+	if b == nil || float64(b.Steps) < b.due || !at.All.Finite() || !dual.Finite() {
 		return false
 	}
 	b.due = max(revisionGrowth*float64(b.Steps), float64(b.Steps+leastEpochsApart*b.length))
-	kernel.Axpy(-1, at.x2, b.anchor)
-	kernel.Axpy(-1, dual, b.anchorDual)
-	moved, size := kernel.Norm(b.anchor[:b.Weights]), kernel.Norm(at.x2[:b.Weights])
+	b.anchor.Add(-1, at.X2)
+	b.anchorDual.Add(-1, dual)
+	moved, size := b.anchor.Slice(0, b.Weights).Norm(), at.X2.Slice(0, b.Weights).Norm()
 	for j, block := range b.Blocks {
 		gain := math.Sqrt(b.norm2[j])
-		ceiling := max(b.firstBeta[j], overSizes*kernel.Norm(block.Dual.Of(dual))/(gain*size))
-		estimate := min(kernel.Norm(block.Dual.Of(b.anchorDual))/(gain*moved), ceiling)
+		ceiling := max(b.firstBeta[j], overSizes*cut(dual, block.Dual).Norm()/(gain*size))
+		estimate := min(cut(b.anchorDual, block.Dual).Norm()/(gain*moved), ceiling)
 		if change := math.Sqrt(estimate / b.beta[j]); change > 0 {
 			b.beta[j] *= subproblem.Balance{Step: mostBetaChange, Least: 1 / b.mostFall, Most: betaRange}.Factor(change, b.beta[j]/b.firstBeta[j])
 		}
 	}
-	copy(b.anchor, at.x2)
-	copy(b.anchorDual, dual)
+	b.anchor.Set(at.X2)
+	b.anchorDual.Set(dual)
 	return true
 }

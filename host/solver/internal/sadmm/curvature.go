@@ -8,6 +8,7 @@ import (
 	"github.com/admmhost/admmhost/host/solver/internal/datafit"
 	"github.com/admmhost/admmhost/internal/kernel"
 	"github.com/admmhost/admmhost/sdk/loss"
+	"github.com/admmhost/admmhost/sdk/method"
 )
 
 // This file measures the curvature from which the first-order methods take L2.
@@ -48,10 +49,10 @@ func backtrack(s *stepper, x2 []float64, measured, length float64) float64 {
 		rounding          = 1e-12 // of the sum's value
 		far               = 1e6   // lengths: a sum that is straight for so long is flat
 	)
-	value := s.takeSnapshot(s.gradient, x2)
-	direction, trial := slices.Clone(s.gradient), make([]float64, s.Size)
+	value := s.takeSnapshot(s.gradient, method.VectorOf(x2))
+	direction, trial := slices.Clone(s.gradient.Entries()), make([]float64, s.Size)
 	s.metric.whiten(direction)
-	slope := kernel.Dot(s.gradient, direction)
+	slope := kernel.Dot(s.gradient.Entries(), direction)
 	if !(slope > 0) {
 		return measured
 	}

@@ -3,36 +3,44 @@ package sadmm
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/admmhost/admmhost/host/solver/internal/certify"
 	"github.com/admmhost/admmhost/host/solver/internal/engine"
 	"github.com/admmhost/admmhost/host/solver/internal/instance"
 	"github.com/admmhost/admmhost/host/solver/internal/state"
 	"github.com/admmhost/admmhost/internal/kernel"
+	"github.com/admmhost/admmhost/sdk/method"
 )
 
-// method is a first-order method. It only takes steps: firstOrder finishes and judges its points,
+// algorithm is a first-order method. It only takes steps: firstOrder finishes and judges its points,
 // and the driver stops it.
-type method interface {
+type algorithm interface {
 	epoch() outputs
+	// String says how it is set up.
+	String() string
 }
 
 // outputs are a method's points at the end of an epoch.
 type outputs struct {
-	point   *point // its answer
-	pattern *point // its last prox outputs
-	dual    []float64
-	mean    *point  // of all its iterates, or nil
-	doubt   float64 // a part of the gap that the objective's history may not show
+	point   *method.Point // its answer
+	pattern *method.Point // its last prox outputs
+	dual    method.Vector
+	mean    *method.Point // of all its iterates, or nil
+	doubt   float64       // a part of the gap that the objective's history may not show
+
+	failure     error // the method panicked or broke a rule, and the rest is unset
+	lostBy      int   // the step by which its iterate was not finite, or 0
+	lostForGood bool  // and nothing will bring that back
 }
 
 // firstOrder is the engine that runs a method.
 type firstOrder struct {
 	*stepper
-	name    string
-	method  method
-	current engine.Verdict
-	history []float64 // of the objective
+	name      string
+	algorithm algorithm
+	current   engine.Verdict
+	history   []float64 // of the objective
 
 	confirm     Confirm
 	confirmedAt float64       // the passes at its last call
@@ -41,7 +49,7 @@ type firstOrder struct {
 
 func (f *firstOrder) Verdict() *engine.Verdict { return &f.current }
 
-func (f *firstOrder) Describe() (method, detail string) { return f.name, f.String() }
+func (f *firstOrder) Describe() (name, detail string) { return f.name, f.algorithm.String() }
 
 // DefaultPasses gives a small problem some seconds, and a large one thousands of passes.
 func (f *firstOrder) DefaultPasses() float64 {
@@ -50,8 +58,8 @@ func (f *firstOrder) DefaultPasses() float64 {
 }
 
 func (f *firstOrder) Advance() {
-	out := f.method.epoch()
-	if f.Stopped() {
+	out := f.algorithm.epoch()
+	if f.Stopped() || f.endsBadly(out) {
 		return
 	}
 	f.Outside(func() {
@@ -67,24 +75,45 @@ func (f *firstOrder) Advance() {
 	})
 }
 
-// judge finishes a point into v and evaluates it. It returns λᵀr at the unfinished point.
-func (f *firstOrder) judge(v *engine.Verdict, p, pattern *point, dual []float64) (slack float64) {
-	for j, b := range f.Blocks {
-		im := &p.images[j]
-		kernel.Combine(b.Dual.Of(f.residual), im.sign, im.a1, 1, im.a2)
+// endsBadly notes what went wrong in an epoch, and ends the run if it cannot go on.
+func (f *firstOrder) endsBadly(out outputs) bool {
+	if out.lostBy == 0 {
+		f.Note = ""
+	} else if f.Note == "" {
+		f.Note = fmt.Sprintf("the iterate of %s was NaN or infinite by step %d", f.name, out.lostBy)
+		if slices.ContainsFunc(registered, func(m method.Method) bool { return m.Name == f.name }) {
+			f.Note += "; if a shorter step does not help, look in its code for 0/0, or a root or logarithm below 0"
+		}
 	}
-	v.Residual = kernel.Norm(f.residual)
-	v.Point.Set(instance.Iterate{X1: p.x1, X2: p.x2, Dual: dual})
-	if kernel.Finite(kernel.Sum(p.all)) {
-		instance.Finish(f.Instance, v.Point.X2, pattern.x1, pattern.x2)
+	switch {
+	case out.failure != nil:
+		f.Failure, f.current.Ended = out.failure, engine.Failed
+	case out.lostForGood:
+		f.current.Ended = engine.Diverged
+	default:
+		return false
+	}
+	f.current.Objective = math.NaN() // so that it is neither traced nor kept
+	return true
+}
+
+// judge finishes a point into v and evaluates it. It returns λᵀr at the unfinished point.
+func (f *firstOrder) judge(v *engine.Verdict, p, pattern *method.Point, dual method.Vector) (slack float64) {
+	for j := range f.Blocks {
+		f.blockResidual(p, j)
+	}
+	v.Residual = f.residual.Norm()
+	v.Point.Set(iterateOf(p, dual))
+	if p.All.Finite() {
+		instance.Finish(f.Instance, v.Point.X2, pattern.X1.Entries(), pattern.X2.Entries())
 		for _, b := range f.Blocks {
 			if !b.Penalty && b.H1 != nil { // the weights do not determine its x1, and a mean would lose the zeros
-				copy(b.X1.Of(v.Point.X1), b.X1.Of(pattern.x1))
+				copy(b.X1.Of(v.Point.X1), b.X1.Of(pattern.X1.Entries()))
 			}
 		}
 	}
 	f.evaluate(v)
-	return kernel.Dot(dual, f.residual)
+	return dual.Dot(f.residual)
 }
 
 func (f *firstOrder) evaluate(v *engine.Verdict) {
@@ -133,9 +162,13 @@ func (f *firstOrder) confirmGap(v *engine.Verdict) {
 func (f *firstOrder) Persist(a *state.Archive) {
 	name := f.name + "."
 	for i, v := range f.vectors {
-		a.Vector(fmt.Sprint(name, i), v)
+		a.Vector(fmt.Sprint(name, i), v.Entries())
 	}
-	a.Floats(name+"scalars", append([]*float64{&f.lipschitz, &f.typicalWeight, &f.bound.Lower, &f.confirmedAt}, f.scalars...)...)
+	scalars := append([]*float64{&f.lipschitz, &f.typicalWeight, &f.bound.Lower, &f.confirmedAt}, f.scalars...)
+	if a.Loading && len(a.Arrays[name+"scalars"]) == len(scalars)+1 && (f.name == "stoc-admm" || f.name == "opt-admm") {
+		scalars = append(scalars, new(float64)) // an older checkpoint ends with σ, which follows from the rest
+	}
+	a.Floats(name+"scalars", scalars...)
 	a.Flags(name+"flags", &f.bound.Proven)
 	a.Vector(name+"beta", f.beta)
 	a.Vector(name+"smoothness", f.smoothness)

@@ -1,6 +1,6 @@
 package sadmm
 
-import "github.com/admmhost/admmhost/internal/kernel"
+import "github.com/admmhost/admmhost/sdk/method"
 
 // metric is the matrix M in which x2 takes its step: curvature·P for the sum, plus a bound on the
 // penalty's Hessian. The published methods have P = I.
@@ -8,7 +8,7 @@ type metric interface {
 	// set prepares steps for the sum's curvature and the penalty factor·β.
 	set(curvature, factor float64)
 	// step writes prox(from - M⁻¹·gradient). It may overwrite gradient.
-	step(dst, from, gradient []float64)
+	step(dst, from, gradient method.Vector)
 	// whiten multiplies v by P⁻¹.
 	whiten(v []float64)
 	// typical is the size of P's diagonal.
@@ -25,10 +25,11 @@ func (m *scalarMetric) set(curvature, factor float64) {
 	m.length = 1 / (curvature + m.penaltyCurvature(factor))
 }
 
-func (m *scalarMetric) step(dst, from, gradient []float64) {
-	kernel.Combine(dst, 1, from, -m.length, gradient)
+func (m *scalarMetric) step(dst, from, gradient method.Vector) {
+	dst.Combine(1, from, -m.length, gradient)
 	if m.H2 != nil {
-		m.H2.Prox(dst[:m.Weights], dst[:m.Weights], m.Cols, m.length)
+		weights := dst.Slice(0, m.Weights).Entries()
+		m.H2.Prox(weights, weights, m.Cols, m.length)
 	}
 }
 

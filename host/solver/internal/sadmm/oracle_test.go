@@ -43,7 +43,7 @@ type tracedPoint struct{ X1, X2 []float64 }
 
 func readTraces(t *testing.T) traces {
 	t.Helper()
-	text, err := os.ReadFile("../../testdata/traces.json")
+	text, err := os.ReadFile("testdata/traces.json")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -77,6 +77,23 @@ func (p tracedProblem) build() (*problem.Problem, matrix.Data) {
 	return built, matrix.Data{X: &kernel.Dense{Rows: len(p.X), Cols: len(p.X[0]), Data: slices.Concat(p.X...)}, Y: p.Y, Outputs: 1}
 }
 
+// OracleProblem is one of the oracle's, with its optimum by CVXPY.
+type OracleProblem struct {
+	Problem *problem.Problem
+	Data    matrix.Data
+	Optimum float64
+}
+
+// OracleProblems serves the tests that go through the driver.
+func OracleProblems(t *testing.T) map[string]OracleProblem {
+	all, problems := readTraces(t), map[string]OracleProblem{}
+	for name, traced := range map[string]tracedProblem{"fused": all.Fused, "general": all.General} {
+		p, data := traced.build()
+		problems[name] = OracleProblem{p, data, traced.Optimum}
+	}
+	return problems
+}
+
 func newRun(t testing.TB, p *problem.Problem, data matrix.Data, threads int) *engine.Run {
 	team := kernel.NewTeam(threads)
 	t.Cleanup(team.Close)
@@ -84,11 +101,11 @@ func newRun(t testing.TB, p *problem.Problem, data matrix.Data, threads int) *en
 }
 
 // startMethod starts a method by hand, so that a test can change its draws or step it.
-func startMethod(t testing.TB, name string, r *engine.Run, p Parameters, prepare func(*stepper)) method {
+func startMethod(t testing.TB, name string, r *engine.Run, p Parameters, prepare func(*stepper)) algorithm {
 	t.Helper()
 	steps := newStepper(r, p)
 	prepare(steps)
-	started, err := methods[slices.Index(Names(), name)].start(steps, r.NewIterate())
+	started, err := steps.start(find(name), r.NewIterate())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -100,6 +117,7 @@ func TestIteratesEqualTheOracle(t *testing.T) {
 	for name, traced := range map[string]tracedProblem{"fused": all.Fused, "general": all.General} {
 		for solver, want := range map[string][]tracedPoint{
 			"acc-sadmm": traced.Acc, "stoc-admm": traced.Stoc, "opt-admm": traced.Opt, "svrg-admm": traced.SVRG, "sag-admm": traced.SAG,
+			OwnAccSADMM.Name: traced.Acc,
 		} {
 			t.Run(name+"/"+solver, func(t *testing.T) {
 				p, data := traced.build()
@@ -113,7 +131,7 @@ func TestIteratesEqualTheOracle(t *testing.T) {
 				})
 				for epoch, point := range want {
 					out := m.epoch().point
-					if apart := distance(slices.Concat(out.x1, out.x2), slices.Concat(point.X1, point.X2)); !(apart <= 1e-12) {
+					if apart := distance(slices.Concat(out.X1.Entries(), out.X2.Entries()), slices.Concat(point.X1, point.X2)); !(apart <= 1e-12) {
 						t.Errorf("epoch %d is %g from the oracle", epoch, apart)
 					}
 				}

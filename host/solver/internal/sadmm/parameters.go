@@ -9,6 +9,7 @@ import (
 
 	"github.com/admmhost/admmhost/host/solver/internal/instance"
 	"github.com/admmhost/admmhost/internal/kernel"
+	"github.com/admmhost/admmhost/sdk/method"
 )
 
 // chosen holds the parameters in use: the user's, or else chosen from the data.
@@ -68,7 +69,7 @@ func (s *stepper) chooseSteps(x2 []float64) {
 	stiff := 0.0 // the sum's curvature in the weights' own units
 	if s.Beta == 0 && len(s.Blocks) > 0 {
 		stiff = s.lipschitz * s.metric.typical()
-		s.takeSnapshot(s.gradient, x2)
+		s.takeSnapshot(s.gradient, method.VectorOf(x2))
 		stiff = s.chooseTypicalWeight(x2, stiff)
 	}
 	if s.lipschitz == 0 { // the sum is flat here, and must not be what limits the step
@@ -99,7 +100,7 @@ const (
 // chooseTypicalWeight sets the typical weight from the gradient at x2, and returns the curvature to which β is
 // scaled. A constraint must hold against the penalties too, so there their slope over the typical weight counts.
 func (s *stepper) chooseTypicalWeight(x2 []float64, curvature float64) float64 {
-	slope, typicalWeight := kernel.Norm(s.gradient[:s.Weights]), max(kernel.MaxAbs(x2[:s.Weights]), s.infeasibility(x2))
+	slope, typicalWeight := s.gradient.Slice(0, s.Weights).Norm(), max(kernel.MaxAbs(x2[:s.Weights]), s.infeasibility(x2))
 	if curvature > 0 {
 		typicalWeight = max(typicalWeight, slope/curvature)
 	}
@@ -127,9 +128,9 @@ func (s *stepper) infeasibility(x2 []float64) float64 {
 		if !b.Constrains() || b.A2.Norm() == 0 {
 			continue
 		}
-		residual := b.Dual.Of(s.residual)
+		residual := b.Dual.Of(s.residual.Entries())
 		if s.Image(residual, b, x2); b.Penalty {
-			nearest := s.spare[:len(residual)]
+			nearest := s.spare.Entries()[:len(residual)]
 			b.H1.Prox(nearest, residual, s.Cols, instance.ProjectionStep)
 			kernel.Axpy(-1, nearest, residual)
 		}
@@ -144,7 +145,7 @@ func (s *stepper) chooseBeta(b *instance.Block, ceiling float64) float64 {
 	if b.Constrains() {
 		return ceiling / 30
 	}
-	probe, v := s.randomVector(s.Weights), b.Dual.Of(s.residual)
+	probe, v := s.randomVector(s.Weights), b.Dual.Of(s.residual.Entries())
 	kernel.Scale(probe, s.typicalWeight, probe)
 	b.A2.Apply(v, probe, s.Cols)
 	beta := 0.0

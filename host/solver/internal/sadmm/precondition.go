@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/admmhost/admmhost/internal/kernel"
+	"github.com/admmhost/admmhost/sdk/method"
 )
 
 // mostPreconditioned is the number of features up to which the whole Gram matrix preconditions.
@@ -48,13 +49,13 @@ func batchDiagonal(s *stepper) []float64 {
 }
 
 func newDiagonalMetric(s *stepper, diagonal []float64) *diagonalMetric {
-	return &diagonalMetric{stepper: s, diagonal: diagonal, length: s.vector(s.Size)}
+	return &diagonalMetric{stepper: s, diagonal: method.VectorOf(diagonal), length: s.vector(s.Size)}
 }
 
 // newGramMetric gives the Gram matrix that diagonal. It is nil if the result cannot be factored.
 func newGramMetric(s *stepper, diagonal []float64) *gramMetric {
 	height := s.Size / s.Cols
-	m := &gramMetric{stepper: s, height: height, gram: s.Linear.Gram(s.Seed), factor: s.vector(height * height)}
+	m := &gramMetric{stepper: s, height: height, gram: s.Linear.Gram(s.Seed), factor: s.vector(height * height).Entries()}
 	for j := range height {
 		m.gram[j*(height+1)] += diagonal[j*s.Cols] - (1-1e-6)*s.Diagonal()[j*s.Cols]
 	}
@@ -68,31 +69,31 @@ func newGramMetric(s *stepper, diagonal []float64) *gramMetric {
 
 type diagonalMetric struct {
 	*stepper
-	diagonal, length []float64
+	diagonal, length method.Vector
 }
 
 func (m *diagonalMetric) set(curvature, factor float64) {
-	penalty := m.penaltyCurvature(factor)
-	for i, entry := range m.diagonal {
+	penalty, length := m.penaltyCurvature(factor), m.length.Entries()
+	for i, entry := range m.diagonal.Entries() {
 		if i == m.Weights {
 			penalty = 0
 		}
-		m.length[i] = -1 / (curvature*entry + penalty)
+		length[i] = -1 / (curvature*entry + penalty)
 	}
 }
 
-func (m *diagonalMetric) step(dst, from, gradient []float64) {
-	copy(dst, from)
-	kernel.MulAdd(dst, m.length, gradient)
+func (m *diagonalMetric) step(dst, from, gradient method.Vector) {
+	dst.Set(from)
+	dst.AddMul(m.length, gradient)
 }
 
 func (m *diagonalMetric) whiten(v []float64) {
-	for i, entry := range m.diagonal {
+	for i, entry := range m.diagonal.Entries() {
 		v[i] /= entry
 	}
 }
 
-func (m *diagonalMetric) typical() float64 { return kernel.Sum(m.diagonal) / float64(m.Size) }
+func (m *diagonalMetric) typical() float64 { return kernel.Sum(m.diagonal.Entries()) / float64(m.Size) }
 
 // gramMetric shares one matrix among the outputs. It holds each explicit A2ᵀA2 exactly, so that
 // the step is not linearised in the constraint.
@@ -126,9 +127,9 @@ func (m *gramMetric) set(curvature, factor float64) {
 	}
 }
 
-func (m *gramMetric) step(dst, from, gradient []float64) {
-	kernel.CholeskySolve(m.factor, m.height, gradient, m.Cols)
-	kernel.Combine(dst, 1, from, -1, gradient)
+func (m *gramMetric) step(dst, from, gradient method.Vector) {
+	kernel.CholeskySolve(m.factor, m.height, gradient.Entries(), m.Cols)
+	dst.Combine(1, from, -1, gradient)
 }
 
 func (m *gramMetric) whiten(v []float64) { kernel.CholeskySolve(m.whitener, m.height, v, m.Cols) }

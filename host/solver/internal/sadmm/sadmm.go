@@ -1,9 +1,9 @@
-// Package sadmm holds the first-order methods: ACC-SADMM, its adaptive form, and the paper's baselines.
+// Package sadmm holds the first-order methods: ACC-SADMM, its adaptive form, and whatever is written
+// on sdk/method, as the paper's baselines are.
 package sadmm
 
 import (
 	"math"
-	"slices"
 
 	"github.com/admmhost/admmhost/host/solver/internal/certify"
 	"github.com/admmhost/admmhost/host/solver/internal/engine"
@@ -16,6 +16,8 @@ type Parameters struct {
 	Sigma                *float64 // zero is a usable value
 	Batch, EpochLength   int
 	Ergodic              bool // report the running mean too
+	// Own holds those that the method declares, but σ.
+	Own map[string]float64
 }
 
 // Confirm runs a reference solve, by the default solver, from a copy of v.Point. If that finds the
@@ -24,42 +26,22 @@ type Parameters struct {
 // {Objective - Gap, Bounded} of that point. In every other case it returns {-Inf, false}.
 type Confirm func(v *engine.Verdict) certify.Bound
 
-// Adaptive names the method that serves every problem. It needs an instance WithH2AsBlock.
-const Adaptive = "adaptive-sadmm"
-
-type namedMethod struct {
-	name  string
-	start func(s *stepper, from instance.Iterate) (method, error)
-}
-
-// methods has one line, and one file, for each method.
-var methods = []namedMethod{
-	{"acc-sadmm", newAccSADMM},
-	{Adaptive, newAdaptiveSADMM},
-	{"stoc-admm", newStocADMM},
-	{"opt-admm", newOptADMM},
-	{"svrg-admm", newSVRGADMM},
-	{"sag-admm", newSAGADMM},
-	{"ladmm", newLinearizedADMM},
-}
-
-// Names lists the methods.
-func Names() (names []string) {
-	for _, m := range methods {
-		names = append(names, m.name)
-	}
-	return names
-}
-
-// New starts one of the Names at from, which it keeps.
+// New starts one of the Methods at from, which it keeps.
 // confirm is nil where the method is itself the default solver, whose estimate goes to certify.Confirm.
 func New(name string, run *engine.Run, from instance.Iterate, p Parameters, confirm Confirm) (engine.Engine, error) {
+	m := find(name)
+	if err := p.check(m); err != nil {
+		return nil, err
+	}
+	if confirm != nil && run.Linear != nil && run.Loss.Traits().Kinked && !m.Subgradients {
+		return nil, kinkRefusal(name)
+	}
 	s := newStepper(run, p)
-	started, err := methods[slices.Index(Names(), name)].start(s, from)
+	started, err := s.start(m, from)
 	if err != nil {
 		return nil, err
 	}
-	f := &firstOrder{stepper: s, name: name, method: started, confirm: confirm, bound: certify.Bound{Lower: math.Inf(-1)}}
+	f := &firstOrder{stepper: s, name: name, algorithm: started, confirm: confirm, bound: certify.Bound{Lower: math.Inf(-1)}}
 	f.current.Point = from
 	s.Outside(func() {
 		if s.H2 != nil && s.H2.Traits().Constraint {

@@ -3,15 +3,15 @@ package sadmm
 import (
 	"math"
 
-	"github.com/admmhost/admmhost/host/solver/internal/instance"
 	"github.com/admmhost/admmhost/internal/kernel"
+	"github.com/admmhost/admmhost/sdk/method"
 )
 
 // watched are the variables of a method that a safeguard reads and sets back.
 type watched struct {
-	snapshot         *point
-	full, multiplier []float64 // the gradient at the snapshot, and the estimate of the dual solution
-	restart          func(from *point, multiplier []float64)
+	snapshot         *method.Point
+	full, multiplier method.Vector // the gradient at the snapshot, and the estimate of the dual solution
+	restart          func(from *method.Point, multiplier method.Vector)
 }
 
 // safeguard chooses L2 where the user has not: it follows the curvature measured at the snapshots,
@@ -19,13 +19,13 @@ type watched struct {
 type safeguard struct {
 	*stepper
 	watched
-	margin      float64   // over the measured curvature
-	first, last float64   // the objective at the first snapshot, and the loss at the latest
-	violation   float64   // at the first snapshot
-	good        *point    // the latest snapshot that passed
-	goodFull    []float64 // the gradient there
-	least       float64   // L2 to which measuring may lead
-	goodDual    []float64
+	margin      float64       // over the measured curvature
+	first, last float64       // the objective at the first snapshot, and the loss at the latest
+	violation   float64       // at the first snapshot
+	good        *method.Point // the latest snapshot that passed
+	goodFull    method.Vector // the gradient there
+	least       float64       // L2 to which measuring may lead
+	goodDual    method.Vector
 	unmeasured  float64 // steps since the curvature was measured
 }
 
@@ -37,8 +37,8 @@ func newSafeguard(s *stepper, w watched) *safeguard {
 }
 
 func (g *safeguard) keep() {
-	copy(g.good.all, g.snapshot.all)
-	copy(g.goodDual, g.multiplier)
+	g.good.Set(g.snapshot)
+	g.goodDual.Set(g.multiplier)
 }
 
 // review judges a new snapshot by the loss there, and sets L2 for the epoch. Age counts the
@@ -46,23 +46,23 @@ func (g *safeguard) keep() {
 func (g *safeguard) review(value, age float64) {
 	if math.IsNaN(g.first) {
 		start := g.NewIterate()
-		start.Set(instance.Iterate{X1: g.snapshot.x1, X2: g.snapshot.x2, Dual: g.multiplier})
+		start.Set(iterateOf(g.snapshot, g.multiplier))
 		m := g.Measure(start)
 		g.first, g.last, g.violation = value+m.Penalties, value, m.Violation
 	}
 	if g.rose(value, age) && g.backOff() {
-		g.takeSnapshot(g.full, g.snapshot.x2)
+		g.takeSnapshot(g.full, g.snapshot.X2)
 		return
 	}
 	secant := g.secant()
 	g.last = value
 	g.keep()
-	copy(g.goodFull, g.full)
+	g.goodFull.Set(g.full)
 	const stepsBetweenMeasures = 200
 	quadratic := g.Quadratic()
 	if g.unmeasured += float64(g.length); !quadratic && (g.unmeasured >= stepsBetweenMeasures || g.Epoch < 10) {
 		g.unmeasured = 0
-		measured := measureCurvature(g.stepper, g.Fit, g.snapshot.x2, localProbe*(g.typicalWeight+kernel.Norm(g.snapshot.x2)), 4)
+		measured := measureCurvature(g.stepper, g.Fit, g.snapshot.X2.Entries(), localProbe*(g.typicalWeight+g.snapshot.X2.Norm()), 4)
 		g.lipschitz = max(g.lipschitz/2, g.least, g.margin*measured)
 	}
 	if secant > g.lipschitz && g.Epoch > 1 {
@@ -73,22 +73,24 @@ func (g *safeguard) review(value, age float64) {
 // secant is a curvature that the sum has somewhere between the last two snapshots. It sees what a
 // measure at one point misses, such as the corner of a hinge.
 func (g *safeguard) secant() float64 {
-	change, other := g.gradient, g.spare[:g.Size]
-	kernel.Combine(change, 1, g.full, -1, g.goodFull)
-	kernel.Combine(other, 1, g.snapshot.x2, -1, g.good.x2)
-	along := kernel.Dot(change, other)
+	change, other := g.gradient, g.spare.Slice(0, g.Size)
+	change.Combine(1, g.full, -1, g.goodFull)
+	other.Combine(1, g.snapshot.X2, -1, g.good.X2)
+	along := change.Dot(other)
 	if !(along > 1e-12*math.Abs(g.last)) { // which is rounding
 		return 0
 	}
-	copy(other, change)
-	g.metric.whiten(other)
-	return kernel.Dot(change, other) / along
+	other.Set(change)
+	g.metric.whiten(other.Entries())
+	return change.Dot(other) / along
 }
 
-// rose allows for constraints that the start does not meet, which may have to raise the loss far.
+// rose allows for constraints that the start does not meet, which may have to raise the loss far
+// at first. That is no excuse where the curvature on the way was far above L2.
 func (g *safeguard) rose(value, age float64) bool {
+	const far = 100
 	if g.violation > 0 {
-		return !(value <= 100*max(math.Abs(g.first), math.Abs(g.last))) && (age > 1 || !kernel.Finite(value))
+		return !(value <= far*max(math.Abs(g.first), math.Abs(g.last))) && (age > 1 || !kernel.Finite(value) || g.secant() > far*g.lipschitz)
 	}
 	return !(value <= max(g.last, g.first+0.1*math.Abs(g.first)))
 }
@@ -99,7 +101,7 @@ func (g *safeguard) backOff() bool {
 		return false
 	}
 	g.margin, g.lipschitz = 2*g.margin, 2*g.lipschitz
-	copy(g.multiplier, g.goodDual)
+	g.multiplier.Set(g.goodDual)
 	g.restart(g.good, g.goodDual)
 	return true
 }

@@ -4,12 +4,12 @@ import (
 	"math/rand/v2"
 
 	"github.com/admmhost/admmhost/host/solver/internal/engine"
-	"github.com/admmhost/admmhost/host/solver/internal/instance"
-	"github.com/admmhost/admmhost/internal/kernel"
+	"github.com/admmhost/admmhost/sdk/method"
 )
 
 // stepper holds what every first-order method shares: the draws, the parameters and the two
-// linearised steps. Nothing in a step allocates.
+// linearised steps. Nothing in a step allocates. Its arithmetic is that of method.Vector: it asks
+// for a vector's entries only to hand them to the data, an operator or a prox.
 type stepper struct {
 	*engine.Run
 	Parameters
@@ -19,27 +19,17 @@ type stepper struct {
 	// draw fills a batch with term numbers, drawn with replacement.
 	draw func(terms []int32)
 
+	images      []images // one for each block
+	pointLength int
+
 	// vectors and scalars are all that a method carries from one epoch to the next, for checkpoints.
-	vectors [][]float64
+	vectors []method.Vector
 	scalars []*float64
 
 	terms    []int32
-	gradient []float64 // of length x2: the estimate that step2 uses up
-	residual []float64 // of the length of the dual
-	spare    []float64 // of the length of x1 or of x2, whichever is longer
-}
-
-// point is (x1, x2) with its images under A1 and A2, all in one vector. An affine combination of
-// points is a point, so no operator is applied twice.
-type point struct {
-	all, x1, x2 []float64
-	images      []images
-}
-
-// images give a block's residual, sign·a1 + a2. Where an operator is ±I they share the variable.
-type images struct {
-	sign   float64
-	a1, a2 []float64 // ±A1·x1 and A2·x2 - b
+	gradient method.Vector // of length x2: the estimate that step2 uses up
+	residual method.Vector // of the length of the dual
+	spare    method.Vector // of the length of x1 or of x2, whichever is longer
 }
 
 // diskRun is the number of consecutive rows that a batch takes from data larger than memory.
@@ -57,106 +47,40 @@ func newStepper(r *engine.Run, p Parameters) *stepper {
 			}
 		}
 	}
+	s.images, s.pointLength = layOut(r.Instance)
 	s.gradient, s.residual, s.spare = s.vector(r.Size), s.vector(r.DualSize), s.vector(max(r.Size, r.X1Size))
 	return s
 }
 
-// vector returns zeros that count towards the method's memory and go into its checkpoints.
-func (s *stepper) vector(length int) []float64 {
-	v := make([]float64, length)
-	s.Memory, s.vectors = s.Memory+8*length, append(s.vectors, v)
-	return v
-}
-
-// carry puts numbers into the method's checkpoints.
-func (s *stepper) carry(values ...*float64) { s.scalars = append(s.scalars, values...) }
-
-func (s *stepper) newPoint() *point {
-	length := s.X1Size + s.Size
-	for _, b := range s.Blocks {
-		if !b.Penalty {
-			length += b.Dual.Len()
-		}
-		if !b.Identity {
-			length += b.Dual.Len()
-		}
-	}
-	p := &point{all: s.vector(length)}
-	rest := p.all
-	take := func(count int) []float64 {
-		part := rest[:count]
-		rest = rest[count:]
-		return part
-	}
-	p.x1, p.x2 = take(s.X1Size), take(s.Size)
-	for _, b := range s.Blocks {
-		im := images{sign: -1, a1: b.X1.Of(p.x1), a2: p.x2[:s.Weights]}
-		if !b.Penalty {
-			im.sign, im.a1 = 1, take(b.Dual.Len())
-		}
-		if !b.Identity {
-			im.a2 = take(b.Dual.Len())
-		}
-		p.images = append(p.images, im)
-	}
-	return p
-}
-
-// pointAt returns a new point at the iterate.
-func (s *stepper) pointAt(it instance.Iterate) *point {
-	p := s.newPoint()
-	copy(p.x1, it.X1)
-	copy(p.x2, it.X2)
-	s.mapX1(p)
-	s.mapX2(p)
-	return p
-}
-
-func (s *stepper) mapX1(p *point) {
-	for j := range s.Blocks {
-		if b := &s.Blocks[j]; !b.Penalty {
-			b.A1.Apply(p.images[j].a1, b.X1.Of(p.x1), s.Cols)
-		}
-	}
-}
-
-func (s *stepper) mapX2(p *point) {
-	for j := range s.Blocks {
-		if b := &s.Blocks[j]; !b.Identity {
-			s.Image(p.images[j].a2, b, p.x2)
-		}
-	}
-}
-
 // addResidual writes λ + p·r(first's x1, second's x2), where p is factor times each block's β.
-func (s *stepper) addResidual(dst, lambda []float64, factor float64, first, second *point) {
+func (s *stepper) addResidual(dst, lambda method.Vector, factor float64, first, second *method.Point) {
 	for j := range s.Blocks {
-		rows, p, im := s.Blocks[j].Dual, factor*s.beta[j], &first.images[j]
-		kernel.Combine3(rows.Of(dst), 1, rows.Of(lambda), p*im.sign, im.a1, p, second.images[j].a2)
+		rows, p := s.Blocks[j].Dual, factor*s.beta[j]
+		cut(dst, rows).Combine3(1, cut(lambda, rows), p*s.images[j].sign, s.a1(first, j), p, s.a2(second, j))
 	}
 }
 
 // step1 writes next's x1: the linearised step from u, with multiplier λ and penalty factor·β.
 // next may be u.
-func (s *stepper) step1(next, u *point, lambda []float64, factor float64) {
+func (s *stepper) step1(next, u *method.Point, lambda method.Vector, factor float64) {
 	for j := range s.Blocks {
-		b, p, im := &s.Blocks[j], factor*s.beta[j], &u.images[j]
-		x1, c := b.X1.Of(next.x1), s.smoothness[j]+p*s.norm1[j]
+		b, p := &s.Blocks[j], factor*s.beta[j]
+		x1, c := cut(next.X1, b.X1), s.smoothness[j]+p*s.norm1[j]
 		if b.Penalty && b.F1 == nil {
-			kernel.Combine(x1, 1, im.a2, 1/p, b.Dual.Of(lambda))
+			x1.Combine(1, s.a2(u, j), 1/p, cut(lambda, b.Dual))
 		} else {
-			u1, force, part := b.X1.Of(u.x1), b.Dual.Of(s.residual), s.spare[:len(x1)]
-			kernel.Combine3(force, 1, b.Dual.Of(lambda), p*im.sign, im.a1, p, im.a2)
+			u1, force, part := cut(u.X1, b.X1), cut(s.residual, b.Dual), s.spare.Slice(0, x1.Len())
+			force.Combine3(1, cut(lambda, b.Dual), p*s.images[j].sign, s.a1(u, j), p, s.a2(u, j))
 			if b.F1 != nil {
-				b.F1.Eval(part, u1, s.Cols)
-				kernel.Combine(x1, 1, u1, -1/c, part)
+				b.F1.Eval(part.Entries(), u1.Entries(), s.Cols)
+				x1.Combine(1, u1, -1/c, part)
 				u1 = x1
 			}
-			b.A1.Adjoint(part, force, s.Cols)
-			kernel.Combine(x1, 1, u1, -1/c, part)
+			b.A1.Adjoint(part.Entries(), force.Entries(), s.Cols)
+			x1.Combine(1, u1, -1/c, part)
 		}
 		if b.H1 != nil {
-			b.H1.Prox(x1, x1, s.Cols, 1/c)
+			b.H1.Prox(x1.Entries(), x1.Entries(), s.Cols, 1/c)
 		}
 	}
 	s.mapX1(next)
@@ -164,48 +88,44 @@ func (s *stepper) step1(next, u *point, lambda []float64, factor float64) {
 
 // step2 writes next's x2: the step from (next's x1, u's x2) along s.gradient, in the metric as it
 // was last set. next may be u.
-func (s *stepper) step2(next, u *point, lambda []float64, factor float64) {
+func (s *stepper) step2(next, u *method.Point, lambda method.Vector, factor float64) {
 	s.addResidual(s.residual, lambda, factor, next, u)
-	weights := s.gradient[:s.Weights]
+	weights, adjoint := s.gradient.Slice(0, s.Weights), s.spare.Slice(0, s.Weights)
 	for j := range s.Blocks {
 		b := &s.Blocks[j]
-		part := b.Dual.Of(s.residual)
+		part := cut(s.residual, b.Dual)
 		if !b.Identity {
-			b.A2.Adjoint(s.spare[:s.Weights], part, s.Cols)
-			part = s.spare[:s.Weights]
+			b.A2.Adjoint(adjoint.Entries(), part.Entries(), s.Cols)
+			part = adjoint
 		}
-		kernel.Axpy(1, part, weights)
+		weights.Add(1, part)
 	}
-	s.metric.step(next.x2, u.x2, s.gradient)
+	s.metric.step(next.X2, u.X2, s.gradient)
 	s.mapX2(next)
-	s.Steps++
-}
-
-// alternate makes a plain ADMM step in place: x1, then x2 with the given curvature, then λ.
-func (s *stepper) alternate(x *point, lambda []float64, factor, curvature float64) {
-	s.metric.set(curvature, factor)
-	s.step1(x, x, lambda, factor)
-	s.step2(x, x, lambda, factor)
-	s.addResidual(lambda, lambda, factor, x, x)
 }
 
 // nextBatch draws a batch and counts its reading.
 func (s *stepper) nextBatch() []int32 {
 	s.draw(s.terms)
-	s.Passes += float64(len(s.terms)) / float64(s.Fit.Terms())
-	return s.terms
+	return s.reading(s.terms)
+}
+
+// reading counts the terms as read.
+func (s *stepper) reading(terms []int32) []int32 {
+	s.Passes += float64(len(terms)) / float64(s.Fit.Terms())
+	return terms
 }
 
 // takeSnapshot writes the full gradient at x2 and returns the sum's value.
-func (s *stepper) takeSnapshot(full, x2 []float64) float64 {
+func (s *stepper) takeSnapshot(full, x2 method.Vector) float64 {
 	s.Passes++
-	return s.Fit.Snapshot(full, x2)
+	return s.Fit.Snapshot(full.Entries(), x2.Entries())
 }
 
 // reducedGradient sets s.gradient to the variance-reduced estimate at x2.
-func (s *stepper) reducedGradient(x2, full []float64) {
-	s.Fit.Correction(s.gradient, x2, s.nextBatch())
-	kernel.Axpy(1, full, s.gradient)
+func (s *stepper) reducedGradient(x2, full method.Vector) {
+	s.Fit.Correction(s.gradient.Entries(), x2.Entries(), s.nextBatch())
+	s.gradient.Add(1, full)
 }
 
 // useEveryTerm makes each batch the whole sum, so that there is no noise.
