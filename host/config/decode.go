@@ -33,6 +33,8 @@ func (v Value) as(to reflect.Type) (any, error) {
 	switch kind := to.Kind(); {
 	case to == reflect.TypeFor[time.Duration]():
 		return v.duration()
+	case v.Key == "data.class_weights" && v.Shape == Table:
+		return v.pairs()
 	case kind == reflect.Slice:
 		return v.list(), nil
 	case v.Shape == List && strings.HasPrefix(v.Key, paramsSection+"."):
@@ -80,6 +82,21 @@ func (v Value) texts() ([]string, error) {
 		texts = append(texts, text)
 	}
 	return texts, nil
+}
+
+// pairs gives a table as a list of name=value.
+func (v Value) pairs() (pairs []string, err error) {
+	for _, item := range v.Items {
+		pair := v.nameOf(item) // all of it, where no space follows the colon
+		if item.Shape != Null {
+			if _, err := item.text(); err != nil {
+				return nil, err
+			}
+			pair += "=" + item.Text
+		}
+		pairs = append(pairs, pair)
+	}
+	return pairs, nil
 }
 
 func (v Value) boolean() (bool, error) {

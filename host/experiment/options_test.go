@@ -73,3 +73,62 @@ func TestFactorsBoundsAndFoldsAgreeWithGlmnet(t *testing.T) {
 	checkNumbers(t, "logistic weights", r.Refit.Model.Weights,
 		[]float64{0.00201585555, -0.456781006, 0.146496759, 0.04352164, 0, -0.00277190487, -0.0193799464, 0.226038663, 0.846761335, 0}, 1e-4)
 }
+
+// timesClass multiplies the row weights by hand.
+func timesClass(data host.Data, factors map[string]float64) host.Data {
+	data.Weights = slices.Clone(data.Weights)
+	for i, label := range data.Labels {
+		data.Weights[i] *= factors[label]
+	}
+	return data
+}
+
+func balancing(data host.Data) map[string]float64 {
+	factors := map[string]float64{}
+	for i, label := range data.Labels {
+		factors[label] += data.Weights[i]
+	}
+	for label, total := range factors {
+		factors[label] = 1 / total
+	}
+	return factors
+}
+
+func TestClassWeightsAreRowWeights(t *testing.T) {
+	data := labelled(3)
+	solve := func(data host.Data, settings ...string) []float64 {
+		settings = append(settings, "params.loss=softmax", "params.mu=0.02", "data.standardize=true", "solver.tol=1e-12")
+		return must(host.Solve(t.Context(), lasso.Objective(), data, settings...)).Model.Weights
+	}
+	checkNumbers(t, "balanced", solve(data, "data.class_weights=balanced"), solve(timesClass(data, balancing(data))), 1e-4)
+	want := solve(timesClass(data, map[string]float64{"class0": 5, "class1": 1, "class2": 0.5}))
+	for _, text := range []string{"{class0: 5, class2: 0.5}", "{class0:5,class2:0.5}", "[class0=5,class2=0.5]"} {
+		checkNumbers(t, text, solve(data, "data.class_weights="+text), want, 1e-4)
+	}
+	for text, want := range map[string]string{"balance": "must be balanced", "{class9: 2}": "no row has", "{class0: 0}": "above 0", "[class0=1,class0=2]": "twice"} {
+		_, err := host.Solve(t.Context(), lasso.Objective(), data, "params.loss=softmax", "params.mu=1", "data.class_weights="+text)
+		if !host.IsInputError(err) || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", text, err, want)
+		}
+	}
+}
+
+func TestEachFoldBalancesItsOwnClasses(t *testing.T) {
+	data, settings := splitBy(labelled(2), func(row int) string { return fmt.Sprint(row / 30) }), "params.loss=logistic solver.tol=1e-12 "
+	var loss, accuracy float64
+	for fold := range 2 {
+		train, held := rowsOf(data, func(row int) bool { return row/30 != fold }), rowsOf(data, func(row int) bool { return row/30 == fold })
+		m := must(host.Solve(t.Context(), lasso.Objective(), timesClass(train, balancing(train)), strings.Fields(settings+"params.mu=0.05")...)).Model
+		share := kernel.Sum(held.Weights) / kernel.Sum(data.Weights)
+		loss += share * *must(host.Predict(m, timesClass(held, balancing(train)))).Metrics.LogLoss
+		accuracy += share * *must(host.Predict(m, held)).Metrics.Accuracy
+	}
+	large := enlarged(data)
+	large.Split = repeatFirst(data.Split, len(large.Labels)-len(data.Labels))
+	for _, data := range []host.Data{data, large} {
+		score := func(metric string) float64 {
+			return float64(cvOf(t, lasso.Objective(), data, settings+"data.class_weights=balanced cv.split=given path.values=[0.05] cv.metric="+metric).Best.Score)
+		}
+		checkNumbers(t, "loss and accuracy", []float64{score("loss"), score("accuracy")}, []float64{loss, accuracy}, 1e-5)
+	}
+}

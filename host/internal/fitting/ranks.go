@@ -39,7 +39,10 @@ func (s *Session) runAlone(ctx context.Context, env Env, task *Task, from *origi
 		if err != nil {
 			return nil, err
 		}
-		s.Train, s.data.unscaled = wholeSample(s, data), nil
+		if s.Train, err = wholeSample(s, data); err != nil {
+			return nil, err
+		}
+		s.data.unscaled = nil
 		s.planMemory(1)
 	}
 	result, err := s.run(ctx, env, from, out)

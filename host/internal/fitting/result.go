@@ -51,8 +51,17 @@ func (t *Task) Evaluate(m *model.Model, data *table.Table) (*Evaluation, error) 
 	if err != nil {
 		return nil, err
 	}
-	evaluation := &Evaluation{Loss: prediction.MeanLoss(t.Problem.Loss), Metrics: prediction.Measure()}
+	prediction.RowWeights = data.OwnWeights()
+	evaluation := &Evaluation{Metrics: prediction.Measure()}
+	prediction.RowWeights = t.fitter.sample.LossWeights(data)
+	evaluation.Loss = prediction.MeanLoss(t.Problem.Loss)
 	return evaluation, t.fitter.sample.session.objective.Err()
+}
+
+// LossWeights gives the weights that a loss on the sample puts on a table's rows, or nil for equal ones.
+// They include the class weights, which no other metric has.
+func (s *Sample) LossWeights(data *table.Table) []float64 {
+	return s.classWeights.Weigh(data).Weights
 }
 
 // Summary gives the account of the solve that the command line prints.

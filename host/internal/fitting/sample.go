@@ -21,14 +21,15 @@ import (
 type Sample struct {
 	Table *table.Table
 
-	session   *Session
-	rows      []int32 // of the session's, where Table is a copy of those
-	absent    []int32 // the session's rows that have weight 0 in Table, which shares the others
-	shown     objective.Input
-	targets   []float64 // the session's, as the objective sees them
-	all, used func() *columns
-	memory    int  // the bytes left for a solve
-	onDisk    bool // the matrix does not fit in memory
+	session      *Session
+	rows         []int32 // of the session's, where Table is a copy of those
+	absent       []int32 // the session's rows that have weight 0 in Table, which shares the others
+	shown        objective.Input
+	targets      []float64 // the session's, as the objective sees them
+	all, used    func() *columns
+	memory       int                 // the bytes left for a solve
+	onDisk       bool                // the matrix does not fit in memory
+	classWeights *table.ClassWeights // those in Table.Weights, or nil
 
 	mu        sync.Mutex
 	encodings map[loss.Targets]*table.Targets
@@ -37,29 +38,34 @@ type Sample struct {
 	rereading atomic.Int64 // nanoseconds spent reading the file again, which are not solve time
 }
 
-func wholeSample(session *Session, data *table.Table) *Sample {
+func wholeSample(session *Session, data *table.Table) (*Sample, error) {
 	if data == nil {
-		return &Sample{session: session}
+		return &Sample{session: session}, nil
+	}
+	classWeights, err := table.NewClassWeights(data, session.Config.Data)
+	if err != nil {
+		return nil, err
 	}
 	targets, classes := rawTargets(data.OfAllShares())
 	if len(session.Config.Data.Positive) > 0 {
 		classes = 2
 	}
-	s := newSample(session, data, objective.Input{
+	s := newSample(session, classWeights.Weigh(data), objective.Input{
 		Rows: data.TotalRows, Features: data.Schema.Features, Outputs: len(data.Schema.Targets), Classes: classes,
 		Columns: data.Schema.FeatureNames, SourceColumns: data.Schema.SourceNames,
 	})
-	if s.targets = targets; data.Schema.Matrix != nil {
+	if s.targets, s.classWeights = targets, classWeights; data.Schema.Matrix != nil {
 		s.showMatrix()
 	}
-	return s
+	return s, nil
 }
 
 // Subset copies some of the training rows; there must be data. Its classes and tasks are those of all
 // the rows. Held-out rows need no Sample: Train.Table.Subset serves Evaluate.
 func (s *Session) Subset(rows []int32) *Sample {
-	sample := newSample(s, s.Train.Table.Subset(rows), s.Train.shown)
-	sample.rows, sample.shown.Rows = rows, len(rows)
+	classWeights := s.Train.classWeights.On(rows)
+	sample := newSample(s, classWeights.Weigh(s.Train.Table.Subset(rows)), s.Train.shown)
+	sample.rows, sample.shown.Rows, sample.classWeights = rows, len(rows), classWeights
 	sample.memory = max(s.Train.memory-sample.Table.Bytes(), s.Train.memory/16)
 	return sample
 }
@@ -67,8 +73,12 @@ func (s *Session) Subset(rows []int32) *Sample {
 // Without is the Subset of all but some rows, which rise, as for a fold. It copies nothing: the solver
 // takes a row of weight 0 as absent. Close it.
 func (s *Session) Without(rows []int32) *Sample {
-	sample := newSample(s, table.Without(s.Train.Table, rows), s.Train.shown)
-	sample.absent, sample.shown.Rows = rows, s.Train.Rows()-len(rows)
+	classWeights := s.Train.classWeights
+	if classWeights != nil {
+		classWeights = classWeights.On(Others(rows, s.Train.Rows()))
+	}
+	sample := newSample(s, table.Without(classWeights.Weigh(s.Train.Table), rows), s.Train.shown)
+	sample.absent, sample.shown.Rows, sample.classWeights = rows, s.Train.Rows()-len(rows), classWeights
 	sample.memory, sample.onDisk = s.Train.memory, s.Train.onDisk
 	return sample
 }
@@ -102,7 +112,7 @@ func (s *Sample) values() (*wire.Values, error) {
 		rows = Others(s.absent, data.Rows)
 		data = whole.Table.Subset(rows)
 	}
-	values := &wire.Values{X: data.X, Scale: s.all().scale, Y: whole.targets, Weights: data.OfAllShares().Weights}
+	values := &wire.Values{X: data.X, Scale: s.all().scale, Y: whole.targets, Weights: s.classWeights.Weigh(data.OfAllShares()).Weights}
 	if rows != nil {
 		values.Y = table.Pick(whole.targets, s.shown.Outputs, rows)
 	}
@@ -211,7 +221,8 @@ func (s *Sample) correlation(ctx context.Context) ([]float64, error) {
 	}
 	if s.rows != nil {
 		data = data.Subset(s.rows)
-	} else if s.absent != nil {
+	}
+	if data = s.classWeights.Weigh(data); s.absent != nil {
 		data = table.Without(data, s.absent)
 	}
 	return data.Correlation(ctx)

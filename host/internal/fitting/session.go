@@ -118,7 +118,10 @@ func (s *Session) take(l loaded) error {
 		return l.err
 	}
 	s.data, s.Test = l, l.test
-	s.Train = wholeSample(s, l.train)
+	var err error
+	if s.Train, err = wholeSample(s, l.train); err != nil {
+		return err
+	}
 	s.planMemory(1)
 	return nil
 }

@@ -64,6 +64,8 @@ func (t *Task) bind() error {
 func (s *Sample) rowSetting() string {
 	switch data := s.session.Config.Data; {
 	case s.Table == nil:
+	case s.classWeights != nil:
+		return "data.class_weights"
 	case s.Table.Weights != nil:
 		return "data.weights"
 	case s.Table.Offsets != nil:
@@ -82,6 +84,9 @@ func (t *Task) bindRows() error {
 	targets, err := sample.encoded(p.Loss.Traits().Targets)
 	if err != nil {
 		return err
+	}
+	if count := sample.classWeights.Count(); count > 2 && targets.Class == nil {
+		return fault.Input("data.class_weights needs a classifier, and this loss takes the target's %d values as numbers; use the softmax loss, or data.weights", count)
 	}
 	t.binding, t.Schema = binding{targets: targets, signal: p.Signal}, targets.Schema
 	t.Data = solver.Data{Y: targets.Y, Outputs: targets.Outputs, Weights: data.Weights, Offsets: data.Offsets, Task: targets.Task}

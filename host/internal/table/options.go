@@ -22,11 +22,12 @@ type Options struct {
 	Task    string   `koanf:"task" doc:"the column of task ids, for tasks with rows of their own (qid in a LIBSVM file)"`
 	Offset  string   `koanf:"offset" doc:"a column that is added to each row's margin, in predict too, such as the logarithm of an exposure"`
 
-	Positive    []string `koanf:"positive" doc:"labels that become +1, all others -1; by default the greater label for a two-class loss"`
-	OneHot      *bool    `koanf:"one_hot" doc:"one output a class, in sorted order; by default true for softmax"`
-	Normalize   string   `koanf:"normalize" doc:"none, or rows to scale each sample to unit length"`
-	Standardize bool     `koanf:"standardize" doc:"let the objective see unit-variance columns; weights come back in the data's units"`
-	Intercept   bool     `koanf:"intercept" doc:"fit an unpenalised intercept"`
+	Positive     []string `koanf:"positive" doc:"labels that become +1, all others -1; by default the greater label for a two-class loss"`
+	ClassWeights []string `koanf:"class_weights" doc:"balanced, or a factor on the row weights for each label, as in {yes: 5}"`
+	OneHot       *bool    `koanf:"one_hot" doc:"one output a class, in sorted order; by default true for softmax"`
+	Normalize    string   `koanf:"normalize" doc:"none, or rows to scale each sample to unit length"`
+	Standardize  bool     `koanf:"standardize" doc:"let the objective see unit-variance columns; weights come back in the data's units"`
+	Intercept    bool     `koanf:"intercept" doc:"fit an unpenalised intercept"`
 
 	Format    string `koanf:"format" doc:"how a text file is read: auto, csv or libsvm"`
 	Header    *bool  `koanf:"header" doc:"whether a table's first row names its columns; by default told from the cells"`

@@ -68,7 +68,11 @@ func (p *Plan) Open(fold int, options solver.Options) *Fold {
 	default:
 		f.sample = p.session.Without(absent)
 	}
-	f.fitter = cmp.Or(f.sample, p.session.Train).Untraced(options)
+	sample := cmp.Or(f.sample, p.session.Train)
+	if len(p.session.Config.Data.ClassWeights) > 0 {
+		f.lossWeights = table.Pick(sample.LossWeights(p.session.Train.Table), 1, f.rows)
+	}
+	f.fitter = sample.Untraced(options)
 	return f
 }
 

@@ -11,13 +11,14 @@ import (
 
 // heldOut is a fold's own rows.
 type heldOut struct {
-	rows    []int32
-	x       *margins.Rows    // their rows of matrix
-	matrix  kernel.Matrix    // that of the last task scored
-	task    []int32          // of each row, or nil
-	offsets []float64        // of each row, or nil
-	blank   model.Prediction // lacks only the model and the margins' values
-	least   *float64         // the mean loss of a perfect fit, once it is known
+	rows        []int32
+	x           *margins.Rows    // their rows of matrix
+	matrix      kernel.Matrix    // that of the last task scored
+	task        []int32          // of each row, or nil
+	offsets     []float64        // of each row, or nil
+	blank       model.Prediction // lacks only the model and the margins' values
+	lossWeights []float64        // the rows' weights under the fold's class weights, or nil without those
+	least       *float64         // the mean loss of a perfect fit, once it is known
 }
 
 func (p *Plan) holdOut(rows []int32) *heldOut {
@@ -29,7 +30,7 @@ func (p *Plan) holdOut(rows []int32) *heldOut {
 	width := len(whole.Y) / len(p.Of)
 	h.blank = model.Prediction{
 		Rows: len(rows), Width: width, Margins: make([]float64, len(rows)*width),
-		RowWeights: table.Pick(p.task.Data.Weights, 1, rows),
+		RowWeights: table.Pick(p.rowWeights(), 1, rows),
 		Targets:    &table.Targets{Y: table.Pick(whole.Y, width, rows), Class: table.Pick(whole.Class, len(whole.Class)/len(p.Of), rows)},
 	}
 	h.offsets = table.Pick(p.session.Train.Table.Offsets, 1, rows)
@@ -37,6 +38,14 @@ func (p *Plan) holdOut(rows []int32) *heldOut {
 		h.task = table.Pick(whole.Task, 1, rows)
 	}
 	return h
+}
+
+// rowWeights are without the class weights.
+func (p *Plan) rowWeights() []float64 {
+	if len(p.session.Config.Data.ClassWeights) > 0 {
+		return p.session.Train.Table.OwnWeights()
+	}
+	return p.task.Data.Weights
 }
 
 // weight is what the fold counts for in a mean.
@@ -72,6 +81,9 @@ func (h *heldOut) Score(metric Metric, task *fitting.Task, m *model.Model) float
 // excessLoss is half the mean deviance. The loss of a perfect fit says nothing of a model, but may
 // differ from fold to fold by far more than the models do, and would swell the standard error.
 func (h *heldOut) excessLoss(p *model.Prediction, rowLoss loss.Loss) float64 {
+	if h.lossWeights != nil {
+		p.RowWeights = h.lossWeights
+	}
 	if h.least == nil {
 		h.least = new(p.LeastLoss(rowLoss))
 	}
