@@ -42,7 +42,7 @@ func (c CV) Second() Path {
 
 // Metrics lists the values of cv.metric.
 func Metrics() []string {
-	return []string{"loss", "deviance", "mse", "rmse", "mae", "r2", "pinball", "error", "accuracy", "log_loss", "auc", "f1"}
+	return []string{"loss", "deviance", "mse", "rmse", "mae", "r2", "pinball", "error", "accuracy", "log_loss", "auc", "f1", "c_index"}
 }
 
 // The values of cv.split.

@@ -82,7 +82,7 @@ func (r *PathResult) writePoints(out io.Writer) error {
 		header[len(header)-1] = "intercept"
 	}
 	if first.TestLoss != nil {
-		header = append(header, "test_loss", "test_rmse", "test_r2", "test_accuracy", "test_log_loss", "test_auc", "test_f1", "test_pinball")
+		header = append(header, "test_loss", "test_rmse", "test_r2", "test_accuracy", "test_log_loss", "test_auc", "test_f1", "test_pinball", "test_c_index")
 	}
 	table := report.NewCSV(out, header...)
 	for i, p := range r.Points {
@@ -92,7 +92,7 @@ func (r *PathResult) writePoints(out io.Writer) error {
 		table.Number(p.bare.Intercept...)
 		if m := p.TestMetrics; p.TestLoss != nil {
 			table.Number(float64(*p.TestLoss))
-			for _, metric := range []*float64{m.RMSE, m.R2, m.Accuracy, m.LogLoss, m.AUC, m.F1, m.Pinball} {
+			for _, metric := range []*float64{m.RMSE, m.R2, m.Accuracy, m.LogLoss, m.AUC, m.F1, m.Pinball, m.CIndex} {
 				if metric == nil {
 					metric = new(math.NaN())
 				}

@@ -10,6 +10,9 @@ import (
 // LeastLoss gives the MeanLoss of a perfect fit, the saturated model. Twice the excess over it is the
 // deviance. It depends on the targets alone. A row whose loss has no least value that can be found counts 0.
 func (p *Prediction) LeastLoss(rowLoss loss.Loss) float64 {
+	if rowLoss.Traits().Targets == loss.Survival {
+		return p.riskSets().Least
+	}
 	y, values := p.Targets.Y, make([]float64, p.Rows)
 	if dual, known := rowLoss.(loss.Dual); known { // the conjugate at 0 is minus the infimum
 		dual.Conjugate(values, make([]float64, len(y)), y, p.Width)

@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/admmhost/admmhost/internal/cox"
 	"github.com/admmhost/admmhost/sdk/loss"
 )
 
@@ -23,10 +24,15 @@ type Metrics struct {
 	F1 *float64 `json:"f1,omitempty"`
 	// Pinball is the mean pinball loss, for a model of a quantile.
 	Pinball *float64 `json:"pinball,omitempty"`
+	// CIndex is the concordance of a Cox model.
+	CIndex *float64 `json:"c_index,omitempty"`
 }
 
 // MeanLoss gives the weighted mean of a loss over the rows, which must have targets.
 func (p *Prediction) MeanLoss(rowLoss loss.Loss) float64 {
+	if rowLoss.Traits().Targets == loss.Survival {
+		return cox.NewLikelihood(p.riskSets()).Evaluate(nil, p.Margins)
+	}
 	values := make([]float64, p.Rows)
 	rowLoss.Eval(values, nil, p.Margins, p.Targets.Y, p.Width)
 	return p.mean(len(values), func(i int) float64 { return values[i] })
@@ -60,7 +66,12 @@ func defined(x float64) *float64 {
 
 // Measure gives every metric from the margins alone. The rows must have targets.
 func (p *Prediction) Measure() Metrics {
-	if p.Model.Schema.Encoding.Classes == nil {
+	switch {
+	case p.Model.IsSurvival():
+		return Metrics{CIndex: defined(p.CIndex())}
+	case p.Model.Link == Unknown:
+		return Metrics{}
+	case p.Model.Schema.Encoding.Classes == nil:
 		return p.measureValues()
 	}
 	return Metrics{Accuracy: defined(p.accuracy()), LogLoss: defined(p.LogLoss()), AUC: defined(p.AUC()), F1: defined(p.F1())}

@@ -23,6 +23,8 @@ type (
 	Role = table.Role
 	// Encoding lists the classes and the tasks.
 	Encoding = table.Encoding
+	// Survival says which labels of a Cox model's event column are events.
+	Survival = table.Survival
 	// Targets are the targets of some rows, as a loss takes them.
 	Targets = table.Targets
 )
@@ -46,6 +48,7 @@ const (
 	Log           = Link(loss.LogLink)     // the prediction is exp(margin)
 	Logit         = Link(loss.LogitLink)   // the probability is 1/(1 + exp(-margin))
 	Softmax       = Link(loss.SoftmaxLink) // the probabilities are proportional to exp(margin)
+	Unknown       = Link(loss.UnknownLink) // the prediction is the margin, which is not on the targets' scale
 )
 
 // GivesProbabilities reports whether a model of classes with this link has them.

@@ -114,7 +114,7 @@ func (p *Prediction) classify() {
 
 // linked takes the margins through the model's link.
 func (p *Prediction) linked() []float64 {
-	if p.Model.Link == Identity {
+	if p.Model.Link == Identity || p.Model.Link == Unknown {
 		return p.Margins
 	}
 	values := slices.Clone(p.Margins)

@@ -135,7 +135,7 @@ func decodeHeader(text []byte) (*Model, error) {
 		return nil, fmt.Errorf("damaged: %s is null", strings.TrimPrefix(field, "."))
 	}
 	switch {
-	case !slices.Contains([]Kind{Linear, Signal, Sum}, m.Kind), !slices.Contains([]Link{Identity, Log, Logit, Softmax}, m.Link):
+	case !slices.Contains([]Kind{Linear, Signal, Sum}, m.Kind), !slices.Contains([]Link{Identity, Log, Logit, Softmax, Unknown}, m.Link):
 		return nil, fmt.Errorf("damaged: unknown kind %q or link %q", m.Kind, m.Link)
 	case m.Outputs < 1 || len(m.Intercept) != m.Outputs,
 		m.Kind != Sum && m.Schema.Outputs() != m.Outputs,

@@ -36,7 +36,7 @@ func predictionHeader(p *model.Prediction) []string {
 		return columns
 	}
 	header, classes := []string{"prediction"}, schema.Encoding.Classes
-	if len(schema.Targets) > 1 {
+	if len(schema.Targets) > 1 && !p.Model.IsSurvival() {
 		header, classes = each("prediction", schema.Targets), schema.Targets
 	} else if p.Labels != nil && !schema.Encoding.OneHot {
 		classes = classes[1:]
@@ -77,6 +77,7 @@ func metricTexts(m model.Metrics) []string {
 	add("accuracy", m.Accuracy)
 	add("log loss", m.LogLoss)
 	add("AUC", m.AUC)
+	add("C-index", m.CIndex)
 	add("F1", m.F1)
 	add("pinball loss", m.Pinball)
 	return texts

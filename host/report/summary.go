@@ -103,6 +103,8 @@ func Target(m *model.Model) string {
 	encoding := m.Schema.Encoding
 	text := some(m.Schema.Targets)
 	switch {
+	case encoding.Survival != nil:
+		text += fmt.Sprintf(" (%s is an event)", strings.Join(encoding.Survival.Events, " or "))
 	case encoding.OneHot:
 		text += fmt.Sprintf(" (%d classes)", len(encoding.Classes))
 	case encoding.Classes != nil:

@@ -73,6 +73,9 @@ func generalEngine(r *engine.Run, from instance.Iterate, parameters sadmm.Parame
 	if n := newton.NewOnLift(r, from); n != nil {
 		return n, nil
 	}
+	if r.Linear != nil && r.Linear.Cox != nil { // which has no smaller batches
+		parameters.Batch = r.Fit.Terms()
+	}
 	return sadmm.New(sadmm.Adaptive, r, from, parameters, nil)
 }
 

@@ -53,6 +53,9 @@ func (s *Solver) solve(ctx context.Context, p *problem.Problem, start *Point, sa
 	if s.options.Tol == 0 && s.options.MaxPasses == 0 && s.options.MaxTime == 0 {
 		return Result{}, fault.Input("solver.tol=0 runs the whole budget: give solver.max_passes or solver.max_time")
 	}
+	if err := s.checkCox(p); err != nil {
+		return Result{}, err
+	}
 	if s.options.MaxTime > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeoutCause(ctx, s.options.MaxTime, errOutOfTime)

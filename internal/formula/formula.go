@@ -4,6 +4,7 @@ package formula
 
 import (
 	"errors"
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -78,4 +79,20 @@ func (f *Formula) OfResidual() bool {
 	f.Eval(apart, nil, z, y)
 	f.Eval(together, nil, residual, make([]float64, len(z)))
 	return floats.Same(apart, together)
+}
+
+// LeastAtTarget reports whether the slope is 0 at z = y, for targets of several sizes at which the
+// formula is defined.
+func (f *Formula) LeastAtTarget() bool {
+	y := []float64{-30, -1.7, -0.2, 0.03, 0.4, 0.9, 2.3, 50}
+	slope, curvature, tried := make([]float64, len(y)), make([]float64, len(y)), false
+	f.Eval(nil, slope, y, y)
+	f.Curvature(curvature, y, y)
+	for i, target := range y {
+		if math.Abs(slope[i]) > 1e-9*math.Abs(target*curvature[i]) {
+			return false
+		}
+		tried = tried || finite(slope[i])
+	}
+	return tried
 }

@@ -15,6 +15,10 @@ import (
 
 func (c *checker) loss(l loss.Loss, targets []float64, outputs int) {
 	targets = c.targetsOr(targets, l.Traits().Targets, outputs)
+	if l.Traits().Targets == loss.Survival { // the checks below are of one row at a time
+		c.piece("loss", l.Spec(), func() error { return l.Check(targets, outputs) }, func(int) *Finding { return nil })
+		return
+	}
 	rows := c.depth.choose(8, 32)
 	c.piece("loss", l.Spec(), func() error { return l.Check(targets, outputs) }, func(round int) *Finding {
 		if kinked, ok := l.(loss.Kinked); ok { // which is solved through its rounded forms

@@ -15,6 +15,10 @@ var catalogue = []entry{
 	{name: "absolute", build: func([]float64) Loss { return Absolute() }},
 	{name: "hinge", build: func([]float64) Loss { return Hinge() }},
 	{name: "poisson", build: func([]float64) Loss { return Poisson() }},
+	{name: "binomial", build: func([]float64) Loss { return Binomial() }},
+	{name: "gamma", build: func([]float64) Loss { return Gamma() }},
+	{name: "tweedie", defaults: []float64{1.5}, build: func(a []float64) Loss { return Tweedie(a[0]) }},
+	{name: "cox", build: func([]float64) Loss { return Cox() }},
 }
 
 // entry is a loss whose arguments are a few numbers.

@@ -5,6 +5,7 @@ import (
 	"math"
 	"sync/atomic"
 
+	"github.com/admmhost/admmhost/internal/fault"
 	"github.com/admmhost/admmhost/internal/scratch"
 	"github.com/admmhost/admmhost/internal/spec"
 )
@@ -25,6 +26,8 @@ type Funcs struct {
 	Lipschitz float64
 	// Targets says how the data's targets are encoded; Numbers leaves them as they are.
 	Targets Targets
+	// Link turns a margin into a prediction. Left empty, the margin is the prediction.
+	Link Link
 	// Entrywise says that the loss is a sum of one term an output, which lets a solver use its exact
 	// Hessian. With one output that goes without saying.
 	Entrywise bool
@@ -40,7 +43,7 @@ const (
 // Custom is the loss that f's functions compute, in the objective's own process.
 func Custom(f Funcs) Loss {
 	c := newCustom(spec.Atom{
-		Name: "custom", Text: []string{cmp.Or(f.Name, "custom")}, Floats: [][]float64{{f.Lipschitz}},
+		Name: "custom", Text: []string{cmp.Or(f.Name, "custom"), string(f.Link)}, Floats: [][]float64{{f.Lipschitz}},
 		Ints: [][]int{{int(f.Targets), spec.Flag(f.Entrywise), spec.Flag(f.Conjugate != nil)}},
 		Call: spec.Handle(f.answer),
 	}, f.Lipschitz, f.Targets, f.Entrywise)
@@ -113,6 +116,12 @@ func newCustom(atom spec.Atom, lipschitz float64, targets Targets, entrywise boo
 	label := atom.Label("loss")
 	c := &custom{base: base{atom: atom, traits: Traits{Targets: targets, Coupling: Opaque, Lipschitz: lipschitz}}}
 	c.err = cmp.Or(spec.NonNegative(label, "Lipschitz", lipschitz), spec.InRange(label, "Targets", int(Numbers), int(Classes), int(targets)))
+	if len(atom.Text) > 1 { // which a plugin need not send
+		c.traits.Link = Link(atom.Text[1])
+	}
+	if err := c.traits.Link.suits(targets); err != nil && c.err == nil {
+		c.err = fault.Input("%s: %w", label, err)
+	}
 	if entrywise {
 		c.traits.Coupling = Entrywise
 	}

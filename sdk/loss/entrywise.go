@@ -13,6 +13,7 @@ type base struct {
 	atom   spec.Atom
 	err    error
 	traits Traits
+	domain domain
 }
 
 func (b *base) Traits() Traits  { return b.traits }
@@ -21,6 +22,9 @@ func (b *base) Spec() spec.Atom { return b.atom }
 func (b *base) Check(y []float64, outputs int) error {
 	if b.err != nil {
 		return b.err
+	}
+	if err := b.domain.check(b.atom.Name, y, outputs); err != nil {
+		return err
 	}
 	return b.traits.Targets.check(b.atom.Label("loss"), y, outputs)
 }

@@ -16,7 +16,7 @@ type envelope struct {
 
 func (e envelope) loss(atom spec.Atom, err error) *hinged {
 	traits := Traits{Targets: e.targets, Lipschitz: 1 / e.width, Residual: e.targets == Numbers}
-	return &hinged{entrywiseDual{entrywise{base{atom, err, traits}, e.eval, e.curvature}, e.conjugate}, e}
+	return &hinged{entrywiseDual{entrywise{base{atom: atom, err: err, traits: traits}, e.eval, e.curvature}, e.conjugate}, e}
 }
 
 // hinged is an envelope as a Loss.

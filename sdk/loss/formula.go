@@ -4,6 +4,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/admmhost/admmhost/internal/fault"
 	"github.com/admmhost/admmhost/internal/formula"
@@ -20,6 +21,9 @@ type Params map[string]float64
 // It may use + - * /, which are always in floating point, pi, the functions abs, atan, cosh, exp,
 // expm1, hypot, log, log1p, max, min, pow, sigmoid, sinh, softplus, sqrt and tanh, and
 // where(a < b, then, otherwise). A formula of y*z alone is taken as a TwoClassFormula.
+//
+// It may end with its link, as in "exp(z) - y*z; link=log", which is log, logit or identity. Without
+// one the prediction is z, and metrics compare that with y only if the formula is least at z = y.
 func Formula(text string, params ...Params) Loss { return newFormula(text, Numbers, params) }
 
 // TwoClassFormula is a Formula whose targets are two classes, which it sees as -1 and +1.
@@ -43,7 +47,8 @@ func newFormula(text string, targets Targets, params []Params) Loss {
 	f := &formulaLoss{}
 	f.atom = spec.Atom{Name: "formula", Text: append([]string{text}, names...), Floats: [][]float64{values}, Ints: [][]int{{int(targets)}}}
 	f.traits.Targets = targets
-	compiled, err := formula.Compile(text, all)
+	expression, clause, linked := strings.Cut(text, ";")
+	compiled, err := formula.Compile(expression, all)
 	if err != nil {
 		f.err = f.refuse(err)
 		return f
@@ -61,6 +66,13 @@ func newFormula(text string, targets Targets, params []Params) Loss {
 	}
 	f.traits.Residual = f.traits.Targets == Numbers && compiled.OfResidual()
 	f.traits.Quadratic = compiled.Quadratic() && f.traits.Lipschitz > 0
+	if linked {
+		if f.traits.Link, err = readLink(clause, f.traits.Targets); err != nil {
+			f.err = f.refuse(err)
+		}
+	} else if f.traits.Targets == Numbers && !f.traits.Residual && !compiled.LeastAtTarget() {
+		f.traits.Link = UnknownLink
+	}
 	return f
 }
 

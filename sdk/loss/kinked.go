@@ -28,7 +28,7 @@ type kinked struct{ hinged }
 func newKinked(e envelope, atom spec.Atom, err error) Loss {
 	traits := Traits{Targets: e.targets, Residual: e.targets == Numbers, Kinked: true}
 	flat := func(dst, _, _ []float64) { clear(dst) }
-	return &kinked{hinged{entrywiseDual{entrywise{base{atom, err, traits}, e.evalKinked, flat}, e.conjugate}, e}}
+	return &kinked{hinged{entrywiseDual{entrywise{base{atom: atom, err: err, traits: traits}, e.evalKinked, flat}, e.conjugate}, e}}
 }
 
 func (l *kinked) Slopes(y float64) (least, most float64) {

@@ -46,16 +46,7 @@ const (
 	Numbers    Targets = iota // as they are in the data
 	TwoClasses                // -1 and +1
 	Classes                   // one output a class, 1 for the row's own and 0 for the others
-)
-
-// Link says how a margin z becomes a prediction. Its text is that in a saved model.
-type Link string
-
-// The links other than the identity.
-const (
-	LogLink     Link = "log"     // the prediction is exp(z)
-	LogitLink   Link = "logit"   // the probability is 1/(1 + exp(-z))
-	SoftmaxLink Link = "softmax" // the probabilities are proportional to exp(z)
+	Survival                  // one number from a time and an event: the time, negated if the row was censored
 )
 
 // Coupling says how a row's Hessian follows from the numbers c that Curvature writes.

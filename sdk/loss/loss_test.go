@@ -36,6 +36,10 @@ func huber(z, y float64) float64 {
 
 func squaredHinge(z, y float64) float64 { return math.Pow(max(0, 1-y*z), 2) }
 
+func tweedie(p float64) func(z, y float64) float64 {
+	return func(z, y float64) float64 { return y*math.Exp((1-p)*z)/(p-1) + math.Exp((2-p)*z)/(2-p) }
+}
+
 func customLogistic() loss.Loss {
 	return loss.Custom(loss.Funcs{Targets: loss.TwoClasses, Lipschitz: 0.25, Eval: func(value, slope, z, y []float64, outputs int) {
 		for i := range z {
@@ -47,12 +51,17 @@ func customLogistic() loss.Loss {
 
 func atoms() map[string]atom {
 	return map[string]atom{
-		"squared":       {loss.Squared(), func(z, y float64) float64 { return (z - y) * (z - y) / 2 }},
-		"logistic":      {loss.Logistic(), logistic},
-		"softmax":       {loss.Softmax(), nil},
-		"huber":         {loss.Huber(0.5), huber},
-		"squared-hinge": {loss.SquaredHinge(), squaredHinge},
-		"poisson":       {loss.Poisson(), func(z, y float64) float64 { return math.Exp(z) - y*z }},
+		"squared":              {loss.Squared(), func(z, y float64) float64 { return (z - y) * (z - y) / 2 }},
+		"logistic":             {loss.Logistic(), logistic},
+		"softmax":              {loss.Softmax(), nil},
+		"huber":                {loss.Huber(0.5), huber},
+		"squared-hinge":        {loss.SquaredHinge(), squaredHinge},
+		"poisson":              {loss.Poisson(), func(z, y float64) float64 { return math.Exp(z) - y*z }},
+		"binomial":             {loss.Binomial(), func(z, y float64) float64 { return math.Log1p(math.Exp(z)) - y*z }},
+		"gamma":                {loss.Gamma(), func(z, y float64) float64 { return y*math.Exp(-z) + z }},
+		"tweedie":              {loss.Tweedie(1.3), tweedie(1.3)},
+		"tweedie near poisson": {loss.Tweedie(1.001), tweedie(1.001)},
+		"tweedie near gamma":   {loss.Tweedie(1.999), tweedie(1.999)},
 		"smooth-hinge": {loss.SmoothHinge(0.5), func(z, y float64) float64 {
 			if t := 1 - y*z; t > 0.5 {
 				return t - 0.25
@@ -98,6 +107,9 @@ func batch(l loss.Loss, rows, outputs int) (z, y []float64) {
 			target = math.Copysign(1, target-1.5)
 		case loss.Classes:
 			target = float64(spec.Flag(i%outputs == i/outputs%outputs))
+		}
+		if l.Check([]float64{target}, 1) != nil && l.Traits().Targets == loss.Numbers {
+			target = 1 / (2 + target)
 		}
 		z, y = append(z, 3*random.NormFloat64()), append(y, target)
 	}
@@ -159,6 +171,9 @@ func TestConjugateDomains(t *testing.T) {
 		"quantile":      {[]float64{-0.8}, []float64{-1}, []float64{2}},
 		"pinball":       {[]float64{-0.8}, []float64{-1}, []float64{2}},
 		"hinge":         {[]float64{0}, []float64{1}, []float64{1}},
+		"binomial":      {[]float64{0.75}, []float64{1}, []float64{0.25}},
+		"gamma":         {[]float64{1}, []float64{1}, []float64{7}},
+		"tweedie":       {[]float64{0}, []float64{-1}, []float64{0}},
 		"poisson":       {[]float64{-1e9}, []float64{-1e9}, []float64{1e9}},
 	} {
 		for _, past := range []float64{0, 1e-15, 1e-6} {
@@ -200,12 +215,16 @@ func TestQuantileWithoutWidthIsExact(t *testing.T) {
 
 func TestFormulaTraits(t *testing.T) {
 	for text, want := range map[string]loss.Traits{
-		"(z-y)*(z-y)/2":        {Lipschitz: 1, Quadratic: true, Residual: true},
-		"log(cosh(z-y))":       {Lipschitz: 1, Residual: true},
-		"log(1+exp(-y*z))":     {Targets: loss.TwoClasses, Lipschitz: 0.25},
-		"log(1+exp(z)) - y*z":  {Lipschitz: 0.25},
-		"pow(max(0,1-y*z), 2)": {Targets: loss.TwoClasses, Lipschitz: 2},
-		"exp(z) - y*z":         {},
+		"(z-y)*(z-y)/2":                {Lipschitz: 1, Quadratic: true, Residual: true},
+		"log(cosh(z-y))":               {Lipschitz: 1, Residual: true},
+		"log(1+exp(-y*z))":             {Targets: loss.TwoClasses, Lipschitz: 0.25},
+		"log(1+exp(z)) - y*z":          {Lipschitz: 0.25, Link: loss.UnknownLink},
+		"y*y*pow(z-y, 2)":              {},
+		"exp(z) - y*z; link=log":       {Link: loss.LogLink},
+		"exp(z) - y*z;Link = identity": {},
+		"softplus(-y*z); link=logit":   {Targets: loss.TwoClasses, Lipschitz: 0.25, Link: loss.LogitLink},
+		"pow(max(0,1-y*z), 2)":         {Targets: loss.TwoClasses, Lipschitz: 2},
+		"exp(z) - y*z":                 {Link: loss.UnknownLink},
 	} {
 		if got := loss.Formula(text).Traits(); got != want {
 			t.Errorf("%s: got %+v, want %+v", text, got, want)
@@ -227,6 +246,11 @@ func TestRefusals(t *testing.T) {
 		"tau must be between 0 and 1, not 1":                loss.Quantile(1, 1),
 		"-1 and +1, but row 2 has -2":                       loss.Logistic(),
 		"0 or more, but row 2 has -2":                       loss.Poisson(),
+		"proportions from 0 to 1, but row 2 has -2":         loss.Binomial(),
+		"above 0, but row 2 has -2; for amounts":            loss.Gamma(),
+		"between 1 and 2, not 2; for 1 use poisson":         loss.Named("tweedie(2)"),
+		`link=logit, not "link=probit"`:                     loss.Named("exp(z) - y*z; link=probit"),
+		"the log link predicts numbers":                     loss.Named("exp(-y*z); link=log"),
 		"at least two classes":                              loss.Softmax(),
 	} {
 		decoded, err := loss.Decode(l.Spec())
@@ -315,6 +339,9 @@ func BenchmarkBatchOf100(b *testing.B) {
 
 func TestEveryRegisteredLossIsTested(t *testing.T) {
 	for _, name := range loss.Registered() {
+		if name == "cox" { // no sum over the rows: see internal/cox
+			continue
+		}
 		if a, ok := atoms()[name]; !ok || a.loss.Spec().Name != name || loss.Named(name).Spec().Name != name {
 			t.Errorf("%s needs a definition among the atoms, and that name in its Spec", name)
 		}

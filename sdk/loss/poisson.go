@@ -1,9 +1,6 @@
 package loss
 
 import (
-	"slices"
-
-	"github.com/admmhost/admmhost/internal/fault"
 	"github.com/admmhost/admmhost/internal/kernel"
 	"github.com/admmhost/admmhost/internal/scratch"
 	"github.com/admmhost/admmhost/internal/spec"
@@ -11,20 +8,11 @@ import (
 
 // Poisson is exp(z) - y·z, for counts y whose mean is exp(z). Its curvature has no bound.
 func Poisson() Loss {
-	return &poisson{entrywiseDual{entrywise{
-		base:      base{atom: spec.Atom{Name: "poisson"}, traits: Traits{Link: LogLink}},
+	return &entrywiseDual{entrywise{
+		base:      base{atom: spec.Atom{Name: "poisson"}, traits: Traits{Link: LogLink}, domain: notNegative()},
 		eval:      poissonEval,
 		curvature: func(dst, z, _ []float64) { kernel.Exp(dst, z) },
-	}, poissonConjugate}}
-}
-
-type poisson struct{ entrywiseDual }
-
-func (*poisson) Check(y []float64, outputs int) error {
-	if i := slices.IndexFunc(y, func(v float64) bool { return !(v >= 0) }); i >= 0 {
-		return fault.Input(`loss "poisson" needs targets of 0 or more, but row %d has %v`, i/max(outputs, 1)+1, y[i])
-	}
-	return nil
+	}, poissonConjugate}
 }
 
 func poissonEval(value, slope, z, y []float64) {

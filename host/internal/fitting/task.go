@@ -92,7 +92,7 @@ func (t *Task) bindRows() error {
 	t.Data = solver.Data{Y: targets.Y, Outputs: targets.Outputs, Weights: data.Weights, Offsets: data.Offsets, Task: targets.Task}
 	t.shape = verify.Shape{Rows: data.TotalRows, Cols: targets.Outputs, Targets: targets.Y, Outputs: len(targets.Y) / data.Rows}
 	if !p.Signal {
-		t.Data.Intercept = sample.session.Config.Data.Intercept
+		t.Data.Intercept = sample.session.Config.Data.Intercept && targets.Schema.Encoding.Survival == nil
 		t.shape.Rows, t.Data.OnDisk = data.Schema.Features, sample.onDisk
 		if job := t.job(); job != nil {
 			t.Data.Peers = job

@@ -18,7 +18,7 @@ type Targets struct {
 	Outputs int
 	// Task is the output that each row belongs to, or nil.
 	Task []int32
-	// Class is each target's place in Schema.Encoding.Classes, or nil for numbers.
+	// Class is each target's place in Schema.Encoding.Classes, or nil for numbers. With Survival it is 1 for an event.
 	Class []int32
 	// Schema is the table's, completed with the Encoding.
 	Schema Schema
@@ -50,6 +50,9 @@ func (t *Table) Encode(kind loss.Targets, opts Options) (*Targets, error) {
 }
 
 func (t *Table) chooseClasses(all *cells, kind loss.Targets, opts Options) (Encoding, error) {
+	if kind == loss.Survival {
+		return t.chooseEvents(all, opts)
+	}
 	e := Encoding{OneHot: kind == loss.Classes && len(all.targets) == 1}
 	if opts.OneHot != nil {
 		e.OneHot = *opts.OneHot
@@ -128,6 +131,8 @@ func (t *Table) EncodeAs(schema Schema) (*Targets, error) {
 	case !t.HasTargets():
 	case len(t.cells.targets) != len(schema.Targets):
 		err = fault.Input("%s has %d targets a row, and the training data had %d", t.Name, len(t.cells.targets), len(schema.Targets))
+	case e.Survival != nil:
+		out.Y, out.Class, err = t.survivalTargets(e.Survival)
 	case e.Classes == nil:
 		out.Y, err = t.numericTargets()
 	default:

@@ -85,6 +85,8 @@ type Encoding struct {
 	// Classes[0] that the training data had.
 	Positive []string `json:"positive,omitempty"`
 	Negative []string `json:"negative,omitempty"`
+	// Survival is set for a time and an event, which make one output.
+	Survival *Survival `json:"survival,omitempty"`
 	// Tasks are the task ids, one an output, or nil when every row has every output.
 	Tasks []string `json:"tasks,omitempty"`
 }
@@ -138,6 +140,8 @@ func (s Schema) Outputs() int {
 	switch {
 	case s.Encoding.Tasks != nil:
 		return len(s.Encoding.Tasks)
+	case s.Encoding.Survival != nil:
+		return 1
 	case s.Encoding.OneHot:
 		return len(s.Encoding.Classes)
 	}
@@ -149,6 +153,8 @@ func (s Schema) OutputNames() []string {
 	switch {
 	case s.Encoding.Tasks != nil:
 		return s.Encoding.Tasks
+	case s.Encoding.Survival != nil:
+		return s.Targets[:1]
 	case s.Encoding.OneHot:
 		return s.Encoding.Classes
 	}
@@ -167,7 +173,7 @@ func (s Schema) Validate() error {
 	case len(numbers) > 0 && (numbers[0] < s.IndexBase || numbers[len(numbers)-1] >= s.IndexBase+s.Features+len(numbers)),
 		len(slices.Compact(slices.Clone(numbers))) != len(numbers):
 		return fault.Input("the saved description of the data misnumbers its columns")
-	case e.OneHot && (len(e.Classes) < 2 || len(s.Targets) != 1),
+	case e.OneHot && (len(e.Classes) < 2 || len(s.Targets) != 1), e.Survival != nil && (len(s.Targets) != 2 || e.Classes != nil || e.Tasks != nil),
 		(e.Positive != nil || !e.OneHot && e.Classes != nil) && len(e.Classes) != 2:
 		return fault.Input("the saved description of the data has %d classes and %d targets", len(e.Classes), len(s.Targets))
 	}

@@ -6,6 +6,13 @@ package library
 import (
 	errors "errors"
 	fmt "fmt"
+	sdk "github.com/admmhost/admmhost/sdk"
+	linop "github.com/admmhost/admmhost/sdk/linop"
+	loss "github.com/admmhost/admmhost/sdk/loss"
+	prox "github.com/admmhost/admmhost/sdk/prox"
+	vector "github.com/admmhost/admmhost/sdk/vector"
+	floats "gonum.org/v1/gonum/floats"
+	mat "gonum.org/v1/gonum/mat"
 	math "math"
 	bits "math/bits"
 	cmplx "math/cmplx"
@@ -14,15 +21,6 @@ import (
 	sort "sort"
 	strconv "strconv"
 	strings "strings"
-
-	floats "gonum.org/v1/gonum/floats"
-	mat "gonum.org/v1/gonum/mat"
-
-	sdk "github.com/admmhost/admmhost/sdk"
-	linop "github.com/admmhost/admmhost/sdk/linop"
-	loss "github.com/admmhost/admmhost/sdk/loss"
-	prox "github.com/admmhost/admmhost/sdk/prox"
-	vector "github.com/admmhost/admmhost/sdk/vector"
 )
 
 var catalogue = [...]entry{
@@ -96,15 +94,16 @@ func linopSymbols() table {
 
 func lossSymbols() table {
 	return table{
-		"Absolute": loss.Absolute, "Coupling": (*loss.Coupling)(nil), "Custom": loss.Custom, "CustomSmooth": loss.CustomSmooth,
-		"CustomSum": loss.CustomSum, "Decode": loss.Decode, "DecodeSmooth": loss.DecodeSmooth, "DecodeSum": loss.DecodeSum,
-		"Dual": (*loss.Dual)(nil), "Formula": loss.Formula, "Funcs": (*loss.Funcs)(nil), "Hinge": loss.Hinge,
-		"Huber": loss.Huber, "Isotropic": (*loss.Isotropic)(nil), "Kinked": (*loss.Kinked)(nil), "Link": (*loss.Link)(nil),
-		"Logistic": loss.Logistic, "Loss": (*loss.Loss)(nil), "Named": loss.Named, "Params": (*loss.Params)(nil),
-		"Poisson": loss.Poisson, "Quadratic": loss.Quadratic, "QuadraticForm": loss.QuadraticForm, "Quantile": loss.Quantile,
-		"Smooth": (*loss.Smooth)(nil), "SmoothFuncs": (*loss.SmoothFuncs)(nil), "SmoothHinge": loss.SmoothHinge, "Softmax": loss.Softmax,
-		"Squared": loss.Squared, "SquaredHinge": loss.SquaredHinge, "Sum": (*loss.Sum)(nil), "SumFuncs": (*loss.SumFuncs)(nil),
-		"Targets": (*loss.Targets)(nil), "Traits": (*loss.Traits)(nil), "TwoClassFormula": loss.TwoClassFormula,
+		"Absolute": loss.Absolute, "Binomial": loss.Binomial, "Coupling": (*loss.Coupling)(nil), "Cox": loss.Cox,
+		"Custom": loss.Custom, "CustomSmooth": loss.CustomSmooth, "CustomSum": loss.CustomSum, "Decode": loss.Decode,
+		"DecodeSmooth": loss.DecodeSmooth, "DecodeSum": loss.DecodeSum, "Dual": (*loss.Dual)(nil), "Formula": loss.Formula,
+		"Funcs": (*loss.Funcs)(nil), "Gamma": loss.Gamma, "Hinge": loss.Hinge, "Huber": loss.Huber,
+		"Isotropic": (*loss.Isotropic)(nil), "Kinked": (*loss.Kinked)(nil), "Link": (*loss.Link)(nil), "Logistic": loss.Logistic,
+		"Loss": (*loss.Loss)(nil), "Named": loss.Named, "Params": (*loss.Params)(nil), "Poisson": loss.Poisson,
+		"Quadratic": loss.Quadratic, "QuadraticForm": loss.QuadraticForm, "Quantile": loss.Quantile, "Smooth": (*loss.Smooth)(nil),
+		"SmoothFuncs": (*loss.SmoothFuncs)(nil), "SmoothHinge": loss.SmoothHinge, "Softmax": loss.Softmax, "Squared": loss.Squared,
+		"SquaredHinge": loss.SquaredHinge, "Sum": (*loss.Sum)(nil), "SumFuncs": (*loss.SumFuncs)(nil), "Targets": (*loss.Targets)(nil),
+		"Traits": (*loss.Traits)(nil), "Tweedie": loss.Tweedie, "TwoClassFormula": loss.TwoClassFormula,
 	}
 }
 

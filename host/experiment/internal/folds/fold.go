@@ -27,6 +27,7 @@ type Fold struct {
 	// masked are a signal's row weights, with 0 for the rows held out. The signal keeps all its
 	// rows, and the penalties fill in those.
 	masked []float64
+	added  *addedLoss // for a Cox model
 }
 
 // AtOnce is how many folds to solve together in each of so many processes on this machine. The
@@ -67,6 +68,9 @@ func (p *Plan) Open(fold int, options solver.Options) *Fold {
 		f.sample = p.session.Subset(fitting.Others(absent, len(p.Of)))
 	default:
 		f.sample = p.session.Without(absent)
+	}
+	if p.task.Schema.Encoding.Survival != nil {
+		f.added = p.newAddedLoss(fold)
 	}
 	sample := cmp.Or(f.sample, p.session.Train)
 	if len(p.session.Config.Data.ClassWeights) > 0 {

@@ -56,8 +56,8 @@ func (h *heldOut) weight() float64 {
 	return kernel.Sum(h.blank.RowWeights)
 }
 
-// Score measures a model that solves one of the fold's tasks. It is NaN where it is undefined.
-func (h *heldOut) Score(metric Metric, task *fitting.Task, m *model.Model) float64 {
+// score measures a model on the fold's own rows alone.
+func (h *heldOut) score(metric Metric, task *fitting.Task, m *model.Model) float64 {
 	if sum, ok := task.Problem.Sum.(partialSum); ok {
 		return sum.Sum.Eval(make([]float64, len(m.Weights)), m.Weights, h.rows) / float64(len(h.rows))
 	}

@@ -28,7 +28,7 @@ type Metric struct {
 func metrics(like *model.Model) []Metric {
 	classes := func(m *model.Model) int { return len(m.Schema.Encoding.Classes) }
 	always := func(*model.Model) bool { return true }
-	numbers := func(m *model.Model) bool { return m.Kind != model.Sum && classes(m) == 0 }
+	numbers := (*model.Model).ComparesWithTargets
 	labels := func(m *model.Model) bool { return classes(m) > 0 }
 	rmse := func(p *model.Prediction) float64 { return orNaN(p.Measure().RMSE) }
 	return []Metric{
@@ -44,6 +44,7 @@ func metrics(like *model.Model) []Metric {
 		{Name: "log_loss", applies: func(m *model.Model) bool { return labels(m) && m.Link.GivesProbabilities() }, of: (*model.Prediction).LogLoss},
 		{Name: "auc", applies: func(m *model.Model) bool { return classes(m) == 2 }, higher: true, needsVariety: true, of: (*model.Prediction).AUC},
 		{Name: "f1", applies: labels, higher: true, needsVariety: true, of: (*model.Prediction).F1},
+		{Name: "c_index", applies: (*model.Model).IsSurvival, higher: true, needsVariety: true, of: (*model.Prediction).CIndex},
 	}
 }
 

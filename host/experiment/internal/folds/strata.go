@@ -106,6 +106,7 @@ func (p *Plan) checkTraining() error {
 	for s := range strata {
 		switch {
 		case first[s] == 0 || last[s] == 0:
+		case p.targets.Schema.Encoding.Survival != nil && strata[s].class == 0: // a fit needs no censored rows
 		case forward:
 			return fault.Input("the first fold would train on no row of %s, which comes only later; lower cv.folds, so that it trains on more", p.describe(strata[s]))
 		case first[s] == last[s]:
@@ -118,7 +119,9 @@ func (p *Plan) checkTraining() error {
 func (p *Plan) describe(s stratum) string {
 	var parts []string
 	encoding := p.targets.Schema.Encoding
-	if p.targets.Class != nil {
+	if encoding.Survival != nil {
+		parts = append(parts, "the events")
+	} else if p.targets.Class != nil {
 		parts = append(parts, fmt.Sprintf("the class %q", encoding.Classes[s.class]))
 	}
 	if p.targets.Task != nil {

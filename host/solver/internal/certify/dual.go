@@ -90,7 +90,7 @@ func (p *Point) Bound() Attempt {
 		return a
 	}
 	d := p.guessDual()
-	if _, a.Proven = p.Linear.Loss.(loss.Dual); p.NearZero(p.Verdict.Objective) {
+	if a.Proven = p.Linear.HasConjugate(); p.NearZero(p.Verdict.Objective) {
 		if a.Lower = d.value(0, nil); p.Verdict.Objective-a.Lower <= p.goal() { // 0 is a dual point too
 			return a
 		}

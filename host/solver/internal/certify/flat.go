@@ -68,6 +68,9 @@ func (s *system) noise(v []float64) float64 {
 		if j := int(i) / width; squares[j] > 0 {
 			offset = magnitudes[j] * magnitudes[j] / squares[j]
 		}
+		if s.Linear.Cox != nil { // a shift that it cannot see is rounded in every row, not only where the column varies
+			total += v[i] * v[i] * magnitudes[i] * magnitudes[i]
+		}
 		total += v[i] * v[i] * s.diagonal[at] * offset
 	}
 	return rounding * math.Sqrt(total)
@@ -80,6 +83,10 @@ func (s *system) runs(step []float64) bool {
 	const short = 0.2
 	if kernel.MaxAbs(step[:s.Weights]) == 0 || s.Linear.Loss.Traits().Residual {
 		return false
+	}
+	if cox := s.Linear.Cox; cox != nil {
+		s.passes += 0.5
+		return cox.At.Fall(s.Linear.Margins(step)) > short
 	}
 	term := s.Linear.Term()
 	sides, far := Asymptotes(term), [1]float64{}

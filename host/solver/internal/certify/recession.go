@@ -34,6 +34,10 @@ func (r *Recession) add(rate float64) { r.Rate, r.Size = r.Rate+rate, r.Size+mat
 
 // AddFit takes a linear model's loss, with the point and the direction.
 func (r *Recession) AddFit(fit *datafit.Linear, x, direction []float64) {
+	if fit.Cox != nil {
+		r.addCox(fit, direction)
+		return
+	}
 	t, move := fit.Term(), fit.Margins(direction)
 	relativeToOwnClass(t, move)
 	sizes := slices.Clone(move)
@@ -240,7 +244,7 @@ func isRecession(r *instance.Instance, from instance.Iterate, direction []float6
 
 // MayFade reports whether the sum could fall for ever towards an asymptote.
 func MayFade(in *instance.Instance) bool {
-	if in.Linear == nil {
+	if in.Linear == nil || in.Linear.Cox != nil {
 		return true
 	}
 	found := []float64{kernel.MaxAbs(Asymptotes(in.Linear.Term()))}

@@ -18,6 +18,9 @@ type columnStorage struct {
 // ByColumns returns the Hessian on the requested entries, as columns of the data.
 func (h *Hessians) ByColumns(r Request) Estimate {
 	f := h.f
+	if f.Cox != nil {
+		return f.Cox.byColumns(r)
+	}
 	h.weighted = f.Curvature.Weighted(h.weighted, r.Damping)
 	curvature := f.byOutput(h.weighted, &h.byOutput)
 	f.Columns.Hold(r.Set)

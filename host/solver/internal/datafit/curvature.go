@@ -26,6 +26,11 @@ func (c *Curvature) damped(damping float64) []float64 {
 		return c.byRow
 	}
 	c.byRow, c.known, c.damping = kernel.Sized(c.byRow, len(f.Point.z)), true, damping
+	if f.Cox != nil {
+		f.Cox.curvatures(c.byRow)
+		c.mix(c.byRow, damping, kernel.Sum(c.byRow)/float64(f.Count))
+		return c.byRow
+	}
 	bounded := f.Loss.Traits().Lipschitz > 0
 	var total [1]float64
 	f.Pass(total[:], func(w *matrix.Worker, total []float64, from, to int) {
@@ -73,7 +78,7 @@ func (c *Curvature) mix(own []float64, damping, most float64) {
 // robust reports whether the loss is one of regression that flattens away from its target, as Huber's does.
 func (c *Curvature) robust() bool {
 	traits := c.f.Loss.Traits()
-	return traits.Targets == loss.Numbers && traits.Lipschitz > 0 && !traits.Quadratic && !c.f.Coupled
+	return traits.Targets == loss.Numbers && traits.Link == "" && traits.Lipschitz > 0 && !traits.Quadratic && !c.f.Coupled
 }
 
 // StartsStraight reports whether most rows lie on a straight part of the loss while the weights are 0.
@@ -123,6 +128,9 @@ func (c *Curvature) multiplyRows(w *matrix.Worker, from, to int) {
 // Multiply makes a pass for the exact Hessian times v. It returns the change that this makes in
 // every margin's slope, which is for Conjugate and lasts until the next Hessian.
 func (c *Curvature) Multiply(product, v []float64) []float64 {
+	if c.f.Cox != nil {
+		return c.f.Cox.multiply(product, v, 0)
+	}
 	c.multiply(product, v, 0, true)
 	c.known = false
 	return c.byRow
@@ -131,6 +139,10 @@ func (c *Curvature) Multiply(product, v []float64) []float64 {
 // multiply makes a pass for the damped Hessian times v. The slopes' changes may replace the curvatures.
 func (c *Curvature) multiply(product, v []float64, damping float64, replace bool) {
 	f := c.f
+	if f.Cox != nil {
+		f.Cox.multiply(product, v, damping)
+		return
+	}
 	c.damped(damping)
 	f.products.Fold(v)
 	f.Pass(product, func(w *matrix.Worker, total []float64, from, to int) {

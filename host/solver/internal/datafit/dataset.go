@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/admmhost/admmhost/host/solver/internal/matrix"
+	"github.com/admmhost/admmhost/internal/cox"
 	"github.com/admmhost/admmhost/internal/kernel"
 )
 
@@ -14,6 +15,7 @@ type Dataset struct {
 	// The targets' means, and the targets without them, or nil where no offset is heavy.
 	means, centred []float64
 	meansKnown     bool
+	riskSets       *cox.RiskSets
 }
 
 // gramCache is the Gram matrix of some features, which serves every quadratic loss.

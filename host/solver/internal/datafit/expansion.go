@@ -59,6 +59,9 @@ func (e *Expansion) OnSet(x []float64, set []int32) float64 {
 // evaluateMargins returns the mean at the margins, which lie output by output, and keeps the slopes.
 func (e *Expansion) evaluateMargins(margins []float64) float64 {
 	f := e.f
+	if f.Cox != nil {
+		return f.Cox.expand()
+	}
 	e.slopes, e.sloped = kernel.Sized(e.slopes, len(e.z)), true
 	var total [1]float64
 	f.Pass(total[:], func(w *matrix.Worker, total []float64, from, to int) {
@@ -91,6 +94,9 @@ func (e *Expansion) Gradient(gradient []float64) { e.f.products.SumRows(gradient
 // estimate from the value and two derivatives.
 func (e *Expansion) Conjugate(t float64, change []float64) (mean, slopes float64) {
 	f := e.f
+	if f.Cox != nil {
+		return f.Cox.conjugate(t, change)
+	}
 	dual, known := f.Loss.(loss.Dual)
 	if a := &e.anchor; a.skipped != nil && known { // and so change is nil
 		return t*t*a.mean + t*(a.product-2*a.mean), math.Sqrt(2 * a.mean)

@@ -82,6 +82,9 @@ func groupsOf(coupled bool, parts []part) []group {
 // be in.
 func (h *Hessians) dense(r Request) Estimate {
 	f := h.f
+	if f.Cox != nil {
+		return f.Cox.dense(r)
+	}
 	parts := partsOf(f.Design, r.Set)
 	if f.Intercept && !slices.ContainsFunc(r.Set, func(i int32) bool { return int(i) < f.Features*f.Width }) && len(r.Set) == f.Width {
 		return h.interceptDense(r)

@@ -2,9 +2,11 @@ package datafit
 
 import (
 	"math"
+	"slices"
 
 	"github.com/admmhost/admmhost/host/solver/internal/matrix"
 	"github.com/admmhost/admmhost/internal/kernel"
+	"github.com/admmhost/admmhost/sdk/loss"
 )
 
 // GuessIntercept returns about the best intercepts for weights of 0, from a sample of the targets.
@@ -19,6 +21,9 @@ func (f *Linear) GuessIntercept() []float64 {
 	y, z, part := make([]float64, len(rows)*width), make([]float64, len(rows)*width), make([]float64, len(rows)*width)
 	gatherRows(y, f.y, rows, width)
 	intercept, best, least := make([]float64, width), make([]float64, width), math.Inf(1)
+	if f.Loss.Traits().Link == loss.LogLink {
+		intercept = f.logMeans(y, rows)
+	}
 	for range steps {
 		for filled := copy(z, intercept); filled < len(z); filled *= 2 {
 			copy(z[filled:], z[:filled])
@@ -48,4 +53,26 @@ func (f *Linear) GuessIntercept() []float64 {
 		}
 	}
 	return best
+}
+
+// logMeans are the intercepts at which the rows' predictions add up to their targets y, under the log
+// link. Newton's steps from 0 would cover only about a factor of e each.
+func (f *Linear) logMeans(y []float64, rows []int32) []float64 {
+	totals, targets, predictions := make([]float64, 2*f.Width), slices.Clone(y), make([]float64, len(y))
+	if len(rows) > 0 {
+		f.addOffsetsOf(predictions, rows, make([]float64, len(y)))
+		kernel.Exp(predictions, predictions)
+		f.Weigh(targets, rows)
+		f.Weigh(predictions, rows)
+		matrix.AddRows(totals[:f.Width], targets)
+		matrix.AddRows(totals[f.Width:], predictions)
+	}
+	f.Reduce(totals)
+	logs := make([]float64, f.Width)
+	for c := range logs {
+		if log := math.Log(totals[c] / totals[f.Width+c]); kernel.Finite(log) {
+			logs[c] = log
+		}
+	}
+	return logs
 }

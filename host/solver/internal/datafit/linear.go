@@ -15,6 +15,9 @@ type Linear struct {
 	// Offsets has a number for each margin, or is nil. The loss sees its sum with the row's product.
 	Offsets []float64
 
+	// Cox is nil unless that is the loss.
+	Cox *Cox
+
 	// Point is what the last Expand found, and the others are taken there.
 	Point     *Expansion
 	Curvature *Curvature
@@ -36,8 +39,17 @@ func NewLinear(d *Dataset, l loss.Loss) *Linear {
 	} else if l.Traits().Residual && d.Source.Intercept && d.heavyMeans() != nil {
 		f.y, f.origin = d.centred, d.means
 	}
+	if l.Traits().Targets == loss.Survival {
+		f.Cox = &Cox{f: f}
+	}
 	f.Point, f.Curvature, f.Hessians = &Expansion{f: f}, &Curvature{f: f}, &Hessians{f: f}
 	return f
+}
+
+// HasConjugate reports whether the loss's conjugate is known, or bounded from above.
+func (f *Linear) HasConjugate() bool {
+	_, known := f.Loss.(loss.Dual)
+	return known || f.Cox != nil
 }
 
 // Terms implements Datafit.
@@ -73,6 +85,9 @@ func (f *Linear) Margins(x []float64) []float64 { return f.products.AllMargins(x
 
 // evaluate makes one pass. Any of gradient, margins and slopes may be nil.
 func (f *Linear) evaluate(gradient, x, margins, slopes []float64) float64 {
+	if f.Cox != nil {
+		return f.Cox.evaluate(gradient, x, margins, slopes)
+	}
 	f.products.FoldForPass(x)
 	f.total = kernel.Sized(f.total, len(gradient)+1)
 	f.Pass(f.total, func(w *matrix.Worker, total []float64, from, to int) {
@@ -119,6 +134,10 @@ func (f *Linear) Correction(gradient, x []float64, terms []int32) {
 
 // batch writes the mean gradient of the terms, with the slopes in before taken off if there are any.
 func (f *Linear) batch(gradient, x []float64, terms []int32, before []float64) {
+	if f.Cox != nil {
+		f.Cox.batch(gradient, x, before)
+		return
+	}
 	rows, byRows := terms, f.Rows()
 	if f.Peers != nil {
 		f.rows = f.rows[:0]

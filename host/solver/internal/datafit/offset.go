@@ -12,11 +12,12 @@ import (
 type Form struct {
 	// offsetsInTargets takes the offsets from the targets, so that a loss of the residual sees none.
 	offsetsInTargets bool
+	shiftFree        bool
 }
 
 // FormFor is the form of the data that suits the loss.
 func FormFor(l loss.Loss, data *matrix.Data) Form {
-	return Form{offsetsInTargets: data.Offsets != nil && l.Traits().Residual}
+	return Form{offsetsInTargets: data.Offsets != nil && l.Traits().Residual, shiftFree: l.Traits().Targets == loss.Survival}
 }
 
 // Dataset lays the data out in this form.
@@ -25,6 +26,9 @@ func (form Form) Dataset(data matrix.Data, team *kernel.Team) *Dataset {
 		y := repeatEach(data.Offsets, len(data.Y)/len(data.Offsets))
 		kernel.Combine(y, 1, data.Y, -1, y)
 		data.Y, data.Offsets = y, nil
+	}
+	if form.shiftFree {
+		data.Intercept, data.ShiftFree = false, true
 	}
 	return NewDataset(matrix.New(data, team))
 }

@@ -62,7 +62,7 @@ func (w *writtenOut) addSum() float64 {
 		return math.Sqrt(w.Size)
 	}
 	w.in.Linear.WriteOut(w.Problem, w.place)
-	if w.in.Loss.Traits().Targets != loss.Numbers || certify.HasAsymptote(&w.Terms[0]) {
+	if traits := w.in.Loss.Traits(); traits.Targets != loss.Numbers || traits.Link == loss.LogLink || traits.Link == loss.LogitLink || certify.HasAsymptote(&w.Terms[0]) {
 		return 1
 	}
 	targets := slices.Clone(w.Terms[0].Y)

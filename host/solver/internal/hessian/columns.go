@@ -25,6 +25,7 @@ type Columns struct {
 	inverse          [][]float64 // of the curvature: the slopes' part of metric
 	// With coupled outputs, H has a term -QᵀQ. Q has X's pattern, and mixed follows QΔ.
 	coupling, mixed []float64
+	depths          []int32 // numbers the rows of a Q that is dense instead, or is nil
 
 	diagonal, ridge, moved []float64
 	ends                   []int
@@ -50,7 +51,7 @@ func NewColumns(columns []matrix.Column, curvature [][]float64, root []float64, 
 	h.diagonal, h.outdated, h.weightedIs = kernel.Sized(h.diagonal, len(columns)), kernel.Sized(h.outdated, len(columns)), -1
 	clear(h.outdated)
 	h.coupling = kernel.Sized(h.coupling, min(len(root), 1)*h.stored())
-	if h.even = commonValue(curvature); root != nil {
+	if h.even, h.depths = commonValue(curvature), nil; root != nil {
 		h.even = 0
 	}
 	for i := range columns {
@@ -80,6 +81,9 @@ func commonValue(vectors [][]float64) float64 {
 }
 
 func (h *Columns) couplingOf(i int) matrix.Column {
+	if depth := len(h.depths); depth > 0 {
+		return matrix.Column{Index: h.depths, Value: h.coupling[i*depth:][:depth]}
+	}
 	return matrix.Column{Index: h.columns[i].Index, Value: h.coupling[h.start[i]:h.start[i+1]]}
 }
 

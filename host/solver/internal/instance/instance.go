@@ -10,7 +10,6 @@ import (
 	"github.com/admmhost/admmhost/internal/kernel"
 	"github.com/admmhost/admmhost/internal/problem"
 	"github.com/admmhost/admmhost/sdk/linop"
-	"github.com/admmhost/admmhost/sdk/loss"
 	"github.com/admmhost/admmhost/sdk/prox"
 )
 
@@ -147,8 +146,7 @@ func (in *Instance) Constrained() bool {
 
 // MadeOfAtoms reports whether the loss and every block have a known conjugate.
 func (in *Instance) MadeOfAtoms() bool {
-	_, known := in.Loss.(loss.Dual)
-	return known && !slices.ContainsFunc(in.Blocks, func(b Block) bool {
+	return in.Linear != nil && in.Linear.HasConjugate() && !slices.ContainsFunc(in.Blocks, func(b Block) bool {
 		_, known := b.H1.(prox.Dual)
 		return b.F1 != nil || b.H1 != nil && !known
 	})

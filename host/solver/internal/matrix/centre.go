@@ -102,3 +102,11 @@ func (d *Design) CentreGradient(gradient []float64) {
 		gradient[i] -= (sums[j]/total - d.CentreOf(j)) * d.ScaleOf(j) * gradient[intercept]
 	}
 }
+
+// ignoreMeans gives a loss that cannot see a shift of the margins what centring would: constant columns
+// vanish, heavy offsets are gone, and a column's size is its spread. No centre need then be taken off.
+func ignoreMeans(d *Design) {
+	centre(d)
+	d.Sizes.Magnitudes()
+	d.centre, d.Removed = nil, nil
+}

@@ -25,6 +25,8 @@ type Data struct {
 	// Mean and Variance are those of X's columns if they are known, which spares a pass.
 	Mean, Variance []float64
 	Intercept      bool
+	// ShiftFree says that the loss cannot see a shift of all the margins. The solver sets it.
+	ShiftFree bool
 	// Peers is set when these are one share of the rows, and every peer makes the same calls.
 	Peers Peers
 	// OnDisk says that X does not fit in memory: it is then never copied, and is read in long runs.
@@ -103,6 +105,8 @@ func New(data Data, team *kernel.Team) *Design {
 	d.order = orderByLength(d)
 	if d.Intercept {
 		centre(d)
+	} else if data.ShiftFree {
+		ignoreMeans(d)
 	}
 	return d
 }

@@ -50,6 +50,7 @@ func (q *model) buildHessian() {
 			build, q.copied = q.columnHessian, true
 		}
 		estimate := build(request)
+		q.copied = q.copied || q.Linear != nil && q.Linear.Cox != nil // all of whose Hessians copy them
 		q.hessian, q.exact, q.single, q.buildWork = estimate.H, estimate.Exact, estimate.Single, estimate.Work
 		q.Work += estimate.Work
 	}

@@ -180,7 +180,7 @@ func (q *model) finishSplit(trial instance.Iterate) {
 // In sparse data, a rare column whose rows are all well fitted has almost no curvature, and its wild
 // step would make the line search cut everyone's.
 func (q *model) radii() []float64 {
-	if !q.byColumns() || q.Groups != nil || q.Steps == 0 || q.Loss.Traits().Targets == loss.Numbers {
+	if !q.byColumns() || q.Groups != nil || q.Steps == 0 || q.Loss.Traits().Targets == loss.Numbers && q.Loss.Traits().Link != loss.LogitLink {
 		return nil
 	}
 	mostMove := 2.0

@@ -114,7 +114,7 @@ func (p *planner) sweepsBeatFactor(wide bool, rows int) bool {
 func (p *planner) rowsSuitFactor() bool {
 	f := p.Linear
 	whole := slices.ContainsFunc(p.Split, func(b instance.Penalty) bool { return b.Identity })
-	if !whole || p.MixesWeights() || p.coupled() || f.IsSignal() || f.Tasks != nil || p.Peers() != nil || p.OnDisk() {
+	if !whole || p.MixesWeights() || p.coupled() || f.Cox != nil || f.IsSignal() || f.Tasks != nil || p.Peers() != nil || p.OnDisk() {
 		return false
 	}
 	_, _, numbers := f.PreconditionerCost()
@@ -125,7 +125,7 @@ func (p *planner) rowsSuitFactor() bool {
 func (p *planner) byOperator() bool { return p.plan == byProducts || p.plan == byRowFactor }
 
 func (p *planner) planSparse() bool {
-	if !p.copyable() || p.Linear.Stored*p.Linear.Width > mostCopied/4 {
+	if !p.copyable() || p.Linear.Cox != nil || p.Linear.Stored*p.Linear.Width > mostCopied/4 {
 		return false
 	}
 	p.flat = p.flatten(kernel.RowNumbers(p.Size), !p.Separable.Vanishes())
