@@ -11,6 +11,7 @@ import (
 	"github.com/admmhost/admmhost/host/solver/internal/engine"
 	"github.com/admmhost/admmhost/host/solver/internal/fallback"
 	"github.com/admmhost/admmhost/host/solver/internal/instance"
+	"github.com/admmhost/admmhost/host/solver/internal/kinks"
 	"github.com/admmhost/admmhost/host/solver/internal/newton"
 	"github.com/admmhost/admmhost/host/solver/internal/sadmm"
 	"github.com/admmhost/admmhost/internal/fault"
@@ -22,13 +23,15 @@ const auto = "auto"
 // origin is what a run starts from. Any part may be nil.
 type origin struct {
 	start *Point
-	saved *Checkpoint    // which the run is about to restore
-	last  *newton.Newton // of the last solve
+	saved *Checkpoint   // which the run is about to restore
+	last  engine.Engine // of the last solve
+	stop  *stopper      // the run's, which those inside it share
 }
 
 // newDriver sets up a run with the engine that the options ask for.
 func newDriver(ctx context.Context, in *instance.Instance, o Options, team *kernel.Team, from origin) (*driver, error) {
 	stop := &stopper{ctx: ctx, peers: in.Peers()}
+	from.stop = stop
 	r := &engine.Run{Instance: in, Tol: o.Tol, MaxPasses: o.MaxPasses, Seed: o.Seed, MemoryLimit: o.MemoryLimit, Team: team, Stopped: stop.stopped}
 	parameters := sadmm.Parameters{Beta: o.Beta, Lipschitz: o.Lipschitz, Rho: o.Rho, Sigma: o.Sigma, Batch: o.Batch, EpochLength: o.EpochLength, Ergodic: o.Ergodic, Own: o.Params}
 	e, err := chooseEngine(ctx, r, cmp.Or(o.Name, auto), parameters, from)
@@ -61,12 +64,16 @@ func chooseEngine(ctx context.Context, r *engine.Run, name string, parameters sa
 	if r.Warm = warm; name != auto {
 		return sadmm.New(name, r, from, parameters, referenceFor(ctx, r))
 	}
-	return generalEngine(r, from, parameters, o.last)
+	return generalEngine(r, from, parameters, o)
 }
 
 // generalEngine is auto's choice for any problem.
-func generalEngine(r *engine.Run, from instance.Iterate, parameters sadmm.Parameters, last *newton.Newton) (engine.Engine, error) {
+func generalEngine(r *engine.Run, from instance.Iterate, parameters sadmm.Parameters, o origin) (engine.Engine, error) {
+	if kinks.Takes(r.Instance) {
+		return kinkedEngine(r, from, parameters, o), nil
+	}
 	fallback.Plan(r)
+	last, _ := o.last.(*newton.Newton)
 	if n := newton.New(r, from, last); n != nil {
 		return n, nil
 	}

@@ -64,7 +64,7 @@ func (d *driver) advance() {
 	if d.denoising() && d.engine.Verdict().Doubtful {
 		from := d.NewIterate()
 		from.Set(d.best.Point)
-		if general, err := generalEngine(d.Run, from, d.parameters, nil); err == nil {
+		if general, err := generalEngine(d.Run, from, d.parameters, origin{stop: d.stopper}); err == nil {
 			d.engine = general
 			return
 		}

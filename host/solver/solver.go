@@ -6,7 +6,9 @@ import (
 	"time"
 
 	"github.com/admmhost/admmhost/host/solver/internal/datafit"
+	"github.com/admmhost/admmhost/host/solver/internal/engine"
 	"github.com/admmhost/admmhost/host/solver/internal/instance"
+	"github.com/admmhost/admmhost/host/solver/internal/kinks"
 	"github.com/admmhost/admmhost/host/solver/internal/matrix"
 	"github.com/admmhost/admmhost/host/solver/internal/newton"
 	"github.com/admmhost/admmhost/internal/fault"
@@ -21,8 +23,8 @@ type Solver struct {
 	options Options
 	team    *kernel.Team
 	dataset *datafit.Dataset
-	form    datafit.Form   // of the dataset
-	last    *newton.Newton // of the last solve, whose pass and Hessian may serve the next
+	form    datafit.Form  // of the dataset
+	last    engine.Engine // of the last solve, whose pass and Hessian, or slopes, may serve the next
 }
 
 // New returns a solver for the data, which is the zero value for problems with a sum of their own.
@@ -61,7 +63,7 @@ func (s *Solver) solve(ctx context.Context, p *problem.Problem, start *Point, sa
 		ctx, cancel = context.WithTimeoutCause(ctx, s.options.MaxTime, errOutOfTime)
 		defer cancel()
 	}
-	d, err := newDriver(ctx, s.bind(p), s.options, s.team, origin{start, saved, s.last})
+	d, err := newDriver(ctx, s.bind(p), s.options, s.team, origin{start: start, saved: saved, last: s.last})
 	if err == nil && saved != nil {
 		if d.resumed = d.restore(saved); !d.resumed {
 			d, err = newDriver(ctx, s.bind(p), s.options, s.team, origin{start: start, last: s.last})
@@ -79,7 +81,10 @@ func (s *Solver) solve(ctx context.Context, p *problem.Problem, start *Point, sa
 	if s.last = nil; d.fellBack {
 		result.Detail += ", then a barrier method on the whole problem"
 	} else if result.Status == Converged {
-		s.last, _ = d.engine.(*newton.Newton)
+		switch d.engine.(type) {
+		case *newton.Newton, *kinks.Engine:
+			s.last = d.engine
+		}
 	}
 	return result, nil
 }

@@ -1,0 +1,45 @@
+package kinks
+
+const (
+	// defaultPasses is some tens of smooth solves.
+	defaultPasses = 10000
+	// rounding is the error allowed for in a sum, as a share of its terms' magnitudes.
+	rounding = 0x1p-50
+)
+
+// The method of multipliers.
+const (
+	// narrowing divides the width after a round. The gap falls about as its square, and a faster pace
+	// would take most rows out of the rounded corner, where alone Newton's method sees them.
+	narrowing = 4
+	// A round that takes over hardPasses is followed by a gentler narrowing.
+	hardPasses = 60
+	// Each round is solved to gapShare of the last gap, and at most to goalShare of the tolerance.
+	gapShare, goalShare = 0.02, 0.25
+	// pathGap is about the relative gap at which the solve for one value of a path starts the next.
+	pathGap = 1e-2
+	// firstTol is the first round's tolerance, and leastTol is as far as rounding lets any go.
+	firstTol, leastTol = 1e-2, 1e-14
+	// leastWidth, as a share of the first, leaves a slope a few digits.
+	leastWidth = 1e-12
+	// mostIdleRounds without a halving of the gap mean that it will not close.
+	mostIdleRounds = 6
+)
+
+// Dual coordinate ascent.
+const (
+	// rowWork is the cost of visiting a row, besides its entries.
+	rowWork = 10
+	// A sweep takes runs of up to longestRun neighbouring rows, which memory delivers faster, as long as that leaves leastRuns to shuffle.
+	longestRun, leastRuns = 32, 256
+	// clearanceShare of the mean residual of the rows that move is the clearance of a set with every row.
+	clearanceShare = 0.6
+	// An epoch ends once it has cut the gap to epochGain of itself, or has cost epochPasses and a quarter of all before it.
+	epochGain, epochPasses = 0.01, 2
+	// The intercept's penalty is penaltyShare of the rows' mean curvature, which hardly shortens their steps.
+	// Under a strong ridge it needs to be penaltyFloor times the loss, for the intercept to move as far as a residual is long.
+	penaltyShare, penaltyFloor = 0.03, 10
+	// The ascent gives way if doubling its work does not cut the gap to slowGain of itself, once it has spent
+	// as much as patience Newton steps would, or mostPatience passes.
+	slowGain, patience, mostPatience = 0.1, 20, 1000
+)

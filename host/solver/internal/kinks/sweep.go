@@ -1,0 +1,114 @@
+package kinks
+
+import (
+	"math"
+	"math/bits"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/admmhost/admmhost/internal/kernel"
+)
+
+// sweeper maximises the dual over a working set of rows, one row at a time (Hsieh, Chang, Lin, Keerthi and
+// Sundararajan 2008). Between sweeps it extrapolates as Nesterov's method does, which is what carries it
+// along the flat directions that come of more rows at their corners than there are columns.
+type sweeper struct {
+	*dual
+	rows []int32 // rising
+	// clearance is the residual past which a row that rests on a bound leaves the set.
+	clearance float64
+	// streak counts the sweeps since one last went against the extrapolation.
+	streak float64
+	runs   []int32 // storage for each sweep's order
+}
+
+// tally adds up the rows that are not optimal.
+type tally struct{ gap, residuals, count float64 }
+
+func (t *tally) add(c *coordinate, r float64) {
+	t.gap, t.residuals, t.count = t.gap+c.gap(r), t.residuals+math.Abs(r), t.count+1
+}
+
+// conclude sets the clearance for a set of about the given size, and returns the gap.
+// The fewer the rows, the less it costs to keep them, beside the pass that would bring one back.
+func (s *sweeper) conclude(t tally, size float64) (gap float64) {
+	drift := s.penalty * math.Abs(s.sum) // of the intercept, in its next step
+	s.clearance = clearanceShare*math.Cbrt(float64(len(s.coordinates))/(size+1))*t.residuals/max(t.count, 1) + 2*drift
+	return t.gap + drift*math.Abs(s.sum)
+}
+
+// step extrapolates and sweeps. It returns the gap on the set, with each row's share taken before its move.
+func (s *sweeper) step(random *rand.PCG) (gap, work float64) {
+	s.base -= s.penalty * s.sum
+	work = s.extrapolate(s.streak / (s.streak + 3))
+	var seen tally
+	var along float64 // the sweep's moves times the whole change since the last sweep
+	length := min(max(len(s.rows)/leastRuns, 1), longestRun)
+	least := s.penalty + 1e-12*s.meanCurvature // with which an empty row goes straight to a bound
+	for _, first := range s.shuffle(length, random) {
+		run := s.rows[first:min(int(first)+length, len(s.rows))]
+		for k, i := range run {
+			c := &s.coordinates[i]
+			index, values := s.x.Row(int(i), s.scratch)
+			r := s.residual(c, index, values)
+			work += float64(len(values) + rowWork)
+			if value := c.clamp(c.value + r*(1/(c.curvature+least))); value != c.value {
+				seen.add(c, r)
+				along, work = along+(value-c.value)*(value-c.before)*c.curvature, work+float64(len(values))
+				s.move(c, value, index, values)
+			} else if math.Abs(r) > s.clearance {
+				run[k] = -1
+			}
+		}
+	}
+	s.rows = slices.DeleteFunc(s.rows, func(i int32) bool { return i < 0 })
+	if s.streak++; along < 0 {
+		s.streak = 0
+	}
+	if gap = s.conclude(seen, float64(len(s.rows))); seen.count == 0 {
+		gap = 0 // only rows outside the set can help
+	}
+	return gap, work
+}
+
+// shuffle returns the places in the set at which runs of the given length start, in a random order.
+func (s *sweeper) shuffle(length int, random *rand.PCG) []int32 {
+	s.runs = kernel.Sized(s.runs, (len(s.rows)+length-1)/length)
+	for k := range s.runs {
+		other, _ := bits.Mul64(random.Uint64(), uint64(k+1))
+		s.runs[k] = s.runs[other]
+		s.runs[other] = int32(k * length)
+	}
+	return s.runs
+}
+
+// extrapolate carries each row further by a share of its last change, within its bounds.
+func (s *sweeper) extrapolate(share float64) (work float64) {
+	for _, i := range s.rows {
+		c := &s.coordinates[i]
+		value := c.clamp(c.value + share*(c.value-c.before))
+		if c.before = c.value; value != c.value {
+			index, values := s.x.Row(int(i), s.scratch)
+			s.move(c, value, index, values)
+			work += float64(len(values) + rowWork)
+		}
+	}
+	return work
+}
+
+// choose makes the set anew from every row's margin and target, and returns the gap over all rows.
+func (s *sweeper) choose(margins, targets []float64) (gap float64) {
+	var seen tally
+	for i, y := range targets {
+		if c, r := &s.coordinates[i], margins[i]-y; c.gap(r) > 0 {
+			seen.add(c, r)
+		}
+	}
+	gap, s.rows = s.conclude(seen, seen.count), s.rows[:0]
+	for i, y := range targets {
+		if c, r := &s.coordinates[i], margins[i]-y; c.gap(r) > 0 || math.Abs(r) <= s.clearance && c.least < c.most {
+			s.rows = append(s.rows, int32(i))
+		}
+	}
+	return gap
+}

@@ -1,0 +1,39 @@
+package solver
+
+import (
+	"github.com/admmhost/admmhost/host/solver/internal/engine"
+	"github.com/admmhost/admmhost/host/solver/internal/fallback"
+	"github.com/admmhost/admmhost/host/solver/internal/instance"
+	"github.com/admmhost/admmhost/host/solver/internal/kinks"
+	"github.com/admmhost/admmhost/host/solver/internal/newton"
+	"github.com/admmhost/admmhost/host/solver/internal/sadmm"
+	"github.com/admmhost/admmhost/internal/cone"
+)
+
+// kinkedEngine is auto's choice for a kinked loss.
+func kinkedEngine(r *engine.Run, from instance.Iterate, parameters sadmm.Parameters, o origin) engine.Engine {
+	if _, ok := r.Loss.(cone.Loss); ok { // the barrier method would take any other for a smooth one
+		fallback.Plan(r)
+	}
+	last, _ := o.last.(*kinks.Engine)
+	return kinks.New(r, from, smoothSolver(o.stop, parameters), last)
+}
+
+// smoothSolver solves one round of the method of multipliers. It has no fallback, since the true
+// problem's would cost the same.
+func smoothSolver(stop *stopper, parameters sadmm.Parameters) kinks.Smooth {
+	// A round that takes over this share of its engine's budget is reported, and goes on in the next epoch.
+	const share = 0.2
+	return func(r *engine.Run, from instance.Iterate) *engine.Verdict {
+		d := &driver{Run: r, stopper: stop, best: engine.Verdict{Point: r.NewIterate()}, watch: watchdog{Run: r}}
+		if n := newton.New(r, from, nil); n != nil {
+			d.engine = n
+		} else if d.engine, r.Failure = sadmm.New(sadmm.Adaptive, r, from, parameters, nil); r.Failure != nil {
+			return &engine.Verdict{Point: from}
+		}
+		d.budget = share * d.engine.DefaultPasses()
+		status := d.drive()
+		d.best.Ended, d.best.Culprits = engine.Status(status), d.culprits
+		return &d.best
+	}
+}
