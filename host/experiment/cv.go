@@ -160,22 +160,25 @@ func (r *CVResult) runOwnFolds(ctx context.Context, env host.Env) error {
 	own := (r.Folds - job.Rank() + job.Size() - 1) / job.Size()
 	progress := &fitMeter{meter: env.Meter, study: &r.Study, all: own * len(r.grid.Params)}
 	group, running := errgroup.WithContext(ctx)
-	group.SetLimit(r.plan.AtOnce(job.Neighbours(), r.session.Config.Solver.Threads))
-	for fold := job.Rank(); fold < r.Folds; fold += job.Size() {
+	slots := r.plan.Slots(job.Neighbours(), r.session.Config.Solver.Threads)
+	for number := job.Rank(); number < r.Folds; number += job.Size() {
+		if slots.Take(); running.Err() != nil {
+			return cmp.Or(group.Wait(), context.Cause(running))
+		}
 		group.Go(func() (err error) {
-			if running.Err() != nil {
-				return context.Cause(running)
-			}
-			r.fits[fold], err = r.runFold(running, fold, progress)
+			fold := r.plan.Open(number, r.options())
+			defer slots.Release(fold)
+			r.fits[number], err = r.runFold(running, fold, func() {
+				slots.Measure()
+				progress.step()
+			})
 			return err
 		})
 	}
 	return group.Wait()
 }
 
-func (r *CVResult) runFold(ctx context.Context, number int, progress *fitMeter) ([]foldFit, error) {
-	fold := r.plan.Open(number, r.options())
-	defer fold.Close()
+func (r *CVResult) runFold(ctx context.Context, fold *folds.Fold, afterFit func()) ([]foldFit, error) {
 	fits := make([]foldFit, 0, len(r.grid.Params))
 	err := r.walk(ctx, fold, nil, func(_ int, task *fitting.Task, result *host.Result) error {
 		fit := foldFit{
@@ -189,7 +192,7 @@ func (r *CVResult) runFold(ctx context.Context, number int, progress *fitMeter) 
 			return err // a callback may have been cut short
 		}
 		fits = append(fits, fit)
-		progress.step()
+		afterFit()
 		return nil
 	})
 	return fits, err

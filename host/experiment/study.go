@@ -155,7 +155,7 @@ func (s *Study) walk(ctx context.Context, fitter definer, start *solver.Point, v
 		}
 		for _, task := range tasks {
 			if i%width == 0 {
-				start = rowStart
+				start, rowStart = rowStart, nil
 			}
 			result, err := task.SolveFrom(ctx, start)
 			if err == nil && (ctx.Err() != nil || result.Status == solver.Interrupted) {
@@ -168,9 +168,9 @@ func (s *Study) walk(ctx context.Context, fitter definer, start *solver.Point, v
 				return err
 			}
 			if isUsable(result.Status) {
-				start = &result.Point
+				start = new(result.Point) // a copy, so that the rest of the result can be freed
 			}
-			if i%width == 0 {
+			if i%width == 0 && i+width < len(s.grid.Params) {
 				rowStart = start
 			}
 			i++

@@ -3,13 +3,10 @@ package folds
 import (
 	"cmp"
 	"context"
-	"runtime"
 
 	"github.com/admmhost/admmhost/host/internal/fitting"
-	"github.com/admmhost/admmhost/host/internal/memory"
 	"github.com/admmhost/admmhost/host/internal/table"
 	"github.com/admmhost/admmhost/host/solver"
-	"github.com/admmhost/admmhost/internal/kernel"
 	"github.com/admmhost/admmhost/sdk/loss"
 )
 
@@ -28,32 +25,6 @@ type Fold struct {
 	// rows, and the penalties fill in those.
 	masked []float64
 	added  *addedLoss // for a Cox model
-}
-
-// AtOnce is how many folds to solve together in each of so many processes on this machine. The
-// threads are 0 unless the user gave them.
-func (p *Plan) AtOnce(processes, threads int) int {
-	if p.task.Data.X == nil {
-		return cmp.Or(threads, runtime.GOMAXPROCS(0))
-	}
-	const (
-		rowVectors = 8        // about as many as a solve keeps
-		trifle     = 64 << 20 // bytes that are not worth an idle core
-	)
-	data := p.session.Train.Table
-	fold := 8 * rowVectors * len(p.task.Data.Y)
-	switch data.X.(type) {
-	case *kernel.CSR, *kernel.CSC:
-		fold += data.Bytes() // a solver may lay the rows out by column too
-	}
-	if threads == 0 { // the folds together take half as much as a run
-		threads = min(runtime.GOMAXPROCS(0), max(2, max((data.Bytes()+fold)/2, trifle)/fold))
-	}
-	free := memory.Limit() / processes
-	if !data.Mapped {
-		free -= data.Bytes()
-	}
-	return max(min(threads, free/(fold+data.Bytes())), 1) // some solves copy the matrix
 }
 
 // Open fits the preprocessing to the rows that a fold, counted from 0, trains on. Close it.

@@ -24,8 +24,8 @@ type Metric struct {
 	needsVariety bool
 }
 
-// metrics lists the scores for models like the given one. The first that applies is the default.
-func metrics(like *model.Model) []Metric {
+// allMetrics lists the scores for models like the given one. The first that applies is the default.
+func allMetrics(like *model.Model) []Metric {
 	classes := func(m *model.Model) int { return len(m.Schema.Encoding.Classes) }
 	always := func(*model.Model) bool { return true }
 	numbers := (*model.Model).ComparesWithTargets
@@ -97,7 +97,7 @@ func (p *Plan) Score(name string, lossVaries bool) (Scoring, error) {
 func (p *Plan) findMetric(name string, lossVaries bool) (Metric, error) {
 	empty := p.emptyModel()
 	var names []string
-	for _, m := range metrics(empty) {
+	for _, m := range allMetrics(empty) {
 		if !m.applies(empty) || lossVaries && m.lossFactor > 0 {
 			continue
 		}
