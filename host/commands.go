@@ -12,6 +12,7 @@ import (
 	"github.com/admmhost/admmhost/host/internal/table"
 	"github.com/admmhost/admmhost/host/report"
 	"github.com/admmhost/admmhost/internal/mpi"
+	"github.com/admmhost/admmhost/sdk/method"
 )
 
 // What the commands of admmhost other than run, path, cv and compare do.
@@ -52,7 +53,11 @@ func Build(ctx context.Context, script, out string, notice io.Writer) (binary st
 	return binary, build.Write(ctx, script, binary, notice)
 }
 
-// WriteStarter writes a working objective of kind "script" or "plugin", and returns what to tell
+// RegisterMethod makes a method's name a value of solver.name, and its parameters keys under solver and
+// tune, for the rest of this program. Call it before any config is loaded.
+func RegisterMethod(m method.Method) error { return config.RegisterMethod(m) }
+
+// WriteStarter writes a working "script", "plugin" or "method", and returns what to tell
 // the user next. Nothing is overwritten.
 func WriteStarter(kind, name string) (next string, err error) { return build.New(kind, name) }
 

@@ -20,7 +20,10 @@ func configCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return cfg.GuessParamPaths().WriteYAML(os.Stdout)
+			if err := cfg.GuessParamPaths().WriteYAML(os.Stdout); err != nil {
+				return err
+			}
+			return writeUnsetParams(os.Stdout, cfg)
 		},
 	}
 	addObjectiveFlags(command)

@@ -18,6 +18,7 @@ import (
 	"github.com/admmhost/admmhost/host/solver"
 	"github.com/admmhost/admmhost/internal/mpi"
 	"github.com/admmhost/admmhost/internal/script"
+	"github.com/admmhost/admmhost/sdk/method"
 )
 
 // The exit codes other than 0.
@@ -30,9 +31,16 @@ const (
 
 var errInterrupted = errors.New("interrupted")
 
-// Main runs the command on the arguments of this process, and exits. It is the first call in main.
-func Main() {
+// Main runs the command on the arguments of this process, with these methods beside the bundled ones,
+// and exits. It is the first call in main, since the program is started again for each objective.
+func Main(methods ...method.Method) {
 	host.ServeChild(script.Serve)
+	for _, m := range methods {
+		if err := host.RegisterMethod(m); err != nil {
+			complain(err)
+			os.Exit(exitInput)
+		}
+	}
 	// Garbage may grow to a twentieth of the heap, which is mostly the data. Never touched, the ballast
 	// takes no memory, and adds 19 MiB to that, which spares a short solve from collections.
 	if os.Getenv("GOGC") == "" {

@@ -14,7 +14,7 @@ func rootCommand() (root *cobra.Command, started *bool) {
 		Use:   "admmhost",
 		Short: "Solve large composite convex problems",
 		Long: "admmhost minimises a loss over data plus penalties and constraints. The objective is a bundled\n" +
-			"one, a Go script or a plugin.",
+			"one, a Go script or a plugin." + ownMethodsHelp(),
 		Example: `  admmhost run --plugin lasso --data examples/data/diabetes.csv --set params.mu=1 --out out
   admmhost predict out --data examples/data/diabetes.csv`,
 		Version:            buildInfo().String(),
@@ -41,6 +41,7 @@ func rootCommand() (root *cobra.Command, started *bool) {
 		predictCommand(),
 		compareCommand(),
 		describeCommand(),
+		methodsCommand(),
 		checkCommand(),
 		newCommand(),
 		buildCommand(),

@@ -11,7 +11,7 @@ type Compare struct {
 	Objectives Value    `koanf:"objectives" doc:"named settings, or a list of plugins, scripts or config files"`
 	Datasets   Value    `koanf:"datasets" doc:"named settings, or a list of data files or config files"`
 	Pairs      Value    `koanf:"pairs" doc:"settings for one objective on one data set, named OBJECTIVE/DATASET"`
-	Solvers    Value    `koanf:"solvers" default:"the paper's five" doc:"named settings, or a list of methods"`
+	Solvers    Value    `koanf:"solvers" default:"the paper's five, and [your own](methods.md)" doc:"named settings, or a list of methods"`
 	Grid       Value    `koanf:"grid" doc:"keys, each with a list of values to try"`
 	Seeds      int      `koanf:"seeds" default:"1" doc:"number of seeds, counted up from solver.seed"`
 	Only       []string `koanf:"only" doc:"names of objectives, data sets or solvers, to leave out the others of their kind"`
@@ -36,6 +36,9 @@ type Tune struct {
 	Lipschitz   []float64 `koanf:"lipschitz" default:"1, 2, 5 × 1e-5 to 0.1" doc:"values of solver.lipschitz, in the first stage"`
 	Rho         []float64 `koanf:"rho" default:"1, 1.05, 1.1, 1.3" doc:"values of solver.rho, in the second stage"`
 	Sigma       []float64 `koanf:"sigma" default:"the paper's three" doc:"values of solver.sigma, in the second stage"`
+
+	// Params hold values for those of registered methods, in the second stage.
+	Params map[string][]float64 `koanf:",remain"`
 }
 
 func (c Config) validateComparing() error {

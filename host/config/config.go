@@ -66,6 +66,9 @@ type Solver struct {
 	EpochLength int      `koanf:"epoch_length" default:"from the data" doc:"steps in an epoch, m"`
 	Sigma       *float64 `koanf:"sigma" default:"from the data" doc:"how fast the step of stoc-admm and opt-admm shrinks, σ"`
 	Rho         float64  `koanf:"rho" default:"from the data" doc:"the factor by which a baseline's β grows each epoch, ρ"`
+
+	// Params are those of registered methods, each a key of its own.
+	Params map[string]float64 `koanf:",remain"`
 }
 
 // Default gives the lowest layer.
@@ -97,6 +100,7 @@ func (s Solver) Options() solver.Options {
 	return solver.Options{
 		Name: s.Name, Tol: s.Tol, MaxPasses: s.MaxPasses, MaxTime: s.MaxTime, Seed: s.Seed, Threads: s.Threads,
 		Beta: s.Beta, Lipschitz: s.Lipschitz, Rho: s.Rho, Sigma: s.Sigma, Batch: s.Batch, EpochLength: s.EpochLength,
+		Params: s.declared(),
 	}
 }
 
@@ -104,4 +108,5 @@ func (s Solver) Options() solver.Options {
 func (s *Solver) SetOptions(o solver.Options) {
 	s.Name, s.Tol, s.MaxPasses, s.MaxTime, s.Seed, s.Threads = o.Name, o.Tol, o.MaxPasses, o.MaxTime, o.Seed, o.Threads
 	s.Beta, s.Lipschitz, s.Rho, s.Sigma, s.Batch, s.EpochLength = o.Beta, o.Lipschitz, o.Rho, o.Sigma, o.Batch, o.EpochLength
+	s.Params = o.Params
 }

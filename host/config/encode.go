@@ -38,6 +38,7 @@ func (c Config) Texts() map[string]string {
 		}
 		texts[k.name] = v.Text + strings.Join(items, ",")
 	}
+	c.addMethodDefaults(texts)
 	return texts
 }
 

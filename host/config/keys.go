@@ -18,6 +18,7 @@ type key struct {
 	index []int // of its field, from Config
 	tag   reflect.StructTag
 	typ   reflect.Type
+	entry string // its name in the field, where that is a map
 }
 
 // namesFile reports whether the key, set to text, is a file's path.
@@ -28,9 +29,24 @@ func (k key) namesFile(text string) bool {
 	return k.tag.Get("path") == "true"
 }
 
-func (k key) field(c *Config) reflect.Value { return reflect.ValueOf(c).Elem().FieldByIndex(k.index) }
+// field gives a map's entry as a pointer to a copy, which is nil if it is unset.
+func (k key) field(c *Config) reflect.Value {
+	field := reflect.ValueOf(c).Elem().FieldByIndex(k.index)
+	if k.entry == "" {
+		return field
+	}
+	entry := field.MapIndex(reflect.ValueOf(k.entry))
+	if !entry.IsValid() {
+		return reflect.Zero(reflect.PointerTo(k.typ))
+	}
+	pointer := reflect.New(k.typ)
+	pointer.Elem().Set(entry)
+	return pointer
+}
 
-var keys = sync.OnceValue(func() []key { return keysOf(reflect.TypeFor[Config](), "", nil) })
+var keys = sync.OnceValue(findKeys)
+
+func findKeys() []key { return keysOf(reflect.TypeFor[Config](), "", nil) }
 
 func keysOf(section reflect.Type, prefix string, index []int) []key {
 	var found []key
@@ -39,7 +55,13 @@ func keysOf(section reflect.Type, prefix string, index []int) []key {
 		if name == "" || name == "-" || name == paramsSection {
 			continue
 		}
-		k := key{joinKey(prefix, name), slices.Concat(index, field.Index), field.Tag, field.Type}
+		k := key{name: joinKey(prefix, name), index: slices.Concat(index, field.Index), tag: field.Tag, typ: field.Type}
+		if name == ",remain" { // the decoder puts here the keys that have no field
+			for _, param := range MethodParams() {
+				found = append(found, key{name: joinKey(prefix, param), index: k.index, typ: k.typ.Elem(), entry: param})
+			}
+			continue
+		}
 		if k.typ.Kind() == reflect.Struct && k.typ != reflect.TypeFor[Value]() {
 			found = append(found, keysOf(k.typ, k.name, k.index)...)
 		} else {

@@ -37,6 +37,9 @@ func reference(t *testing.T) string {
 	var text strings.Builder
 	defaults, current := Default(), ""
 	for _, k := range keys() {
+		if k.entry != "" { // of a method that a test has registered
+			continue
+		}
 		if section, _, _ := strings.Cut(k.name, "."); section != current {
 			current = section
 			fmt.Fprintf(&text, "\n### %s\n\n| Key | Type | Default | Meaning |\n| --- | --- | --- | --- |\n", section)

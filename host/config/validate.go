@@ -61,5 +61,5 @@ func (c Config) validateSolver() error {
 			return c.Origin(rule.key).Errorf("%s must %s", rule.key, rule.must)
 		}
 	}
-	return nil
+	return c.validateMethod()
 }

@@ -97,7 +97,7 @@ func (a *axes) completeSolvers(cfg config.Config) error {
 	named := cfg.Solver.Name != config.Default().Solver.Name || cfg.Origin("solver.name") != config.Origin{} ||
 		slices.ContainsFunc(a.methodGrid, func(list []config.Value) bool { return sets(list, "solver.name") })
 	if len(a.solvers) == 0 && !named {
-		for _, name := range paperMethods {
+		for _, name := range defaultMethods() {
 			a.solvers = append(a.solvers, config.Entry{Name: name})
 		}
 	}

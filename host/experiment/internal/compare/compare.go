@@ -52,7 +52,7 @@ func Run(ctx context.Context, cfg config.Config, env fitting.Env, out string) (*
 		return nil, err
 	}
 	summary := p.summarise()
-	summary.Runs, summary.Reused = e.total, e.reused
+	summary.Runs, summary.Reused = int(p.size()), e.reused
 	if err := dir.Write(p.files(summary)); err != nil {
 		return summary, err
 	}

@@ -28,7 +28,7 @@ func (f folder) alone(settings ...string) *host.Result {
 func TestARunIsWhatItWouldBeAlone(t *testing.T) {
 	f := newFolder(t, lasso)
 	summary := f.run("compare.seeds=3", "data.standardize=true")
-	if summary.Status != solver.Completed || summary.Runs != 16 || len(summary.Problems[0].Methods) != 9 {
+	if summary.Status != solver.Completed || summary.Runs != 19 || len(summary.Problems[0].Methods) != 11 { // the five, and scaled
 		t.Fatalf("%+v", summary)
 	}
 	optimum := f.alone("solver.tol=1e-11", "solver.max_passes=", "data.standardize=true").Objective

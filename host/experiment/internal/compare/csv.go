@@ -63,7 +63,7 @@ func (p *plan) writeTraces(out io.Writer) error {
 // writeRuns writes a row a run, for its last epoch.
 func (p *plan) writeRuns(out io.Writer) error {
 	table := p.newCSV(out, []string{"seed", "iterate", "status"}, quantityNames(),
-		[]string{"optimum", "passes_to_target", "seconds_to_target", "memory_bytes"}, parameterNames, []string{"detail", "error"})
+		[]string{"optimum", "passes_to_target", "seconds_to_target", "memory_bytes"}, parameterNames(), []string{"detail", "error"})
 	p.eachTrace(func(j *job, mean bool, cells []string) {
 		table.Text(append(cells, string(j.outcome()))...)
 		for _, q := range quantities {
@@ -80,7 +80,7 @@ func (p *plan) writeRuns(out io.Writer) error {
 
 // writeTrials writes a row a trial of the tuning.
 func (p *plan) writeTrials(out io.Writer) error {
-	table := p.newCSV(out, []string{"stage"}, parameterNames, []string{"status", "chosen", "passes", "gap", "error"})
+	table := p.newCSV(out, []string{"stage"}, parameterNames(), []string{"status", "chosen", "passes", "gap", "error"})
 	passes, _ := quantityNamed("passes")
 	gap, _ := quantityNamed("gap")
 	for _, m := range methodsOf(p.problems) {

@@ -100,9 +100,8 @@ func (p *problem) facts(place int) []page.Fact {
 func (p *plan) parameters() page.Table {
 	table := page.Table{Header: []string{"problem", "solver", "set-up", "rho", "sigma", "tuned", "trials"}}
 	for _, m := range methodsOf(p.problems) {
-		values := parametersOf(m.options)
 		table.Rows = append(table.Rows, page.Row{Cells: []string{
-			m.problem.title(), m.label(false), m.runs[0].Detail, number(values[2]), number(values[3]),
+			m.problem.title(), m.label(false), m.runs[0].Detail, number(parameterOf(m.options, "rho")), number(parameterOf(m.options, "sigma")),
 			m.tuned(), fmt.Sprint(len(m.stages[0].trials) + len(m.stages[1].trials)),
 		}})
 	}

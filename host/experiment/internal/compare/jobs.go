@@ -33,6 +33,7 @@ func inRounds(problems []*problem, do func([]*job) error) error {
 		return err
 	}
 	for _, p := range problems {
+		p.leaveOutUnfit()
 		p.optimum = optimumOf(p)
 	}
 	methods := methodsOf(problems)

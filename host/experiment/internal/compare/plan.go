@@ -44,6 +44,7 @@ type problem struct {
 	grid               []config.Value
 	config             config.Config
 	methods            []*method
+	leftOut            []string // see leaveOutUnfit
 
 	params    fitting.Params
 	identity  string                 // see identify
@@ -59,6 +60,8 @@ type method struct {
 	config  config.Config
 	problem *problem
 	timed   bool
+	// byDefault says that no setting names it.
+	byDefault bool
 
 	options solver.Options // with what tuning has chosen so far
 	stages  [2]stage
@@ -141,12 +144,16 @@ func (a axes) newProblem(base config.Config, objective, dataset config.Entry, po
 	outside := slices.DeleteFunc(slices.Clone(a.outside), func(v config.Value) bool { return !ofMethod(v.Key) })
 	for _, entry := range a.solvers {
 		for _, point := range points(a.methodGrid) {
-			m := &method{solver: entry.Name, grid: point, problem: p}
+			m := &method{solver: entry.Name, problem: p}
+			m.byDefault = entry.Name != "" && entry.Origin == config.Origin{} && !slices.Contains(cfg.Compare.Only, entry.Name)
 			if m.config, err = cfg.With(slices.Concat(entry.Settings, outside, point)...); err != nil {
 				return nil, err
 			}
 			m.solver, m.options = cmp.Or(m.solver, m.config.Solver.Name), optionsOf(m.config)
-			p.methods = append(p.methods, m)
+			m.grid = gridFor(m.options.Name, point)
+			if !slices.ContainsFunc(p.methods, func(other *method) bool { return other.label(false) == m.label(false) }) {
+				p.methods = append(p.methods, m)
+			}
 		}
 	}
 	return p, nil
@@ -220,8 +227,9 @@ func (m *method) label(mean bool) string {
 
 func labelled(name string, grid []config.Value) string {
 	for _, v := range grid {
-		_, word, _ := strings.Cut(v.Key, ".")
-		name += " " + word + "=" + v.String()
+		if _, word, _ := strings.Cut(v.Key, "."); v.Shape != config.Null || v.Origin != (config.Origin{}) { // not a blank of gridFor
+			name += " " + word + "=" + v.String()
+		}
 	}
 	return name
 }

@@ -99,7 +99,7 @@ func TestRefusals(t *testing.T) {
 	for _, c := range []struct{ settings, want string }{
 		{"compare.seeds=1e9", "the limit is 50000"},
 		{"compare.grid={params.mu: " + ten + ",params.l2: " + ten + ",data.skip: [1,2]}", "200 problems; the limit is 100"},
-		{"compare.grid={solver.beta: " + ten + ",solver.rho: " + ten + "}", "500 methods"},
+		{"compare.grid={solver.beta: " + ten + ",solver.rho: " + ten + "}", "600 methods"},
 		{"compare.grid.params.mu=" + ten + "; compare.grid.params.l2=" + ten + "; tune.enabled=true; tune.beta=" + ten, "the limit is 50000"},
 		{"compare.grid.solver.bta=[1]", "did you mean solver.beta"},
 		{"compare.grid.params.mu=[]", "no values for params.mu"},

@@ -27,6 +27,8 @@ type record struct {
 
 	Rows, Features, Outputs int
 	Notes                   []string
+	Remark                  string       // on this run, of those Notes
+	Kinked                  bool         // the loss has a kink
 	Graph                   []linop.Edge // estimated; only a reference keeps it
 }
 
@@ -134,6 +136,7 @@ func (r *recorder) finish(result *fitting.Result, cause error) {
 	if n := len(r.Last); result.Status == solver.Converged && n > 0 && r.Last[n-1].Epoch < float64(result.Epoch) {
 		r.Last = append(r.Last, r.measure(result.Progress))
 	}
+	r.Remark, r.Kinked = result.Note, r.task.Problem.Loss != nil && r.task.Problem.Loss.Traits().Kinked
 	summary := result.Summary()
 	r.Rows, r.Features, r.Outputs, r.Notes = summary.Rows, result.Model.Rows, summary.Outputs, summary.Notes
 	switch {

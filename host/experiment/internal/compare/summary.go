@@ -169,6 +169,14 @@ func (p *problem) notes() []string {
 	if p.optimum.doubt != "" {
 		notes = append(notes, p.optimum.doubt)
 	}
+	if p.leftOut != nil {
+		notes = append(notes, "the loss has a kink, so these are left out: "+strings.Join(p.leftOut, ", "))
+	}
+	for _, m := range p.methods {
+		if i := slices.IndexFunc(m.runs, func(j *job) bool { return j.Remark != "" }); i >= 0 && !slices.Contains(notes, m.runs[i].Remark) {
+			notes = append(notes, m.runs[i].Remark)
+		}
+	}
 	if i := slices.IndexFunc(p.methods, func(m *method) bool { return m.options.Name == "sag-admm" }); i >= 0 && p.reference.Rows > 0 {
 		r := p.reference
 		notes = append(notes, fmt.Sprintf("%s keeps a point a batch; with one a row, as in the paper, it would need %s",
