@@ -14,32 +14,32 @@ import (
 // to the difference from the slopes, the probabilities p·(1 + d - p·d) give that argument exactly, so
 // long as none is negative. Their entropies then bound the conjugate, to second order in d.
 func (l *Likelihood) Conjugate(t float64, z, slopes, change []float64) float64 {
-	lent := scratch.Get(2 * len(z))
-	defer lent.Release()
-	r, move := lent.Data[:len(z)], lent.Data[len(z):]
+	if t == 0 {
+		return -l.Least
+	}
+	r := scratch.Get(l.Len())
+	defer r.Release()
+	product := kernel.Dot(slopes, z)
+	if change != nil {
+		product += kernel.Dot(change, z)
+	}
 	at := func(t float64) float64 {
-		var product, fall float64
-		if kernel.Scale(r, t-1, slopes); change != nil {
-			kernel.Axpy(t, change, r)
+		if t == 1 && change == nil {
+			return product - l.value
 		}
-		if t < 1 || change != nil {
-			product = l.Contrasts().solve(move, r)
-			fall = l.Fall(move)
+		kernel.Combine(r.Data, t-1, l.expected, 1-t, l.event)
+		for k := 0; k < l.Len() && change != nil; k++ {
+			r.Data[k] += t * change[l.order[k]]
 		}
-		if !(fall <= 1 && kernel.Finite(product)) {
+		square := l.Contrasts().solve(r.Data)
+		fall := l.fall(r.Data)
+		if !(fall <= 1 && kernel.Finite(square)) {
 			return math.Inf(1)
 		}
 		// For x ≥ -fall, (1 + x)·log(1 + x) - x is at most (1 + fall)·x²/2.
-		bound := (1+fall)*product/2 - l.value
-		for _, i := range l.order {
-			bound += (slopes[i] + r[i]) * (z[i] - l.shift[l.Len()-1])
-		}
-		return bound
+		return t*product - l.value + (1+fall)*square/2
 	}
-	switch {
-	case t == 0:
-		return -l.Least
-	case t == 1:
+	if t == 1 {
 		return at(1)
 	}
 	// An event with almost no risk would have to move very far, and convexity then gives a better bound.
@@ -48,21 +48,39 @@ func (l *Likelihood) Conjugate(t float64, z, slopes, change []float64) float64 {
 
 // Fall is the most by which a row's move lies below the mean move in a risk set that holds it. If it
 // is below 1 for a Newton step, the loss has a minimiser along the columns that made the step.
-func (l *Likelihood) Fall(move []float64) (fall float64) {
-	c := l.Contrasts()
-	low, mean := math.Inf(1), 0.0
-	for from := 0; from < l.Len(); from = int(l.end[from]) {
-		last, own := int(l.end[from])-1, move[l.order[from]]
-		low = min(low, own)
-		for k := from + 1; k <= last; k++ {
-			entry := move[l.order[k]]
-			low, own = min(low, entry), c.rest[k]*own+c.share[k]*entry
+func (l *Likelihood) Fall(move []float64) float64 {
+	contrasts := make([]float64, l.Len())
+	l.Contrasts().Apply(contrasts, contrasts, move, move)
+	return l.fall(contrasts)
+}
+
+// fall is Fall, given the move's contrasts.
+func (l *Likelihood) fall(contrasts []float64) (most float64) {
+	end, share := l.end[:len(contrasts)], l.Contrasts().share[:len(contrasts)]
+	depth := 0.0 // of the lowest row so far, below the mean
+	for k := 0; k < len(contrasts); k++ {
+		from, ownDepth := k, 0.0
+		for k+1 < int(end[from]) {
+			k++
+			ownDepth = greater(ownDepth, -contrasts[k]) + share[k]*contrasts[k]
 		}
-		old := l.before[from] / l.total[last] // the share of the others, where least of the block is kept
-		ofLast := old*mean + (1-old)*own
-		if mean = c.rest[from]*mean + c.share[from]*own; l.event[from] > 0 {
-			fall = max(fall, max(mean, ofLast)-low)
+		apart := contrasts[from]
+		if from == 0 {
+			apart = 0
 		}
+		depth = greater(depth, ownDepth-apart)
+		if l.event[from] > 0 { // the block's share of a term's risk set is greatest in the first, and least in the last
+			most = greater(most, depth+greater(share[from]*apart, (1-l.before[from]*l.inverse[k])*apart))
+		}
+		depth += share[from] * apart
 	}
-	return fall
+	return most
+}
+
+// greater is max without its care for NaN, which would double a sweep's time.
+func greater(a, b float64) float64 {
+	if b > a {
+		return b
+	}
+	return a
 }

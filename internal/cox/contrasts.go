@@ -22,19 +22,18 @@ func (l *Likelihood) Contrasts() *Contrasts {
 	}
 	l.factored = true
 	*c = Contrasts{l.RiskSets, kernel.Sized(c.Curvature, n), kernel.Sized(c.share, n), kernel.Sized(c.rest, n)}
-	join := func(place int, old, added float64) {
-		inverse := 1 / (old + added)
-		c.share[place], c.rest[place] = added*inverse, old*inverse
-	}
-	for from := 0; from < n; from = int(l.end[from]) {
-		own, ownTerms := l.risk[from], l.hazard[from]/l.total[from]
-		for k := from + 1; k < int(l.end[from]); k++ {
-			join(k, own, l.risk[k])
-			c.Curvature[k] = l.expected[k] * c.rest[k]
-			own, ownTerms = own+l.risk[k], ownTerms+l.kept[k]*l.hazard[k]/l.total[k]
+	end, risk, hazard, inverse, before := l.end[:n], l.risk[:n], l.hazard[:n], l.inverse[:n], l.before[:n]
+	curvature, share, rest := c.Curvature[:n], c.share[:n], c.rest[:n]
+	for k := 0; k < n; k++ {
+		from, own, ownTerms := k, risk[k], hazard[k]*inverse[k]
+		for k+1 < int(end[from]) {
+			k++
+			joined := 1 / (own + risk[k])
+			share[k], rest[k], curvature[k] = risk[k]*joined, own*joined, l.expected[k]*own*joined
+			own, ownTerms = own+risk[k], ownTerms+l.kept[k]*hazard[k]*inverse[k]
 		}
-		join(from, l.before[from], own)
-		c.Curvature[from] = own * (l.earlier[from]*c.rest[from] + ownTerms*l.before[from])
+		share[from], rest[from] = own*inverse[from], before[from]*inverse[from]
+		curvature[from] = own * (l.earlier[from]*rest[from] + ownTerms*before[from])
 	}
 	return c
 }
@@ -73,32 +72,25 @@ func (c *Contrasts) Transpose(dst, s []float64) {
 	}
 }
 
-// solve writes a move of the margins that changes the slopes by r, whose sum must be 0, and returns
-// its product with r. That is not finite if a contrast without curvature would have to move.
-func (c *Contrasts) solve(move, r []float64) (product float64) {
-	contrast := func(place int, old, added float64) float64 {
-		s := c.rest[place]*added - c.share[place]*old
-		if s == 0 {
-			return 0
+// solve takes a change in the slopes, place by place, whose sum is 0. It replaces that by the contrasts of
+// the move that makes it, and returns the move's product with it. That is not finite if a contrast without
+// curvature would have to move.
+func (c *Contrasts) solve(r []float64) (product float64) {
+	end, share, rest := c.end[:len(r)], c.share[:len(r)], c.rest[:len(r)]
+	before := 0.0
+	for k := 0; k < len(r); k++ {
+		from, own := k, r[k]
+		for k+1 < int(end[from]) {
+			k++
+			r[k], own = rest[k]*r[k]-share[k]*own, own+r[k]
 		}
-		product += s * s / c.Curvature[place]
-		return s / c.Curvature[place]
+		r[from], before = rest[from]*own-share[from]*before, before+own
 	}
-	clear(move)
-	var before, mean float64 // of r, and of the move
-	for from := 0; from < c.Len(); from = int(c.end[from]) {
-		block := c.order[from:c.end[from]]
-		own, ownMean := r[block[0]], 0.0
-		for k := from + 1; k < int(c.end[from]); k++ {
-			i := c.order[k]
-			apart := contrast(k, own, r[i])
-			move[i], own, ownMean = ownMean+apart, own+r[i], ownMean+c.share[k]*apart
+	for k, curvature := range c.Curvature[:len(r)] {
+		if s := r[k]; s != 0 {
+			r[k] = s / curvature
+			product += s * r[k]
 		}
-		apart := contrast(from, before, own)
-		for _, i := range block {
-			move[i] += mean + apart - ownMean
-		}
-		before, mean = before+own, mean+c.share[from]*apart
 	}
 	return product
 }

@@ -168,3 +168,28 @@ func TestConcordanceCountsEveryPair(t *testing.T) {
 		}
 	}
 }
+
+func TestFallIsTheDeepestRowInAnyRiskSet(t *testing.T) {
+	for seed := range uint64(200) {
+		s := newSample(seed, 2)
+		l, _, _ := s.likelihood()
+		move, want := s.vector(1), 0.0
+		for term := 0; term < l.Len(); term++ {
+			var total, risk float64
+			low := math.Inf(1)
+			for k, i := range l.order[:l.end[term]] {
+				own := s.weights[i] * math.Exp(s.z[i])
+				if k >= int(l.start[term]) {
+					own *= l.kept[term]
+				}
+				total, risk, low = total+own*move[i], risk+own, min(low, move[i])
+			}
+			if l.event[term] > 0 {
+				want = max(want, total/risk-low)
+			}
+		}
+		if got := l.Fall(move); math.Abs(got-want) > 1e-12 {
+			t.Fatalf("seed %d: got %v, want %v", seed, got, want)
+		}
+	}
+}

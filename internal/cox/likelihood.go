@@ -18,8 +18,8 @@ type Likelihood struct {
 	*RiskSets
 	value       float64
 	shift, risk []float64
-	total       []float64 // the risk in each term's set
-	hazard      []float64 // each term's share of the mean, over that
+	inverse     []float64 // of the risk in each term's set
+	hazard      []float64 // that times the term's share of the mean
 	expected    []float64 // each row's events: its risk times the hazards that it is exposed to
 	// By block: the risk of the blocks before it, and the hazard of those after, which are earlier in time.
 	before, earlier []float64
@@ -31,7 +31,7 @@ type Likelihood struct {
 // NewLikelihood returns one that has no margins yet.
 func NewLikelihood(s *RiskSets) *Likelihood {
 	l := &Likelihood{RiskSets: s}
-	for _, v := range []*[]float64{&l.shift, &l.risk, &l.total, &l.hazard, &l.expected, &l.before, &l.earlier} {
+	for _, v := range []*[]float64{&l.shift, &l.risk, &l.inverse, &l.hazard, &l.expected, &l.before, &l.earlier} {
 		*v = make([]float64, s.Len())
 	}
 	return l
@@ -41,87 +41,89 @@ func NewLikelihood(s *RiskSets) *Likelihood {
 func (l *Likelihood) Evaluate(slopes, z []float64) float64 {
 	l.factored = false
 	l.value = -l.findRisks(z)
-	l.addUpRisks()
-	kernel.Log(l.hazard, l.total)
+	totals := l.inverse
+	l.addUpRisks(totals)
+	kernel.Log(l.hazard, totals)
 	l.value += kernel.Dot(l.term, l.hazard)
 	if slopes == nil {
 		return l.value
 	}
-	kernel.Reciprocal(l.hazard, l.total, 0)
-	kernel.Mul(l.hazard, l.hazard, l.term)
+	kernel.Reciprocal(l.inverse, totals, 0)
+	kernel.Mul(l.hazard, l.inverse, l.term)
 	l.addUpHazards()
 	clear(slopes)
+	expected, event := l.expected[:len(l.order)], l.event[:len(l.order)]
 	for k, i := range l.order {
-		slopes[i] = l.expected[k] - l.event[k]
+		slopes[i] = expected[k] - event[k]
 	}
 	return l.value
 }
 
 // findRisks returns the events' share of the mean of the shifted margins.
 func (l *Likelihood) findRisks(z []float64) float64 {
+	risk, shifts := l.risk[:len(l.order)], l.shift[:len(l.order)]
 	shift := math.Inf(-1)
 	for k, i := range l.order {
-		if l.risk[k] = z[i]; z[i] > shift {
-			shift = z[i]
+		if risk[k] = z[i]; risk[k] > shift {
+			shift = risk[k]
 		}
-		l.shift[k] = shift
+		shifts[k] = shift
 	}
 	for k, end := range l.end {
-		l.shift[k] = l.shift[end-1]
+		shifts[k] = shifts[end-1]
 	}
-	kernel.Axpy(-1, l.shift, l.risk)
-	ofEvents := kernel.Dot(l.event, l.risk)
-	for k, exponent := range l.risk {
-		if exponent < leastExponent {
-			l.risk[k] = leastExponent
+	kernel.Axpy(-1, shifts, risk)
+	ofEvents := kernel.Dot(l.event, risk)
+	if kernel.MaxAbs(risk) > -leastExponent {
+		for k := range risk {
+			risk[k] = max(risk[k], leastExponent)
 		}
 	}
-	kernel.Exp(l.risk, l.risk)
-	kernel.Mul(l.risk, l.risk, l.weight)
+	kernel.Exp(risk, risk)
+	kernel.Mul(risk, risk, l.weight)
 	return ofEvents
 }
 
-// rescaling takes a risk from the shift before a place to that at it, and a hazard back.
-func (l *Likelihood) rescaling(place int) float64 { return math.Exp(l.shift[place-1] - l.shift[place]) }
-
-func (l *Likelihood) shiftsAt(place int) bool { return place > 0 && l.shift[place] != l.shift[place-1] }
-
-func (l *Likelihood) addUpRisks() {
+// addUpRisks writes the risk in each term's set.
+func (l *Likelihood) addUpRisks(totals []float64) {
+	n := len(totals)
+	end, shifts, risk, kept := l.end[:n], l.shift[:n], l.risk[:n], l.kept[:n]
 	before := 0.0
-	for from, to := 0, 0; from < len(l.end); from = to {
-		if l.shiftsAt(from) {
-			before *= l.rescaling(from)
+	for k := 0; k < n; k++ {
+		if k > 0 && shifts[k] != shifts[k-1] {
+			before *= math.Exp(shifts[k-1] - shifts[k])
 		}
-		own := l.risk[from]
-		if to = from + 1; int(l.end[from]) > to {
-			to = int(l.end[from])
-			own = sum(l.risk[from:to])
+		from, own := k, risk[k]
+		for k+1 < int(end[from]) {
+			k++
+			own += risk[k]
 		}
-		for k := from; k < to; k++ {
-			l.total[k] = before + l.kept[k]*own
+		for tied := from + 1; tied <= k; tied++ {
+			totals[tied] = before + kept[tied]*own
 		}
-		l.before[from] = before
-		before += own
+		l.before[from], totals[from], before = before, before+own, before+own
 	}
 }
 
 func (l *Likelihood) addUpHazards() {
+	n := l.Len()
+	start, shifts, hazard, kept, expected := l.start[:n], l.shift[:n], l.hazard[:n], l.kept[:n], l.expected[:n]
 	earlier := 0.0
-	for to := len(l.start); to > 0; {
-		from, all, exposed := to-1, l.hazard[to-1], l.hazard[to-1]*l.kept[to-1]
-		for from > int(l.start[to-1]) {
-			from--
-			all, exposed = all+l.hazard[from], exposed+l.hazard[from]*l.kept[from]
+	for k := n - 1; k >= 0; k-- {
+		last, all, exposed := k, hazard[k], hazard[k]*kept[k]
+		for k > int(start[last]) {
+			k--
+			all, exposed = all+hazard[k], exposed+hazard[k]*kept[k]
 		}
-		for k := from; k < to; k++ {
-			l.expected[k] = l.risk[k] * (earlier + exposed)
+		for tied := k + 1; tied <= last; tied++ {
+			expected[tied] = earlier + exposed
 		}
-		l.earlier[from] = earlier
-		if earlier += all; l.shiftsAt(from) {
-			earlier *= l.rescaling(from)
+		l.earlier[k], expected[k], earlier = earlier, earlier+exposed, earlier+all
+		if k > 0 && shifts[k] != shifts[k-1] {
+			earlier *= math.Exp(shifts[k-1] - shifts[k])
 		}
-		to = from
 	}
+	kernel.Mul(expected, expected, l.risk)
 }
 
 // The methods that follow, and those in the package's other files, need an Evaluate with slopes.

@@ -46,17 +46,17 @@ func (p *Periods) Divide(l *Likelihood, rows, count int) {
 
 // add makes a period of the blocks from first to last.
 func (p *Periods) add(l *Likelihood, first, last int, events float64) {
-	total, carried := l.total[last], l.earlier[last]*l.total[last]
-	outliving, factor := events, 0.0 // factor takes a risk to its share of total
+	inverse, carried := l.inverse[last], l.earlier[last]/l.inverse[last]
+	outliving, factor := events, 0.0 // factor takes a risk to its share of the last block's risk set
 	for k := first; k < int(l.end[last]); k++ {
-		if k == first || l.shiftsAt(k) {
-			factor = math.Exp(l.shift[k]-l.shift[last]) / total
+		if k == first || l.shift[k] != l.shift[k-1] {
+			factor = math.Exp(l.shift[k]-l.shift[last]) * inverse
 		}
 		share := l.risk[k] * factor
 		row := periodRow{len(p.periods), l.expected[k] - share*carried, share}
 		p.rows[l.order[k]], outliving = row, outliving-row.expected
 	}
-	share := l.before[first] * math.Exp(l.shift[first]-l.shift[last]) / total
+	share := l.before[first] * math.Exp(l.shift[first]-l.shift[last]) * inverse
 	p.periods = append(p.periods, period{outliving, share, 1 / math.Sqrt(events)})
 }
 

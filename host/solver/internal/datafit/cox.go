@@ -86,9 +86,12 @@ func (c *Cox) conjugate(t float64, change []float64) (mean, slopes float64) {
 	if kernel.Scale(c.slopes, t, e.slopes); change != nil {
 		kernel.Axpy(t, change, c.slopes)
 	}
-	for i, u := range c.slopes {
-		if weight := f.WeightOf(i); weight > 0 {
-			slopes += u * u / weight
+	if slopes = kernel.Dot(c.slopes, c.slopes); f.Source.Weights != nil {
+		slopes = 0
+		for i, u := range c.slopes {
+			if u != 0 {
+				slopes += u * u / f.WeightOf(i)
+			}
 		}
 	}
 	return mean - f.offsetShare(c.slopes, 0, f.Held), math.Sqrt(slopes * float64(f.Count))
