@@ -113,7 +113,8 @@ func (p *Point) Bound() Attempt {
 	if t == 0 {
 		a.Outcome = Unavailable
 	}
-	if a.Forecast = d.forecast(t, ignored); a.Forecast <= p.goal() {
+	// The forecast does not see the change in the slopes, which cancels that in the multipliers.
+	if a.Forecast = d.forecast(t, ignored); a.Forecast <= p.goal() || change != nil {
 		if lower := d.value(t, change); lower > a.Lower {
 			a.Lower = lower
 		}

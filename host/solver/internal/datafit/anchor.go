@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/admmhost/admmhost/host/solver/internal/state"
 	"github.com/admmhost/admmhost/internal/kernel"
 )
 
@@ -69,4 +70,19 @@ func (e *Expansion) findMargins() {
 	if x := e.anchor.skipped; x != nil {
 		e.expand(make([]float64, len(x)), x)
 	}
+}
+
+// Persist saves or restores the anchor, where the last expansion made no pass. It reports whether it
+// has expanded the loss at x again in that way.
+func (e *Expansion) Persist(a *state.Archive, gradient, x []float64) bool {
+	skipped, from := e.anchor.skipped != nil, e.anchor.x
+	if a.Mark("anchor.used", &skipped); !skipped {
+		return false
+	}
+	if a.List("anchor.x", &from); !a.Loading || len(from) != len(x) {
+		return false
+	}
+	e.expand(gradient, from)
+	_, ok := e.ByGram(gradient, x, math.Inf(1))
+	return ok
 }

@@ -12,6 +12,7 @@ import (
 type columnStorage struct {
 	weighted, byOutput, scaled []float64
 	columns                    []matrix.Column
+	columnGram                 hessian.ColumnGram
 	kept                       matrix.Column // all the columns that have lost their flat rows
 }
 
@@ -21,13 +22,7 @@ func (h *Hessians) ByColumns(r Request) Estimate {
 	if f.Cox != nil {
 		return f.Cox.byColumns(r)
 	}
-	h.weighted = f.Curvature.Weighted(h.weighted, r.Damping)
-	curvature := f.byOutput(h.weighted, &h.byOutput)
-	f.Columns.Hold(r.Set)
-	h.columns = kernel.Sized(h.columns, len(r.Set))
-	for at, entry := range r.Set {
-		h.columns[at] = f.Columns.Of(entry)
-	}
+	curvature := h.holdColumns(r)
 	exact := r.SampleSize == 0 || f.Loss.Traits().Quadratic || !h.dropFlatRows(curvature, flatShare/r.SampleSize)
 	var root []float64
 	if f.Coupled {
@@ -65,4 +60,40 @@ func (h *Hessians) dropFlatRows(curvature [][]float64, share float64) bool {
 		}
 	}
 	return true
+}
+
+// columnWork is the cost of blocksFromColumns.
+func (h *Hessians) columnWork(set []int32) float64 {
+	f := h.f
+	size, stored := len(set)/f.Width+1, f.Columns.Work(set)/float64(f.Width)
+	if !f.Sparse {
+		stored /= matrix.CachedShare
+	}
+	return float64(f.Width) * hessian.GramWork(stored, size, f.Held)
+}
+
+// blocksFromColumns writes out the exact Hessian of outputs that are not coupled, without reading the
+// columns outside the set.
+func (h *Hessians) blocksFromColumns(r Request, groups []group) (blocks []hessian.Block) {
+	curvature := h.holdColumns(r)
+	for _, g := range groups {
+		b := hessian.NewBlock(g[0].from, g.size(), r.Old, len(blocks))
+		clear(b.H)
+		h.columnGram.Add(b.H, h.columns[b.From:][:b.Size], curvature[g[0].output])
+		kernel.Mirror(b.H, b.Size)
+		blocks = append(blocks, b)
+	}
+	return blocks
+}
+
+// holdColumns lists the requested columns, and returns each output's weighted curvature by row.
+func (h *Hessians) holdColumns(r Request) (curvature [][]float64) {
+	f := h.f
+	f.Columns.Hold(r.Set)
+	h.columns = kernel.Sized(h.columns, len(r.Set))
+	for at, entry := range r.Set {
+		h.columns[at] = f.Columns.Of(entry)
+	}
+	h.weighted = f.Curvature.Weighted(h.weighted, r.Damping)
+	return f.byOutput(h.weighted, &h.byOutput)
 }

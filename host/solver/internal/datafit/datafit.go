@@ -34,6 +34,8 @@ type Datafit interface {
 
 // Request asks for a Hessian.
 type Request struct {
+	// Copied says that the set's columns may be copied, as they are for other work too.
+	Copied bool
 	// Set lists entries of the variable, output by output and in rising order within each.
 	Set []int32
 	// Damping is the least curvature that any row is given, as a share of the most it can have,

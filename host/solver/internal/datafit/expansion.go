@@ -15,6 +15,7 @@ type Expansion struct {
 	slopes, flipped []float64 // after OnSet: row by row, and storage for them output by output
 	sloped          bool      // slopes belong to z
 	anchor          anchor
+	screen          screen
 }
 
 func (e *Expansion) begin() {

@@ -97,7 +97,12 @@ func (h *Hessians) dense(r Request) Estimate {
 		s.curve, s.coupled = f.Curvature.diagonals(nil, r.Damping), false
 	}
 	groups := groupsOf(s.coupled, parts)
-	s.planDense(r.SampleSize, groups, 0)
+	if r.Copied && !f.Coupled && f.Tasks == nil {
+		s.columnWork = h.columnWork(r.Set)
+	}
+	if s.planDense(r.SampleSize, groups, 0); s.work == s.columnWork {
+		return s.estimate(h.blocksFromColumns(r, groups))
+	}
 	if s.coupled {
 		whole := hessian.NewBlock(0, len(r.Set), r.Old, 0)
 		clear(whole.H)

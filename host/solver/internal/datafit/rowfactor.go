@@ -102,7 +102,7 @@ func (d *Dataset) rowGram(weights []float64) []float64 {
 		for i := range rows {
 			rows[i].Index, rows[i].Value = x.Row(i*d.Width, nil)
 		}
-		hessian.AddGram(gram, rows, spread)
+		new(hessian.ColumnGram).Add(gram, rows, spread)
 		return gram
 	}
 	centre, unit := d.Centres(), make([]float64, d.Features)

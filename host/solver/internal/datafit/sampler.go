@@ -1,6 +1,8 @@
 package datafit
 
 import (
+	"math"
+
 	"github.com/admmhost/admmhost/host/solver/internal/hessian"
 	"github.com/admmhost/admmhost/host/solver/internal/matrix"
 	"github.com/admmhost/admmhost/internal/kernel"
@@ -16,6 +18,8 @@ type sampler struct {
 	single  bool      // the panels are in single precision
 	outer   bool      // outer products of sparse rows cost less than a panel of dense ones
 	work    float64
+	// columnWork is the cost of the exact Hessian from copies of the columns, or +Inf.
+	columnWork float64
 
 	drawn   []terms // for each group, unless the Hessian is exact
 	request Request
@@ -31,7 +35,7 @@ type terms struct {
 func (h *Hessians) newSampler(r Request, curve []float64) *sampler {
 	h.scratch = kernel.Sized(h.scratch, len(h.f.Workers))
 	h.f.Rows() // which must not be first called during a pass
-	return &sampler{Design: h.f.Design, h: h, coupled: h.f.Coupled, curve: curve, exact: true, request: r}
+	return &sampler{Design: h.f.Design, h: h, coupled: h.f.Coupled, curve: curve, exact: true, request: r, columnWork: math.Inf(1)}
 }
 
 // planDense keeps a dense Hessian exact unless that costs much more, by over spare, than a sample.
@@ -49,6 +53,9 @@ func (s *sampler) planDense(sampleSize float64, groups []group, spare float64) {
 	all = s.OverPeers(all)
 	if s.work = exactTerm * all; s.request.Single && !s.outer && (exactTerm-sampledTerm)*all > s.Work() {
 		s.work, s.single = sampledTerm*all, true
+	}
+	if s.columnWork < s.work {
+		s.work, s.single = s.columnWork, false
 	}
 	if work := sampledTerm*terms + s.Work(); sampleSize > 0 && 1.3*work+spare < s.work {
 		s.work, s.exact, s.single = work, false, true

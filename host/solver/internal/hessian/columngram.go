@@ -38,7 +38,7 @@ func (h *Columns) Gather(dst []float64, entries []int32) {
 // GatherWork implements Coordinates.
 func (h *Columns) GatherWork(entries int) float64 {
 	stored := float64(h.stored()) * float64(entries) / float64(len(h.columns))
-	return min(gramWork(stored, entries, len(h.curvature[0]))) + 2*float64(len(h.followed))/float64(len(h.ends))
+	return GramWork(stored, entries, len(h.curvature[0])) + 2*float64(len(h.followed))/float64(len(h.ends))
 }
 
 // Row implements Coordinates.
@@ -66,17 +66,21 @@ func (h *Columns) Row(dst []float64, i int, entries []int32) {
 	}
 }
 
-// columnGram multiplies some columns with each other.
-type columnGram struct {
+// ColumnGram multiplies some columns with each other.
+type ColumnGram struct {
 	columns     []matrix.Column
 	rows        kernel.CSR
 	panel, root []float64
 }
 
-// AddGram adds the columns' products with each other, under positive weights, to the upper triangle of dst.
-func AddGram(dst []float64, columns []matrix.Column, weights []float64) {
-	(&columnGram{columns: columns}).add(dst, len(columns), 0, weights)
+// Add adds the columns' products with each other, under weights of one sign, to the upper triangle of dst.
+func (g *ColumnGram) Add(dst []float64, columns []matrix.Column, weights []float64) {
+	g.columns = columns
+	g.add(dst, len(columns), 0, weights)
 }
+
+// GramWork is the cost of Add.
+func GramWork(stored float64, columns, rows int) float64 { return min(gramWork(stored, columns, rows)) }
 
 // gramWork is the cost of that by sparse rows, which may be of uneven length, and by dense panels.
 func gramWork(stored float64, columns, rows int) (sparse, dense float64) {
@@ -86,7 +90,7 @@ func gramWork(stored float64, columns, rows int) (sparse, dense float64) {
 
 // add adds each row's outer product, times its weight, to the upper triangle of a matrix of the given
 // size, from its diagonal entry first on. The weights must have one sign.
-func (g *columnGram) add(dst []float64, size, first int, weights []float64) {
+func (g *ColumnGram) add(dst []float64, size, first int, weights []float64) {
 	stored := 0
 	for _, c := range g.columns {
 		stored += len(c.Value)
@@ -108,7 +112,7 @@ func (g *columnGram) add(dst []float64, size, first int, weights []float64) {
 	}
 }
 
-func (g *columnGram) addPanels(dst []float64, size int, weights []float64) {
+func (g *ColumnGram) addPanels(dst []float64, size int, weights []float64) {
 	const panelRows = 248 // about one block of the product, and no multiple of a cache's stride
 	sign := math.Copysign(1, kernel.Sum(weights))
 	for from := 0; from < len(weights); from += panelRows {

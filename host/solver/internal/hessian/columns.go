@@ -29,7 +29,7 @@ type Columns struct {
 
 	diagonal, ridge, moved []float64
 	ends                   []int
-	gram                   columnGram
+	gram                   ColumnGram
 	spread                 []float64 // storage for Row; all 0
 }
 

@@ -117,6 +117,16 @@ func (c *Columns) Hold(set []int32) {
 	}
 }
 
+// Missing counts the listed features that have no copy.
+func (c *Columns) Missing(features []int32) (count int) {
+	for _, j := range features {
+		if c.homes[j] == 0 {
+			count++
+		}
+	}
+	return count
+}
+
 // Of returns a held entry's column.
 func (c *Columns) Of(entry int32) Column {
 	j := int(entry) / c.d.Width

@@ -10,9 +10,9 @@ import (
 
 // Sizes measures a design's columns as the variable sees them, each way once.
 type Sizes struct {
-	d                   *Design
-	squares, magnitudes []float64
-	largest             float64
+	d                             *Design
+	squares, magnitudes, greatest []float64
+	largest                       float64
 }
 
 // Squares returns each column's mean square.
@@ -58,17 +58,20 @@ func (s *Sizes) Largest() float64 {
 }
 
 // Peaks bounds each column's largest weighted square.
-func (s *Sizes) Peaks() []float64 {
+func (s *Sizes) Peaks() []float64 { return s.peaks(s.d.WeightOf, max(kernel.MaxAbs(s.d.weight), 1)) }
+
+func (s *Sizes) peaks(weightOf func(row int) float64, heaviest float64) []float64 {
 	d := s.d
-	peaks, heaviest := make([]float64, d.Height()), max(kernel.MaxAbs(d.weight), 1)
+	peaks := make([]float64, d.Height())
 	for j := range peaks {
 		peaks[j] = heaviest * d.CentreOf(j) * d.CentreOf(j) // for the intercept and unstored zeros
 	}
 	for i := range d.Held {
 		index, values := d.Row(&d.Workers[0], i)
+		weight := weightOf(i)
 		for k, value := range values {
 			j := ColumnAt(index, k)
-			if square := d.WeightOf(i) * (value - d.CentreOf(j)) * (value - d.CentreOf(j)); square > peaks[j] {
+			if square := weight * (value - d.CentreOf(j)) * (value - d.CentreOf(j)); square > peaks[j] {
 				peaks[j] = square
 			}
 		}
@@ -78,4 +81,15 @@ func (s *Sizes) Peaks() []float64 {
 		peaks[j] *= d.ScaleOf(j) * d.ScaleOf(j)
 	}
 	return peaks
+}
+
+// Greatest bounds the largest magnitude in each column, whatever its row's weight.
+func (s *Sizes) Greatest() []float64 {
+	if s.greatest == nil {
+		s.greatest = s.peaks(func(int) float64 { return 1 }, 1)
+		for j, square := range s.greatest {
+			s.greatest[j] = math.Sqrt(square)
+		}
+	}
+	return s.greatest
 }

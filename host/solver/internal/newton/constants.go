@@ -41,6 +41,9 @@ const (
 	leastGrowth = 10
 	// Picking one in copiedPerPass of the columns out of dense rows, into fresh memory, costs about a pass.
 	copiedPerPass = 30
+	// screenedShare of its threshold is what a gradient must be known to lie below, for a bound to serve. The
+	// rest leaves room for the intercept's correction.
+	screenedShare = 0.95
 	// cheapStep is the share of a pass below which a step on the set is always worth following by another.
 	cheapStep = 0.1
 )

@@ -46,6 +46,16 @@ func (q *model) reductions(last bool) (least, most float64) {
 		most = 1e-6
 	}
 	switch {
+	case q.admm != nil && last && q.plan != byCoordinates && q.Lone() != nil:
+		// Judging a point costs several proxes, and the gap falls with the root of the residual.
+		needed := q.Goal(q.current.Objective) / min(q.current.Gap, math.Abs(q.current.Objective)) / 3
+		if !q.Separable.Ridged() {
+			needed *= needed
+		}
+		if needed > 0 && needed < least {
+			return needed, needed
+		}
+		return least, most
 	case q.admm != nil:
 		return least, most
 	case q.plan == byProducts && last:

@@ -140,7 +140,7 @@ func (j *judge) estimate() (gap, gain float64) {
 	if j.Groups != nil {
 		total += j.groupGap().local
 	}
-	for k := 0; k < len(j.Split) && j.admm != nil; k++ {
+	for k := 0; k < len(j.Split) && j.admm != nil && j.Lone() == nil; k++ {
 		b := j.Split[k]
 		x1, z, dual := b.X1.Of(point.X1), j.admm.Terms[k].Of(j.admm.Z), b.Dual.Of(point.Dual)
 		apart := make([]float64, len(z))

@@ -31,7 +31,7 @@ func (q *model) outdated() bool {
 
 // buildHessian takes the Hessian on the working set, at the current point.
 func (q *model) buildHessian() {
-	request := datafit.Request{Set: q.set.entries, Damping: q.damping, SampleSize: q.sampleSize, Old: q.hessian, Team: q.Team, Seed: q.Seed + uint64(q.Epoch)}
+	request := datafit.Request{Set: q.set.entries, Damping: q.damping, SampleSize: q.sampleSize, Old: q.hessian, Copied: q.copied, Team: q.Team, Seed: q.Seed + uint64(q.Epoch)}
 	if q.rough() {
 		request.SampleSize *= roughSample
 	}

@@ -28,7 +28,11 @@ func (n *Newton) inherit(last *Newton) bool {
 	n.value, n.gradient, n.damping, n.sampleSize, n.length = last.value, last.gradient, last.damping, last.sampleSize, last.length
 	n.residual, n.spare = last.residual, instance.Iterate{X1: kernel.Sized(last.spare.X1, n.X1Size), X2: last.spare.X2}
 	// Along a path, a copy by columns soon pays for itself.
-	n.onSet, n.copied = last.onSet, n.plan == byCoordinates && n.Linear.SparseColumns && n.copyable()
+	n.onSet, n.copied = last.onSet, n.plan == byCoordinates && (n.Linear.SparseColumns || !n.Quadratic()) && n.copyable()
+	if n.screened = last.screened; n.screened && !n.screens() {
+		n.Linear.Point.Gradient(n.gradient)
+		n.screened = false
+	}
 	_, dense := last.hessian.(*hessian.Dense)
 	if n.plan != last.plan || !dense && !last.byColumns() {
 		return true
@@ -45,13 +49,16 @@ func (n *Newton) Persist(a *state.Archive) {
 	_, dense := n.hessian.(*hessian.Dense)
 	a.Floats("newton.numbers", &n.value, &n.buildWork, &n.drift, &n.damping, &n.sampleSize, &n.length, &n.workScale, &n.judge.failedProofs)
 	a.Flags("newton.flags", &n.exact, &n.fullStep, &dense, &n.copied, &n.onSet, &n.single)
+	a.Mark("newton.wasCut", &n.wasCut)
 	a.Ints("newton.age", &n.age)
 	a.List("newton.lengths", &n.lengths)
 	a.Vector("newton.pull", n.residual)
 	entries := n.set.entries
 	a.Indices("newton.set", &entries, n.Size)
+	expanded := false
 	if n.Linear != nil {
 		n.Linear.Hessians.Persist(a)
+		expanded = n.Linear.Point.Persist(a, n.gradient, n.current.Point.X2)
 	}
 	if n.admm != nil {
 		n.admm.Persist(a)
@@ -66,17 +73,17 @@ func (n *Newton) Persist(a *state.Archive) {
 		n.hessian.(*hessian.Dense).Save(a)
 	}
 	if a.Loading && a.Missing == "" {
-		n.rebuild(a, entries, dense)
+		n.rebuild(a, entries, dense, expanded)
 	}
 	n.factors.Persist(a, len(entries))
 }
 
 // rebuild recomputes what a checkpoint leaves out because it reexpands from the rest.
-func (n *Newton) rebuild(a *state.Archive, entries []int32, dense bool) {
+func (n *Newton) rebuild(a *state.Archive, entries []int32, dense, expanded bool) {
 	if n.onSet {
 		n.Linear.Point.OnSet(n.current.Point.X2, kernel.RowNumbers(n.Size))
 		n.Linear.Point.Gradient(n.gradient)
-	} else {
+	} else if !expanded {
 		n.Fit.Expand(n.gradient, n.current.Point.X2)
 	}
 	if entries == nil {

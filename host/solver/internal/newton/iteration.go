@@ -27,10 +27,11 @@ type iteration struct {
 	scanned    *scan              // of the current point, or nil
 	growing    bool               // entries outside the set want to move, or soon will
 
-	copied  bool    // the set's columns are copied
-	onSet   bool    // the last margins came from the set's columns
-	partial bool    // the gradient is known only on the set
-	earlier float64 // passes by the solves that this one inherits from
+	copied   bool    // the set's columns are copied
+	onSet    bool    // the last margins came from the set's columns
+	partial  bool    // the gradient is known only on the set
+	screened bool    // outside the set, it may be only a bound
+	earlier  float64 // passes by the solves that this one inherits from
 }
 
 // stepWork is the cost of the pass that checks a step. It is less than a whole pass's where that
@@ -50,7 +51,7 @@ func (it *iteration) expand(x []float64) float64 {
 		return value
 	}
 	share := it.stepWork() / it.Fit.Work()
-	it.Passes, it.onSet, it.partial = it.Passes+share, share < 1, share < 1
+	it.Passes, it.onSet, it.partial, it.screened = it.Passes+share, share < 1, share < 1, false
 	if !it.onSet {
 		return it.Fit.Expand(it.gradient, x)
 	}
@@ -63,25 +64,42 @@ func (it *iteration) expand(x []float64) float64 {
 	return value
 }
 
-// expandByGram spares the first steps of a solve their passes, once the solves before it on a path
-// have spent as much on those as the Gram matrix costs. Rounding must stay far below the tolerance.
+// expandByGram spares the first steps of a solve their passes, if the whole Gram matrix is known, or
+// the solves before it on a path have spent as much as that costs. Rounding must stay far below the tolerance.
 func (it *iteration) expandByGram(x []float64) (value float64, ok bool) {
 	const mostSteps, rounding = 4, 1e-11
-	if it.earlier == 0 || it.Steps >= mostSteps || !it.Quadratic() || it.plan == bySparseFactor || it.Linear.Point.GramWork() > it.earlier*it.Fit.Work() {
+	if it.Steps >= mostSteps || !it.Quadratic() || it.plan == bySparseFactor || it.Linear.Point.GramWork() > it.earlier*it.Fit.Work() {
 		return 0, false
 	}
 	if value, ok = it.Linear.Point.ByGram(it.gradient, x, it.Tol/rounding/100); ok {
-		it.onSet, it.partial = false, false
+		it.onSet, it.partial, it.screened = false, false, false
 	}
 	return value, ok
 }
 
-// complete finds the rest of the gradient.
+// complete finds the rest of the gradient. Along a path on wide data, it is content with bounds on the
+// entries that are well short of their threshold.
 func (it *iteration) complete() {
-	if it.partial {
-		it.Passes, it.partial = it.Passes+0.5, false
+	if !it.partial {
+		return
+	}
+	it.partial, it.screened = false, it.screens()
+	if it.screened {
+		it.screened = !it.Linear.Point.Screen(it.gradient, it.set.entries, screenedShare*it.Separable[0].L1)
+	} else {
 		it.Linear.Point.Gradient(it.gradient)
 	}
+	if !it.screened {
+		it.Passes += 0.5
+	}
+}
+
+// screens reports whether bounds may stand in for gradients. They prove a gap only under one l1 term
+// for all weights, and beside a ridge only where the intercept needs no correction.
+func (it *iteration) screens() bool {
+	term := it.Separable[0]
+	return it.earlier > 0 && it.wideDense() && it.Cols == 1 && it.Split == nil && len(it.Separable) == 1 &&
+		!it.Separable.Bounded() && (term.L2 == 0 || it.Quadratic())
 }
 
 // rough reports whether the point is still moving so fast that a model will serve only one step.

@@ -69,7 +69,7 @@ func (n *Newton) takeStep(trial instance.Iterate, length float64) {
 	if n.fullStep = share == 1; n.fullStep {
 		n.damping = max(n.damping/dampingFactor, leastDamping)
 	} else {
-		if !n.exact && n.byColumns() {
+		if n.wasCut = n.Linear != nil && n.Linear.Sparse; !n.exact && n.byColumns() {
 			n.sampleSize *= 2
 		}
 		n.damping, measured = min(max(n.damping, firstDamping)*max(1/share, dampingFactor), 1), n.Measure(trial)

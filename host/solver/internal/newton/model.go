@@ -24,6 +24,7 @@ type model struct {
 	lengths    []float64 // ΔᵀHΔ of each step
 	damping    float64
 	sampleSize float64 // as a multiple of the usual one
+	wasCut     bool    // some step on sparse data has been, which makes it worth finding each column's peak
 
 	terms     []prox.Scalar // storage for each solve
 	factors   *subproblem.Factors
@@ -89,6 +90,10 @@ func (q *model) update() {
 func (q *model) setEntries(entries []int32) {
 	old := q.set.entries
 	q.set.assign(entries, q.Size, q.width())
+	if q.screened {
+		q.Linear.Columns.Hold(q.set.entries)
+		q.Linear.Point.GradientOn(q.gradient, q.set.entries)
+	}
 	q.factors.Renumber(func(at int32) int32 { return q.set.place[old[at]] - 1 })
 	if q.Groups != nil {
 		q.groups = q.groupsOfSet()
@@ -173,23 +178,34 @@ func (q *model) finishSplit(trial instance.Iterate) {
 		copy(b.X1.Of(trial.X1), q.admm.Terms[k].Of(q.admm.Z))
 		copy(b.Dual.Of(trial.Dual), q.admm.Terms[k].Of(q.admm.Dual))
 	}
-	instance.Finish(q.Instance, trial.X2, trial.X1, nil)
+	if q.Lone() != nil {
+		copy(trial.X2, q.admm.Terms[0].Of(q.admm.Z))
+	} else {
+		instance.Finish(q.Instance, trial.X2, trial.X1, nil)
+	}
 }
 
 // radii keeps each entry from moving any row's class score further than a quadratic model holds.
 // In sparse data, a rare column whose rows are all well fitted has almost no curvature, and its wild
 // step would make the line search cut everyone's.
 func (q *model) radii() []float64 {
-	if !q.byColumns() || q.Groups != nil || q.Steps == 0 || q.Loss.Traits().Targets == loss.Numbers && q.Loss.Traits().Link != loss.LogitLink {
+	if !q.byColumns() && !q.wasCut || q.Groups != nil || q.Steps == 0 {
+		return nil
+	}
+	if traits := q.Loss.Traits(); traits.Targets == loss.Numbers && traits.Link != loss.LogitLink {
 		return nil
 	}
 	mostMove := 2.0
-	if q.reexpands() {
+	if q.byColumns() && q.reexpands() {
 		mostMove = 3
 	}
 	radii := make([]float64, len(q.set.entries))
 	for at, i := range q.set.entries {
-		radii[at] = mostMove / q.Linear.Columns.Peak(i)
+		if q.byColumns() {
+			radii[at] = mostMove / q.Linear.Columns.Peak(i)
+		} else {
+			radii[at] = mostMove / q.Linear.Sizes.Greatest()[int(i)/q.Linear.Width]
+		}
 	}
 	return radii
 }
