@@ -12,6 +12,9 @@ import (
 
 // instruction is the allow-list: what it does not name is refused.
 func (f *function) instruction(instruction ssa.Instruction) {
+	if f.appendNumber(instruction) {
+		return
+	}
 	switch v := instruction.(type) {
 	case *ssa.Phi, *ssa.Extract: // jump sets the one, and operand spells the other
 	case *ssa.Jump:

@@ -132,6 +132,6 @@ func (c *Cox) addGram(h, curvature []float64) {
 		for at, column := range c.columns {
 			parts[at] = matrix.Column{Index: column.Index[:to-from], Value: column.Value[from:to]}
 		}
-		hessian.AddGram(h, parts, curvature[from:to])
+		new(hessian.ColumnGram).Add(h, parts, curvature[from:to])
 	})
 }
