@@ -12,8 +12,10 @@ import (
 
 // kinkedEngine is auto's choice for a kinked loss.
 func kinkedEngine(r *engine.Run, from instance.Iterate, parameters sadmm.Parameters, o origin) engine.Engine {
+	const usualRounds = 8                // each of which is as much work as a smooth solve
 	if _, ok := r.Loss.(cone.Loss); ok { // the barrier method would take any other for a smooth one
 		fallback.Plan(r)
+		r.Handover.Allowance *= usualRounds
 	}
 	last, _ := o.last.(*kinks.Engine)
 	return kinks.New(r, from, smoothSolver(o.stop, parameters), last)

@@ -45,6 +45,9 @@ func (p *planner) findTop(e *effect) (top, error) {
 		return top{}, err
 	}
 	negGradient := negativeGradient(e.tasks[0], *null, p.threads)
+	if isKinked(e.tasks[0]) { // whose rows at a corner have a choice of slopes
+		s.exact = false
+	}
 	switch value := s.threshold(e, negGradient); {
 	case !(value < math.Inf(1)), value <= 0 && !s.exact: // a constraint may exclude 0
 		return p.search(e, e.own, decade)
@@ -59,6 +62,8 @@ func (p *planner) findTop(e *effect) (top, error) {
 		return top{value: value, basis: Formula, start: null, inner: value / 2}, nil
 	}
 }
+
+func isKinked(t *fitting.Task) bool { return t.Problem.Loss != nil && t.Problem.Loss.Traits().Kinked }
 
 // dependsOnFit reports whether the null model's error reaches the threshold. Least squares is fitted
 // exactly, and under a canonical link, such as the logistic, the intercept drops out of the centred slopes.
@@ -115,7 +120,11 @@ func (p *planner) lossWithoutWeights(task *fitting.Task) (float64, error) {
 // solveUnder solves for the task's loss with other terms.
 func (p *planner) solveUnder(task *fitting.Task, blocks ...problem.Block) (*fitting.Result, error) {
 	// The threshold's error goes as the square root of this solve's.
-	fitter := p.newFitter(1e-12, 100)
+	tol := 1e-12
+	if isKinked(task) { // and it only gives a search its start
+		tol = 1e-4
+	}
+	fitter := p.newFitter(tol, 100)
 	defer fitter.Close()
 	task = fitter.Adopt(task)
 	task.Problem = &problem.Problem{Loss: task.Problem.Loss, Sum: task.Problem.Sum, Signal: task.Problem.Signal, Blocks: blocks}

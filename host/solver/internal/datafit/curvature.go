@@ -53,6 +53,10 @@ func (c *Curvature) damped(damping float64) []float64 {
 // nearer it is to the turn. Full damping then makes a step of reweighted least squares.
 func (c *Curvature) dampRows(w *matrix.Worker, own, z, y []float64, damping float64) {
 	most := c.f.Loss.Traits().Lipschitz
+	if damping > 0 && c.f.Cornered {
+		c.dampCorner(w, own, z, y, damping)
+		return
+	}
 	if damping == 0 || !c.robust() {
 		c.mix(own, damping, most)
 		return

@@ -12,6 +12,8 @@ type Linear struct {
 	Loss loss.Loss
 	// Coupled says that a row's Hessian is diag(c) - ccᵀ, not diag(c).
 	Coupled bool
+	// Cornered says that the loss is straight but for a narrow rounded corner; see WithCorner.
+	Cornered bool
 	// Offsets has a number for each margin, or is nil. The loss sees its sum with the row's product.
 	Offsets []float64
 

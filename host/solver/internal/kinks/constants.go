@@ -12,8 +12,6 @@ const (
 	// narrowing divides the width after a round. The gap falls about as its square, and a faster pace
 	// would take most rows out of the rounded corner, where alone Newton's method sees them.
 	narrowing = 4
-	// A round that takes over hardPasses is followed by a gentler narrowing.
-	hardPasses = 60
 	// Each round is solved to gapShare of the last gap, and at most to goalShare of the tolerance.
 	gapShare, goalShare = 0.02, 0.25
 	// pathGap is about the relative gap at which the solve for one value of a path starts the next.

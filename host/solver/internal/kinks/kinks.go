@@ -83,6 +83,9 @@ func (e *Engine) Advance() {
 	} else {
 		e.multipliers.advance()
 	}
+	if e.converged() && !e.Stopped() {
+		e.finish()
+	}
 }
 
 // giveWay hands the ascent's point and slopes to the method of multipliers, unless the start was better.

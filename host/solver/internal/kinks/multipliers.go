@@ -1,7 +1,6 @@
 package kinks
 
 import (
-	"cmp"
 	"math"
 
 	"github.com/admmhost/admmhost/host/solver/internal/certify"
@@ -39,11 +38,8 @@ func (m *multipliers) begin(gap float64) {
 	if m.slopes == nil {
 		m.slopes = make([]float64, len(m.margins))
 	}
-	m.scale = cmp.Or(m.value/float64(m.Linear.Width), 1)
-	if m.Loss.Traits().Targets == loss.TwoClasses {
-		m.scale = 1 // the margin that the hinge asks for
-	}
-	m.width, m.tol, m.record = m.scale*max(min(3*math.Sqrt(gap), 1), leastWidth), min(gapShare*gap, firstTol), math.Inf(1)
+	m.scale = m.residualScale()
+	m.width, m.tol, m.record = m.scale*max(min(3*math.Sqrt(gap), 1), leastWidth), min(max(gapShare*gap, goalShare*m.Tol), firstTol), math.Inf(1)
 }
 
 func (m *multipliers) advance() {
@@ -64,7 +60,7 @@ func (m *multipliers) advance() {
 		v.Ended, v.Culprits = found.Ended, found.Culprits
 	}
 	m.findGap()
-	m.plan(r, found.Ended == engine.Converged)
+	m.plan(found.Ended == engine.Converged)
 }
 
 // round sets up the smooth problem. Its loss is the rounded one with moved targets, which is the
@@ -74,10 +70,10 @@ func (m *multipliers) round() *engine.Run {
 	kernel.Combine(targets, 1, m.Linear.Targets(), -m.width, m.slopes)
 	in, p := *m.Instance, *m.Problem
 	p.Loss = rounded(m.Loss, m.width)
-	in.Problem, in.Linear = &p, m.Linear.Retargeted(p.Loss, targets)
+	in.Problem, in.Linear = &p, m.Linear.WithCorner(p.Loss, targets)
 	in.Fit = in.Linear
 	return &engine.Run{
-		Instance: &in, Tol: max(m.tol, goalShare*m.Tol, leastTol), Seed: m.Seed + uint64(m.Steps), Warm: m.Warm || m.Epoch > 1,
+		Instance: &in, Tol: max(m.tol, leastTol), Seed: m.Seed + uint64(m.Steps), Warm: m.Warm || m.Epoch > 1,
 		MemoryLimit: m.MemoryLimit, Team: m.Team, Stopped: m.Stopped, FineFloor: m.FineFloor,
 	}
 }
@@ -104,7 +100,7 @@ func (m *multipliers) update(r *engine.Run, found *engine.Verdict) {
 }
 
 // plan sets the next round's width and tolerance, and asks for the fallback if no round will do.
-func (m *multipliers) plan(r *engine.Run, converged bool) {
+func (m *multipliers) plan(converged bool) {
 	v := &m.current
 	if m.idle++; v.Gap < m.record/2 {
 		m.idle, m.record = 0, v.Gap
@@ -114,16 +110,19 @@ func (m *multipliers) plan(r *engine.Run, converged bool) {
 		v.Gap, m.idle = 2*goal, mostIdleRounds
 	}
 	if v.Doubtful = m.idle >= mostIdleRounds; !converged {
+		if m.idle > 0 { // a wider corner is easier, and its slopes have more digits
+			m.width = min(2*m.width, m.scale)
+		}
 		return
 	}
 	by := min(narrowing, 1+math.Sqrt(v.Gap/goal))
-	if r.Passes > hardPasses {
-		by = math.Sqrt(by)
-	}
 	if m.width /= by; m.Loss.Traits().Targets != loss.TwoClasses {
-		m.width = min(m.width, m.value/float64(m.Linear.Width)) // the first fit may leave far smaller residuals
+		m.width = min(m.width, math.Abs(v.Objective)/float64(m.Linear.Width)) // the first fit may leave far smaller residuals
 	}
-	m.width, m.tol = max(m.width, leastWidth*m.scale), min(m.tol, gapShare*v.Gap/m.ScaleOf(v.Objective))
+	m.width = max(m.width, leastWidth*m.scale)
+	if m.tol = min(m.tol, max(gapShare*v.Gap/m.ScaleOf(v.Objective), goalShare*m.Tol)); m.idle > 0 {
+		m.tol *= gapShare // an error in the point costs the true loss a term of first order, and the rounded one less
+	}
 }
 
 // persist saves every peer's slopes, since only one of them writes the checkpoint.

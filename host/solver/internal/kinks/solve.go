@@ -1,12 +1,14 @@
 package kinks
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/admmhost/admmhost/host/solver/internal/certify"
 	"github.com/admmhost/admmhost/host/solver/internal/engine"
 	"github.com/admmhost/admmhost/host/solver/internal/matrix"
 	"github.com/admmhost/admmhost/internal/kernel"
+	"github.com/admmhost/admmhost/sdk/loss"
 )
 
 // solve is what both methods work on: a point, the loss's multipliers, and a bound on the optimum.
@@ -70,6 +72,19 @@ func (s *solve) lossAfter(shift float64) float64 {
 		}
 		s.Loss.Eval(w.Value, nil, w.Z, f.Span(f.Targets(), from, to), f.Width)
 	})
+}
+
+// residualScale is about the size of a residual at the current point.
+func (s *solve) residualScale() float64 {
+	if s.Loss.Traits().Targets == loss.TwoClasses {
+		return 1 // the margin that the hinge asks for
+	}
+	return cmp.Or(s.value/float64(s.Linear.Width), 1)
+}
+
+func (s *solve) converged() bool {
+	v := &s.current
+	return v.Gap <= s.Goal(v.Objective) && v.Violation <= s.Tol
 }
 
 // raiseBound keeps the better of the bound and those before it. A proof is better than any estimate.

@@ -28,8 +28,10 @@ const (
 	firstDamping, leastDamping = 1e-6, 1e-16
 	dampingFactor              = 5    // by which it falls after a full step, and at least rises after a cut one
 	roughSample                = 0.35 // share of the usual sample in a Hessian that serves one step
-	mostDrift                  = 0.3  // of the margins, in the loss's own scale, under one Hessian
-	slowRate                   = 0.03 // of ΔᵀHΔ over two steps: a fresh Hessian would cut it more
+	// A rounded corner's few rows start with this damping and sample size, which halve the steps.
+	cornerDamping, cornerSample = 0.1, 4
+	mostDrift                   = 0.3  // of the margins, in the loss's own scale, under one Hessian
+	slowRate                    = 0.03 // of ΔᵀHΔ over two steps: a fresh Hessian would cut it more
 )
 
 // The working set.

@@ -24,9 +24,12 @@ func (q *model) tooSlow() bool {
 	return (q.single || !q.modelIsExact()) && q.age >= 3 && q.lengths[last] > slowRate*q.lengths[last-2] && float64(q.age)*q.stepWork() > q.buildWork
 }
 
+// cornered reports whether the curvature lies in a few rows, which every step changes.
+func (q *model) cornered() bool { return q.Linear != nil && q.Linear.Cornered }
+
 // outdated reports whether the curvature has changed enough to pay for a new Hessian.
 func (q *model) outdated() bool {
-	return !q.Quadratic() && (!q.fullStep || q.drift > mostDrift || q.buildWork < q.stepWork())
+	return !q.Quadratic() && (q.cornered() || !q.fullStep || q.drift > mostDrift || q.buildWork < q.stepWork())
 }
 
 // buildHessian takes the Hessian on the working set, at the current point.

@@ -41,6 +41,8 @@ func newModel(it *iteration, from instance.Iterate) *model {
 	}
 	if q.Linear != nil && !q.Warm && q.Linear.Curvature.StartsStraight() {
 		q.damping = 1
+	} else if q.cornered() {
+		q.damping, q.sampleSize = cornerDamping, cornerSample
 	}
 	for i, bounded := 0, q.Separable.Bounded(); i < q.Weights && bounded; i++ {
 		term := q.Separable.At(i)

@@ -26,11 +26,23 @@ const (
 // otherwise for the first step. It is 0 for a sum that is flat.
 func safeCurvature(s *stepper, x2 []float64) float64 {
 	length := unitMove(s) + kernel.Norm(x2)
-	if curvatureIsBounded(s) {
+	if curvatureIsBounded(s) || isKinked(s) {
 		squares := datafit.NewLinear(s.Linear.Dataset, loss.Squared())
-		return s.Loss.Traits().Lipschitz * measureCurvature(s, squares, x2, quadraticProbe*length, 8)
+		return lossCurvature(s, x2) * measureCurvature(s, squares, x2, quadraticProbe*length, 8)
 	}
 	return backtrack(s, x2, measureCurvature(s, s.Fit, x2, localProbe*length, 8), length)
+}
+
+func isKinked(s *stepper) bool { return s.Linear != nil && s.Loss.Traits().Kinked }
+
+// lossCurvature is the loss's bound. A kinked loss has none, and counts as one whose slope turns over
+// half a typical residual at x2. Halving or doubling that changes little.
+func lossCurvature(s *stepper, x2 []float64) float64 {
+	if !isKinked(s) {
+		return s.Loss.Traits().Lipschitz
+	}
+	s.Passes++
+	return 2 * float64(s.Linear.Width) / cmp.Or(s.Fit.Value(x2), 1)
 }
 
 // unitMove is the length of a typical step, in the metric, that moves the margins by about 1.

@@ -39,7 +39,7 @@ func newHosted(s *stepper, m method.Method, from instance.Iterate) (*hosted, err
 	if s.Ergodic {
 		h.mean = s.newPoint()
 	}
-	if s.Lipschitz == 0 && !curvatureIsBounded(s) {
+	if s.Lipschitz == 0 && !curvatureIsBounded(s) && !isKinked(s) {
 		h.guard = newSafeguard(s, watched{h.x, s.vector(s.Size), h.lambda, h.restart})
 	}
 	if h.balancer = newBalancer(s, h.x, h.lambda); m.PlainGradients {
