@@ -23,7 +23,7 @@ var layers = [][]string{
 	{"host"},
 	{"host/internal/fitting"},
 	{"host/internal/ranks", "host/internal/runpage"},
-	{"host/internal/identity", "host/internal/solution"},
+	{"host/internal/identity", "host/internal/solution", "host/internal/answer"},
 	{"host/report", "host/internal/page", "host/internal/figure"},
 	{"host/model", "host/checkpoint", "host/config"},
 	{"host/internal", "host/solver", "internal/script"},

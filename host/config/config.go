@@ -31,6 +31,7 @@ type Config struct {
 	CV      CV                `koanf:"cv"`
 	Compare Compare           `koanf:"compare"`
 	Tune    Tune              `koanf:"tune"`
+	Figure  Style             `koanf:"figure"`
 
 	origins map[string]Origin
 	files   []string

@@ -27,6 +27,9 @@ func (c Config) Validate() error {
 	if err := c.validateComparing(); err != nil {
 		return err
 	}
+	if err := c.validateFigure(); err != nil {
+		return err
+	}
 	return c.validateSolver()
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/admmhost/admmhost/host/internal/fitting"
 	"github.com/admmhost/admmhost/host/internal/outdir"
 	"github.com/admmhost/admmhost/host/internal/page"
+	"github.com/admmhost/admmhost/host/internal/runpage"
 	"github.com/admmhost/admmhost/host/report"
 )
 
@@ -23,7 +24,7 @@ const (
 func cvFileNames(env host.Env, ofModel []string) []string {
 	names := append(ofModel, cvFile, cvFitsFile, cvFoldsFile)
 	if env.Report {
-		names = append(names, page.FileNames(cvFigure, cvGridFigure)...)
+		names = append(names, page.FileNames(cvFigure, cvGridFigure, runpage.WeightsFigure)...)
 	}
 	return names
 }
@@ -35,7 +36,7 @@ func (r *CVResult) files(env host.Env) []outdir.File {
 		{Name: cvFoldsFile, Write: r.writeFolds},
 	}
 	if env.Report {
-		files = append(files, r.page().Files()...)
+		files = append(files, r.page().Styled(r.session.Config, cvFigure).Files()...)
 	}
 	if r.Refit != nil {
 		files = append(files, fitting.Files(r.Refit)...)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/admmhost/admmhost/host/internal/figure"
+	"github.com/admmhost/admmhost/host/internal/fitting"
 	"github.com/admmhost/admmhost/host/internal/page"
 	"github.com/admmhost/admmhost/host/internal/runpage"
 	"github.com/admmhost/admmhost/host/report"
@@ -29,7 +30,7 @@ func (r *CVResult) page() page.Page {
 		sections = append(sections, page.Section{Heading: "Scores", Figures: figures})
 	}
 	if r.Refit != nil {
-		sections = append(sections, page.Section{Heading: "The refitted model", Tables: runpage.LargestWeights(r.Refit.Model)})
+		sections = append(sections, runpage.Section("The refitted model", fitting.AnswerOf(r.Refit), r.Summary.Structure))
 	}
 	return page.Page{
 		Title:    fmt.Sprintf("%s: cross-validation of %s", r.Name, strings.Join(r.paramNames(), " and ")),

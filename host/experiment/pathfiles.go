@@ -35,7 +35,7 @@ func (r *PathResult) files(env host.Env) []outdir.File {
 		{Name: pathConfigFile, Write: r.writeConfig},
 	}
 	if env.Report {
-		files = append(files, r.page().Files()...)
+		files = append(files, r.page().Styled(r.session.Config, pathFigure).Files()...)
 	}
 	return files
 }
@@ -46,7 +46,9 @@ func (r *PathResult) WriteText(out io.Writer) error {
 	rows := [][]string{{"problem", r.Name}}
 	if m, table := &r.Points[0].bare, r.session.Train.Table; m.Kind != model.Sum {
 		shape := report.Summary{Model: m, Rows: table.Rows, Features: table.Schema.Features}.Shape()
-		rows = append(rows, []string{"data", table.Name + ": " + shape}, []string{"target", report.Target(m)})
+		if rows = append(rows, []string{"data", table.Name + ": " + shape}); m.Schema.Matrix == nil {
+			rows = append(rows, []string{"target", report.Target(m)})
+		}
 	}
 	rows = slices.Concat(rows, r.axisRows(), [][]string{r.fitsRow()}, r.closingRows(), [][]string{{}, r.pointHeader()})
 	count, last := min(shown, len(r.Points)), len(r.Points)-1

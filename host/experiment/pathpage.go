@@ -8,9 +8,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/admmhost/admmhost/host/internal/answer"
 	"github.com/admmhost/admmhost/host/internal/figure"
+	"github.com/admmhost/admmhost/host/internal/fitting"
 	"github.com/admmhost/admmhost/host/internal/page"
-	"github.com/admmhost/admmhost/host/model"
+	"github.com/admmhost/admmhost/host/internal/runpage"
 )
 
 const (
@@ -29,8 +31,8 @@ func (r *PathResult) page() page.Page {
 		table.Rows = append(table.Rows, page.Row{Cells: p.cells(), Bad: !isSolved(p.Status)})
 	}
 	weights := r.weightsFigure
-	if r.Points[0].bare.Kind == model.Signal {
-		weights = r.signalFigure
+	if data := fitting.EstimatedBy(r.grid.Task); data.Values != nil {
+		weights = func() figure.Figure { return r.signalFigure(data) }
 	}
 	return page.Page{Title: fmt.Sprintf("%s: a path over %s", r.Name, r.Axes[0].Name), Sections: []page.Section{
 		{Heading: "Summary", Code: summary.String()},
@@ -99,20 +101,26 @@ func (r *PathResult) weightsFigure() figure.Figure {
 	return figure.Figure{Name: pathFigure, Caption: caption, Panels: []figure.Panel{panel}}
 }
 
-// signalFigure draws the first output at a few of the values.
-func (r *PathResult) signalFigure() figure.Figure {
+// signalFigure draws a matrix, or the first output of a signal, at a few of the values.
+func (r *PathResult) signalFigure(data answer.Data) figure.Figure {
 	const shown = 4
-	panel := figure.Panel{X: figure.Axis{Label: "row"}, Y: figure.Axis{Label: r.Points[0].bare.OutputNames()[0]}}
+	f := figure.Figure{Name: pathFigure, Caption: "The answer at a few values."}
 	count, last := min(shown, len(r.Points)), len(r.Points)-1
 	for k := range count {
 		i := last - k*last/max(count-1, 1) // the roughest lies beneath
-		m, line := r.Points[i].Model(), figure.Line{Label: r.settingAt(i), Color: k}
-		for row := range m.Rows {
-			line.X, line.Y = append(line.X, float64(row+1)), append(line.Y, m.Weights[row*m.Outputs])
+		a := &answer.Answer{Model: r.Points[i].Model(), Data: data}
+		if data.Shape != nil {
+			f.Panels = slices.Insert(f.Panels, 0, runpage.Estimate(a, r.settingAt(i)))
+			continue
 		}
-		panel.Lines = append(panel.Lines, line)
+		if k == 0 {
+			f.Panels = []figure.Panel{runpage.DataPanel(a, 0)}
+		}
+		line := runpage.Series(data, a.Estimate(), a.Model.Outputs, 0)
+		line.Label, line.Color = r.settingAt(i), k
+		f.Panels[0].Lines = append(f.Panels[0].Lines, line)
 	}
-	return figure.Figure{Name: pathFigure, Caption: "The signal at a few values.", Panels: []figure.Panel{panel}}
+	return f
 }
 
 func (r *PathResult) fitFigure() figure.Figure {

@@ -68,6 +68,8 @@ type Model struct {
 	Intercept []float64 `json:"intercept"`
 	// Standardized says that X1 and Dual belong to unit-variance columns. Weights never do.
 	Standardized bool `json:"standardized"`
+	// Names are the data's columns, where a problem without a loss has a row or an output for each.
+	Names []string `json:"names,omitempty"`
 	// Schema holds the labels and the preprocessing. It is empty for a run without data.
 	Schema Schema `json:"data,omitzero"`
 
@@ -91,11 +93,17 @@ func (m *Model) RowNamer() func(row int) string {
 	if m.Kind == Linear {
 		return m.Schema.FeatureNamer()
 	}
+	if len(m.Names) == m.Rows {
+		return func(row int) string { return m.Names[row] }
+	}
 	return func(row int) string { return strconv.Itoa(row + 1) }
 }
 
 // OutputNames names the columns of Weights: by target, class or task, or by number from 1.
 func (m *Model) OutputNames() []string {
+	if len(m.Names) == m.Outputs {
+		return m.Names
+	}
 	if m.Kind == Sum {
 		return numbers(m.Outputs)
 	}

@@ -17,11 +17,13 @@ type CSV struct {
 	repeated int    // the bytes that start every row
 }
 
-// NewCSV starts a table with its header.
+// NewCSV starts a table with its header, if it has one.
 func NewCSV(out io.Writer, header ...string) *CSV {
 	c := &CSV{out: bufio.NewWriter(out)}
-	c.Text(header...)
-	c.EndRow()
+	if header != nil {
+		c.Text(header...)
+		c.EndRow()
+	}
 	return c
 }
 

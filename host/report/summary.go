@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"math"
@@ -28,6 +29,10 @@ type Summary struct {
 	Passes      Float   `json:"passes"`
 	Epochs      int     `json:"epochs"`
 
+	Structure
+	// Largest has a few of the nonzero weights, unless those are a signal.
+	Largest []Weight `json:"largest_weights,omitempty"`
+
 	LoadSeconds  float64 `json:"load_seconds"`
 	SolveSeconds float64 `json:"solve_seconds"`
 
@@ -39,14 +44,18 @@ type Summary struct {
 	Features int      `json:"features"`
 	Outputs  int      `json:"outputs"`
 	Target   []string `json:"target,omitempty"`
-	Notes    []string `json:"notes,omitempty"`
-	Out      string   `json:"out,omitempty"`
+	// Matrix is the shape of data that were read whole.
+	Matrix *model.MatrixShape `json:"matrix,omitempty"`
+	Notes  []string           `json:"notes,omitempty"`
+	Out    string             `json:"out,omitempty"`
 
 	// The rest is for the text alone.
 
 	Model  *model.Model `json:"-"`
 	Data   string       `json:"-"` // the training file
 	Params []string     `json:"-"` // each as name=value
+	// AnswerFiles hold the answer in the shape of the data, once it is saved.
+	AnswerFiles []string `json:"-"`
 }
 
 // SetGap records a relative gap, if it is known.
@@ -73,7 +82,7 @@ func (s Summary) WriteText(out io.Writer) error {
 	if s.Data != "" {
 		t.row("data", fmt.Sprintf("%s: %s, read in %s", s.Data, s.Shape(), Seconds(s.LoadSeconds)))
 	}
-	if s.Model.Kind != model.Sum {
+	if s.Model.Kind != model.Sum && s.Matrix == nil {
 		t.row("target", Target(s.Model))
 	}
 	t.row("method", s.Solver+parenthesised(s.Detail))
@@ -83,16 +92,29 @@ func (s Summary) WriteText(out io.Writer) error {
 	if s.Violation != 0 {
 		t.row("violation", fmt.Sprintf("%.1e", s.Violation))
 	}
-	t.row("weights", fmt.Sprintf("%d of %d nonzero%s", s.Nonzeros, len(s.Model.Weights), s.intercept()))
+	if s.Fit == nil || s.Nonzeros < len(s.Model.Weights) {
+		t.row("weights", fmt.Sprintf("%d of %d nonzero%s", s.Nonzeros, len(s.Model.Weights), s.intercept()))
+	}
+	s.writeStructure(t)
 	if s.TestLoss != nil {
 		t.row("test", s.test())
+	}
+	if s.Out != "" && s.AnswerFiles != nil {
+		s.Out += ", with " + strings.Join(s.AnswerFiles, ", ")
 	}
 	return t.finish(s.Notes, s.Out)
 }
 
 // Shape gives the size of the data in words.
 func (s Summary) Shape() string {
-	if s.Model.Kind == model.Signal {
+	switch m := cmp.Or(s.Matrix, s.Model.Schema.Matrix); {
+	case m != nil && m.Picture:
+		return fmt.Sprintf("a %s picture, %d high and %d wide", map[bool]string{true: "grey", false: "colour"}[m.Channels == 1], m.Rows, m.Cols)
+	case m != nil && m.Channels > 1:
+		return fmt.Sprintf("an array of %d × %d × %d", m.Rows, m.Cols, m.Channels)
+	case m != nil:
+		return fmt.Sprintf("a matrix of %d × %d", m.Rows, m.Cols)
+	case s.Model.Kind == model.Signal:
 		return "a signal of " + counted(s.Rows, "row", "rows")
 	}
 	return dimensions(s.Rows, s.Features)

@@ -12,10 +12,13 @@ import (
 // asks for a multiple of 64.
 const headerSize = 128
 
-// header starts a file of so many items: a matrix with cols columns, or for 0 a vector.
-func header[T Stored](items, cols int) []byte {
+// header starts a file of so many items: a matrix with cols columns, or for 0 a vector. With several
+// channels it has a third axis for them.
+func header[T Stored](items, cols, channels int) []byte {
 	shape := strconv.Itoa(items) + ","
-	if cols > 0 {
+	if channels > 1 {
+		shape = fmt.Sprintf("%d, %d, %d", items/cols/channels, cols, channels)
+	} else if cols > 0 {
 		shape = fmt.Sprintf("%d, %d", items/cols, cols)
 	}
 	kind, size := typeOf[T]()
@@ -25,7 +28,12 @@ func header[T Stored](items, cols int) []byte {
 
 // WriteMatrix writes row-major items as an npy file.
 func WriteMatrix[T Stored](out io.Writer, items []T, cols int) error {
-	_, err := out.Write(header[T](len(items), cols))
+	return WriteCells(out, items, cols, 1)
+}
+
+// WriteCells is WriteMatrix for a matrix with so many items in each cell.
+func WriteCells[T Stored](out io.Writer, items []T, cols, channels int) error {
+	_, err := out.Write(header[T](len(items), cols, channels))
 	if err == nil {
 		_, err = out.Write(Bytes(items))
 	}
@@ -79,7 +87,7 @@ func (w *Writer[T]) Close(cols int) error {
 	if w.file == nil {
 		return w.err
 	}
-	_, err := w.file.WriteAt(header[T](w.items, cols), 0)
+	_, err := w.file.WriteAt(header[T](w.items, cols, 1), 0)
 	return cmp.Or(w.err, err, w.file.Sync(), w.file.Close())
 }
 

@@ -4,6 +4,7 @@ package lowrank
 
 import (
 	"math"
+	"slices"
 
 	"github.com/admmhost/admmhost/internal/kernel"
 )
@@ -23,6 +24,15 @@ func Spectral(x []float64, cols int) float64 {
 	d := decompose(x, cols, math.Inf(1))
 	defer d.release()
 	return kernel.MaxAbs(d.sigma)
+}
+
+// Values gives the singular values, the greatest first. It leaves out those of rows and columns that are zero.
+func Values(x []float64, cols int) []float64 {
+	d := decompose(x, cols, 0)
+	defer d.release()
+	values := slices.Clone(d.sigma)
+	slices.Reverse(values)
+	return values
 }
 
 // Rank counts the singular values that are not rounding error.

@@ -2,15 +2,20 @@ package figure
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
 )
 
 // extreme bounds what an axis shows, so that its own arithmetic cannot overflow.
 const extreme = 1e150
+
+// longestName is the most room that a name may take as a tick's label.
+const longestName = 70
 
 func (a Axis) shows(x float64) bool {
 	return math.Abs(x) <= extreme && (!a.Log || x >= 1/extreme)
@@ -29,7 +34,13 @@ func (a Axis) span(series [][]float64, padding float64) (low, high float64) {
 	if low > high {
 		low, high = 1, 1
 	}
-	if a.Min < a.Max {
+	if a.Fixed && a.shows(a.Max) {
+		// A logarithm cannot start at 0, and starts with the data.
+		if high, padding = a.Max, 0; a.shows(a.Min) {
+			low = a.Min
+		}
+		low = min(low, high)
+	} else if a.Min < a.Max && !a.Fixed {
 		low, high = min(max(low, a.Min), a.Max), min(max(high, a.Min), a.Max)
 	}
 	if a.Log {
@@ -54,12 +65,25 @@ func (a Axis) setUp(axis *plot.Axis, low, high float64, length vg.Length) {
 	axis.Label.Text, axis.Label.Padding = fit(a.Label, labelSize, length), 3
 	axis.Label.TextStyle.Font, axis.Tick.Label.Font = sans(labelSize), sans(tickSize)
 	axis.Tick.Length, axis.Tick.Marker = 4, plot.TickerFunc(linearTicks)
+	if a.Whole {
+		axis.Tick.Marker = plot.TickerFunc(wholeTicks)
+	}
 	if a.Log {
 		axis.Scale, axis.Tick.Marker = plot.LogScale{}, plot.TickerFunc(logTicks)
 	}
 	if a.Reverse {
 		axis.Scale = plot.InvertedScale{Normalizer: axis.Scale}
 	}
+}
+
+// nameUpright labels the places 1, 2 and so on with names that read upwards, so that none need be left out.
+func nameUpright(axis *plot.Axis, names []string) {
+	var ticks plot.ConstantTicks
+	for i, name := range names {
+		ticks = append(ticks, plot.Tick{Value: float64(i + 1), Label: fit(name, tickSize, longestName) + " "})
+	}
+	axis.Tick.Marker = ticks
+	axis.Tick.Label.Rotation, axis.Tick.Label.XAlign, axis.Tick.Label.YAlign = math.Pi/2, draw.XRight, draw.YCenter
 }
 
 // linearTicks labels three to seven round numbers.
@@ -75,6 +99,10 @@ func linearTicks(low, high float64) []plot.Tick {
 		ticks = append(ticks, tickAt(k*step))
 	}
 	return ticks
+}
+
+func wholeTicks(low, high float64) []plot.Tick {
+	return slices.DeleteFunc(linearTicks(low, high), func(t plot.Tick) bool { return math.Abs(t.Value-math.Round(t.Value)) > 1e-9 })
 }
 
 // logTicks labels powers of ten, and also numbers between them where the range is short.

@@ -8,9 +8,7 @@ import (
 	"io"
 
 	"gonum.org/v1/plot/vg"
-	"gonum.org/v1/plot/vg/draw"
 	"gonum.org/v1/plot/vg/vgimg"
-	"gonum.org/v1/plot/vg/vgpdf"
 	"gonum.org/v1/plot/vg/vgsvg"
 
 	"github.com/admmhost/admmhost/host/internal/outdir"
@@ -22,20 +20,25 @@ type Figure struct {
 	Name string
 	// Caption describes the figure on a page. It is not drawn.
 	Caption string
-	Panels  []Panel
+	// Title is drawn above the panels.
+	Title  string
+	Panels []Panel
 	// Columns is the number of panels side by side. Zero chooses.
 	Columns int
+	// Width and Height are in inches, and FontSize, that of the labels, in points. Zero chooses.
+	Width, Height, FontSize float64
 }
 
-// Panel is one pair of axes, with either lines and marks or a heat map.
+// Panel is one pair of axes, with lines and marks, a heat map or a raster.
 type Panel struct {
 	Title string
 	// Note is a few words in the top right corner, over lines.
-	Note  string
-	X, Y  Axis
-	Lines []Line
-	Marks []Mark
-	Heat  *Heat
+	Note   string
+	X, Y   Axis
+	Lines  []Line
+	Marks  []Mark
+	Heat   *Heat
+	Raster *Raster
 }
 
 // Axis covers the panel's data.
@@ -44,6 +47,12 @@ type Axis struct {
 	Log, Reverse bool
 	// Min and Max, if Min < Max, are limits beyond which the data are cut off.
 	Min, Max float64
+	// Fixed makes the axis run from Min to Max, even where the data do not.
+	Fixed bool
+	// Whole keeps the ticks to whole numbers.
+	Whole bool
+	// Names label the places 1, 2 and so on of a horizontal axis.
+	Names []string
 }
 
 // Shape says how a line's points are drawn.
@@ -55,6 +64,8 @@ const (
 	Dashed        // as Solid, in dashes
 	Symbols       // as Solid, with a few symbols that tell lines of like colour apart
 	Stems         // a stroke from zero to each point
+	Dots          // a small dot at each point
+	Points        // a symbol at each point
 )
 
 // Grey is the Color of a line that should stay in the background.
@@ -64,7 +75,7 @@ const Grey = -1
 type Line struct {
 	// Label is its entry in the legend, or empty for none.
 	Label string
-	// Color numbers a colour of a colour-blind-safe palette of eight, which repeats.
+	// Color numbers a colour of a colour-blind-safe palette, which repeats after Colors. The first eight differ most.
 	Color int
 	Shape Shape
 	X, Y  []float64
@@ -112,13 +123,14 @@ func (f Figure) Files() []outdir.File {
 // WriteSVG writes one svg element, which serves as a file and inside a page.
 func (f Figure) WriteSVG(out io.Writer) error {
 	sheet := layOut(f)
-	canvas := vgsvg.New(sheet.width, sheet.height)
-	sheet.draw(draw.New(canvas))
+	canvas := vgsvg.New(sheet.size())
+	sheet.draw(canvas)
 	var document bytes.Buffer
 	if _, err := canvas.WriteTo(&document); err != nil {
 		return err
 	}
 	element := document.Bytes()[bytes.Index(document.Bytes(), []byte("<svg")):]
+	element = bytes.ReplaceAll(element, []byte(`xlink:href="data:image/jpg;`), []byte(`preserveAspectRatio="none" xlink:href="data:image/png;`))
 	// Arial has the same widths, and more readers have it.
 	_, err := out.Write(bytes.ReplaceAll(element, []byte(`"font-family:Liberation Sans;`), []byte(`"font-family:Liberation Sans,Arial,sans-serif;`)))
 	return err
@@ -126,15 +138,14 @@ func (f Figure) WriteSVG(out io.Writer) error {
 
 func (f Figure) writePNG(out io.Writer) error {
 	sheet := layOut(f)
-	canvas := vgimg.NewWith(vgimg.UseWH(sheet.width, sheet.height), vgimg.UseDPI(int(2*vg.Inch)))
-	sheet.draw(draw.New(canvas))
+	canvas := vgimg.NewWith(vgimg.UseWH(sheet.size()), vgimg.UseDPI(int(2*vg.Inch)))
+	sheet.draw(canvas)
 	return (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(out, canvas.Image())
 }
 
 func (f Figure) writePDF(out io.Writer) error {
 	sheet := layOut(f)
-	canvas := outlined{vgpdf.New(sheet.width, sheet.height)}
-	sheet.draw(draw.New(canvas))
-	_, err := canvas.WriteTo(out)
-	return err
+	canvas := newPDF(sheet.size())
+	sheet.draw(canvas)
+	return canvas.doc.Output(out)
 }

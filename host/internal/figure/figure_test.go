@@ -5,6 +5,7 @@ import (
 	"encoding/xml"
 	"errors"
 	"flag"
+	"image/color"
 	"image/png"
 	"io"
 	"math"
@@ -13,6 +14,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/admmhost/admmhost/host/config"
 )
 
 var keep = flag.String("keep", "", "write the test's figures in this folder, to look at")
@@ -37,6 +40,8 @@ func gallery() Figure {
 			Columns: []string{"0.1", "1", "10"}, Rows: []string{"a", "b"}, Values: []float64{1, 2, 3, 4, math.NaN(), 6},
 			Label: "loss", Marks: []Cell{{"chosen", 0, 0}},
 		}},
+		{Raster: &Raster{Rows: 2, Cols: 2, Channels: 1, Values: []float64{1, math.NaN(), -3, 0}, Signed: true, Square: true}},
+		{Lines: []Line{{Label: "data", Shape: Dots, X: x, Y: decay}, {Shape: Points, X: x[:1], Y: decay[:1]}}},
 	}}
 }
 
@@ -102,6 +107,10 @@ func TestAnyValuesCanBeDrawn(t *testing.T) {
 			line := Line{Label: strings.Repeat("長", 500), X: values, Y: values, Low: values, High: values, Broken: true}
 			heat := &Heat{Columns: make([]string, len(values)), Rows: []string{"r"}, Values: values, Signed: axis.Log}
 			texts(t, Figure{Panels: []Panel{{X: axis, Y: axis, Lines: []Line{line, {Shape: Stems, X: values, Y: values}}}, {Heat: heat}}})
+			if values != nil {
+				raster := &Raster{Rows: 1, Cols: len(values), Channels: 1, Values: values, Signed: axis.Log, Picture: axis.Reverse}
+				texts(t, Figure{Panels: []Panel{{Raster: raster}}, Width: 1, Height: 1})
+			}
 		}
 	}
 }
@@ -114,5 +123,44 @@ func TestALongSeriesMakesASmallFile(t *testing.T) {
 	var svg bytes.Buffer
 	if err := (Figure{Panels: []Panel{{Lines: []Line{line}}}}).WriteSVG(&svg); err != nil || svg.Len() > 200_000 {
 		t.Errorf("%d bytes, error %v", svg.Len(), err)
+	}
+}
+
+func TestAUsersSettingsShapeTheFigure(t *testing.T) {
+	f := gallery().Styled(config.Style{Width: 2, Height: 1.5, Title: "My title", YLabel: "excess", YLimits: []float64{1e-20, 1}})
+	got := texts(t, f)
+	for _, want := range []string{"My title", "excess", "1e-18", "mu2"} {
+		if !slices.Contains(got, want) {
+			t.Errorf("no text says %q", want)
+		}
+	}
+	var file bytes.Buffer
+	if err := f.writePNG(&file); err != nil {
+		t.Fatal(err)
+	}
+	if size, err := png.DecodeConfig(&file); err != nil || size.Width != 2*144 || size.Height != 1.5*144 {
+		t.Errorf("%d × %d pixels, error %v", size.Width, size.Height, err)
+	}
+}
+
+func TestAPDFShowsItsLabelsAsText(t *testing.T) {
+	canvas := newPDF(400, 300)
+	canvas.doc.SetCompression(false)
+	layOut(Figure{Title: "gap μ", Panels: []Panel{{}}}).draw(canvas)
+	var file bytes.Buffer
+	if err := canvas.doc.Output(&file); err != nil {
+		t.Fatal(err)
+	}
+	if shown := "(\x00g\x00a\x00p\x00 \x03\xbc) Tj"; !strings.Contains(file.String(), shown) || !strings.Contains(file.String(), "/ToUnicode") {
+		t.Error("the title is not there in UTF-16")
+	}
+}
+
+func TestAPicturesFirstRowIsOnTop(t *testing.T) {
+	r := &Raster{Rows: 2, Cols: 1, Channels: 3, Picture: true, Values: []float64{1, 0, 0, 0, 0, 2}}
+	picture := r.image(colorMap([]float64{0, 1}, false))
+	top, bottom := picture.At(0, 0), picture.At(0, picture.Bounds().Dy()-1)
+	if top != (color.NRGBA{R: 255, A: 255}) || bottom != (color.NRGBA{B: 255, A: 255}) {
+		t.Errorf("%v above %v", top, bottom)
 	}
 }

@@ -29,20 +29,20 @@ func cellStroke(number int) draw.LineStyle {
 }
 
 func (p Panel) drawHeat(chart *plot.Plot, c draw.Canvas) {
-	grid := cells{p.Heat, p.Heat.colorMap()}
+	grid := cells{p.Heat, colorMap(p.Heat.Values, p.Heat.Signed)}
 	p.X.setUpNames(&chart.X, grid.Columns, c.Size().X-2*barRoom, false)
 	p.Y.setUpNames(&chart.Y, grid.Rows, c.Size().Y-4*legendRow, true)
 	chart.Add(grid)
 	left := draw.Crop(c, 0, -barRoom, 0, 0)
 	chart.Draw(left)
 	inside := chart.DataCanvas(left)
-	grid.drawBar(draw.Crop(c, c.Size().X-barRoom+margin, 0, inside.Min.Y-c.Min.Y, inside.Max.Y-c.Max.Y))
+	drawBar(draw.Crop(c, c.Size().X-barRoom+margin, 0, inside.Min.Y-c.Min.Y, inside.Max.Y-c.Max.Y), grid.colors, grid.Label)
 }
 
-func (h *Heat) colorMap() palette.ColorMap {
-	low, high := Axis{}.span([][]float64{h.Values}, 0)
+func colorMap(values []float64, signed bool) palette.ColorMap {
+	low, high := Axis{}.span([][]float64{values}, 0)
 	var colors palette.ColorMap
-	if h.Signed {
+	if signed {
 		colors, high = moreland.SmoothBlueRed(), max(-low, high)
 		low = -high
 	} else { // lightness alone orders these, for every eye
@@ -59,16 +59,15 @@ func (h *Heat) colorMap() palette.ColorMap {
 // setUpNames labels as many of the cells as there is room for.
 func (a Axis) setUpNames(axis *plot.Axis, names []string, length vg.Length, upright bool) {
 	Axis{Label: a.Label, Reverse: a.Reverse}.setUp(axis, 0, float64(max(len(names), 1)), length)
-	const longest = 70
 	pitch := tickSize + 3
 	if !upright {
 		for _, name := range names {
-			pitch = max(pitch, min(textStyle(tickSize).Width(name), longest)+margin)
+			pitch = max(pitch, min(textStyle(tickSize).Width(name), longestName)+margin)
 		}
 	}
 	var ticks plot.ConstantTicks
 	for i := 0; i < len(names); i += int(vg.Length(len(names))*pitch/length) + 1 {
-		ticks = append(ticks, plot.Tick{Value: float64(i) + 0.5, Label: fit(names[i], tickSize, longest)})
+		ticks = append(ticks, plot.Tick{Value: float64(i) + 0.5, Label: fit(names[i], tickSize, longestName)})
 	}
 	axis.Tick.Marker = ticks
 }
@@ -97,9 +96,9 @@ func (h cells) Plot(c draw.Canvas, chart *plot.Plot) {
 }
 
 // drawBar draws the scale as a heat map of one column.
-func (h cells) drawBar(c draw.Canvas) {
+func drawBar(c draw.Canvas, colors palette.ColorMap, label string) {
 	const barSteps = 64
-	low, high := h.colors.Min(), h.colors.Max()
+	low, high := colors.Min(), colors.Max()
 	scale := &Heat{Columns: []string{""}}
 	for i := range barSteps {
 		scale.Values = append(scale.Values, low+(high-low)*(float64(i)+0.5)/barSteps)
@@ -109,9 +108,10 @@ func (h cells) drawBar(c draw.Canvas) {
 		ticks[i].Value = barSteps * (ticks[i].Value - low) / (high - low)
 	}
 	bar := plot.New()
-	bar.Add(cells{scale, h.colors})
-	Axis{Label: h.Label}.setUp(&bar.Y, 0, barSteps, c.Size().Y)
+	bar.Add(cells{scale, colors})
+	Axis{Label: label}.setUp(&bar.Y, 0, barSteps, c.Size().Y)
 	bar.X.Min, bar.X.Max, bar.X.Padding, bar.Y.Tick.Marker = 0, 1, 0, ticks
 	bar.HideX()
-	bar.Draw(c)
+	const barWidth = 12
+	bar.Draw(draw.Crop(c, 0, min(barWidth-bar.DataCanvas(c).Size().X, 0), 0, 0))
 }

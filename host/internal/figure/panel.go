@@ -17,6 +17,10 @@ func (p Panel) draw(c draw.Canvas) {
 		p.drawHeat(chart, c)
 		return
 	}
+	if p.Raster != nil {
+		p.drawRaster(chart, c)
+		return
+	}
 	grid := plotter.NewGrid()
 	grid.Vertical.Color, grid.Horizontal.Color = gridGrey, gridGrey
 	grid.Vertical.Width, grid.Horizontal.Width = 0.5, 0.5
@@ -32,8 +36,14 @@ func (p Panel) draw(c draw.Canvas) {
 	for _, mark := range p.Marks {
 		xs = append(xs, []float64{mark.X})
 	}
+	if p.X.Whole {
+		xs = append(xs, beyond(xs))
+	}
 	low, high := p.X.span(xs, 0.015)
 	p.X.setUp(&chart.X, low, high, c.Size().X)
+	if p.X.Names != nil {
+		nameUpright(&chart.X, p.X.Names)
+	}
 	low, high = p.Y.span(ys, 0.04)
 	p.Y.setUp(&chart.Y, low, high, c.Size().Y)
 	// The plot would pad for this label as if a logarithmic axis were linear, and lose much height.
@@ -49,6 +59,12 @@ func (p Panel) draw(c draw.Canvas) {
 	c.FillText(style, inside.Max, fit(p.Note, tickSize, inside.Size().X-margin))
 }
 
+// beyond leaves half a place on either side of whole numbers.
+func beyond(series [][]float64) []float64 {
+	low, high := Axis{}.span(series, 0)
+	return []float64{low - 0.5, high + 0.5}
+}
+
 // curves draws a panel's lines and marks.
 type curves Panel
 
@@ -60,9 +76,12 @@ func (p curves) Plot(c draw.Canvas, chart *plot.Plot) {
 		pen.band(line)
 	}
 	for _, line := range p.Lines {
-		if line.Shape == Stems {
+		switch line.Shape {
+		case Stems:
 			pen.stems(line)
-		} else {
+		case Dots, Points:
+			pen.dots(line)
+		default:
 			pen.line(line)
 		}
 	}

@@ -105,6 +105,31 @@ func (p pen) symbols(number int, points []vg.Point) {
 	}
 }
 
+// dots draws one glyph in each small square that has a point. Those of a long series would merge,
+// and make a large file, so they are drawn as the line through them.
+func (p pen) dots(l Line) {
+	const most = 4000
+	style := l.glyph()
+	taken := map[[2]int]bool{}
+	var points []vg.Point
+	for i := 0; i < len(l.X) && len(points) <= most; i++ {
+		if !p.x.shows(l.X[i]) || !p.y.shows(l.Y[i]) {
+			continue
+		}
+		point := p.at(l.X[i], l.Y[i])
+		if square := [2]int{int(point.X / style.Radius), int(point.Y / style.Radius)}; p.Contains(point) && !taken[square] {
+			taken[square], points = true, append(points, point)
+		}
+	}
+	if len(points) > most {
+		p.line(Line{Color: Grey, X: l.X, Y: l.Y})
+		return
+	}
+	for _, point := range points {
+		p.DrawGlyph(style, point)
+	}
+}
+
 func (p pen) band(l Line) {
 	if l.Low == nil {
 		return

@@ -75,6 +75,7 @@ func (r *Result) Summary() report.Summary {
 		Notes: r.notes(), Out: r.Out, Model: r.Model,
 	}
 	s.SetGap(r.Gap, r.Bounded)
+	r.describeAnswer(&s)
 	if r.Culprits != nil {
 		name := r.Model.RowNamer()
 		for _, row := range r.Culprits {

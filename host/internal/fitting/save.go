@@ -18,10 +18,11 @@ import (
 
 // The files of a result, beside its model's.
 const (
-	configFile  = "config.yaml"
-	graphFile   = "graph.edges"
-	traceFile   = "trace.csv"
-	weightsFile = "weights.csv"
+	coefficientsFile = "coefficients.csv"
+	configFile       = "config.yaml"
+	graphFile        = "graph.edges"
+	traceFile        = "trace.csv"
+	weightsFile      = "weights.csv"
 )
 
 // failedFolder, inside --out, keeps a failed run's point from replacing an earlier result.
@@ -32,13 +33,16 @@ func FileNames() []string {
 	return append([]string{configFile, traceFile, weightsFile}, model.FileNames()...)
 }
 
-// FileNames lists the files that the task's result will have, now that it is known whether there
-// is an estimated graph among them.
+// FileNames lists the files that the task's result will have, now that its kind of problem is known.
 func (t *Task) FileNames() []string {
-	if t.fitter.sample.Graph() != nil {
-		return append(FileNames(), graphFile)
+	names := append(FileNames(), EstimatedBy(t).FileNames()...)
+	if t.Data.X != nil {
+		names = append(names, coefficientsFile)
 	}
-	return FileNames()
+	if t.fitter.sample.Graph() != nil {
+		names = append(names, graphFile)
+	}
+	return names
 }
 
 // Files gives the result's files, to be written by an outdir.Dir, alone or with others.
@@ -47,6 +51,9 @@ func Files(r *Result) []outdir.File {
 		{Name: configFile, Write: r.task.writeConfig},
 		{Name: traceFile, Write: r.Trace.WriteCSV},
 		{Name: weightsFile, Write: func(w io.Writer) error { return report.Weights(w, r.Model) }},
+	}
+	if files = append(files, AnswerOf(r).Files()...); r.Model.Kind == model.Linear {
+		files = append(files, outdir.File{Name: coefficientsFile, Write: func(w io.Writer) error { return report.Coefficients(w, r.Model) }})
 	}
 	if graph := r.task.fitter.sample.Graph(); graph != nil {
 		files = append(files, outdir.File{Name: graphFile, Write: func(w io.Writer) error {
@@ -72,7 +79,8 @@ func (r *Result) save(k *keeper) (err error) {
 	if env.Report {
 		var settings strings.Builder
 		_ = r.task.writeConfig(&settings) // saving config.yaml reports the same error
-		files = append(runpage.New(r.Summary(), r.Trace, settings.String()).Files(), files...)
+		page := runpage.New(r.Summary(), AnswerOf(r), r.Trace, settings.String())
+		files = append(page.Styled(r.task.session().Config, runpage.WeightsFigure).Files(), files...)
 	}
 	unfinished := k.finish(r.Status)
 	if !apart {

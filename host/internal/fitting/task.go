@@ -28,6 +28,7 @@ type Task struct {
 	defined    *problem.Problem // on every column
 	binding    binding
 	shape      verify.Shape
+	times      []float64 // a signal's only feature, or nil
 	defineTime time.Duration
 }
 
@@ -57,6 +58,7 @@ func (t *Task) bind() error {
 	if t.defined = p; p.Loss != nil && !p.Signal {
 		t.bindColumns()
 	}
+	t.bindTimes()
 	return nil
 }
 
@@ -203,6 +205,7 @@ func (t *Task) solve(ctx context.Context, trace report.Trace, run func(context.C
 		result.remarks = append(result.remarks, solved.Note)
 	}
 	result.Model = solution.Model(session.name, t.Problem, t.Schema, t.Data.Scale, &solved)
+	t.nameByColumns(result.Model)
 	result.SolveTime = t.defineTime + time.Since(began)
 	result.callbackTime = session.objective.CallbackTime() - inCallbacks
 	return result, failure

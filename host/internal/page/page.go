@@ -8,6 +8,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/admmhost/admmhost/host/config"
 	"github.com/admmhost/admmhost/host/internal/figure"
 	"github.com/admmhost/admmhost/host/internal/outdir"
 )
@@ -58,6 +59,16 @@ func FileNames(figures ...string) []string {
 		names = append(names, figure.FileNames(name)...)
 	}
 	return names
+}
+
+// Styled applies the config's figure settings. The figure of the given name is the main one.
+func (p Page) Styled(cfg config.Config, main string) Page {
+	for _, section := range p.Sections {
+		for i, f := range section.Figures {
+			section.Figures[i] = f.Styled(cfg.StyleOf(f.Name, f.Name == main))
+		}
+	}
+	return p
 }
 
 // Files gives report.html, and each of its figures as SVG, PNG and PDF.

@@ -8,31 +8,70 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/admmhost/admmhost/host/internal/answer"
 	"github.com/admmhost/admmhost/host/internal/figure"
 	"github.com/admmhost/admmhost/host/internal/page"
 	"github.com/admmhost/admmhost/host/model"
 	"github.com/admmhost/admmhost/host/report"
 )
 
-// The figures of a run's report.
+// The figures of a run's report. That of the weights is the main one.
 const (
 	convergenceFigure = "convergence"
-	weightsFigure     = "weights"
+	WeightsFigure     = "weights"
 )
 
 // FileNames lists the report's files.
-func FileNames() []string { return page.FileNames(convergenceFigure, weightsFigure) }
+func FileNames() []string { return page.FileNames(convergenceFigure, WeightsFigure) }
 
-// New describes a run: its summary, its convergence, its weights and its settings.
-func New(s report.Summary, trace report.Trace, settings string) page.Page {
+// New describes a run: its summary, its answer, its convergence and its settings.
+func New(s report.Summary, a *answer.Answer, trace report.Trace, settings string) page.Page {
 	var summary strings.Builder
 	_ = s.WriteText(&summary) // it cannot fail
 	return page.Page{Title: fmt.Sprintf("%s: %s", s.Model.Objective, s.Status), Sections: []page.Section{
 		{Heading: "Summary", Code: summary.String()},
+		Section("Answer", a, s.Structure),
 		{Heading: "Convergence", Figures: []figure.Figure{convergence(trace, float64(s.Objective))}},
-		{Heading: "Weights", Figures: []figure.Figure{weightsOf(s.Model)}, Tables: LargestWeights(s.Model)},
 		{Heading: "Settings", Code: settings},
 	}}
+}
+
+// Section shows the weights as what they stand for, in the figure WeightsFigure.
+func Section(heading string, a *answer.Answer, s report.Structure) page.Section {
+	section := page.Section{Heading: heading}
+	var f figure.Figure
+	switch {
+	case a.Shape != nil:
+		f = besideData(a)
+	case a.Values != nil:
+		f = overData(a, s.Knots)
+	case s.Edges != nil:
+		f, section.Tables = graphOf(a), largestWeights(a.Model, true)
+	default:
+		if f = weightsOf(a.Model); a.Model.Kind != model.Signal {
+			section.Tables = largestWeights(a.Model, false)
+		}
+	}
+	if s.Spectrum != nil && s.Rank > 0 && (a.Shape == nil || !a.Shape.Picture) {
+		f.Panels = append(f.Panels, spectrumOf(s.Spectrum))
+	}
+	f.Name = WeightsFigure
+	section.Figures = []figure.Figure{f}
+	return section
+}
+
+func spectrumOf(s *report.Spectrum) figure.Panel {
+	line := figure.Line{Shape: figure.Stems}
+	for k := range min(s.Most, 2*s.Rank+1) { // some of the zeros, to show where the values end
+		line.X, line.Y = append(line.X, float64(k+1)), append(line.Y, 0)
+		if k < s.Rank {
+			line.Y[k] = float64(s.SingularValues[k])
+		}
+	}
+	return figure.Panel{
+		Title: fmt.Sprintf("rank %d", s.Rank), Lines: []figure.Line{line},
+		X: figure.Axis{Label: "number", Whole: true}, Y: figure.Axis{Label: "singular value"},
+	}
 }
 
 func convergence(trace report.Trace, final float64) figure.Figure {
@@ -55,12 +94,12 @@ func convergence(trace report.Trace, final float64) figure.Figure {
 		}
 	}
 	return figure.Figure{Name: convergenceFigure, Caption: "Errors and nonzero weights, epoch by epoch.", Panels: []figure.Panel{
-		errors, {X: x, Y: figure.Axis{Label: "nonzero weights"}, Lines: []figure.Line{{X: passes, Y: nonzeros}}},
+		errors, {X: x, Y: figure.Axis{Label: "nonzero weights", Whole: true}, Lines: []figure.Line{{X: passes, Y: nonzeros}}},
 	}}
 }
 
 func weightsOf(m *model.Model) figure.Figure {
-	panel := figure.Panel{X: figure.Axis{Label: "row"}, Y: figure.Axis{Label: "weight"}}
+	panel := figure.Panel{X: figure.Axis{Label: "row", Whole: true}, Y: figure.Axis{Label: "weight"}}
 	if m.Kind == model.Linear {
 		panel.X.Label = "feature"
 	}
@@ -78,9 +117,15 @@ func weightsOf(m *model.Model) figure.Figure {
 		for i := range m.Weights {
 			line.X[i] = float64(i + 1)
 		}
-		panel.Lines = []figure.Line{line}
+		const mostNames = 40
+		if panel.Lines = []figure.Line{line}; m.Kind != model.Signal && m.Rows <= mostNames && (m.Schema.Names != nil || len(m.Names) == m.Rows) {
+			panel.X.Label = ""
+			for j, name := 0, m.RowNamer(); j < m.Rows; j++ {
+				panel.X.Names = append(panel.X.Names, name(j))
+			}
+		}
 	}
-	return figure.Figure{Name: weightsFigure, Caption: caption, Panels: []figure.Panel{panel}}
+	return figure.Figure{Caption: caption, Panels: []figure.Panel{panel}}
 }
 
 // heatOf pools neighbouring weights, where there are more than a picture can show.
@@ -103,26 +148,27 @@ func heatOf(m *model.Model) *figure.Heat {
 	return heat
 }
 
-// LargestWeights gives a report's table of them, or none where there is nothing to name.
-func LargestWeights(m *model.Model) []page.Table {
+// largestWeights gives a table of them with the intercepts, or none where there is nothing to name.
+func largestWeights(m *model.Model, symmetric bool) []page.Table {
 	const most = 20
-	var places []int // the largest first
-	for i, w := range m.Weights {
-		rank := len(places)
-		for rank > 0 && math.Abs(w) > math.Abs(m.Weights[places[rank-1]]) {
-			rank--
-		}
-		if w != 0 && rank < most {
-			places = slices.Insert(places[:min(len(places), most-1)], rank, i)
+	weights := report.Largest(m, most, symmetric)
+	if m.Kind == model.Linear && m.Outputs <= most {
+		for output, name := range slices.Backward(m.OutputNames()) {
+			weights = slices.Insert(weights, 0, report.Weight{Feature: report.Intercept, Output: name, Value: report.Float(m.Intercept[output])})
 		}
 	}
-	if m.Kind == model.Signal || places == nil {
+	if weights == nil {
 		return nil
 	}
-	table := page.Table{Caption: "The largest weights", Header: []string{"feature", "output", "weight"}}
-	rowName, outputs := m.RowNamer(), m.OutputNames()
-	for _, i := range places {
-		table.Rows = append(table.Rows, page.Row{Cells: []string{rowName(i / m.Outputs), outputs[i%m.Outputs], fmt.Sprintf("%.6g", m.Weights[i])}})
+	row := func(feature, output, weight string) []string {
+		if m.Outputs == 1 {
+			return []string{feature, weight}
+		}
+		return []string{feature, output, weight}
+	}
+	table := page.Table{Caption: "The largest weights", Header: row("feature", "output", "weight")}
+	for _, w := range weights {
+		table.Rows = append(table.Rows, page.Row{Cells: row(w.Feature, w.Output, fmt.Sprintf("%.6g", w.Value))})
 	}
 	return []page.Table{table}
 }

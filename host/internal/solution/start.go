@@ -16,6 +16,7 @@ func Start(m *model.Model, p *problem.Problem, schema table.Schema, rows int, sc
 	to := &model.Model{Kind: kindOf(p), Schema: schema, Rows: schema.Features, Outputs: schema.Outputs()}
 	if p.Sum != nil {
 		_, to.Rows, to.Outputs = p.Sum.Shape()
+		to.Names = m.Names // a sum's weights are matched by place
 	} else if p.Signal {
 		to.Rows = rows
 	}

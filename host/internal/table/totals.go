@@ -89,7 +89,7 @@ func (t *totals) check(file string) error {
 			if math.Abs(t.sums[j]-2*v) > 1e-4*math.Abs(v) { // false for text
 				return nil
 			}
-			if math.Abs(v) > 1 {
+			if math.Abs(v) > 1 && !math.IsNaN(t.sums[j]) {
 				summed++
 			}
 		}

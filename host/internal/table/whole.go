@@ -53,6 +53,8 @@ func (r request) checkMatrix(name string) error {
 		return fault.Input(whole, name, "it has no target column", "remove data.target, and leave columns out with data.ignore")
 	case r.opts.Task != "" || r.opts.Offset != "":
 		return fault.Input(whole, name, "it has no tasks or offsets", "remove data.task and data.offset")
+	case r.Split != "" || len(r.opts.ClassWeights) > 0:
+		return fault.Input(whole, name, "its rows have no classes or groups", "remove data.class_weights and cv.column")
 	case r.opts.Test != "":
 		return fault.Input(whole, name, "there is no model to test", "remove data.test")
 	case r.opts.Normalize == NormalizeRows || r.opts.Standardize:

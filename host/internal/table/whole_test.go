@@ -58,6 +58,12 @@ func TestAMatrixIsReadWithItsGaps(t *testing.T) {
 	}
 }
 
+func TestGapsInEveryColumnMakeNoRowOfTotals(t *testing.T) {
+	if _, _, err := readWhole(t, "a,b\n,2\n3,\n4,5\n2,7\n6,3\n", Options{Matrix: true}); err != nil {
+		t.Error(err)
+	}
+}
+
 func pngOf(picture interface {
 	image.Image
 	Set(x, y int, c color.Color)

@@ -47,7 +47,17 @@ func parseCharts(cfg config.Config) (charts []chart, err error) {
 			charts = append(charts, c)
 		}
 	}
-	return charts, nil
+	return charts, checkStyled(cfg)
+}
+
+// checkStyled refuses settings for a figure that no comparison has.
+func checkStyled(cfg config.Config) error {
+	for _, name := range cfg.Figure.Names() {
+		if _, ok := parseChart(strings.Replace(name, "-", "/", 1)); !ok && !slices.Contains(config.FigureNames(), name) {
+			return cfg.Origin("figure.each").Errorf("figure.each has no figure %q; a comparison's are named as its files are, such as gap-passes", name)
+		}
+	}
+	return nil
 }
 
 func (c chart) name() string { return c.y.name + "-" + c.x.name }
@@ -62,20 +72,21 @@ func (p *plan) chosenCharts() []chart {
 // figure leaves out the problems that lack the chart's quantity, and so may have no panel.
 func (c chart) figure(problems []*problem) figure.Figure {
 	f := figure.Figure{Name: c.name(), Caption: "The " + c.y.label + " against " + c.x.label + "."}
+	colors := colorsOf(methodsOf(problems))
 	for _, p := range problems {
-		if panel := c.panel(p); len(panel.Lines) > 0 {
+		if panel := c.panel(p, colors); len(panel.Lines) > 0 {
 			f.Panels = append(f.Panels, panel)
 		}
 	}
 	return f
 }
 
-func (c chart) panel(p *problem) figure.Panel {
-	panel := figure.Panel{Title: p.title(), X: figure.Axis{Label: c.x.label}, Y: figure.Axis{Label: c.y.label, Log: c.y.scale == vanish}}
-	for color, m := range p.methods {
+func (c chart) panel(p *problem, colors map[string]int) figure.Panel {
+	panel := figure.Panel{Title: p.title(), X: figure.Axis{Label: c.x.label}, Y: figure.Axis{Label: c.y.label, Log: c.y.scale == vanish, Whole: c.y.scale == count}}
+	for _, m := range p.methods {
 		for _, mean := range []bool{false, true} {
 			line := c.line(m, mean)
-			if line.Color = color; slices.ContainsFunc(line.Y, c.shows) {
+			if line.Color = colors[m.label(false)]; slices.ContainsFunc(line.Y, c.shows) {
 				panel.Lines = append(panel.Lines, line)
 			}
 		}

@@ -74,7 +74,7 @@ func (p *plan) figures() []figure.Figure {
 	var figures []figure.Figure
 	for _, c := range p.chosenCharts() {
 		if f := c.figure(p.problems); len(f.Panels) > 0 {
-			figures = append(figures, f)
+			figures = append(figures, f.Styled(p.config.StyleOf(f.Name, figures == nil)))
 		}
 	}
 	return figures

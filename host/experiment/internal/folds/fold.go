@@ -21,18 +21,21 @@ type Fold struct {
 	fitter *fitting.Fitter
 	sample *fitting.Sample // its own, or nil
 	terms  []int32         // those of a general sum that it trains on
-	// masked are a signal's row weights, with 0 for the rows held out. The signal keeps all its
-	// rows, and the penalties fill in those.
-	masked []float64
-	added  *addedLoss // for a Cox model
+	// mask takes what is held out of a signal's loss. The signal keeps all its rows, and the
+	// penalties fill in those.
+	mask  func(*fitting.Task)
+	added *addedLoss // for a Cox model
 }
 
 // Open fits the preprocessing to the rows that a fold, counted from 0, trains on. Close it.
 func (p *Plan) Open(fold int, options solver.Options) *Fold {
 	f, absent := &Fold{heldOut: p.holdOut(p.heldRows(fold))}, p.absentRows(fold)
 	switch {
+	case p.cellWeights != nil:
+		f.mask = p.withoutCells(absent)
 	case p.task.Problem.Signal:
-		f.masked = table.Without(p.session.Train.Table, absent).Weights
+		weights := table.Without(p.session.Train.Table, absent).Weights
+		f.mask = func(task *fitting.Task) { task.Data.Weights = weights }
 	case p.task.Problem.Sum != nil:
 		f.terms = fitting.Others(absent, len(p.Of))
 	case p.session.Train.Table.Bytes() <= smallTable:
@@ -62,8 +65,8 @@ func (f *Fold) Close() {
 func (f *Fold) DefineAll(ctx context.Context, batch []fitting.Params) ([]*fitting.Task, error) {
 	tasks, err := f.fitter.DefineAll(ctx, batch)
 	for _, task := range tasks {
-		if f.masked != nil {
-			task.Data.Weights = f.masked
+		if f.mask != nil {
+			f.mask(task)
 		} else if task.Problem.Sum != nil {
 			task.Problem.Sum = partialSum{task.Problem.Sum, f.terms}
 		}

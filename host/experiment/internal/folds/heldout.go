@@ -42,6 +42,9 @@ func (p *Plan) holdOut(rows []int32) *heldOut {
 
 // rowWeights are without the class weights.
 func (p *Plan) rowWeights() []float64 {
+	if p.cellWeights != nil {
+		return p.cellWeights
+	}
 	if len(p.session.Config.Data.ClassWeights) > 0 {
 		return p.session.Train.Table.OwnWeights()
 	}
@@ -64,7 +67,7 @@ func (h *heldOut) score(metric Metric, task *fitting.Task, m *model.Model) float
 	prediction := h.blank
 	prediction.Model = m
 	if task.Problem.Signal {
-		prediction.Margins = table.Pick(m.Weights, m.Outputs, h.rows)
+		prediction.Margins = table.Pick(m.Weights, prediction.Width, h.rows)
 	} else {
 		if all := task.AllRows(); h.matrix != all {
 			h.matrix, h.x = all, margins.Some(all, h.rows, h.task)

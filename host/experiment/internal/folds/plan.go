@@ -22,11 +22,13 @@ type Plan struct {
 	Stratified bool
 	Notes      []string
 
-	held    [][]int32 // the rows of each value of Of
-	random  *rand.Rand
-	session *fitting.Session
-	task    *fitting.Task
-	targets *table.Targets // nil for a general sum, whose terms are its rows
+	held [][]int32 // the rows of each value of Of
+	// cellWeights is set where the rows of Of are a matrix's cells, and is 0 for one that is missing.
+	cellWeights []float64
+	random      *rand.Rand
+	session     *fitting.Session
+	task        *fitting.Task
+	targets     *table.Targets // nil for a general sum, whose terms are its rows
 }
 
 // New divides the task's rows as the session's cv.split says.
@@ -35,7 +37,12 @@ func New(session *fitting.Session, task *fitting.Task, seed uint64) (p *Plan, er
 	rows := session.Train.Rows()
 	if task.Problem.Sum != nil {
 		rows, _, _ = task.Problem.Sum.Shape()
-	} else if p.targets, err = session.Train.Table.EncodeAs(task.Schema); err != nil {
+	} else if task.Schema.Matrix != nil {
+		rows, err = p.takeCells()
+	} else {
+		p.targets, err = session.Train.Table.EncodeAs(task.Schema)
+	}
+	if err != nil {
 		return nil, err
 	}
 	p.Of = make([]int32, rows)
@@ -87,6 +94,9 @@ func (p *Plan) dealRows(count int) error {
 }
 
 func (p *Plan) isPresent(row int) bool {
+	if p.cellWeights != nil {
+		return p.cellWeights[row] > 0
+	}
 	return p.task.Data.Weights == nil || p.task.Data.Weights[row] > 0
 }
 
