@@ -12,12 +12,12 @@ import (
 // data sets that an objective is shown have the same features.
 type featureCache struct {
 	names      *features.Names
-	perFeature map[[4]string]PerFeature
+	perFeature map[[4]string]*perFeatureRead
 	groups     map[string][][]int
 }
 
 func newFeatureCache() *featureCache {
-	return &featureCache{perFeature: map[[4]string]PerFeature{}, groups: map[string][][]int{}}
+	return &featureCache{perFeature: map[[4]string]*perFeatureRead{}, groups: map[string][][]int{}}
 }
 
 func (in Input) featureNames() *features.Names {

@@ -40,19 +40,30 @@ type PerFeature struct {
 // PerFeature reads the parameters that Params.WithPerFeature declares.
 func (in Input) PerFeature() (PerFeature, error) {
 	key := [...]string{in.value("unpenalized", wire.List).Text, in.File("factors"), in.File("lower"), in.File("upper")}
-	f, known := in.cache.perFeature[key]
+	read, known := in.cache.perFeature[key]
 	if !known {
-		var err error
-		if f, err = in.readPerFeature(); err != nil {
-			return f, err
+		given, err := in.readPerFeature()
+		if err != nil {
+			return given, err
 		}
-		in.cache.perFeature[key] = f
+		read = &perFeatureRead{given: given, dataset: -1}
+		in.cache.perFeature[key] = read
 	}
-	f.Lower, f.Upper = in.standardized(f.Lower, math.Inf(1)), in.standardized(f.Upper, math.Inf(-1))
-	for j := range min(len(f.Lower), len(f.Upper)) {
-		f.Lower[j] = min(f.Lower[j], f.Upper[j]) // rounding may have crossed bounds that are equal
+	if read.dataset != in.call.Dataset {
+		f := read.given
+		f.Lower, f.Upper = in.standardized(f.Lower, math.Inf(1)), in.standardized(f.Upper, math.Inf(-1))
+		for j := range min(len(f.Lower), len(f.Upper)) {
+			f.Lower[j] = min(f.Lower[j], f.Upper[j]) // rounding may have crossed bounds that are equal
+		}
+		read.seen, read.dataset = f, in.call.Dataset
 	}
-	return f, nil
+	return read.seen, nil
+}
+
+// perFeatureRead is what the user gave, and how the objective sees that on the last data set.
+type perFeatureRead struct {
+	given, seen PerFeature
+	dataset     int
 }
 
 // readPerFeature gives the bounds in the units of the user's columns.

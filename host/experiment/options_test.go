@@ -2,6 +2,7 @@ package experiment
 
 import (
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -130,5 +131,30 @@ func TestEachFoldBalancesItsOwnClasses(t *testing.T) {
 			return float64(cvOf(t, lasso.Objective(), data, settings+"data.class_weights=balanced cv.split=given path.values=[0.05] cv.metric="+metric).Best.Score)
 		}
 		checkNumbers(t, "loss and accuracy", []float64{score("loss"), score("accuracy")}, []float64{loss, accuracy}, 1e-5)
+	}
+}
+
+// No point is below a proven bound, however roughly the bound was found.
+func TestBoundsOnTheOptimumHoldWithOptions(t *testing.T) {
+	for _, options := range []string{
+		"params.unpenalized=[1,3]",
+		"params.unpenalized=2 params.lower=0",
+		"params.unpenalized=[1,6] params.lower=-0.1 params.upper=0.7 params.l2=0.1",
+		"params.lower=0.01",
+	} {
+		for loss, data := range map[string]host.Data{"squared": made(1), "poisson": made(1), "logistic": labelled(2)} {
+			solve := func(tol string) []PathPoint {
+				settings := options + " data.standardize=true path.max=0.5 path.count=20 params.loss=" + loss + " solver.tol=" + tol
+				return must(Path(t.Context(), lasso.Objective(), data, strings.Fields(settings)...)).Points
+			}
+			best := solve("1e-12")
+			for _, tol := range []string{"1e-1", "1e-3", "1e-6"} {
+				for i, p := range solve(tol) {
+					if excess := float64(p.Objective-best[i].Objective) / math.Abs(float64(p.Objective)); !p.Bounded || excess > float64(p.Gap)+1e-14 {
+						t.Errorf("%s, %s, tol %s, point %d: %s with a gap of %v, but %v above another point", options, loss, tol, i, p.Status, p.Gap, excess)
+					}
+				}
+			}
+		}
 	}
 }

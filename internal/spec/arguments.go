@@ -3,6 +3,7 @@ package spec
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"github.com/admmhost/admmhost/internal/fault"
 )
@@ -14,6 +15,9 @@ func Finite(atom, argument string, values ...float64) error {
 
 // NonNegative reports the first of the values that is not a finite number from 0 up.
 func NonNegative(atom, argument string, values ...float64) error {
+	if !slices.ContainsFunc(values, func(v float64) bool { return !(v >= 0 && v <= math.MaxFloat64) }) {
+		return nil // quickly, since a path checks a long list at every point
+	}
 	return cmp.Or(Finite(atom, argument, values...),
 		require(atom, argument, "0 or more", values, func(v float64) bool { return v >= 0 }))
 }

@@ -31,6 +31,7 @@ type rowwise struct {
 	varied
 	mu, l2                float64
 	factors, lower, upper perRow
+	allowsZero            bool // in every row
 }
 
 // alike is a rowwise whose rows all have the same term.
@@ -45,10 +46,7 @@ func boundedElasticNet(mu, l2 float64, factors, lower, upper []float64) Penalty 
 	f.atom = spec.Numbers("bounded-elastic-net", mu, l2)
 	f.atom.Parts = []spec.Atom{{Name: "lists", Floats: [][]float64{f.factors, f.lower, f.upper}}}
 	f.err = cmp.Or(spec.NonNegative(name, "mu", mu), spec.NonNegative(name, "l2", l2), spec.NonNegative(name, "factors", factors...))
-	for i := 0; f.err == nil && i < max(len(f.lower), len(f.upper)); i++ {
-		f.err = interval(name, f.lower.at(i), f.upper.at(i))
-		f.traits.Constraint = f.traits.Constraint || f.lower.at(i) > math.Inf(-1) || f.upper.at(i) < math.Inf(1)
-	}
+	f.readBounds(name)
 	f.perRow = true
 	f.term = func(i int) Scalar {
 		return Scalar{mu * f.factors.at(i), l2 * f.factors.at(i), f.lower.at(i), f.upper.at(i)}
@@ -67,6 +65,17 @@ func boundedElasticNet(mu, l2 float64, factors, lower, upper []float64) Penalty 
 	return Penalty{Function: f}
 }
 
+func (f *rowwise) readBounds(constructor string) {
+	f.allowsZero = true
+	for i := range max(len(f.lower), len(f.upper)) {
+		lower, upper := f.lower.at(i), f.upper.at(i)
+		f.traits.Constraint = f.traits.Constraint || lower >= -math.MaxFloat64 || upper <= math.MaxFloat64
+		if !(lower <= 0 && upper >= 0) {
+			f.allowsZero, f.err = false, cmp.Or(f.err, interval(constructor, lower, upper))
+		}
+	}
+}
+
 func (f *rowwise) Value(x []float64, cols int) (total float64) {
 	for i, v := range x {
 		if v != 0 {
@@ -74,6 +83,26 @@ func (f *rowwise) Value(x []float64, cols int) (total float64) {
 		}
 	}
 	return total
+}
+
+func (f *rowwise) Prox(dst, v []float64, cols int, step float64) {
+	for i, value := range v {
+		if value == 0 && f.allowsZero {
+			dst[i] = 0
+		} else {
+			dst[i] = f.term(i/cols).prox(value, step)
+		}
+	}
+}
+
+// Terms is for the solvers. It writes every Entry.
+func (f *rowwise) Terms(dst []Scalar, cols int) {
+	for row := range len(dst) / cols {
+		factor := f.factors.at(row)
+		for i := row * cols; i < (row+1)*cols; i++ {
+			dst[i] = Scalar{f.mu * factor, f.l2 * factor, f.lower.at(row), f.upper.at(row)}
+		}
+	}
 }
 
 // OnRows is for the host. It gives the function of some of the rows.

@@ -57,7 +57,7 @@ func (d *dualPoint) balance(a *Attempt) []float64 {
 }
 
 func (d *dualPoint) balanceWith(a *Attempt, share float64) []float64 {
-	s := newSystem(d.Point, d.free, share)
+	s := newSystem(d.Point, d.free, share, !d.shiftSuffices())
 	if s == nil {
 		a.Outcome = Unavailable
 		return nil
@@ -79,7 +79,8 @@ func (d *dualPoint) balanceWith(a *Attempt, share float64) []float64 {
 		copy(rest, d.Residual)
 		if d.shiftSuffices() {
 			change = d.Linear.Curvature.Shift(rest, step[d.Weights:])
-		} else {
+		} else if change = d.shiftByColumns(s, rest, step); change == nil {
+			copy(rest, d.Residual)
 			change = s.subtractProduct(rest, step)
 		}
 		if d.leftover = s.cost(rest, step); d.leftover <= d.goal()/100 {
@@ -106,5 +107,40 @@ func (d *dualPoint) balanceWith(a *Attempt, share float64) []float64 {
 		d.separable[i] = 0
 	}
 	d.handOver()
+	return change
+}
+
+// shiftByColumns is subtractProduct without a pass, for a step in a few free entries. Each other entry's
+// residual moves away from 0 by the most that its product could be. It returns nil where that might not be
+// the worse way, or would keep the gap from closing.
+func (d *dualPoint) shiftByColumns(s *system, rest, step []float64) []float64 {
+	if s.few == nil || d.Split != nil {
+		return nil
+	}
+	change, size := s.few.Shift(rest, step)
+	free, cost, excess := d.free, 0.0, 0.0
+	for i, square := range d.Linear.Sizes.Squares()[:d.Weights] {
+		if len(free) > 0 && int(free[0]) == i {
+			free = free[1:]
+			continue
+		}
+		term, most := &d.Separable[min(i, len(d.Separable)-1)], size*math.Sqrt(square)
+		// A conjugate is 0 from -L1 to L1 and rises on each side, if the term allows 0.
+		if term.Lower != -term.Upper && (term.Lower > 0 || term.Upper < 0 || most > term.L1+math.Abs(rest[i])) {
+			return nil
+		}
+		before := rest[i]
+		if rest[i] += math.Copysign(most, before); math.Abs(rest[i]) <= term.L1 {
+			continue
+		}
+		if lowest, highest := term.Domain(); rest[i] < lowest || rest[i] > highest {
+			excess = max(excess, most/term.L1) // by which all multipliers must shrink
+		} else {
+			cost += term.Conjugate(rest[i]) - term.Conjugate(before)
+		}
+	}
+	if !(cost+excess*d.Verdict.Penalties <= d.goal()/4) {
+		return nil
+	}
 	return change
 }

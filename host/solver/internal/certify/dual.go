@@ -177,13 +177,16 @@ func (d *dualPoint) takeAll() {
 
 // sortWeights finds the weights that are taken or free.
 func (d *dualPoint) sortWeights() {
-	outside, signed := d.outsideTaker(), d.signsHold()
+	outside, signed, thresholds := d.outsideTaker(), d.signsHold(), d.Thresholds()
 	for i, x := range d.x()[:d.Weights] {
-		term, residual := d.Separable.At(i), d.Residual[i]
 		takes := d.taker >= 0
 		if len(outside) > 0 && int(outside[0]) == i {
 			takes, outside = false, outside[1:]
 		}
+		if thresholds[i] > 0 {
+			continue
+		}
+		term, residual := d.Separable.At(i), d.Residual[i]
 		switch least, most := term.Domain(); {
 		case least < 0 && most > 0, x == term.Lower && residual < 0, x == term.Upper && residual > 0:
 		case signed && least < residual && residual < most:
@@ -211,8 +214,11 @@ func (p *Point) signsHold() bool {
 		return false
 	}
 	var slopes float64
-	for i, x := range p.x()[:p.Weights] {
-		term := p.Separable.At(i)
+	for i, threshold := range p.Thresholds() {
+		if threshold > 0 {
+			continue
+		}
+		term, x := p.Separable.At(i), p.x()[i]
 		least, most := term.Domain()
 		if least == most || least < 0 && most > 0 || x == term.Lower || x == term.Upper {
 			continue
@@ -249,7 +255,11 @@ func (d *dualPoint) shrink() float64 {
 			t = most / largest
 		}
 	} else {
+		thresholds := d.Thresholds()
 		for i, u := range d.separable[:d.Weights] {
+			if math.Abs(u) <= thresholds[i] {
+				continue
+			}
 			if least, most := d.Separable.At(i).Domain(); u > most || u < least {
 				t = min(t, min(max(u, least), most)/u)
 			}
@@ -296,7 +306,7 @@ func (p *Point) termSizes() float64 { return matrix.SumScaledRows(p.x(), p.Linea
 
 // conjugates sums the penalties' conjugates at t times their multipliers.
 func (d *dualPoint) conjugates(t float64) (total float64) {
-	total = d.Separable.Conjugate(t, d.separable[:d.Weights])
+	total = d.SeparableConjugate(t, d.separable[:d.Weights])
 	for j, s := range d.Split {
 		if s.B != nil {
 			total += t * kernel.Dot(d.split[j], s.B)

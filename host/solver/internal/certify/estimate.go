@@ -11,7 +11,7 @@ import (
 // Curvature is what a residual on the entries could gain through the loss's own curvature. It is
 // for an estimate, which knows only the gain over a move as long as the point.
 func (p *Point) Curvature(entries []int32, residual []float64) (gain float64, a Attempt) {
-	s := newSystem(p, entries, 0)
+	s := newSystem(p, entries, 0, false)
 	if s == nil {
 		return 0, Attempt{Outcome: Unavailable}
 	}

@@ -88,16 +88,27 @@ func (s *system) runs(step []float64) bool {
 		s.passes += 0.5
 		return cox.At.Fall(s.Linear.Margins(step)) > short
 	}
-	term := s.Linear.Term()
-	sides, far := Asymptotes(term), [1]float64{}
-	move := s.Linear.Margins(step)
-	relativeToOwnClass(term, move)
-	for i, side := range sides {
-		if side*move[i] > short && term.Share[i/term.Cols] > 0 {
-			far[0]++
+	move, far := s.margins(step), [1]float64{}
+	if 2*kernel.MaxAbs(move) > short { // else no two classes' margins part by so much either
+		term := s.Linear.Term()
+		relativeToOwnClass(term, move)
+		for i, side := range Asymptotes(term) {
+			if side*move[i] > short && term.Share[i/term.Cols] > 0 {
+				far[0]++
+			}
 		}
 	}
-	s.passes += 0.5
 	s.Linear.Reduce(far[:])
 	return far[0] > 0
+}
+
+// margins gives the change in every margin that a step in the entries makes.
+func (s *system) margins(step []float64) []float64 {
+	if s.few == nil {
+		s.passes += 0.5
+		return s.Linear.Margins(step)
+	}
+	move := make([]float64, s.Linear.Held)
+	s.few.Margins(move, step)
+	return move
 }

@@ -15,7 +15,8 @@ import (
 // preconditions: products are taken with the data. Its vectors are as long as X.
 type system struct {
 	*Point
-	entries  []int32 // output by output
+	entries  []int32      // output by output
+	few      *datafit.Few // their columns, or nil
 	factor   hessian.Factorable
 	diagonal []float64
 	// forms are those directions, in the split terms' stacked arguments, and rows the same in X.
@@ -26,8 +27,8 @@ type system struct {
 }
 
 // newSystem gives the split terms the given share of the curvature. It returns nil if the factor
-// would cost more than the budget, or cannot be made.
-func newSystem(p *Point, entries []int32, share float64) *system {
+// would cost more than the budget, or cannot be made. byColumns lets it copy a few entries' columns.
+func newSystem(p *Point, entries []int32, share float64, byColumns bool) *system {
 	if width := int32(p.Cols); !p.Linear.IsSignal() {
 		entries = slices.SortedStableFunc(slices.Values(entries), func(a, b int32) int { return cmp.Compare(a%width, b%width) })
 	}
@@ -40,7 +41,14 @@ func newSystem(p *Point, entries []int32, share float64) *system {
 	case size*size*(float64(p.Linear.Terms())+size)/50 > p.budget() && int(slices.Min(entries)) < p.Weights:
 		return nil
 	default:
-		s.factor = p.Linear.Dense(datafit.Request{Set: entries, Team: p.Team}).H.(hessian.Factorable)
+		if byColumns {
+			s.few = p.Linear.Few(entries)
+		}
+		if s.few != nil {
+			s.factor, s.passes = s.few.Hessian(), s.few.Passes
+		} else {
+			s.factor = p.Linear.Dense(datafit.Request{Set: entries, Team: p.Team}).H.(hessian.Factorable)
+		}
 		curvature = s.factor.Diagonal()
 	}
 	if share > 0 && (!p.Linear.IsSignal() || slices.Min(curvature) == 0) {

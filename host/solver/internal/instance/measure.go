@@ -2,8 +2,10 @@ package instance
 
 import (
 	"math"
+	"slices"
 
 	"github.com/admmhost/admmhost/internal/kernel"
+	"github.com/admmhost/admmhost/sdk/prox"
 )
 
 // Measures are the parts of the objective and of the constraint at one point.
@@ -46,6 +48,11 @@ func (in *Instance) Measure(it Iterate) Measures {
 // constraint such as A·w = 0, all of whose terms vanish, within reach, even where w does.
 func (in *Instance) violation(b *Block, it Iterate) (relative, slack float64) {
 	x1, dual := b.X1.Of(it.X1), b.Dual.Of(it.Dual)
+	if _, bounds := b.H1.(prox.Separable); bounds && b.Identity { // which most methods never leave
+		if b.H1.Prox(x1, it.X2[:in.Weights], in.Cols, ProjectionStep); slices.Equal(x1, it.X2[:in.Weights]) {
+			return 0, 0
+		}
+	}
 	r, a1 := make([]float64, len(dual)), make([]float64, len(dual))
 	in.Image(r, b, it.X2)
 	if b.Penalty {

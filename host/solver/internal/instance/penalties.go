@@ -1,6 +1,7 @@
 package instance
 
 import (
+	"math"
 	"slices"
 
 	"github.com/admmhost/admmhost/host/solver/internal/subproblem"
@@ -18,6 +19,8 @@ type Penalties struct {
 	Merged, Split []Penalty
 	// Groups describes the one split penalty, where that is of its kind.
 	Groups *Groups
+
+	thresholds []float64
 }
 
 // Penalty is a block with its terms, which are nil unless it is separable.
@@ -104,6 +107,34 @@ func (p *Penalties) TermOf(i int) prox.Scalar {
 		return prox.Free()
 	}
 	return p.Separable.At(i)
+}
+
+// Thresholds gives for each weight a residual up to which its separable term holds it at 0, or -1 if
+// the term excludes 0. With them a loop over all weights passes by most without a look at their terms.
+func (p *Penalties) Thresholds() []float64 {
+	if p.thresholds == nil {
+		p.thresholds = make([]float64, p.in.Weights)
+		for i := range p.thresholds {
+			term := &p.Separable[min(i, len(p.Separable)-1)]
+			if p.thresholds[i] = term.L1; term.Lower > 0 || term.Upper < 0 {
+				p.thresholds[i] = -1
+			}
+		}
+	}
+	return p.thresholds
+}
+
+// SeparableConjugate is Separable.Conjugate, and skips the terms that add nothing.
+func (p *Penalties) SeparableConjugate(t float64, u []float64) (total float64) {
+	if s := p.Separable; len(s) == 1 && !s.Bounded() {
+		return s.Conjugate(t, u)
+	}
+	for i, threshold := range p.Thresholds() {
+		if !(math.Abs(t*u[i]) <= threshold) {
+			total += p.Separable.At(i).Conjugate(t * u[i])
+		}
+	}
+	return total
 }
 
 // MixesWeights reports whether some split operator does.

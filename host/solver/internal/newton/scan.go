@@ -33,8 +33,15 @@ func (it *iteration) scanEntries() scan {
 		threshold = it.Separable[0].L1
 	}
 	quiet := (1 - nearness) * threshold
+	var thresholds []float64 // where they differ
+	if len(it.Separable) > 1 && !keep {
+		thresholds = it.Thresholds()
+	}
 	for i, residual := range it.residual {
 		if math.Abs(residual) < quiet && x[i] == 0 && i < it.Weights {
+			continue
+		}
+		if i < len(thresholds) && math.Abs(residual) < (1-nearness)*thresholds[i] && x[i] == 0 {
 			continue
 		}
 		member := it.set.has(i)
@@ -48,6 +55,7 @@ func (it *iteration) scanEntries() scan {
 		switch {
 		case x[i] != 0 || !subproblem.Kinked(term) || keep && member:
 			s.moving = append(s.moving, int32(i))
+		case term.Lower == term.Upper: // it is left out
 		case term.L1 == 0:
 			s.add(i, over)
 		case over > -nearness*term.L1 && term.L1 > 0:

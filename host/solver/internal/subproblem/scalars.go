@@ -13,6 +13,11 @@ type Scalars []prox.Scalar
 // At is the term of entry i.
 func (s Scalars) At(i int) prox.Scalar { return s[min(i, len(s)-1)] }
 
+// listed is a separable atom that writes all its terms faster than it gives them one by one.
+type listed interface {
+	Terms(dst []prox.Scalar, cols int)
+}
+
 // uniform marks a separable atom whose entries all have the same term.
 type uniform interface{ Uniform() }
 
@@ -29,6 +34,11 @@ func ScalarsOf(h prox.Function, size, cols int) Scalars {
 	if _, same := h.(uniform); same {
 		return s
 	}
+	if l, ok := h.(listed); ok {
+		s = make(Scalars, size)
+		l.Terms(s, cols)
+		return s
+	}
 	for i := 1; i < size; i++ {
 		if entry := separable.Entry(i, cols); len(s) > 1 || entry != s[0] {
 			for len(s) < i {
@@ -42,6 +52,9 @@ func ScalarsOf(h prox.Function, size, cols int) Scalars {
 
 // Plus is the sum of two functions.
 func (s Scalars) Plus(t Scalars) Scalars {
+	if s.Vanishes() {
+		return t
+	}
 	total := make(Scalars, max(len(s), len(t)))
 	for i := range total {
 		total[i] = s.At(i).Plus(t.At(i))
