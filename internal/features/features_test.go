@@ -58,6 +58,8 @@ func TestBadFilesNameTheirFault(t *testing.T) {
 		"feature,factor\nage,0,5\n": ":2: the line has 3 cells",
 		"age\t1,500\n":              "fraction or thousands",
 		"age,1\nage,2\n":            "listed twice",
+		"feature,factor\n":          "names no feature",
+		"body mass 2\nage 1\n":      ":1: the line has 3 cells",
 		"age,NA\n":                  "not a number",
 		"0.5\n2\n":                  "names no feature",
 	} {
@@ -70,7 +72,6 @@ func TestBadFilesNameTheirFault(t *testing.T) {
 func TestGroups(t *testing.T) {
 	names, columns := testNames()
 	for text, want := range map[string][][]int{
-		"feature,group\n":                     {{0}, {1}, {2, 3}, {4}},
 		"feature,group\n7,1\nage,1.0\n":       {{0, 4}, {1}, {2, 3}},
 		"site,x\nage,x\nage,y\nbody mass,y\n": {{0, 2, 3}, {0, 1}, {4}},
 		"site=a,age\nage,age\n":               {{0, 2}, {1}, {3}, {4}},
@@ -79,5 +80,8 @@ func TestGroups(t *testing.T) {
 		if err != nil || !slices.EqualFunc(got, want, slices.Equal) {
 			t.Errorf("%q: got %v, %v", text, got, err)
 		}
+	}
+	if _, err := Groups(write(t, "age,Blood\nsite,blood\n"), func() *Names { return names }, columns); err == nil {
+		t.Error("two spellings made two groups")
 	}
 }

@@ -58,7 +58,7 @@ func Read(path, heading string, names *Names) ([]Entry, error) {
 		}
 		entries = append(entries, entry)
 	}
-	if entries == nil && !r.headed {
+	if entries == nil {
 		return nil, fmt.Errorf("%s names no feature; it needs lines of feature,%s, and the features are %s", path, heading, fault.List(names.names))
 	}
 	return entries, nil
@@ -170,7 +170,12 @@ func (r *reader) takeHeading(cells []string) bool {
 
 // isTitle holds for a line of one cell, or of several words, that names no feature.
 func (r *reader) isTitle(cells []string) bool {
-	return !slices.ContainsFunc(cells, r.names.has) && (len(cells) == 1 || r.delimiter == ' ' && len(cells) > 2)
+	for k, cell := range cells {
+		if r.names.has(cell) || r.names.has(strings.Join(cells[:k+1], " ")) {
+			return false
+		}
+	}
+	return len(cells) == 1 || r.delimiter == ' ' && len(cells) > 2
 }
 
 func (r *reader) pick(cells []string) (name, value string, err error) {

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -49,7 +50,7 @@ func Groups(path string, names func() *Names, columns []Span) (groups [][]int, e
 			return nil, err
 		}
 	}
-	places, listed := map[string]int{}, map[int]bool{}
+	places, spellings, listed := map[string]int{}, map[string]string{}, map[int]bool{}
 	for _, e := range entries {
 		if e.IsBlank() {
 			return nil, fmt.Errorf("%s: %s has no group; give it one, or remove the line", e.Where, e.Name)
@@ -59,6 +60,12 @@ func Groups(path string, names func() *Names, columns []Span) (groups [][]int, e
 			label = strconv.FormatFloat(x, 'f', -1, 64) // 1 and 1.0 are one group
 		}
 		if _, known := places[label]; !known {
+			// In the shortest labels case carries meaning, as in the data's own.
+			plain := strings.TrimSuffix(strings.ToLower(norm.NFKC.String(label)), ".")
+			if other, alike := spellings[plain]; alike && len(plain) > 2 {
+				return nil, fmt.Errorf("%s: the groups %q and %q may be meant as one; spell them alike, or name them apart", e.Where, other, label)
+			}
+			spellings[plain] = label
 			places[label], groups = len(groups), append(groups, nil)
 		}
 		for j := e.First; j < e.End; j++ {
