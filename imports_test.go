@@ -17,7 +17,7 @@ const module = "github.com/admmhost/admmhost"
 // layers lists folders from the top down. A package may import those of its own layer and below.
 // It belongs to the longest folder that holds it.
 var layers = [][]string{
-	{"cmd", "bench"},
+	{"cmd", "bench", "host/internal/build/starters/method"},
 	{"host/cli"},
 	{"host/experiment"},
 	{"host"},

@@ -1,5 +1,5 @@
-// Package admmhost holds the SDK's source, so that an installed binary can compile an objective
-// with no checkout. The Go API is package host, and objectives import package sdk.
+// Package admmhost holds the project's source, so that an installed binary can compile an objective,
+// or write a module for a method, with no checkout. The Go API is package host, and objectives import package sdk.
 package admmhost
 
 import "embed"
@@ -12,3 +12,9 @@ import "embed"
 //go:embed sdk/*[^s]t.go sdk/*/*[^s]t.go internal/*/*[^s]t.go
 //go:embed sdk/*/*[^_]???t.go internal/*/*[^_]???t.go
 var Source embed.FS
+
+// HostSource is what package host/cli needs besides Source. It includes the tests beside those files.
+//
+//go:embed source.go plugins/*.go plugins/*/*.go internal/script/*/*.go internal/script/library/types
+//go:embed host/*.go host/*/*.go host/*/*/*.go host/*/*/*/*.go host/*/*/*/*/*.go host/internal/*/*.html
+var HostSource embed.FS

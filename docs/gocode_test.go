@@ -46,7 +46,7 @@ var (
 
 // exportFiles says where the compiler has left the types of each package that a page may import.
 var exportFiles = sync.OnceValues(func() (map[string]string, error) {
-	list := exec.Command("go", "list", "-export", "-deps", "-f", "{{.ImportPath}} {{.Export}}", "./host", "./sdk/...")
+	list := exec.Command("go", "list", "-export", "-deps", "-f", "{{.ImportPath}} {{.Export}}", "./host/cli", "./sdk/...")
 	list.Dir, list.Stderr = root, os.Stderr
 	printed, err := list.Output()
 	files := map[string]string{}

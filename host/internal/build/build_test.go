@@ -132,7 +132,7 @@ func TestNothingIsOverwritten(t *testing.T) {
 }
 
 func TestBadStarterRequests(t *testing.T) {
-	for _, request := range [][2]string{{"script", ""}, {"script", `a"b`}, {"plugin", ".."}, {"library", "fine"}} {
+	for _, request := range [][2]string{{"script", ""}, {"script", `a"b`}, {"plugin", ".."}, {"library", "fine"}, {"method", "opt-admm"}, {"method", "a.b"}} {
 		if _, err := New(request[0], request[1]); !fault.IsInput(err) {
 			t.Errorf("%q gave %v", request, err)
 		}

@@ -1,7 +1,6 @@
 package build
 
 import (
-	"bytes"
 	_ "embed" // for the starters
 	"errors"
 	"fmt"
@@ -9,16 +8,11 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
-	"github.com/admmhost/admmhost"
+	"github.com/admmhost/admmhost/host/solver"
 	"github.com/admmhost/admmhost/internal/fault"
-)
-
-const (
-	sdkModule = "github.com/admmhost/admmhost"
-	// sdkCopy is where a plugin's module keeps the SDK, so that it matches the host that wrote it.
-	sdkCopy = "third_party/admmhost"
 )
 
 var (
@@ -26,15 +20,17 @@ var (
 	scriptStarter string
 	//go:embed starters/plugin/main.go
 	pluginStarter string
+	//go:embed starters/method/main.go
+	methodStarter string
 )
 
-// New writes a starter of kind "script" (the file NAME.go) or "plugin" (the module NAME/), and
-// returns what to tell the user next. The name may start with a folder. Nothing is overwritten.
+// New writes a starter of kind "script" (the file NAME.go), or "plugin" or "method" (the module NAME/),
+// and returns what to tell the user next. The name may start with a folder. Nothing is overwritten.
 func New(kind, name string) (next string, err error) {
 	path := filepath.Clean(strings.TrimSuffix(name, ".go"))
 	name = filepath.Base(path)
-	if valid, _ := regexp.MatchString(`^[A-Za-z0-9]([\w.-]*[A-Za-z0-9])?$`, name); !valid {
-		return "", fault.Input("%q cannot name an objective; use letters and digits, with - or _ between them", name)
+	if valid, _ := regexp.MatchString(`^[A-Za-z0-9]([\w.-]*[A-Za-z0-9])?$`, name); !valid || kind == "method" && strings.Contains(name, ".") {
+		return "", fault.Input("%q cannot name a %s; use letters and digits, with - or _ between them", name, kind)
 	}
 	switch kind {
 	case "script":
@@ -42,11 +38,19 @@ func New(kind, name string) (next string, err error) {
 		err = newScript(path, name)
 		next = fmt.Sprintf("Wrote %s. Run it with:\n\n  admmhost run --script %[1]s --data FILE\n", path)
 	case "plugin":
-		err = newPlugin(path, name)
+		err = pluginModule.create(path, name)
 		next = fmt.Sprintf("Wrote the module %s; the objective is in its main.go. Build and run it with:\n\n"+
 			"  go -C %[1]s build\n  admmhost run --plugin %s --data FILE\n", path, filepath.Join(path, name+executableSuffix()))
+	case "method":
+		if slices.Contains(solver.Names(), name) {
+			return "", fault.Input("there is already a method named %s; choose another name", name)
+		}
+		err = methodModule.create(path, name)
+		next = fmt.Sprintf("Wrote the module %s; the method is in its main.go. Build it into an admmhost, and compare it, with:\n\n"+
+			"  go -C %[1]s build\n  %s compare --plugin lasso --data FILE --set params.mu=0.01 --only %s,acc-sadmm --tune\n",
+			path, filepath.Join(path, name+executableSuffix()), name)
 	default:
-		return "", fault.Input("there is no starter of kind %q; ask for script or plugin", kind)
+		return "", fault.Input("there is no starter of kind %q; ask for script, plugin or method", kind)
 	}
 	if errors.Is(err, fs.ErrExist) {
 		return "", fault.Input("%s already exists; choose another name", path)
@@ -69,38 +73,4 @@ func newScript(path, name string) error {
 		_ = os.Remove(path)
 	}
 	return err
-}
-
-func newPlugin(dir, name string) error {
-	if err := os.MkdirAll(filepath.Dir(dir), 0o777); err != nil {
-		return err
-	}
-	if err := os.Mkdir(dir, 0o777); err != nil {
-		return err
-	}
-	err := writeModule(dir, name)
-	if err != nil {
-		_ = os.RemoveAll(dir)
-	}
-	return err
-}
-
-// writeModule starts from the host's own go.mod and go.sum, so that the module builds at once.
-func writeModule(dir, name string) error {
-	mod, err := admmhost.Source.ReadFile("go.mod")
-	if err != nil {
-		return err
-	}
-	sum, err := admmhost.Source.ReadFile("go.sum")
-	if err != nil {
-		return err
-	}
-	mod = bytes.Replace(mod, []byte("module "+sdkModule), []byte("module example.com/"+name), 1)
-	mod = fmt.Appendf(mod, "\nrequire %s v0.0.0\n\nreplace %[1]s => ./%s\n", sdkModule, sdkCopy)
-	return errors.Join(
-		os.WriteFile(filepath.Join(dir, "main.go"), named(pluginStarter, name), 0o666),
-		os.WriteFile(filepath.Join(dir, "go.mod"), mod, 0o666),
-		os.WriteFile(filepath.Join(dir, "go.sum"), sum, 0o666),
-		os.CopyFS(filepath.Join(dir, sdkCopy), admmhost.Source),
-	)
 }

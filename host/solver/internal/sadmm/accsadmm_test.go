@@ -111,3 +111,19 @@ func BenchmarkImageNetStep(b *testing.B) {
 	}
 	b.ReportMetric(float64(lowrank.Rank(a.Blocks[1].X1.Of(a.x.X1.Entries()), classes)), "rank")
 }
+
+// BenchmarkSmallEpoch shows what a step costs besides its arithmetic.
+func BenchmarkSmallEpoch(b *testing.B) {
+	p, data := TallExample()
+	p.Blocks = append(p.Blocks, penalty(prox.L1(1e-4), linop.Chain(60)))
+	for _, name := range []string{"acc-sadmm", "stoc-admm", "opt-admm", "svrg-admm", "sag-admm"} {
+		b.Run(name, func(b *testing.B) {
+			r := newRun(b, p, data, 1)
+			a := startMethod(b, name, r, Parameters{Batch: 20, Lipschitz: 10}, func(*stepper) {})
+			for b.Loop() {
+				a.epoch()
+			}
+			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(r.Steps), "ns/step")
+		})
+	}
+}

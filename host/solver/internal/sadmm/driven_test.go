@@ -148,13 +148,17 @@ func TestAMistakeInAStepIsExplained(t *testing.T) {
 }
 
 func TestAMethodThatCannotRunIsRefused(t *testing.T) {
+	type start = func(*method.Run) (method.Funcs, error)
 	idle := func(float64) {}
-	for want, start := range map[string]func(r *method.Run) (method.Funcs, error){
+	giving := func(f method.Funcs, err error) start {
+		return func(*method.Run) (method.Funcs, error) { return f, err }
+	}
+	for want, start := range map[string]start{
 		"panicked in Start, at":    func(*method.Run) (method.Funcs, error) { panic("oops") },
-		": too few rows":           func(*method.Run) (method.Funcs, error) { return method.Funcs{}, errors.New("too few rows") },
-		"has no Step":              func(*method.Run) (method.Funcs, error) { return method.Funcs{}, nil },
-		"is not from NewPoint":     func(*method.Run) (method.Funcs, error) { return method.Funcs{Step: idle, Answer: &method.Point{}}, nil },
-		"read no data in an epoch": func(*method.Run) (method.Funcs, error) { return method.Funcs{Step: idle}, nil },
+		": too few rows":           giving(method.Funcs{}, errors.New("too few rows")),
+		"has no Step":              giving(method.Funcs{}, nil),
+		"is not from NewPoint":     giving(method.Funcs{Step: idle, Answer: &method.Point{}}, nil),
+		"read no data in an epoch": giving(method.Funcs{Step: idle}, nil),
 	} {
 		got, err := solve(t.Context(), solver.Options{Name: register(t, method.Method{Start: start}), MaxPasses: 10}, nil)
 		if err = errors.Join(err, got.Failure); err == nil || !strings.Contains(err.Error(), want) {

@@ -135,9 +135,10 @@ func same(a, b method.Vector) bool {
 type steps struct{ *services }
 
 func (s steps) Alternate(x *method.Point, g method.Vector, curvature float64) {
-	s.Step1(x, x, s.lambda, 1)
-	s.Step2(x, x, s.lambda, 1, g, curvature)
-	s.AddResidual(s.lambda, s.lambda, 1, x)
+	s.prepareStep2(s.growth, g, curvature)
+	s.step1(x, x, s.lambda, s.growth)
+	s.step2(x, x, s.lambda, s.growth)
+	s.addResidual(s.lambda, s.lambda, s.growth, x, x)
 }
 
 func (s steps) Step1(next, u *method.Point, lambda method.Vector, factor float64) {
@@ -146,11 +147,17 @@ func (s steps) Step1(next, u *method.Point, lambda method.Vector, factor float64
 }
 
 func (s steps) Step2(next, u *method.Point, lambda method.Vector, factor float64, g method.Vector, curvature float64) {
-	if s.needMultiplier(lambda); !same(g, s.gradient) {
+	s.needMultiplier(lambda)
+	s.prepareStep2(factor*s.growth, g, curvature)
+	s.step2(next, u, lambda, factor*s.growth)
+}
+
+// prepareStep2 copies a gradient of the method's own, since the step uses it up.
+func (s steps) prepareStep2(factor float64, g method.Vector, curvature float64) {
+	if !same(g, s.gradient) {
 		s.gradient.Set(g)
 	}
-	s.metric.set(curvature, factor*s.growth)
-	s.step2(next, u, lambda, factor*s.growth)
+	s.metric.set(curvature, factor)
 }
 
 func (s steps) AddResidual(dst, lambda method.Vector, factor float64, x *method.Point) {

@@ -1,6 +1,7 @@
 package sadmm
 
 import (
+	"math/bits"
 	"math/rand/v2"
 
 	"github.com/admmhost/admmhost/host/solver/internal/engine"
@@ -37,13 +38,14 @@ const diskRun = 64
 
 func newStepper(r *engine.Run, p Parameters) *stepper {
 	s := &stepper{Run: r, Parameters: p, random: rand.NewPCG(r.Seed, 0x61646d6d)}
-	source, n := rand.New(s.random), int32(r.Fit.Terms())
+	source, n, onDisk := s.random, r.Fit.Terms(), r.OnDisk()
 	s.draw = func(terms []int32) {
 		for i := range terms {
-			if r.OnDisk() && i%diskRun != 0 {
-				terms[i] = (terms[i-1] + 1) % n
-			} else {
-				terms[i] = source.Int32N(n)
+			if onDisk && i%diskRun != 0 {
+				terms[i] = (terms[i-1] + 1) % int32(n)
+			} else { // Rand.IntN would cost a tenth of a small step, to remove a bias of n/2⁶⁴
+				term, _ := bits.Mul64(source.Uint64(), uint64(n))
+				terms[i] = int32(term)
 			}
 		}
 	}
@@ -55,8 +57,8 @@ func newStepper(r *engine.Run, p Parameters) *stepper {
 // addResidual writes λ + p·r(first's x1, second's x2), where p is factor times each block's β.
 func (s *stepper) addResidual(dst, lambda method.Vector, factor float64, first, second *method.Point) {
 	for j := range s.Blocks {
-		rows, p := s.Blocks[j].Dual, factor*s.beta[j]
-		cut(dst, rows).Combine3(1, cut(lambda, rows), p*s.images[j].sign, s.a1(first, j), p, s.a2(second, j))
+		rows, p, im := s.Blocks[j].Dual, factor*s.beta[j], &s.images[j]
+		cut(dst, rows).Combine3(1, cut(lambda, rows), p*im.sign, cut(first.All, im.a1), p, cut(second.All, im.a2))
 	}
 }
 
