@@ -14,6 +14,7 @@ import (
 	"github.com/admmhost/admmhost/host/solver/internal/kinks"
 	"github.com/admmhost/admmhost/host/solver/internal/newton"
 	"github.com/admmhost/admmhost/host/solver/internal/sadmm"
+	"github.com/admmhost/admmhost/host/solver/internal/splitting"
 	"github.com/admmhost/admmhost/internal/fault"
 	"github.com/admmhost/admmhost/internal/kernel"
 )
@@ -63,6 +64,14 @@ func chooseEngine(ctx context.Context, r *engine.Run, name string, parameters sa
 	from, warm := r.Enter((*instance.Point)(o.start))
 	if r.Warm = warm; name != auto {
 		return sadmm.New(name, r, from, parameters, referenceFor(ctx, r))
+	}
+	if o.saved == nil || splitting.Made(o.saved.Arrays) {
+		if s := splitting.New(r, from); s != nil {
+			if s.SuitsBarrier() {
+				fallback.Plan(r)
+			}
+			return s, nil
+		}
 	}
 	return generalEngine(r, from, parameters, o)
 }

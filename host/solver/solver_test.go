@@ -44,7 +44,7 @@ func TestEveryPlanAgreesWithTheGeneralEngine(t *testing.T) {
 		{with(tallExample(1, "logistic"), prox.L1(1e-4).Of(linop.Chain(60))), "ADMM on a dense factor"},
 		{with(shapedExample(1, "squared", 60, 400, 30), prox.L1(1e-3).Of(linop.Chain(400))), "ADMM on a sparse factor"},
 		{signalExample(), "ADMM on taut strings"},
-		{with(signalExample(), prox.L2(1e-3)), "ADMM on a sparse factor"},
+		{with(signalExample(), prox.L2(1e-3)), "ADMM on the terms' proxes and a factor"},
 	} {
 		got := solve(t, c.example, Options{Name: auto, Tol: 1e-8})
 		if !strings.HasPrefix(got.Detail, c.detail) || got.Status != Converged || !got.Bounded {

@@ -73,8 +73,10 @@ func (f *paired) Prox(dst, v []float64, cols int, step float64) {
 	}
 	eachRun(v, cols, func(from int, keep []float64) {
 		for i, square := range keep {
-			keep[i] = 1 - t/math.Sqrt(square)
+			keep[i] = math.Sqrt(square)
 		}
+		kernel.Reciprocal(keep, keep, 0)
+		kernel.Lift(keep, -t, keep, 1)
 		kernel.Lift(keep, 1, keep, 0)
 		keep = keep[:len(keep)*cols]
 		for i := len(keep) - 1; cols > 1 && i > 0; i-- {

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/admmhost/admmhost/internal/fault"
+	"github.com/admmhost/admmhost/internal/kernel"
 	"github.com/admmhost/admmhost/internal/lowrank"
 	"github.com/admmhost/admmhost/internal/spec"
 )
@@ -29,13 +30,14 @@ func (f *logDet) Check(rows, cols int) error {
 func (f *logDet) Value(x []float64, n int) float64 { return -f.mu * lowrank.LogDet(x, n, 1, 0) }
 
 func (f *logDet) Prox(dst, v []float64, n int, step float64) {
-	t := step * f.mu
+	// An eigenvalue below the rounding of the others would leave the result indefinite.
+	t, least := step*f.mu, 0x1p-48*kernel.Norm(v)
 	lowrank.MapEigenvalues(dst[:len(v)], v, n, func(value float64) float64 {
 		root := math.Hypot(value, 2*math.Sqrt(t))
 		if value < 0 {
-			return 2 * t / (root - value) // the same, without cancelling
+			return max(2*t/(root-value), least) // the same, without cancelling
 		}
-		return (root + value) / 2
+		return max((root+value)/2, least)
 	})
 }
 

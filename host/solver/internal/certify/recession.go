@@ -55,7 +55,8 @@ func (r *Recession) AddFit(fit *datafit.Linear, x, direction []float64) {
 
 // addRows takes the margins, their move, and the size of a typical move.
 func (r *Recession) addRows(t *explicit.Term, z, move []float64, typical float64) {
-	distance := far * (1 + kernel.MaxAbs(z) + kernel.MaxAbs(t.Y)) / typical
+	observed := slices.DeleteFunc(slices.Clone(t.Y), math.IsNaN) // a matrix may have gaps
+	distance := far * (1 + kernel.MaxAbs(z) + kernel.MaxAbs(observed)) / typical
 	moved, slopes := make([]float64, len(z)), make([]float64, len(z))
 	for i, side := range Asymptotes(t) {
 		if math.Abs(move[i]) <= certificateError*typical {
@@ -245,7 +246,7 @@ func isRecession(r *instance.Instance, from instance.Iterate, direction []float6
 // MayFade reports whether the sum could fall for ever towards an asymptote.
 func MayFade(in *instance.Instance) bool {
 	if in.Linear == nil || in.Linear.Cox != nil {
-		return true
+		return !in.HasNoLoss()
 	}
 	found := []float64{kernel.MaxAbs(Asymptotes(in.Linear.Term()))}
 	in.Linear.Reduce(found)

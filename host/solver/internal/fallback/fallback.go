@@ -9,7 +9,6 @@ import (
 	"github.com/admmhost/admmhost/host/solver/internal/subproblem"
 	"github.com/admmhost/admmhost/host/solver/internal/subproblem/barrier"
 	"github.com/admmhost/admmhost/internal/cone"
-	"github.com/admmhost/admmhost/internal/kernel"
 	"github.com/admmhost/admmhost/sdk/prox"
 )
 
@@ -50,7 +49,7 @@ func Plan(r *engine.Run) {
 		if _, separable := b.H1.(prox.Separable); !separable || !b.Penalty || b.F1 != nil {
 			band, stored = size, stored+height*height/2
 		} else if !b.Identity {
-			band = min(max(band, float64(spanOf(b.A2.Entries()))*cols), size)
+			band = min(max(band, float64(b.A2.Entries().Span())*cols), size)
 		}
 		if _, described := b.H1.(cone.Function); b.H1 != nil && !described {
 			work += (2*height + 200) * subproblem.CallWork // for its differences, and the line searches
@@ -68,19 +67,6 @@ func Plan(r *engine.Run) {
 		r.Handover.Allowance = engineShare * usualSteps * work
 		r.FineFloor = r.Handover.Cheap(0) && r.MadeOfAtoms()
 	}
-}
-
-// spanOf is the most columns from a row's first entry to its last.
-func spanOf(a *kernel.CSR) (span int) {
-	if a == nil {
-		return math.MaxInt32
-	}
-	for row := range a.Rows {
-		if index, _ := a.Row(row, nil); len(index) > 0 {
-			span = max(span, int(index[len(index)-1]-index[0])+1)
-		}
-	}
-	return span
 }
 
 // Solve solves the whole problem afresh. It returns its best point, which may be the engine's, or nil.

@@ -56,6 +56,9 @@ func writeOut(in *instance.Instance) *writtenOut {
 
 // addSum returns the size to expect of a margin.
 func (w *writtenOut) addSum() float64 {
+	if w.in.HasNoLoss() {
+		return math.Sqrt(w.Size)
+	}
 	if w.in.Linear == nil {
 		w.addRows(linop.Identity(w.in.Size/w.in.Cols).Entries(), nil, 0)
 		w.Append(explicit.Term{Cols: w.in.Cols, Smooth: w.in.Fit.(*datafit.General).Mean}, nil)

@@ -154,7 +154,11 @@ func (in *Instance) MadeOfAtoms() bool {
 
 // Diagonal is the Fit's, found once.
 func (in *Instance) Diagonal() []float64 {
-	if in.diagonal == nil {
+	switch {
+	case in.diagonal != nil:
+	case in.HasNoLoss():
+		in.diagonal = slices.Repeat([]float64{1}, in.Size)
+	default:
 		in.diagonal = in.Fit.Diagonal()
 	}
 	return in.diagonal

@@ -8,6 +8,13 @@ import (
 // This file finds the interior-point method's direction: the pairs are eliminated row by row, which
 // leaves a system like ADMM's.
 
+// RowSolver is a Factorable that takes the rows' shifts apart from the right-hand side. Where the Hessian
+// is next to nothing, as in a linear program, their sum would lose the multipliers of the equalities.
+type RowSolver interface {
+	// SolveRows turns step into the Δ with HΔ + Aᵀ·rise = step, where change is AΔ and rise is weight·change + shift.
+	SolveRows(step, change, rise, weight, shift []float64)
+}
+
 // limit is the most weight that a part of the row may have.
 func (p *interior) limit(row int) float64 { return p.stiffness * p.curvature[row] }
 
@@ -85,11 +92,20 @@ func (p *interior) solveSystem() {
 
 // direct solves for the step in x, and from it finds the pairs' steps.
 func (p *interior) direct() {
-	kernel.Combine(p.change, 1, p.multiplier, 1, p.shift)
-	p.transposed.Multiply(p.step, p.change, 1)
-	kernel.Combine(p.step, -1, p.step, -1, p.residual)
-	p.solveSystem()
-	p.a.Multiply(p.change, p.step, 1)
+	if h, ok := p.H.(RowSolver); ok {
+		p.transposed.Multiply(p.step, p.multiplier, 1)
+		kernel.Combine(p.step, -1, p.step, -1, p.residual)
+		h.SolveRows(p.step, p.change, p.rise, p.weight, p.shift)
+	} else {
+		kernel.Combine(p.change, 1, p.multiplier, 1, p.shift)
+		p.transposed.Multiply(p.step, p.change, 1)
+		kernel.Combine(p.step, -1, p.step, -1, p.residual)
+		p.solveSystem()
+		p.a.Multiply(p.change, p.step, 1)
+		for _, e := range p.equalities {
+			p.rise[e.row] = p.weight[e.row]*p.change[e.row] + p.shift[e.row]
+		}
+	}
 	for i, k := range p.kinks {
 		weight, offset := p.kinkLine(i)
 		by := weight * (p.change[k.row] + offset)

@@ -18,8 +18,8 @@ type interior struct {
 	cg                [4][]float64
 	stiff             bool // some row is past safeStiffness
 	// By row: A·x - b and its change, the multiplier, and the change that the step makes in that,
-	// weight·change + shift.
-	image, change, multiplier, weight, shift, curvature []float64
+	// rise = weight·change + shift.
+	image, change, multiplier, rise, weight, shift, curvature []float64
 	stiffness                                           float64
 
 	ridges, equalities []rowTerm
@@ -96,7 +96,7 @@ func newInterior(s *Split, x []float64, m Model) *interior {
 	entries, rows := func() []float64 { return make([]float64, len(x)) }, func() []float64 { return make([]float64, len(s.Z)) }
 	p := &interior{
 		Split: s, Model: m, x: x, step: entries(), residual: entries(), cg: [4][]float64{entries(), entries(), entries(), entries()},
-		image: rows(), change: rows(), multiplier: rows(), weight: rows(), shift: rows(), curvature: s.curvatures(m, false),
+		image: rows(), change: rows(), multiplier: rows(), rise: rows(), weight: rows(), shift: rows(), curvature: s.curvatures(m, false),
 		stiffness: firstStiffness,
 	}
 	p.sortTerms()
@@ -213,7 +213,7 @@ func (p *interior) correct(gap, lag float64) float64 {
 		q.slack, q.dual = q.slack+length*q.dSlack, q.dual+length*q.dDual
 	}
 	for _, e := range p.equalities {
-		p.multiplier[e.row] += length * (p.weight[e.row]*p.change[e.row] + p.shift[e.row])
+		p.multiplier[e.row] += length * p.rise[e.row]
 	}
 	return length
 }
