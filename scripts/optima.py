@@ -1,10 +1,11 @@
 """Writes the examples' generated data, and their optima as CVXPY finds them to optima.json.
 
 Run it with numpy and cvxpy installed: python scripts/optima.py
-Each problem is stated here anew, with the params of its config.yaml.
+Each problem is stated here anew, with the params of its config.yaml, or else in bench/script_cases.py.
 """
 
 import json
+import sys
 from pathlib import Path
 
 import cvxpy as cp
@@ -12,6 +13,9 @@ import numpy as np
 
 HERE = Path(__file__).parent
 TOLERANCE = 1e-10
+
+sys.path.insert(0, str(HERE.parent / "bench"))
+from script_cases import CASES  # noqa: E402
 
 
 def write(path, header, *columns):
@@ -105,11 +109,13 @@ def matrix_free():
     return squared(w - y) + 0.02 * (cp.norm1(cp.diff(w)) + cp.abs(w[0] - w[-1])), []
 
 
-def solve(example):
-    objective, constraints = example()
-    problem = cp.Problem(cp.Minimize(objective), constraints)
-    problem.solve(cp.CLARABEL, tol_gap_abs=TOLERANCE, tol_gap_rel=TOLERANCE, tol_feas=TOLERANCE)
-    assert problem.status == cp.OPTIMAL, (example.__name__, problem.status)
+def solve(name, objective, constraints, scale=1, solver=None):
+    problem = cp.Problem(cp.Minimize(scale * objective), constraints)
+    if solver == "SCS":  # Clarabel stalls on semidefinite cones at this tolerance
+        problem.solve(cp.SCS, eps_abs=TOLERANCE, eps_rel=TOLERANCE)
+    else:
+        problem.solve(cp.CLARABEL, tol_gap_abs=TOLERANCE, tol_gap_rel=TOLERANCE, tol_feas=TOLERANCE)
+    assert problem.status == cp.OPTIMAL, (name, problem.status)
     return float(objective.value)
 
 
@@ -117,8 +123,14 @@ if __name__ == "__main__":
     generate()
     examples = [huber_trend, overlapping_groups, nonnegative_sum, formula_loss, custom_prox, two_block,
                 custom_loss, finite_sum, matrix_free]
+    objectives = {example.__name__.replace("_", "-"): solve(example.__name__, *example()) for example in examples}
+    for case in CASES:
+        if case.small:
+            instance = case.instance(case.small)
+            (HERE / case.script / instance.file).write_bytes(instance.content)
+            objectives[case.script] = solve(case.script, instance.objective, instance.constraints, instance.scale, case.solver)
     optima = {
-        "method": f"optima.py: CVXPY {cp.__version__} with Clarabel, gap and feasibility tolerances {TOLERANCE}",
-        "objectives": {example.__name__.replace("_", "-"): solve(example) for example in examples},
+        "method": f"optima.py: CVXPY {cp.__version__} with Clarabel, or SCS for semidefinite cones; gap and feasibility tolerances {TOLERANCE}",
+        "objectives": objectives,
     }
     (HERE / "optima.json").write_text(json.dumps(optima, indent=2) + "\n")

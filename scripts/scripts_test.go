@@ -79,7 +79,7 @@ func TestExamplesReachTheOptimumInterpretedAndCompiled(t *testing.T) {
 		t.Run(example, func(t *testing.T) {
 			interpreted, compiled := solve(t, example, false), solve(t, example, true)
 			for _, result := range []*host.Result{interpreted, compiled} {
-				if result.Status != "converged" || !(math.Abs(result.Objective-optimum) <= 1e-6*optimum) || result.Violation > 1e-6 {
+				if result.Status != "converged" || !(math.Abs(result.Objective-optimum) <= 1e-6*math.Abs(optimum)) || result.Violation > 1e-6 {
 					t.Errorf("%s at %.10g with violation %g; the optimum is %.10g", result.Status, result.Objective, result.Violation, optimum)
 				}
 			}

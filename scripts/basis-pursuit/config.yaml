@@ -1,0 +1,4 @@
+objective:
+  script: main.go
+data:
+  train: measurements.csv

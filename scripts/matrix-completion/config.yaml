@@ -1,0 +1,5 @@
+objective:
+  script: main.go
+data:
+  train: matrix.csv
+  matrix: true

@@ -1,0 +1,6 @@
+objective:
+  script: main.go
+data:
+  train: regression.csv
+params:
+  mu: 0.3

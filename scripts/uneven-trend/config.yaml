@@ -1,0 +1,6 @@
+objective:
+  script: main.go
+data:
+  train: series.csv
+params:
+  mu: 0.1
