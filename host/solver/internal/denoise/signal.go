@@ -15,7 +15,7 @@ import (
 //   - one other penalty on the weights,
 //   - total variations, and separable penalties that are the same for every entry.
 //
-// Only total variations by themselves, or beside penalties of strength 0, may have row weights.
+// Only total variations by themselves may have row weights.
 type signal struct {
 	*engine.Run
 	penalties  *instance.Penalties
@@ -52,7 +52,7 @@ func newSignal(r *engine.Run) *signal {
 	case len(p.Split) == 0:
 		fits = s.weights == nil
 	case len(s.variations) == len(p.Split):
-		fits = len(p.Merged) == 0 || len(p.Separable) == 1 && (s.weights == nil || p.Separable[0] == prox.Free())
+		fits = len(p.Merged) == 0 || len(p.Separable) == 1 && s.weights == nil
 	default:
 		fits = len(p.Split) == 1 && p.Split[0].Identity && len(p.Merged) == 0 && s.weights == nil
 	}
