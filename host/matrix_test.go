@@ -62,6 +62,17 @@ func TestMissingCellsAreLeftOutOfTheLoss(t *testing.T) {
 	}
 }
 
+func TestNamedMethodsLeaveMissingCellsOutToo(t *testing.T) {
+	y := withGaps(12, 8, 0.3)
+	completion, want := defining(sdk.Denoise(loss.Squared(), prox.Nuclear(0.05))), softImpute(y, 12*0.05)
+	for _, name := range []string{"svrg-admm", "ladmm"} {
+		result := must(host.Solve(t.Context(), completion, host.Data{X: y}, "data.matrix=true", "solver.name="+name, "solver.max_passes=3000"))
+		if !mat.EqualApprox(result.Model.Matrix(), want, 0.05) {
+			t.Errorf("%s: %s at\n%.4f", name, result.Status, mat.Formatted(result.Model.Matrix()))
+		}
+	}
+}
+
 func TestAGridOverAMatrixIsThatOverItsCellsInOneColumn(t *testing.T) {
 	y := withGaps(5, 7, 0.2)
 	cells, weights := slices.Clone(y.RawMatrix().Data), slices.Repeat([]float64{1}, 35)

@@ -70,6 +70,7 @@ func (w *writtenOut) addSum() float64 {
 	}
 	targets := slices.Clone(w.Terms[0].Y)
 	kernel.Axpy(1, w.B, targets)
+	targets = slices.DeleteFunc(targets, math.IsNaN) // a matrix may have gaps
 	return cmp.Or(slices.Max(targets)-slices.Min(targets), kernel.MaxAbs(targets), 1) / 4
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/admmhost/admmhost/host/solver/internal/datafit"
 	"github.com/admmhost/admmhost/internal/kernel"
+	"github.com/admmhost/admmhost/internal/problem"
 	"github.com/admmhost/admmhost/sdk/loss"
 	"github.com/admmhost/admmhost/sdk/method"
 )
@@ -27,7 +28,11 @@ const (
 func safeCurvature(s *stepper, x2 []float64) float64 {
 	length := unitMove(s) + kernel.Norm(x2)
 	if curvatureIsBounded(s) || isKinked(s) {
-		squares := datafit.NewLinear(s.Linear.Dataset, loss.Squared())
+		plain := loss.Squared()
+		if _, masked := s.Loss.(problem.Masked); masked { // some targets are NaN
+			plain = problem.Mask(plain)
+		}
+		squares := datafit.NewLinear(s.Linear.Dataset, plain)
 		return lossCurvature(s, x2) * measureCurvature(s, squares, x2, quadraticProbe*length, 8)
 	}
 	return backtrack(s, x2, measureCurvature(s, s.Fit, x2, localProbe*length, 8), length)
