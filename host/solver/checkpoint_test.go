@@ -39,6 +39,10 @@ func resume(t *testing.T, e example, options Options, from *Checkpoint) Result {
 func TestResumingEndsOnTheSameBits(t *testing.T) {
 	all := []example{tallExample(1, "logistic"), tallExample(2, "squared"), tallExample(3, "softmax"), wideExample("logistic"), wideExample("squared"), sparseLowRankExample(), signalExample(), textExample("logistic"), textExample("squared"), textExample("softmax"), randomTextExample(0), randomTextExample(1), randomTextExample(4), selectedExample(0), selectedExample(1)}
 	all = append(all, randomExample(1614), randomExample(1614)) // few rows, and a factor that threads share
+	for seed := range uint64(*examples / 25) {
+		e, _ := shapeOfPlan(*firstSeed + seed)
+		all = append(all, e)
+	}
 	for seed := range uint64(*examples / 3) {
 		all = append(all, randomExample(*firstSeed+seed))
 	}

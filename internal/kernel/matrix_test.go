@@ -169,3 +169,56 @@ func TestStepsDoNotAllocate(t *testing.T) {
 		t.Fatalf("%v allocations a step", allocations)
 	}
 }
+
+func TestDenseDeviationsAndColumns(t *testing.T) {
+	eachISA(t, func(t *testing.T, g *guarded) {
+		for _, shape := range [][2]int{{1, 1}, {9, 3}, {30, 21}, {13, 54}, {7, 1100}} {
+			rows, cols := shape[0], shape[1]
+			narrow, wide := g.singles(rows * cols)
+			for _, a := range []DenseMatrix{&Dense{rows, cols, wide}, &Dense32{rows, cols, narrow}} {
+				batch := randomRows(g, 11, rows)
+				origin, weights, sums, squares := g.vector(cols), g.vector(len(batch)), g.vector(cols), g.vector(cols)
+				wantSums, wantSquares := slices.Clone(sums), slices.Clone(squares)
+				for i, value := range gathered(a, batch) {
+					deviation := value - origin[i%cols]
+					wantSums[i%cols] += weights[i/cols] * deviation
+					wantSquares[i%cols] += weights[i/cols] * deviation * deviation
+				}
+				a.Deviations(sums, squares, origin, weights, batch)
+				near(t, sums, wantSums, 1e-11, "Deviations", rows, cols)
+				near(t, squares, wantSquares, 1e-11, "Deviations' squares", rows, cols)
+
+				columns, _ := Lines(nil, 2, rows, 0)
+				a.Columns(columns, []int32{0, int32(cols - 1)}, 0, rows)
+				for i := range rows {
+					if columns[0][i] != wide[i*cols] || columns[1][i] != wide[(i+1)*cols-1] {
+						t.Errorf("Columns of %d × %d differ in row %d", rows, cols, i)
+					}
+				}
+			}
+		}
+	})
+}
+
+func TestGramColumnsAndStandardize32(t *testing.T) {
+	eachISA(t, func(t *testing.T, g *guarded) {
+		for _, size := range []int{1, 7, 37} {
+			const depth = 19
+			panel, h := g.vector(size*depth), g.vector(size*size)
+			want := slices.Clone(h)
+			naive(false, true, size, size, depth, -2, panel, depth, panel, depth, 1, want, size)
+			GramColumns(h, size, size, -2, panel, depth)
+			for i := range size {
+				near(t, h[i*size:][i:size], want[i*size:][i:size], 1e-11, "GramColumns", size, i)
+			}
+
+			x, centre, unit, singles := g.vector(size), g.vector(size), g.vector(size), make([]float32, size+1)
+			Standardize32(singles[:size], 3, x, centre, unit)
+			standardizeGo(x, 3, x, centre, unit)
+			widen(unit, singles[:size])
+			if near(t, unit, x, 1e-5, "Standardize32", size); singles[size] != 0 {
+				t.Errorf("Standardize32 wrote past %d entries", size)
+			}
+		}
+	})
+}
