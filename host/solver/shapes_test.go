@@ -136,7 +136,9 @@ func shapeOfPlan(seed uint64) (e example, detail string) {
 		e, detail = correlatedExample(d, lossName, []int{short, 2 * long}[d.IntN(2)], long+200, outputs), "conjugate gradients"
 		if e.penalties = []prox.Penalty{prox.SquaredL2(d.power(-4, 0))}; d.chance(0.3) {
 			e.data.X = linop.Dense(e.x.Rows, e.x.Cols, e.x.Data).Entries()
-			detail = "" // a sparse pass costs more
+		}
+		if _, sparse := e.data.X.(*kernel.CSR); sparse || lossName == "squared" {
+			detail = "" // a dense Hessian may cost less
 		}
 	}
 	e.name = fmt.Sprintf("seed %d: %s, %d penalties", seed, e.name, len(e.penalties))

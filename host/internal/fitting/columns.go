@@ -1,6 +1,8 @@
 package fitting
 
 import (
+	"cmp"
+	"runtime"
 	"slices"
 
 	"github.com/admmhost/admmhost/host/internal/table"
@@ -23,7 +25,11 @@ func (s *Sample) measure(x kernel.Matrix, kept []int32) *columns {
 	if s.session.Config.Data.Standardize && x != nil {
 		data := *s.Table
 		data.X = x
-		c.mean, c.variance = data.Moments()
+		threads := 1 // folds are fitted side by side
+		if s == s.session.Train {
+			threads = cmp.Or(s.session.Config.Solver.Threads, runtime.GOMAXPROCS(0))
+		}
+		c.mean, c.variance = data.Moments(threads)
 		c.scale = table.Scale(c.variance)
 	}
 	return c

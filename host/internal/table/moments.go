@@ -46,8 +46,11 @@ func (t *Table) sumOverShares(values ...[]float64) {
 
 // Moments returns the columns' weighted means and variances over all shares, with divisor n. The
 // variance of a column that is constant up to rounding is 0.
-func (t *Table) Moments() (mean, variance []float64) {
-	return moments.Rows{X: t.X, Weights: t.Weights, Sum: t.share.Sum, Rank: t.share.Rank, Ranks: t.share.Ranks}.Columns()
+func (t *Table) Moments(threads int) (mean, variance []float64) {
+	const threadEntries = 1 << 20 // that pay for starting a thread
+	team := kernel.NewTeam(min(threads, t.X.Stored()/threadEntries))
+	defer team.Close()
+	return moments.Rows{Team: team, X: t.X, Weights: t.Weights, Sum: t.share.Sum, Rank: t.share.Rank, Ranks: t.share.Ranks}.Columns()
 }
 
 // Scale returns the multipliers that give columns of those variances a variance of 1, and 1 for a
@@ -77,7 +80,7 @@ func (t *Table) Correlation(ctx context.Context) ([]float64, error) {
 		copied.X = byRows(x)
 		return copied.Correlation(ctx)
 	}
-	means, variance := t.Moments()
+	means, variance := t.Moments(1)
 	scale, total := Scale(variance), []float64{0}
 	t.eachRow(func(w float64, _ []int32, _ []float64) { total[0] += w })
 	c := make([]float64, p*p)

@@ -73,6 +73,6 @@ func TestOneLightRowApartIsASpread(t *testing.T) {
 }
 
 func scaleOf(t *Table) []float64 {
-	_, variance := t.Moments()
+	_, variance := t.Moments(1)
 	return Scale(variance)
 }

@@ -244,15 +244,13 @@ func (h *Columns) Slopes(dst []float64, entries []int32) {
 // Moves implements Coordinates.
 func (h *Columns) Moves(entries []int32, by []float64) {
 	column := h.shared(entries)
-	if column == nil || h.even == 0 {
-		for k, i := range entries {
-			h.Move(int(i), by[k])
-		}
-		return
-	}
-	kernel.Gemm(false, false, len(entries), len(column), 1, h.even, by, 1, column, len(column), 1, h.followed, h.stride())
 	for k, i := range entries {
-		h.moved[i] += by[k]
+		if column == nil || h.even == 0 {
+			h.Move(int(i), by[k])
+		} else {
+			h.moved[i] += by[k]
+			kernel.Axpy(by[k]*h.even, column, h.slopes[k])
+		}
 	}
 }
 

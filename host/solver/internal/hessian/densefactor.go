@@ -2,7 +2,9 @@ package hessian
 
 import (
 	"slices"
+	"sync/atomic"
 
+	"github.com/admmhost/admmhost/host/solver/internal/matrix"
 	"github.com/admmhost/admmhost/internal/kernel"
 )
 
@@ -24,12 +26,18 @@ func (d *Dense) Factor(a *kernel.CSR, c []float64) bool {
 	for id := range d.Blocks {
 		b := &d.Blocks[id]
 		b.sameFactor = b.Twin && slices.EqualFunc(rows[id-1], rows[id], func(r, s int) bool { return c[r] == c[s] && shifted(a, r, s, b.Size) })
+	}
+	var failed atomic.Bool
+	d.eachBlock(func(id int, b *Block) {
 		if !b.sameFactor && !Definite(func(ridge float64) bool {
 			b.addRows(a, c, rows[id])
 			return Cholesky(b.factor, b.Size, ridge, d.team)
 		}) {
-			return false
+			failed.Store(true)
 		}
+	})
+	if failed.Load() {
+		return false
 	}
 	for b, count := range d.runs(hasSameFactor) {
 		if count >= manyTwins {
@@ -37,6 +45,19 @@ func (d *Dense) Factor(a *kernel.CSR, c []float64) bool {
 		}
 	}
 	return true
+}
+
+// eachBlock deals large blocks that differ among the threads.
+func (d *Dense) eachBlock(visit func(id int, b *Block)) {
+	team := d.team
+	if len(d.Blocks) < team.Size() || d.entries < matrix.ThreadWork || slices.ContainsFunc(d.Blocks, func(b Block) bool { return b.Twin }) {
+		team = nil // which leaves it free for each block's own work
+	}
+	team.Run(func(worker int) {
+		for id := worker; id < len(d.Blocks); id += team.Size() {
+			visit(id, &d.Blocks[id])
+		}
+	})
 }
 
 func hasSameFactor(b *Block) bool { return b.sameFactor }
@@ -74,6 +95,10 @@ func (b *Block) addRows(a *kernel.CSR, c []float64, rows []int) {
 
 // Solve implements Factorable.
 func (d *Dense) Solve(x []float64) {
+	if !slices.ContainsFunc(d.Blocks, func(b Block) bool { return b.sameFactor }) {
+		d.eachBlock(func(_ int, b *Block) { kernel.CholeskySolve(b.factor, b.Size, b.of(x), 1) })
+		return
+	}
 	for b, count := range d.runs(hasSameFactor) {
 		if count < manyTwins {
 			for k := range count {

@@ -131,7 +131,7 @@ func (d *blockDescent) sweep(all bool) (progress float64) {
 		}
 		g.resting = false
 		if len(g.values) == 0 {
-			d.work += g.decompose(d.h, d.Separable, d.Coupled)
+			g.decompose(d.h, d.Separable, d.Coupled)
 		}
 		progress += g.minimise(d.part, d.slopes, d.scratch)
 		for at, i := range g.Entries {

@@ -27,8 +27,8 @@ type Group struct {
 func (g *Group) HessianChanged() { g.values = g.values[:0] }
 
 // decompose finds the eigenvectors of the Hessian on the group, with the separable terms' ridge. It
-// leaves out what ties one output to another, and returns the work done.
-func (g *Group) decompose(h hessian.Coordinates, ridge []prox.Scalar, coupled bool) float64 {
+// leaves out what ties one output to another. Its work is not counted, since a resumed run repeats it.
+func (g *Group) decompose(h hessian.Coordinates, ridge []prox.Scalar, coupled bool) {
 	size, run := len(g.Entries), g.Run
 	g.values, g.vectors = kernel.Sized(g.values, size), kernel.Sized(g.vectors, size*run)
 	for from := 0; from < size; from += run {
@@ -53,7 +53,6 @@ func (g *Group) decompose(h hessian.Coordinates, ridge []prox.Scalar, coupled bo
 	if coupled {
 		kernel.Scale(g.values, coupledStiffness, g.values)
 	}
-	return float64(size*(run-1)) * (h.MoveWork()/4 + 200 + float64(run))
 }
 
 // setTerms takes the entries' l1 penalties.
