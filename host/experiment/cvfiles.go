@@ -134,7 +134,7 @@ func (r *CVResult) writeFits(out io.Writer) error {
 func (r *CVResult) writeFolds(out io.Writer) error {
 	table := report.NewCSV(out, "row", "fold")
 	for i, fold := range r.plan.Of {
-		table.Number(float64(i+1), float64(fold))
+		table.Number(float64(r.session.Train.Table.FileRow(i)+1), float64(fold))
 		table.EndRow()
 	}
 	return table.Close()

@@ -19,6 +19,8 @@ type (
 	MatrixShape = table.Matrix
 	// Column is a column of the training file that is not a feature.
 	Column = table.Column
+	// Categorical is a column of the training file that gave a feature for each of its levels.
+	Categorical = table.Categorical
 	// Role says what a Column is used for: "target", "weights", "task", "offset", "split" or "ignore".
 	Role = table.Role
 	// Encoding lists the classes and the tasks.

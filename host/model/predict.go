@@ -30,6 +30,11 @@ type Prediction struct {
 	// Targets are the rows' own, as the loss takes them, and RowWeights their weights or nil.
 	Targets    *Targets
 	RowWeights []float64
+	// Unpredicted lists the rows that lack a value that the model needs. Their numbers are NaN, and
+	// their labels empty.
+	Unpredicted []int32
+	// Notes say what the user should know of the rows, such as levels that training did not see.
+	Notes []string
 }
 
 // CanPredict reports a model that is not a function of a row's features.
@@ -61,12 +66,12 @@ func (m *Model) Margins(rows *table.Table, threads int) (*Prediction, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Prediction{Model: m, Rows: rows.Rows, Width: m.Outputs, Targets: targets, RowWeights: rows.Weights}
+	p := &Prediction{Model: m, Rows: rows.Rows, Width: m.Outputs, Targets: targets, RowWeights: rows.Weights, Unpredicted: rows.Unpredicted, Notes: rows.Notes}
 	if targets.Task != nil {
 		p.Width = 1
 	}
 	p.Margins = make([]float64, p.Rows*p.Width)
-	margins.New(rows.X, targets.Task).Margins(p.Margins, margins.Weights{Values: m.Weights, Outputs: m.Outputs, Intercept: m.Intercept}, threads)
+	margins.New(rows.FilledWith(m.Schema.Means).X, targets.Task).Margins(p.Margins, margins.Weights{Values: m.Weights, Outputs: m.Outputs, Intercept: m.Intercept}, threads)
 	margins.AddOffsets(p.Margins, rows.Offsets)
 	return p, nil
 }
@@ -80,6 +85,20 @@ func (p *Prediction) Complete() {
 	}
 	if p.Targets.Y != nil {
 		p.Metrics = p.Measure()
+	}
+	for _, i := range p.Unpredicted {
+		blank(p.Labels, p.Rows, int(i), "")
+		for _, numbers := range [][]float64{p.Margins, p.Values, p.Probabilities} {
+			blank(numbers, p.Rows, int(i), math.NaN())
+		}
+	}
+}
+
+// blank overwrites one row of a row-major slice.
+func blank[T any](cells []T, rows, row int, with T) {
+	width := len(cells) / rows
+	for k := range width {
+		cells[row*width+k] = with
 	}
 }
 

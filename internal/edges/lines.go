@@ -47,6 +47,10 @@ func (p parser) parse(text string) ([]linop.Edge, error) {
 func (r *reading) at(line int, err error) error { return fmt.Errorf("%s:%d: %w", r.path, line, err) }
 
 func (r *reading) take(line string, number int) error {
+	line, err := withoutAttributes(line)
+	if err != nil {
+		return r.at(number, err)
+	}
 	separator := separatorOf(line)
 	if separator == '\t' && (r.header == nil || r.header[0] != "") {
 		line = trimIndent(line)

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -105,4 +107,25 @@ func withoutComment(line string) string {
 func startsComment(line string, i int) bool {
 	spaced := line[i-1] == ' ' || line[i-1] == '\t' && strings.HasPrefix(line[i:], "# ")
 	return spaced && strings.Count(line[:i], `"`)%2 == 0
+}
+
+var weightAttribute = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`[{ ]['"]weight['"]: (?:np\.\w+\()?([^,)}]+)`)
+})
+
+// withoutAttributes replaces the {'weight': 2, ...} that networkx.write_edgelist ends a line with by
+// the weight, if it has one.
+func withoutAttributes(line string) (string, error) {
+	open := strings.IndexByte(line, '{')
+	if open < 1 || !strings.HasSuffix(line, "}") || !strings.ContainsRune(" \t,;|", rune(line[open-1])) || !strings.ContainsRune(`}'"`, rune(line[open+1])) {
+		return line, nil
+	}
+	weight := weightAttribute().FindStringSubmatch(line[open:])
+	switch {
+	case weight == nil:
+		return line[:open-1], nil
+	case !isNumber(weight[1]):
+		return "", fmt.Errorf("the weight %.40s is not a number", weight[1])
+	}
+	return line[:open] + weight[1], nil
 }

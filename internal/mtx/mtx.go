@@ -17,15 +17,30 @@ import (
 )
 
 const (
-	banner  = "%%matrixmarket"
+	banner  = "matrixmarket"
 	maxLine = 1 << 20
 	maxSide = 1 << 28
 )
 
-// Is reports whether text starts as a MatrixMarket file does.
+// Is reports whether text has MatrixMarket's banner before all else but comments.
 func Is(text []byte) bool {
-	text = bytes.TrimLeft(text, "\ufeff \t\r\n")
-	return len(text) >= len(banner) && strings.EqualFold(string(text[:len(banner)]), banner)
+	for line := range bytes.Lines(text) {
+		if words, passable := bannerWords(line); !passable {
+			return words != nil
+		}
+	}
+	return false
+}
+
+// bannerWords splits a banner, which printf leaves with one % of its two. Any other line gives nil,
+// and is passable if it is blank or a comment.
+func bannerWords(line []byte) (words []string, passable bool) {
+	line = bytes.TrimLeft(line, "\ufeff \t\r\n")
+	rest := bytes.TrimLeft(line, "% ")
+	if len(rest) < len(line) && len(rest) >= len(banner) && strings.EqualFold(string(rest[:len(banner)]), banner) {
+		return strings.Fields(strings.ToLower(string(rest))), false
+	}
+	return nil, len(line) == 0 || line[0] == '%'
 }
 
 // Read reads a real, integer or pattern matrix in coordinate or array form: general, symmetric or
@@ -104,9 +119,9 @@ func skipBlanks(text []byte, at int) int {
 
 func (p *parser) readBanner() error {
 	var words []string
-	for len(words) == 0 && p.lines.Scan() {
+	for passable := true; passable && p.lines.Scan(); {
 		p.line++
-		words = strings.Fields(strings.ToLower(strings.TrimPrefix(p.lines.Text(), "\ufeff")))
+		words, passable = bannerWords(p.lines.Bytes())
 	}
 	if len(words) != 5 || words[0] != banner || words[1] != "matrix" {
 		return p.errorf("a MatrixMarket file starts with a line such as %q", "%%MatrixMarket matrix coordinate real general")

@@ -15,7 +15,11 @@ func (d Delimiter) Cell(text []byte, i int) (cell []byte, next int, last bool) {
 	if text[i] == '"' {
 		if closing, end := d.quoted(text, i); end > 0 {
 			if cell = text[i+1 : closing]; bytes.IndexByte(cell, '"') >= 0 {
-				cell = bytes.ReplaceAll(cell, []byte(`""`), []byte(`"`))
+				written := `""`
+				if _, escaped := d.escaped(text, i); escaped > 0 {
+					written = `\"`
+				}
+				cell = bytes.ReplaceAll(cell, []byte(written), []byte(`"`))
 			}
 			next, last = d.after(text, end)
 			return bytes.TrimSpace(cell), next, last
@@ -58,16 +62,39 @@ func (d Delimiter) quoted(text []byte, open int) (closing, end int) {
 		if n < 0 {
 			return 0, -1
 		}
-		if closing += n; text[closing+1] != '"' {
-			break
+		if closing += n; text[closing-1] == '\\' {
+			if closing, end := d.escaped(text, open); end > 0 {
+				return closing, end
+			}
+		}
+		if text[closing+1] != '"' {
+			return closing, d.endAfter(text, closing)
 		}
 	}
+}
+
+// endAfter finds the delimiter that follows a closing quote, or gives 0.
+func (d Delimiter) endAfter(text []byte, closing int) int {
 	for _, end := range [...]int{closing + 1, d.skipPadding(text, closing+1)} {
 		if d.ends(text[end]) {
-			return closing, end
+			return end
 		}
 	}
-	return 0, 0
+	return 0
+}
+
+// escaped is quoted for a cell on one line whose own quotes follow a backslash, as R's write.table has
+// them. The end is 0 where that reading fails, as it does for "C:\data\" before another cell.
+func (d Delimiter) escaped(text []byte, open int) (closing, end int) {
+	for closing = open + 1; text[closing] != '"' || text[closing-1] == '\\'; closing++ {
+		if text[closing] == '\n' {
+			return 0, 0
+		}
+	}
+	if d.ends(text[closing-1]) {
+		return 0, 0
+	}
+	return closing, d.endAfter(text, closing)
 }
 
 // Cut returns the length of the whole rows of text. A line feed within quotes ends no row.

@@ -13,9 +13,8 @@ import (
 	"os"
 	"strings"
 
-	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
-	"github.com/ulikunitz/xz"
+	"golang.org/x/text/transform"
 
 	"github.com/admmhost/admmhost/internal/fault"
 )
@@ -35,6 +34,8 @@ type File struct {
 	Size int64
 	// Plain is the file on disk if it is a regular one and not compressed.
 	Plain *os.File
+	// Decoder, if set before Text, turns a code page into UTF-8.
+	Decoder transform.Transformer
 
 	expanded *expansion
 	closers  []io.Closer
@@ -78,6 +79,16 @@ func (f *File) Close() error {
 	return first
 }
 
+// Whole gives the content for a format that is read from its end. Unless the file is Plain, it is
+// then held in memory.
+func (f *File) Whole() (content io.ReaderAt, size int64, err error) {
+	if f.Plain != nil {
+		return f.Plain, f.Size, nil
+	}
+	whole, err := io.ReadAll(f)
+	return bytes.NewReader(whole), int64(len(whole)), err
+}
+
 // hasPrefix reports whether the unread content starts with magic.
 func (f *File) hasPrefix(magic string) bool {
 	start, _ := f.Peek(len(magic)) // an error comes again at the next read
@@ -100,11 +111,11 @@ func (f *File) decompress(raw io.Reader) error {
 	)
 	switch {
 	case f.hasPrefix("\x1f\x8b"):
-		content, err = gzip.NewReader(f.Reader)
+		content, err = newGzip(f.Reader)
 	case f.isBzip2():
 		content = bzip2.NewReader(f.Reader)
 	case f.hasPrefix("\xfd7zXZ\x00"):
-		content, err = xz.NewReader(f.Reader)
+		content, err = newXZ(f.Reader)
 	case f.hasPrefix("\x28\xb5\x2f\xfd"), f.hasPrefix("\x50\x2a\x4d\x18"): // pzstd starts with a skippable frame
 		var decoder *zstd.Decoder
 		if decoder, err = zstd.NewReader(f.Reader, zstd.WithDecoderConcurrency(1)); err == nil {

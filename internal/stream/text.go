@@ -48,9 +48,12 @@ type Chunk struct {
 	Done float64
 }
 
-// Text reads the file as UTF-8, or as UTF-16 where a byte order mark says so, from line skip+1.
+// Text reads the file from line skip+1: as a byte order mark says, or else through the Decoder or as UTF-8.
 func (f *File) Text(skip int) (*Text, error) {
-	t := &Text{Name: f.Name, Line: 1, size: f.estimatedSize, source: transform.NewReader(f, unicode.BOMOverride(transform.Nop))}
+	if f.Decoder == nil {
+		f.Decoder = transform.Nop
+	}
+	t := &Text{Name: f.Name, Line: 1, size: f.estimatedSize, source: transform.NewReader(f, unicode.BOMOverride(f.Decoder))}
 	var err error
 	for !t.ended && !hasLineEnd(t.pending) {
 		if t.pending, err = t.fill(t.pending); err != nil {

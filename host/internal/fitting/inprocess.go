@@ -50,8 +50,8 @@ func fromMemory(data table.Memory, options table.Options) (l loaded) {
 	}
 	if options.Matrix {
 		l.train, l.err = table.MatrixFromMemory(data)
-	} else if l.train, l.err = table.FromMemory(data, nil); l.err == nil && options.Normalize == table.NormalizeRows {
-		l.unscaled = func(context.Context) (*table.Table, error) { return table.FromMemory(data, nil) }
+	} else if l.train, l.err = table.FromMemoryWith(data, nil, options); l.err == nil && options.Normalize == table.NormalizeRows {
+		l.unscaled = func(context.Context) (*table.Table, error) { return table.FromMemoryWith(data, nil, options) }
 		l.err = l.train.NormalizeRows()
 	}
 	return l

@@ -112,11 +112,10 @@ func (c *columns) keptTerms(f prox.Separable, outputs int) prox.Function {
 
 // AllRows gives every training row of the session, with the columns of the task's Data.
 func (t *Task) AllRows() kernel.Matrix {
-	whole := t.session().Train
 	if t.binding.columns.isNarrow() {
-		return whole.used().x
+		return t.session().Train.used().x
 	}
-	return whole.Table.X
+	return t.fitter.sample.allRows.X
 }
 
 // Scale gives every feature's multiplier, or nil where they are not standardised.

@@ -22,7 +22,7 @@ func PredictFile(ctx context.Context, path string, cfg config.Config, env Env, o
 		return report.Scores{}, err
 	}
 	from := source(cfg, env)
-	from.Schema = &m.Schema
+	from.Schema, from.Predicting = &m.Schema, true
 	data := startLoad(ctx, func(l *loaded) (err error) {
 		l.test, err = table.Load(ctx, from, cfg.Data)
 		return err
@@ -35,7 +35,7 @@ func PredictFile(ctx context.Context, path string, cfg config.Config, env Env, o
 	if err != nil {
 		return report.Scores{}, err
 	}
-	scores := report.Scores{Rows: prediction.Rows, Metrics: prediction.Metrics, Notes: data.test.Notes, Out: out}
+	scores := report.Scores{Rows: prediction.Rows, Metrics: prediction.Metrics, Notes: prediction.Notes, Out: out}
 	write := func(w io.Writer) error { return report.Predictions(w, prediction) }
 	if out == "" {
 		return scores, write(fallback)

@@ -15,6 +15,9 @@ import (
 
 // Resume is Run from a checkpoint.
 func Resume(ctx context.Context, from *checkpoint.Checkpoint, cfg config.Config, env Env, out string) (*Result, error) {
+	if _, knowsIDs := from.Identity.Settings["data.keep_ids"]; !knowsIDs {
+		cfg.Data.KeepIDs = true // as the version that saved it did
+	}
 	// The params and the data are checked once they are known.
 	if err := from.Check(identity.OfSteps(cfg, nil), len(from.Ranks)); err != nil {
 		return nil, err

@@ -22,8 +22,9 @@ type Sample struct {
 	Table *table.Table
 
 	session      *Session
-	rows         []int32 // of the session's, where Table is a copy of those
-	absent       []int32 // the session's rows that have weight 0 in Table, which shares the others
+	rows         []int32      // of the session's, where Table is a copy of those
+	absent       []int32      // the session's rows that have weight 0 in Table, which shares the others
+	allRows      *table.Table // the session's, with this sample's means in their gaps
 	shown        objective.Input
 	targets      []float64 // the session's, as the objective sees them
 	all, used    func() *columns
@@ -64,20 +65,30 @@ func wholeSample(session *Session, data *table.Table) (*Sample, error) {
 // the rows. Held-out rows need no Sample: Train.Table.Subset serves Evaluate.
 func (s *Session) Subset(rows []int32) *Sample {
 	classWeights := s.Train.classWeights.On(rows)
-	sample := newSample(s, classWeights.Weigh(s.Train.Table.Subset(rows)), s.Train.shown)
+	all := s.Train.Table
+	if all.HasGaps() {
+		all = all.FilledWith(all.MeansOf(rows))
+	}
+	sample := newSample(s, classWeights.Weigh(all.Subset(rows)), s.Train.shown)
+	sample.allRows = all
 	sample.rows, sample.shown.Rows, sample.classWeights = rows, len(rows), classWeights
 	sample.memory = max(s.Train.memory-sample.Table.Bytes(), s.Train.memory/16)
 	return sample
 }
 
-// Without is the Subset of all but some rows, which rise, as for a fold. It copies nothing: the solver
-// takes a row of weight 0 as absent. Close it.
+// Without is the Subset of all but some rows, which rise, as for a fold. The solver takes a row of weight 0
+// as absent, so it copies nothing unless there are gaps to fill. Close it.
 func (s *Session) Without(rows []int32) *Sample {
 	classWeights := s.Train.classWeights
 	if classWeights != nil {
 		classWeights = classWeights.On(Others(rows, s.Train.Rows()))
 	}
-	sample := newSample(s, table.Without(classWeights.Weigh(s.Train.Table), rows), s.Train.shown)
+	all := s.Train.Table
+	if all.HasGaps() {
+		all = all.FilledWith(all.MeansOf(Others(rows, all.Rows)))
+	}
+	sample := newSample(s, table.Without(classWeights.Weigh(all), rows), s.Train.shown)
+	sample.allRows = all
 	sample.absent, sample.shown.Rows, sample.classWeights = rows, s.Train.Rows()-len(rows), classWeights
 	sample.memory, sample.onDisk = s.Train.memory, s.Train.onDisk
 	return sample
@@ -87,7 +98,7 @@ func (s *Session) Without(rows []int32) *Sample {
 func (s *Sample) Close() { s.session.objective.Forget(&s.shown) }
 
 func newSample(session *Session, data *table.Table, shown objective.Input) *Sample {
-	s := &Sample{Table: data, session: session, shown: shown, encodings: map[loss.Targets]*table.Targets{}}
+	s := &Sample{Table: data, allRows: data, session: session, shown: shown, encodings: map[loss.Targets]*table.Targets{}}
 	s.all = sync.OnceValue(func() *columns { return s.measure(data.X, nil) })
 	s.used = sync.OnceValue(s.findUsed)
 	s.shown.Values, s.shown.Scale = s.values, func() []float64 { return s.all().scale }
@@ -110,7 +121,7 @@ func (s *Sample) values() (*wire.Values, error) {
 	whole, data, rows := s.session.Train, s.Table, s.rows
 	if s.absent != nil {
 		rows = Others(s.absent, data.Rows)
-		data = whole.Table.Subset(rows)
+		data = s.allRows.Subset(rows)
 	}
 	values := &wire.Values{X: data.X, Scale: s.all().scale, Y: whole.targets, Weights: s.classWeights.Weigh(data.OfAllShares()).Weights}
 	if rows != nil {
@@ -219,7 +230,7 @@ func (s *Sample) correlation(ctx context.Context) ([]float64, error) {
 	if whole := s.session.Train.Table; data.Rows != whole.Rows || data.Schema.Features != whole.Schema.Features {
 		return nil, fault.Input("%s changed during the run", data.Name)
 	}
-	if s.rows != nil {
+	if data = data.FilledWith(s.Table.Schema.Means); s.rows != nil {
 		data = data.Subset(s.rows)
 	}
 	if data = s.classWeights.Weigh(data); s.absent != nil {

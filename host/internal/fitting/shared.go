@@ -39,7 +39,11 @@ func (d *Shared) HoldOut(share float64) error {
 		return fault.Input("%s has %d rows, too few to hold out a share of %g", all.train.Name, len(rows), share)
 	}
 	held, kept := slices.Sorted(slices.Values(rows[:count])), slices.Sorted(slices.Values(rows[count:]))
-	d.data.train, d.data.test = all.train.Subset(kept), all.train.Subset(held)
+	filled := all.train
+	if filled.HasGaps() {
+		filled = filled.FilledWith(filled.MeansOf(kept))
+	}
+	d.data.train, d.data.test = filled.Subset(kept), filled.Subset(held)
 	d.data.train.Notes, d.data.test.Notes = all.train.Notes, nil
 	if read := all.unscaled; read != nil {
 		d.data.unscaled = readOnce(func(ctx context.Context) (*table.Table, error) {

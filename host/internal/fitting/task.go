@@ -91,6 +91,7 @@ func (t *Task) bindRows() error {
 		return fault.Input("data.class_weights needs a classifier, and this loss takes the target's %d values as numbers; use the softmax loss, or data.weights", count)
 	}
 	t.binding, t.Schema = binding{targets: targets, signal: p.Signal}, targets.Schema
+	t.Schema.Means = data.Schema.Means // a fold has its own
 	t.Data = solver.Data{Y: targets.Y, Outputs: targets.Outputs, Weights: data.Weights, Offsets: data.Offsets, Task: targets.Task}
 	t.shape = verify.Shape{Rows: data.TotalRows, Cols: targets.Outputs, Targets: targets.Y, Outputs: len(targets.Y) / data.Rows}
 	if !p.Signal {

@@ -2,10 +2,12 @@ package format
 
 import (
 	"bytes"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/admmhost/admmhost/internal/fault"
+	"github.com/admmhost/admmhost/internal/stream"
 )
 
 func (s *sniffer) text(r record) []byte { return bytes.TrimSpace(s.head[r.start:r.end]) }
@@ -25,7 +27,7 @@ func (s *sniffer) looksLikeData(r record) bool {
 			}
 		}
 	}
-	return 2*values >= columns && r.width >= s.width
+	return 2*values >= columns && r.width >= s.width && (columns > 0 || r.filled() > 1 || s.width == 1)
 }
 
 // skipTitles returns the first record that is neither a title nor a comment.
@@ -57,7 +59,7 @@ func (s *sniffer) isTitle(i, data int) bool {
 	apart := false
 	for _, below := range s.records[i+1 : data] {
 		apart = apart || below.afterBlank
-		if !below.hashed && below.counts[word] > below.counts[numeric] && len(below.cells) >= s.width-1 && (apart ||
+		if !below.hashed && below.counts[word] > below.counts[numeric] && s.hasWordAboveNumbers(below) && len(below.cells) >= s.width-1 && (apart ||
 			below.filled() > r.filled() && !s.hasKnownName(r) || r.filled() > s.width && len(below.cells) == s.width ||
 			s.hasKnownName(below) && !s.hasKnownName(r)) {
 			return true
@@ -69,7 +71,17 @@ func (s *sniffer) isTitle(i, data int) bool {
 		return false
 	}
 	fromR := s.width == 2 && r.quoted && s.records[data].quoted
-	return !fromR && (r.width < s.width || s.numbers[min(len(r.cells), s.width)-1])
+	return !fromR && (r.width < s.width || s.numbers[min(len(r.cells), s.width)-1] || !slices.Contains(s.numbers, true))
+}
+
+// hasWordAboveNumbers tells a row of names from one of levels and gaps.
+func (s *sniffer) hasWordAboveNumbers(r record) bool {
+	for j, isNumber := range s.numbers {
+		if isNumber && r.kind(j) == word {
+			return true
+		}
+	}
+	return false
 }
 
 // hashedHeader returns the names in a header that starts with #, as NumPy writes one, or nil.
@@ -109,13 +121,19 @@ func (s *sniffer) findHeader(top int) ([][]byte, error) {
 	case s.looksLikeData(r):
 		isHeader, sure = s.judgeNumbers(r, s.records[top+1:])
 	case r.counts[word] == 0:
-		isHeader = false // a short row, which is refused when it is read
+		isHeader = false // a row with gaps, or a short one that is refused when it is read
+	case !s.hasWordAboveNumbers(r) && r.width >= s.width && !s.hasKnownName(r):
+		isHeader, sure = false, recurring(r, s.records[top+1:]) > 0 // a row of levels and gaps
 	default:
 		sure = r.counts[word] > r.counts[numeric] || s.hasKnownName(r) || r.kinds[0] == empty
 	}
 	if !sure {
-		return nil, fault.Input("%s:%d: cannot tell whether %.60q is a header or data; set data.header to true or false, or data.skip=%d if it is a title",
-			s.file, r.line, s.text(r), r.line)
+		edit := "start the file with a row of names that are not numbers"
+		if s.hints.Features != nil {
+			edit = "set data.header=true if it is a header, or else put the training file's above it"
+		}
+		return nil, fault.Input("%s:%d: cannot tell whether %.60q is a header or data; %s", s.file, r.line, s.text(r),
+			s.Advice(fmt.Sprintf("data.header to true or false, or data.skip=%d if it is a title", r.line), edit))
 	}
 	if !isHeader {
 		return nil, nil
@@ -124,62 +142,24 @@ func (s *sniffer) findHeader(top int) ([][]byte, error) {
 	return append(r.cells, make([][]byte, max(0, min(r.width, s.width)-len(r.cells)))...), nil
 }
 
-// judgeNumbers tells a header from data where the first row has numbers in the numeric columns.
-func (s *sniffer) judgeNumbers(r record, below []record) (isHeader, sure bool) {
-	if r.wordy() && s.width > 1 && !slices.Contains(s.numbers, true) {
-		return true, true
-	}
-	for j := range min(len(r.cells), s.width) {
-		// A name such as y may also be a label, but then it comes again.
-		again := func(b record) bool { return j < len(b.cells) && bytes.Equal(b.cells[j], r.cells[j]) }
-		if s.isKnownName(r, j) && !slices.ContainsFunc(below, again) {
-			return true, s.numbers[j] || s.width == 1 || len(r.cells[j]) > 1
+// looseHeader looks above a table without a header for a line that names its columns all the same,
+// with another separator or among other comments, as numpy.savetxt writes whatever it is given.
+func (s *sniffer) looseHeader(top int) ([][]byte, error) {
+	for i, r := range slices.Backward(s.records[:top]) {
+		line := append(bytes.Clone(bytes.TrimLeft(s.text(r), "# ")), '\n')
+		for _, delimiter := range []stream.Delimiter(delimiters) {
+			names := readRecord(Dialect{Delimiter: delimiter}, line, 0)
+			// A comment of a few words is a header only if one of them is a name to expect.
+			if names.wordy() && len(names.cells) == s.width && s.width > 1 && (s.hasKnownName(names) || r.hashed && i == top-1 && delimiter != ' ') {
+				s.note("line %d is taken for the header", r.line)
+				return names.cells, nil
+			}
+		}
+		words := bytes.FieldsFunc(line, func(c rune) bool { return strings.ContainsRune(delimiters+"\n", c) })
+		if s.hints.Header == nil && s.width > 1 && len(words) >= s.width && s.hints.Names[strings.ToLower(string(words[0]))] {
+			return nil, fault.Input("%s:%d: %.60q may be a header, but not of %d columns; correct it, or if it is a comment, %s",
+				s.file, r.line, s.text(r), s.width, s.Advice("data.header=false", "remove it"))
 		}
 	}
-	if len(below) == 0 {
-		return false, true
-	}
-	start, step, length := s.progression(r)
-	_, _, next := s.progression(below[0])
-	switch {
-	case r.quoted && !bytes.Contains(s.head[below[0].start:below[len(below)-1].end], []byte{'"'}) && !bytes.Contains(r.cells[0], []byte{','}):
-		return true, true
-	case r.kinds[0] == empty && below[0].kind(0) != empty && start == 0 && step == 1:
-		return true, true // pandas: an index, and columns without names
-	case s.hints.Features != nil && s.countFeatureNames(r) == len(s.hints.Features):
-		// A few names, or ones that are also values further down, may be a row of data.
-		return true, len(s.hints.Features) > 2 && !slices.ContainsFunc(below, func(b record) bool { return s.countFeatureNames(b) > 0 })
-	}
-	counts := length >= 4 || length == 3 && start == 0 && step == 1
-	return false, !counts || next == length
-}
-
-// countFeatureNames counts the training file's names that are among a record's cells.
-func (s *sniffer) countFeatureNames(r record) int {
-	cells := make(map[string]bool, len(r.cells))
-	for _, cell := range r.cells {
-		cells[string(cell)] = true
-	}
-	return len(slices.DeleteFunc(slices.Clone(s.hints.Features), func(name string) bool { return !cells[name] }))
-}
-
-// progression describes a record's numbers if they rise evenly, as years or column numbers do.
-func (s *sniffer) progression(r record) (start, step float64, length int) {
-	step = 1
-	for _, cell := range r.cells {
-		v, ok := Dialect{Mark: '.'}.Number(cell)
-		switch {
-		case !ok:
-			continue
-		case length == 0:
-			start = v
-		case length == 1:
-			step = v - start
-		}
-		if step <= 0 || v != start+float64(length)*step {
-			return 0, 0, 0
-		}
-		length++
-	}
-	return start, step, length
+	return nil, nil
 }

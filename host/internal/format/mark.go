@@ -21,7 +21,7 @@ func (s *sniffer) chooseMark(rows []record) error {
 	for _, r := range slices.Backward(rows) {
 		for j, cell := range r.cells[:min(len(r.cells), 1000)] {
 			at := bytes.IndexAny(cell, ".,")
-			if r.kinds[j] != numeric || at < 0 {
+			if r.kinds[j] != numeric || at < 0 || j < len(s.Uses) && s.Uses[j] == RowNames {
 				continue
 			}
 			switch point, comma := readings(cell); {

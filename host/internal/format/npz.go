@@ -2,8 +2,6 @@ package format
 
 import (
 	"bufio"
-	"bytes"
-	"io"
 	"slices"
 	"strings"
 
@@ -26,14 +24,9 @@ type Archive struct {
 
 // OpenArchive reads the index of an npz file. Each array that is opened gives hold its release.
 func OpenArchive(f *stream.File, hold func(release func() error)) (*Archive, error) {
-	var content io.ReaderAt = f.Plain
-	size := f.Size
-	if f.Plain == nil { // a zip file is read from its end
-		whole, err := io.ReadAll(f)
-		if err != nil {
-			return nil, err
-		}
-		content, size = bytes.NewReader(whole), int64(len(whole))
+	content, size, err := f.Whole()
+	if err != nil {
+		return nil, err
 	}
 	index, err := zip.NewReader(content, size)
 	if err != nil {

@@ -3,6 +3,7 @@ package format
 import (
 	"bytes"
 	"slices"
+	"strings"
 
 	"github.com/admmhost/admmhost/internal/stream"
 )
@@ -77,7 +78,7 @@ func kindOf(cell []byte) kind {
 	if _, ok := Truth(cell); ok {
 		return numeric
 	}
-	if IsMissing(cell) {
+	if IsMissing(cell) || IsInfinite(cell) {
 		return missing
 	}
 	return word
@@ -127,12 +128,29 @@ func usual(records []record, size func(record) int) int {
 	return best
 }
 
-// chooseDelimiter takes the one that cuts the most lines into equally many numbers.
+// cleanCells counts a record's cells that are numbers, and as nearly one each those that are text
+// but do not look like several cells under another delimiter.
+func (r record) cleanCells(d stream.Delimiter) float64 {
+	const textWorth = 0.9
+	clean := float64(r.counts[numeric]) + textWorth*float64(r.counts[missing])
+	for j, cell := range r.cells {
+		if r.kinds[j] != word || bytes.ContainsFunc(cell, func(c rune) bool { return c != rune(d) && strings.ContainsRune("\t;|,\"", c) }) {
+			continue
+		}
+		if fields := bytes.Fields(cell); len(fields) < 2 || !IsNumber(fields[0]) || !IsNumber(fields[len(fields)-1]) {
+			clean += textWorth
+		}
+	}
+	return clean
+}
+
+// chooseDelimiter takes the one that cuts the most lines into equally many clean cells.
 func chooseDelimiter(head []byte, line int, labels bool) (stream.Delimiter, []record) {
 	var (
 		best      stream.Delimiter
 		sample    []record
 		bestScore = -1.0
+		bestFits  int
 	)
 	for _, delimiter := range []stream.Delimiter(delimiters) {
 		if bytes.IndexByte(head, byte(delimiter)) < 0 {
@@ -140,15 +158,21 @@ func chooseDelimiter(head []byte, line int, labels bool) (stream.Delimiter, []re
 		}
 		records := readSample(Dialect{Delimiter: delimiter}, head, line)
 		width := usual(rowsOfNumbers(records), func(r record) int { return r.width })
-		score := 0.0
+		score, numbers, quoted, fits := 0.0, 0.0, false, 0
 		for _, r := range records {
 			if r.width == width && !r.hashed {
-				score += float64(r.counts[numeric]) / float64(r.filled()*len(records))
+				fits++
+				cells := float64(r.filled() * len(records))
+				score, numbers, quoted = score+r.cleanCells(delimiter)/cells, numbers+float64(r.counts[numeric])/cells, r.quoted
 			}
 		}
 		// Spaces are also found within titles and labels.
-		weak := delimiter == ' ' && (score == 0 || labels && score <= 0.5 || 2*countWidth(records, 1) > len(records))
+		weak := delimiter == ' ' && (numbers == 0 && !quoted || labels && numbers <= 0.5 || 2*countWidth(records, 1) > len(records))
+		if delimiter == ' ' && sample != nil && bestFits >= fits && numbers < 0.5 {
+			continue // the spaces are within cells, as in 2024-01-31 12:00
+		}
 		if width > 1 && score > bestScore+1e-9 && !weak {
+			bestFits = fits
 			best, sample, bestScore = delimiter, records, score
 		}
 	}

@@ -3,9 +3,7 @@ package format
 import (
 	"bytes"
 	"fmt"
-	"math"
 	"slices"
-	"strings"
 
 	"github.com/admmhost/admmhost/internal/fault"
 	"github.com/admmhost/admmhost/internal/stream"
@@ -24,6 +22,8 @@ type Hints struct {
 	Labels bool
 	// Skipped says that the user has said where the table starts.
 	Skipped bool
+	// Secondary says that the keys for a file's header and lines are not this file's to set.
+	Secondary bool
 }
 
 // Use says what a column of the file holds.
@@ -42,9 +42,23 @@ type Layout struct {
 	Uses []Use
 	// Names has one for each of Uses, or is nil without a header.
 	Names []string
+	// Text says for each of Uses that its first rows have no more numbers than words.
+	Text []bool
+	// Undecoded says that some names are not UTF-8, and have their bytes spelt out.
+	Undecoded bool
 	// Start is the offset of the first row of data.
 	Start int
 	Notes []string
+
+	secondary bool
+}
+
+// Advice gives a setting, or else an edit where the setting would change how the training file is read.
+func (l Layout) Advice(setting, edit string) string {
+	if l.secondary {
+		return edit
+	}
+	return "set " + setting
 }
 
 type sniffer struct {
@@ -62,6 +76,7 @@ type sniffer struct {
 // to guess where a wrong guess would pass unnoticed.
 func Sniff(file string, head []byte, line int, hints Hints) (Layout, error) {
 	s := &sniffer{hints: hints, file: file, head: head}
+	s.secondary = hints.Secondary
 	if err := checkWidth(file, head, line); err != nil {
 		return s.Layout, err
 	}
@@ -79,20 +94,33 @@ func Sniff(file string, head []byte, line int, hints Hints) (Layout, error) {
 	}
 	s.measure()
 	top := s.skipTitles()
-	header, err := s.findHeader(top)
+	header, rows, err := s.divide(top)
 	if err != nil {
-		return s.Layout, err
-	}
-	rows := s.records[top:]
-	s.Start = rows[0].start
-	if header != nil {
-		s.Start, rows = rows[0].end, rows[1:]
-	} else if err := s.checkPairs(top); err != nil {
 		return s.Layout, err
 	}
 	rows = slices.DeleteFunc(slices.Clone(rows), func(r record) bool { return s.Filler(head, r.start, s.width) > r.start })
 	s.assignUses(header, rows)
+	s.findText(rows)
 	return s.Layout, s.chooseMark(rows)
+}
+
+// divide gives the header, which may be nil, and the rows of the table that starts at record top.
+func (s *sniffer) divide(top int) (header [][]byte, rows []record, err error) {
+	rows = s.records[top:]
+	s.Start = rows[0].start
+	if first := rows[0]; !first.hashed && first.counts[numeric] > 0 && !s.hasWordAboveNumbers(first) && !s.hasKnownName(first) && (s.hints.Header == nil || *s.hints.Header) {
+		if header, err = s.looseHeader(top); header != nil || err != nil {
+			return header, rows, err
+		}
+	}
+	switch header, err = s.findHeader(top); {
+	case err != nil:
+		return nil, nil, err
+	case header == nil:
+		return nil, rows, s.checkPairs(top)
+	}
+	s.Start = rows[0].end
+	return header, rows[1:], nil
 }
 
 const maxColumns = 1 << 22
@@ -117,79 +145,11 @@ func (s *sniffer) measure() {
 	s.width = usual(rows, func(r record) int { return len(r.cells) })
 	s.numbers = make([]bool, s.width)
 	for j := range s.numbers {
-		var counts [word + 1]int
-		for _, r := range rows[len(rows)/2:] {
-			counts[r.kind(j)]++
-		}
+		counts := countKinds(rows[len(rows)/2:], j)
 		s.numbers[j] = counts[numeric] > 0 && counts[numeric] >= counts[word]
 	}
 }
 
 func (s *sniffer) note(format string, args ...any) {
 	s.Notes = append(s.Notes, s.file+": "+fmt.Sprintf(format, args...))
-}
-
-func (s *sniffer) assignUses(header [][]byte, rows []record) {
-	if header != nil && len(header) == s.width-1 && len(header[0]) > 0 && areRowNames(rows, 0, true) {
-		header = slices.Insert(header, 0, nil) // R's write.table gives the row names no heading
-	}
-	// A short header stands, so that the first row is refused for its length.
-	width := s.width
-	if header != nil {
-		width = len(header)
-	}
-	s.Uses = make([]Use, width)
-	for _, name := range header {
-		s.Names = append(s.Names, strings.ToValidUTF8(string(name), "\ufffd"))
-	}
-	leading := true
-	for j := range s.Uses {
-		unnamed := header == nil || len(header[j]) == 0
-		switch {
-		case unnamed && len(rows) > 1 && !slices.ContainsFunc(rows, func(r record) bool { return r.kind(j) != empty }) && (leading || header != nil):
-			s.Uses[j] = Blank
-		case leading && header != nil && j+1 < width && (unnamed || isIndexName(s.Names[j])) && areRowNames(rows, j, false):
-			s.Uses[j] = RowNames
-			s.note("column %d holds row numbers or names, and is left out", j+1)
-		default:
-			suspect := header == nil && len(rows) > 5 || header != nil && isIDName(s.Names[j]) && len(rows) > 2
-			if leading && suspect && j+1 < width && rows[0].kind(j) == numeric && areRowNames(rows, j, true) {
-				s.note("column %d looks like row numbers; data.ignore can leave it out", j+1)
-			}
-			leading = false
-		}
-	}
-}
-
-// isIndexName knows the headings that pandas, readr and spreadsheets give to row numbers.
-func isIndexName(name string) bool {
-	return strings.HasPrefix(name, "Unnamed: 0") || slices.Contains([]string{"...1", "#", "rownames", "row.names"}, name)
-}
-
-func isIDName(name string) bool {
-	return slices.Contains([]string{"id", "index", "row", "no", "no.", "nr", "obs"}, strings.ToLower(name))
-}
-
-// areRowNames reports whether a column holds distinct words or whole numbers. If strict, unquoted
-// numbers must also count the rows.
-func areRowNames(rows []record, column int, strict bool) bool {
-	seen, first := map[string]bool{}, 1
-	for i, r := range rows {
-		if r.kind(column) == empty || seen[string(r.cells[column])] {
-			return false
-		}
-		cell := r.cells[column]
-		seen[string(cell)] = true
-		if r.kind(column) != numeric || r.quoted && column == 0 && countDigits(cell) == len(cell) {
-			continue
-		}
-		v, ok := Dialect{Mark: '.'}.Number(cell)
-		if i == 0 && v == 0 {
-			first = 0
-		}
-		if !ok || v < 0 || v != math.Trunc(v) || strict && v != float64(first+i) {
-			return false
-		}
-	}
-	return true
 }

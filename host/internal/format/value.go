@@ -69,13 +69,20 @@ func Truth(cell []byte) (float64, bool) {
 }
 
 var missingWords = [...]string{
-	"", "?", ".", "-", "--", "na", "n/a", "<na>", "nan", "-nan", "null", `\n`, "inf", "-inf", "+inf", "infinity", "-infinity",
+	"", "?", ".", "-", "--", "na", "n/a", "n.a.", "<na>", "nan", "-nan", "null", `\n`,
 	"#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!",
 }
 
-// IsMissing reports whether a cell is empty, or one of the usual words for no finite value.
-func IsMissing(cell []byte) bool {
-	return slices.ContainsFunc(missingWords[:], func(word string) bool {
+// IsMissing reports whether a cell is empty, or one of the usual words for no value. Na is sodium.
+func IsMissing(cell []byte) bool { return isAmong(cell, missingWords[:]) && string(cell) != "Na" }
+
+// IsInfinite reports whether a cell is one of the usual words for an infinite value.
+func IsInfinite(cell []byte) bool {
+	return isAmong(cell, []string{"inf", "-inf", "+inf", "infinity", "-infinity"})
+}
+
+func isAmong(cell []byte, words []string) bool {
+	return slices.ContainsFunc(words, func(word string) bool {
 		return len(word) == len(cell) && strings.EqualFold(word, string(cell))
 	})
 }

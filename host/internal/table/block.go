@@ -28,10 +28,44 @@ type block struct {
 	last lastRow
 	// passed counts the lines of a table that were skipped but may have been meant as rows.
 	passed int
+	// hasWords says that some values stand for words, and hasNaN that an array's own NaNs are among them.
+	hasWords, hasNaN bool
+	// broken and empty are rows that have no entries and made-up cells.
+	broken []brokenRow
+	empty  []int32
+	// lineOf gives the line of a row in a text file.
+	lineOf func(row int) int
 }
 
 func (b *block) reset() {
 	b.ends, b.index, b.value = b.ends[:0], b.index[:0], b.value[:0]
+	b.hasWords, b.hasNaN, b.broken, b.empty = false, false, b.broken[:0], b.empty[:0]
+}
+
+// place gives row i's line, or else its number from 1, with so many rows before the block.
+func (b *block) place(i, before int) int {
+	if b.lineOf != nil {
+		return b.lineOf(i)
+	}
+	return before + i + 1
+}
+
+func (b *block) addWord(index int32, boxed float64) {
+	b.index, b.value, b.hasWords = append(b.index, index), append(b.value, boxed), true
+}
+
+func (b *block) dropZeros() {
+	from, stored := 0, 0
+	for i, end := range b.ends {
+		for k := from; k < end; k++ {
+			if b.value[k] != 0 {
+				b.index[stored], b.value[stored] = b.index[k], b.value[k]
+				stored++
+			}
+		}
+		from, b.ends[i] = end, stored
+	}
+	b.index, b.value = b.index[:stored], b.value[:stored]
 }
 
 func (b *block) add(index int32, value float64) {

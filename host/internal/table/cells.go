@@ -2,6 +2,7 @@ package table
 
 import (
 	"bytes"
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -73,7 +74,7 @@ func (c *cells) pick(rows []int32) cells {
 		}
 	}
 	for _, col := range picked.all() {
-		col.values, col.word = Pick(col.values, 1, rows), Pick(col.word, 1, rows)
+		col.values, col.word, col.gaps = Pick(col.values, 1, rows), Pick(col.word, 1, rows), nil
 	}
 	return picked
 }
@@ -91,9 +92,10 @@ type column struct {
 	spelling map[float64]string
 	spelt    [256]bool // the small integers in spelling, which saves most rows a lookup
 
-	// firstWord and firstMissing say where the first such cell is, for messages.
-	firstWord, firstMissing string
-	missing                 int
+	// gaps lists the rows without a value, until the file has been read.
+	gaps []int32
+	// firstWord, firstMissing and firstDash say where the first such cell is, for messages.
+	firstWord, firstMissing, firstDash string
 }
 
 // A column with more distinct numbers than this holds measurements, not labels.
@@ -150,6 +152,26 @@ func (c *column) addWord(v float64, text []byte) {
 	c.values, c.word = append(c.values, v), append(c.word, code)
 }
 
+// addText adds a cell of an array of strings; where names it for a message.
+func (c *column) addText(text []byte, isMissing func([]byte) bool, where func() string) {
+	switch v, isNumber := labelValue(string(text)); {
+	case isNumber:
+		c.addNumber(v, text)
+	case string(text) == "-" && isMissing(text):
+		if c.firstDash == "" {
+			c.firstDash = where() + ": " + describeMissing(text)
+		}
+		c.addWord(math.NaN(), text)
+	case isMissing(text):
+		c.addMissing(func() string { return where() + ": " + describeMissing(text) })
+	default:
+		if c.firstWord == "" {
+			c.firstWord = where() + ": " + strconv.Quote(string(text))
+		}
+		c.addWord(math.NaN(), text)
+	}
+}
+
 func (c *column) allowWords() {
 	if c.word == nil {
 		c.word = make([]int32, len(c.values), len(c.values)+1)
@@ -169,7 +191,7 @@ func (c *column) wordCode(text string) int32 {
 
 // addMissing adds a cell without a value; complaint is asked for only the first.
 func (c *column) addMissing(complaint func() string) {
-	if c.missing++; c.missing == 1 {
+	if c.gaps = append(c.gaps, int32(len(c.values))); len(c.gaps) == 1 {
 		c.firstMissing = complaint()
 	}
 	c.addValue(0)
@@ -188,6 +210,12 @@ func (c *column) take(part *column) {
 			c.word = append(c.word, codes[k])
 		}
 	}
+	if len(c.gaps) == 0 && len(part.gaps) > 0 {
+		c.firstMissing = part.firstMissing
+	}
+	for _, i := range part.gaps {
+		c.gaps = append(c.gaps, int32(len(c.values))+i)
+	}
 	c.values = append(c.values, part.values...)
 	if len(c.spelling) < 16*maxSpellings {
 		for v, text := range part.spelling {
@@ -196,13 +224,7 @@ func (c *column) take(part *column) {
 			}
 		}
 	}
-	if c.firstWord == "" {
-		c.firstWord = part.firstWord
-	}
-	if c.missing == 0 {
-		c.firstMissing = part.firstMissing
-	}
-	c.missing += part.missing
+	c.firstWord, c.firstDash = cmp.Or(c.firstWord, part.firstWord), cmp.Or(c.firstDash, part.firstDash)
 	// The spellings stay, so that later blocks need not record them again.
 	*part = column{values: part.values[:0], spelling: part.spelling, spelt: part.spelt}
 }
@@ -212,5 +234,7 @@ func (c *column) spell(v float64) string {
 	if text, known := c.spelling[v]; known {
 		return text
 	}
-	return strconv.FormatFloat(v, 'f', -1, 64)
+	return spellNumber(v)
 }
+
+func spellNumber(v float64) string { return strconv.FormatFloat(v, 'f', -1, 64) }

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/admmhost/admmhost/internal/fault"
+	"github.com/admmhost/admmhost/internal/kernel"
 )
 
 // Destination says where Convert writes, and how.
@@ -62,7 +63,6 @@ func Convert(ctx context.Context, src Source, opts Options, to Destination) (*Ta
 
 // convert writes a folder within work, and returns its path.
 func (r request) convert(ctx context.Context, work string, single bool) (dir string, notes []string, err error) {
-	r.held = &resources{}
 	defer r.held.close()
 	in, err := r.open()
 	if err != nil {
@@ -78,13 +78,13 @@ func (r request) convert(ctx context.Context, work string, single bool) (dir str
 	// A dense file needs its width from the start, which LIBSVM and a padded test file do not give.
 	fixedWidth := in.format != formatLIBSVM && r.Schema == nil
 	out := &matrixWriter{name: in.name, dir: filepath.Join(work, "first"), single: single, normalize: normalized, mayBeDense: fixedWidth}
-	t, err := r.scan(ctx, in, out)
-	if err = cmp.Or(err, out.close()); err != nil {
+	t, err := r.writeFeatures(ctx, in, out, filepath.Join(work, "source"))
+	if err != nil {
 		return "", nil, err
 	}
 	if r.Schema != nil {
 		targets := t.Schema.Targets
-		t.Schema = *r.Schema
+		t.Schema = *r.trained
 		t.Schema.Targets, t.Schema.Encoding = targets, Encoding{}
 	}
 	t.Schema.Normalized = (t.Schema.Normalized || normalized) && t.Schema.Features > 0
@@ -100,6 +100,35 @@ func (r request) convert(ctx context.Context, work string, single bool) (dir str
 		return "", nil, err
 	}
 	return out.dir, t.Notes, writeCells(out.dir, t, !out.dense)
+}
+
+// writeFeatures reads the file into out. Where the features may not be its own columns, those are
+// first written to the folder scratch.
+func (r request) writeFeatures(ctx context.Context, in *reader, out *matrixWriter, scratch string) (*Table, error) {
+	if !r.mayRecode(in) {
+		t, err := r.scan(ctx, in, out)
+		return t, cmp.Or(err, out.close())
+	}
+	source := &matrixWriter{name: in.name, dir: scratch, mayBeDense: out.mayBeDense}
+	t, err := r.scan(ctx, in, source)
+	if err = cmp.Or(err, source.close()); err != nil {
+		return nil, err
+	}
+	var x kernel.Matrix
+	if t.Schema.Features > 0 {
+		if x, err = r.mapMatrix(scratch, manifest{Rows: t.Rows, Sparse: !source.dense, Schema: t.Schema}); err != nil {
+			return nil, err
+		}
+	}
+	c, err := r.newCoder(t, x)
+	switch {
+	case err != nil || x == nil:
+	case c != nil:
+		err = c.write(ctx, out.add)
+	default:
+		err = matrixRows(t.Name, x).reader("", layout{}, t.Schema.Features).each(ctx, out.add)
+	}
+	return t, cmp.Or(err, out.close())
 }
 
 // rewrite turns a dense matrix on disk into a sparse one, or the reverse.

@@ -20,6 +20,23 @@ const (
 	kept // and below: kept-k goes to the layout's k-th other column
 )
 
+type columnKind uint8
+
+const (
+	numberColumn columnKind = iota
+	wordColumn              // its first rows have few numbers or none
+	levelColumn             // it is categorical whatever it holds
+)
+
+// emptyRule says what a row of empty cells is.
+type emptyRule uint8
+
+const (
+	emptySkipped  emptyRule = iota // it has no target, so it is of no use
+	emptyHasGaps                   // a row like any other
+	emptyGetsLine                  // a row without a prediction
+)
+
 // csvPlan is what the threads that parse one table share.
 type csvPlan struct {
 	format.Layout
@@ -29,8 +46,11 @@ type csvPlan struct {
 	features  int
 	reordered bool
 	firstLine int
-	// weights is the column of row weights in a training file, or -1.
-	weights int
+	head      []byte // the file's first lines
+	// kinds says what each of the file's columns is expected to hold.
+	kinds     []columnKind
+	emptyRows emptyRule
+	survey    *survey
 	// matrix says that the features' place holds a signal, whose cells may be missing.
 	matrix bool
 }
@@ -41,14 +61,18 @@ func (r request) openCSV(text *stream.Text) (*reader, error) {
 		hints.Delimiter = stream.Delimiter(declared[4]) // Excel's convention
 		text.Skip(len(declared) + 1)
 	}
-	found, err := format.Sniff(text.Name, text.Head(), text.Line, hints)
+	head := slices.Clone(text.Head())
+	found, err := format.Sniff(text.Name, head, text.Line, hints)
 	if err != nil {
 		return nil, err
 	}
 	text.Skip(found.Start)
-	plan := &csvPlan{Layout: found, firstLine: text.Line, weights: -1, matrix: r.isMatrix()}
+	plan := &csvPlan{Layout: found, head: head, firstLine: text.Line, survey: r.survey, matrix: r.isMatrix()}
 	l, err := plan.arrange(r, text.Name)
 	if err != nil {
+		return nil, err
+	}
+	if err := plan.expect(r, text.Name, l); err != nil {
 		return nil, err
 	}
 	sums, passed := newTotals(l.features), 0
@@ -61,12 +85,15 @@ func (r request) openCSV(text *stream.Text) (*reader, error) {
 	}
 	return &reader{format: formatCSV, layout: l, each: each, complete: func(t *Table) error {
 		if passed > 0 {
-			t.Notes = append(t.Notes, fmt.Sprintf("%s: lines among the rows that are blank or start with # are skipped: %d", t.Name, passed))
+			t.Notes = append(t.Notes, fmt.Sprintf("%s: lines among the rows that have no values or start with # are skipped: %d", t.Name, passed))
 		}
 		if text.LastLine > 0 {
 			return nil
 		}
-		return sums.check(t.Name)
+		if err := sums.check(t.Name, plan.Layout); err != nil {
+			return r.survey.broken.add([]brokenRow{{lastOfRows, err}})
+		}
+		return nil
 	}}, nil
 }
 
@@ -75,6 +102,7 @@ func (r request) hints() format.Hints {
 	hints := format.Hints{
 		Delimiter: stream.Delimiter(marks[r.opts.Delimiter]), Mark: marks[r.opts.Decimal], Header: r.opts.Header,
 		Names: map[string]bool{}, Labels: r.labelsOnly, Skipped: r.opts.Skip > 0,
+		Secondary: r.labelsOnly || r.Schema != nil && !r.Predicting,
 	}
 	names := slices.Concat(targetNames[:], []string{"class", "labels"}, r.opts.Target)
 	columns := r.chosen()
@@ -108,7 +136,9 @@ func (p *csvPlan) arrange(r request, file string) (layout, error) {
 		h.names, renamed = distinctNames(p.Names, data)
 	}
 	l, err := r.arrange(h)
-	if err != nil {
+	if err != nil && p.Undecoded {
+		return l, fault.Input("%w; its header is not UTF-8: %s", err, encodingAdvice)
+	} else if err != nil {
 		return l, err
 	}
 	for k, c := range l.others {
@@ -121,9 +151,6 @@ func (p *csvPlan) arrange(r request, file string) (layout, error) {
 		if c.Role != RoleIgnore {
 			p.fates[data[c.Number-1]] = kept - int32(k)
 		}
-		if c.Role == RoleWeights && r.Schema == nil {
-			p.weights = data[c.Number-1]
-		}
 	}
 	order := l.order
 	if taken := takenNumbers(l.others); order == nil {
@@ -135,7 +162,7 @@ func (p *csvPlan) arrange(r request, file string) (layout, error) {
 	}
 	for feature, k := range order {
 		if p.unnamed(data[k]) {
-			return l, fault.Input("%s: column %d has values but no name; give it one, or leave it out with data.ignore=[%d]", file, data[k]+1, k+1)
+			return l, fault.Input("%s: column %d has values but no name; give it one, or leave it out with %s", file, data[k]+1, extended("data.ignore", r.opts.Ignore, h.names[k]))
 		}
 		p.fates[data[k]] = int32(feature)
 	}
@@ -145,6 +172,30 @@ func (p *csvPlan) arrange(r request, file string) (layout, error) {
 		l.notes = append(l.notes, fmt.Sprintf("%s: columns that repeat a name get .1, .2 and so on after it: %s", file, fault.List(renamed)))
 	}
 	return l, nil
+}
+
+// expect says what each feature's column should hold, and what an empty row is.
+func (p *csvPlan) expect(r request, file string, l layout) error {
+	declared, err := r.declared(file, Schema{Features: l.features, Names: l.names, IndexBase: 1, Others: l.others})
+	p.kinds, r.survey.places = make([]columnKind, len(p.fates)), make([]int, l.features)
+	for j, fate := range p.fates {
+		if fate < 0 {
+			continue
+		}
+		r.survey.places[fate] = j
+		if _, isDeclared := slices.BinarySearch(declared, fate); isDeclared {
+			p.kinds[j] = levelColumn
+		} else if p.Text[j] && r.Schema == nil && !p.matrix {
+			p.kinds[j], r.survey.hasText = wordColumn, true
+		}
+	}
+	switch policy := r.missing(); {
+	case r.Predicting && policy != MissingMean && !r.labelsOnly:
+		p.emptyRows = emptyGetsLine
+	case r.Predicting || p.matrix || policy != MissingRefuse && (r.Labels != "" || l.features == 0):
+		p.emptyRows = emptyHasGaps // the rows' places matter
+	}
+	return err
 }
 
 func (p *csvPlan) unnamed(j int) bool { return p.Names != nil && p.Names[j] == "" }

@@ -77,7 +77,7 @@ func TestAmbiguousTablesAreRefusedUntilSettled(t *testing.T) {
 		opts       Options
 		x, y       []float64
 	}{
-		{"x,note,y\n1,ok,2\n3,bad,4\n", `:2: column 2 ("note"): "ok" is not a number; correct it, or leave the column out with data.ignore=["note"]`, Options{Ignore: []string{"note"}}, []float64{1, 3}, []float64{2, 4}},
+		{"x,note,y\n1,ok,2\n3,7,4\n", `:2: column 2 ("note"): "ok" is not a number; correct it, or leave the column out with data.ignore=["note"]`, Options{Ignore: []string{"note"}}, []float64{1, 3}, []float64{2, 4}},
 		{"x,y\n1,2\n3,4\nSource: me\n", "data.last_line=3", Options{LastLine: 3}, []float64{1, 3}, []float64{2, 4}},
 		{"x,y\n1,2\n3,4\nTotal,6\n", "data.last_line=3", Options{LastLine: 3}, []float64{1, 3}, []float64{2, 4}},
 		{",x,y\na,1,2\nb,3,4\nTotal,4,6\n", ":4: the last row says Total", Options{LastLine: 3}, []float64{1, 3}, []float64{2, 4}},
@@ -89,7 +89,7 @@ func TestAmbiguousTablesAreRefusedUntilSettled(t *testing.T) {
 		{"0,1,2\n5,3,1\n", "data.header", Options{Header: new(true)}, []float64{5, 3}, []float64{1}},
 		{"2019,2020,2021,2022\n5,3,1,7\n", "data.header", Options{Header: new(false)}, []float64{2019, 2020, 2021, 5, 3, 1}, []float64{2022, 7}},
 		{"Oslo, May\nu,v\n1,2\n3,4\n", "data.skip=1", Options{Skip: 1}, []float64{1, 3}, []float64{2, 4}},
-		{",x,y\n0,1,2\n0,3,4\n", "data.ignore=[1]", Options{Ignore: []string{"1"}}, []float64{1, 3}, []float64{2, 4}},
+		{",x,y\n0,1,2\n0,3,4\n", `data.ignore=["1"]`, Options{Ignore: []string{"1"}}, []float64{1, 3}, []float64{2, 4}},
 	} {
 		t.Run(c.text, func(t *testing.T) {
 			_, err := Load(t.Context(), piped(c.text), Options{})
@@ -151,7 +151,7 @@ func TestColumnsAreChosen(t *testing.T) {
 
 func TestWhatIsLeftOutIsReported(t *testing.T) {
 	notes := strings.Join(mustLoad(t, piped("Trial 7\n,id,y,label\n0,1,5,1\n# 5,5,5,5\n1,2,3,0\n2,3,(1),1\n"), Options{}).Notes, "\n")
-	for _, want := range []string{`"Trial 7"`, "column 1 holds row numbers", `"(1)" is text among numbers`, "column 2 looks like row numbers", "start with # are skipped: 1", `"label" is a feature`} {
+	for _, want := range []string{`"Trial 7"`, "column 1 holds row numbers", `"(1)" is text among numbers`, `"id" only tells the rows apart`, "start with # are skipped: 1", `"label" is a feature`} {
 		if !strings.Contains(notes, want) {
 			t.Errorf("the notes lack %q:\n%s", want, notes)
 		}
@@ -185,7 +185,7 @@ func TestChunksAndThreadsChangeNothing(t *testing.T) {
 		}
 		src.Stdin = strings.NewReader(text.String() + "a,?,b\n" + strings.Repeat("a,!,b\n", rows))
 		_, err := Load(t.Context(), src, Options{Ignore: []string{"note"}})
-		wantRefusal(t, err, fmt.Sprintf(":%d: column 2", 2+rows+rows/4))
+		wantRefusal(t, err, fmt.Sprintf(`:%d: column 2 ("x"): "!" is not a number (one of %d`, 3+rows+rows/4, rows))
 	}
 }
 

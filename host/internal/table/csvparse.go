@@ -3,10 +3,8 @@ package table
 import (
 	"bytes"
 	"encoding/binary"
-	"math"
 	"slices"
 
-	"github.com/admmhost/admmhost/host/internal/format"
 	"github.com/admmhost/admmhost/internal/number"
 	"github.com/admmhost/admmhost/internal/stream"
 )
@@ -21,14 +19,19 @@ type csvParser struct {
 	run []int32
 	// bareMark is the decimal mark of numbers outside quotes.
 	bareMark byte
+	words    wordCache
+	// starts holds where each of the block's rows starts in the chunk.
+	starts []int
+	quoted bool // the chunk has a quote
 }
 
 func newCSVParser(plan *csvPlan, file string) *csvParser {
 	p := &csvParser{plan: plan, run: make([]int32, len(plan.fates)), where: make([]string, len(plan.others))}
 	p.file, p.block.cells, p.block.width = file, newCells(plan.others), plan.features
+	p.words.lexicon, p.block.lineOf = &plan.survey.lexicon, func(row int) int { return p.lineAt(p.starts[row]) }
 	p.homes = p.block.cells.homes(plan.others)
 	for j, fate := range slices.Backward(plan.fates) {
-		if fate >= 0 && j+1 < len(p.run) {
+		if fate >= 0 && j+1 < len(p.run) && plan.kinds[j] == numberColumn {
 			p.run[j] = p.run[j+1] + 1
 		} else if fate <= kept {
 			p.where[kept-fate] = p.columnName(j)
@@ -42,23 +45,24 @@ func newCSVParser(plan *csvPlan, file string) *csvParser {
 
 func (p *csvParser) parse(chunk stream.Chunk) (*block, error) {
 	p.begin(chunk)
-	p.block.passed = 0
+	p.block.passed, p.block.last, p.starts = 0, lastRow{}, p.starts[:0]
 	text, lastStart := chunk.Text, -1
+	p.quoted = bytes.IndexByte(text, '"') >= 0
 	for at := 0; at < len(text); {
 		if text[at]-'0' > 9 {
-			if end := p.plan.Filler(text, at, len(p.run)); end > at {
-				if text[at] == '#' || len(p.run) == 1 && end < len(text) && text[end] > ' ' {
-					p.block.passed++
-				}
+			if end := p.filler(at); end > at {
 				at = end
 				continue
 			}
 		}
-		var err error
-		lastStart = at
-		if at, err = p.row(text, at); err != nil {
-			return nil, err
+		p.starts, lastStart = append(p.starts, at), at
+		next, broken := p.row(text, at)
+		if broken.err != nil {
+			p.block.broken, lastStart = append(p.block.broken, broken), -1
+			p.endWithoutCells()
+			_, next = p.plan.Row(text, at)
 		}
+		at = next
 	}
 	if lastStart >= 0 {
 		p.block.last = p.describeRow(lastStart)
@@ -66,7 +70,52 @@ func (p *csvParser) parse(chunk stream.Chunk) (*block, error) {
 	return &p.block, nil
 }
 
-func (p *csvParser) row(text []byte, start int) (int, error) {
+// filler deals with the line at start if it is blank, a comment or a row of empty cells, and returns
+// where it ends. It returns start for a line to parse.
+func (p *csvParser) filler(start int) int {
+	text, width := p.chunk.Text, len(p.run)
+	end := p.plan.Filler(text, start, width)
+	if end == start {
+		return start
+	}
+	isRow := text[start] != '#' && width > 1 && p.plan.Delimiter != ' ' && bytes.Count(text[start:end], []byte{byte(p.plan.Delimiter)}) >= width-1
+	switch {
+	case isRow && p.plan.emptyRows == emptyHasGaps:
+		return start
+	case isRow && p.plan.emptyRows == emptyGetsLine:
+		p.block.empty, p.starts = append(p.block.empty, int32(len(p.block.ends))), append(p.starts, start)
+		for k := range p.block.cells.targets {
+			p.addGap(&p.block.cells.targets[k], nil, start, "the target")
+		}
+		p.endRowOfZeros()
+	case isRow || text[start] == '#' || width == 1 && end < len(text) && text[end] > ' ':
+		p.block.passed++
+	}
+	return end
+}
+
+// endWithoutCells takes back what a broken row has stored, so that it gives no other fault.
+func (p *csvParser) endWithoutCells() {
+	b, row := &p.block, len(p.block.ends)
+	b.index, b.value = b.index[:b.start(row)], b.value[:b.start(row)]
+	for _, c := range b.cells.all() {
+		if n := len(c.gaps); n > 0 && int(c.gaps[n-1]) == row {
+			c.gaps = c.gaps[:n-1]
+		}
+	}
+	p.endRowOfZeros()
+}
+
+func (p *csvParser) endRowOfZeros() {
+	for _, c := range p.block.cells.all() {
+		if len(c.values) == len(p.block.ends) {
+			c.addValue(0)
+		}
+	}
+	p.block.endRow()
+}
+
+func (p *csvParser) row(text []byte, start int) (int, brokenRow) {
 	width := len(p.run)
 	at, j := start, 0
 	for last := false; !last; j++ {
@@ -76,19 +125,28 @@ func (p *csvParser) row(text []byte, start int) (int, error) {
 		var cell []byte
 		cell, at, last = p.plan.Cell(text, at)
 		if j >= width && len(cell) > 0 || last && j+1 < width {
-			return 0, p.ragged(start)
+			return 0, brokenRow{wholeRow, p.ragged(start)}
 		}
-		if j < width {
-			if err := p.store(cell, j, start); err != nil {
-				return 0, err
+		if j >= width {
+			continue
+		}
+		if err := p.store(cell, j, start); err != nil {
+			if cells, _ := p.plan.Row(text, start); len(cells) < width {
+				return 0, brokenRow{wholeRow, p.ragged(start)}
 			}
+			return 0, brokenRow{j, err}
+		}
+	}
+	if p.quoted && bytes.IndexByte(text[start:at-1], '\n') >= 0 {
+		if err := p.checkQuotes(start, at); err != nil {
+			return 0, brokenRow{wholeRow, err}
 		}
 	}
 	if p.plan.reordered {
 		p.block.sortRow()
 	}
 	p.block.endRow()
-	return at, nil
+	return at, brokenRow{}
 }
 
 // plainFeatures reads features from column j on, as long as each is a bare number and a delimiter.
@@ -121,55 +179,4 @@ func (p *csvParser) plainFeatures(text []byte, at, j int) (int, int) {
 	}
 	b.index, b.value = index[:stored], value[:stored]
 	return at, j
-}
-
-// store puts the cell in column j of the row at start where it belongs.
-func (p *csvParser) store(cell []byte, j, start int) error {
-	fate := p.plan.fates[j]
-	switch {
-	case fate == skipped || fate == blank && len(cell) == 0:
-		return nil
-	case fate == blank:
-		return p.errorAt(start, "%s has no name and is empty in the first rows, but holds %.40q; fill the column in or remove it", p.columnName(j), cell)
-	}
-	v, isNumber := p.plan.Number(cell)
-	if !isNumber && p.plan.matrix && fate >= 0 && isGap(cell) {
-		v, isNumber = math.NaN(), true
-	}
-	if !isNumber && p.plan.weights >= 0 && format.IsMissing(cell) && p.weightless(start) {
-		cell, v, isNumber = nil, 0, true // an absent row needs no values
-	}
-	if fate <= kept && !p.plan.others[kept-fate].Role.isNumeric() {
-		if !isNumber && (format.IsNumber(cell) || p.repeatsHeader(cell, j) && len(p.run) == 1) {
-			return p.notNumber(cell, j, start)
-		}
-		if isNumber && len(cell) > 1 && (p.plan.Mark != '.' || slices.Contains(cell, ',')) && bytes.ContainsAny(cell, ".,") {
-			p.homes[kept-fate].addValue(v) // its spelling would be misread elsewhere
-			return nil
-		}
-		return p.addLabel(p.homes[kept-fate], cell, v, isNumber, start, p.where[kept-fate])
-	}
-	if !isNumber {
-		if v, isNumber = format.Truth(cell); !isNumber {
-			return p.notNumber(cell, j, start)
-		}
-	}
-	switch {
-	case fate >= 0:
-		p.block.add(fate, v)
-	case v < 0 && p.homes[kept-fate] == p.block.cells.weights:
-		return p.errorAt(start, "%s: the weight %s is negative", p.columnName(j), cell)
-	default:
-		p.homes[kept-fate].addValue(v)
-	}
-	return nil
-}
-
-func (p *csvParser) weightless(start int) bool {
-	cells, _ := p.plan.Row(p.chunk.Text, start)
-	if len(cells) <= p.plan.weights {
-		return false
-	}
-	weight, ok := p.plan.Number(cells[p.plan.weights])
-	return ok && weight == 0
 }

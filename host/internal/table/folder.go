@@ -16,6 +16,7 @@ import (
 )
 
 func (r request) openFolder() (*reader, error) {
+	r.Schema = r.trained // a folder has features, not a file's columns
 	m, err := readManifest(r.Path)
 	if err != nil {
 		return nil, err
@@ -33,7 +34,7 @@ func (r request) openFolder() (*reader, error) {
 	}
 	in.converted, in.complete = true, func(t *Table) error {
 		t.Rows, t.Schema = m.Rows, m.Schema
-		return r.readCells(t, m)
+		return cmp.Or(r.readCells(t, m), r.readGaps(t, m))
 	}
 	return in, nil
 }
@@ -61,11 +62,21 @@ func (r request) folderRows(x kernel.Matrix) *reader {
 func (r request) checkFolder(m manifest) error {
 	if s := r.Schema; s != nil {
 		numbered := s.Format == formatLIBSVM && m.Schema.Format == formatLIBSVM
-		if s.Names != nil && m.Schema.Names != nil && !slices.Equal(s.Names, m.Schema.Names) || s.Features != m.Schema.Features && !m.Sparse && !numbered ||
+		if !slices.EqualFunc(s.Categorical, m.Schema.Categorical, Categorical.isLike) || s.Names != nil && m.Schema.Names != nil && !slices.Equal(s.Names, m.Schema.Names) || s.Features != m.Schema.Features && !m.Sparse && !numbered ||
 			numbered && (s.IndexBase != m.Schema.IndexBase || !slices.Equal(takenNumbers(s.Others), takenNumbers(m.Schema.Others))) {
 			return fault.Input("%s does not have the training data's features, in their order; give the file that it was converted from", r.Path)
 		}
 		return nil
+	}
+	if policy := r.missing(); policy != MissingRefuse && m.Schema.Missing != "" && m.Schema.Missing != policy {
+		return fault.Input("data.missing: %s was converted with %s; convert the data again with %s", r.Path, m.Schema.Missing, policy)
+	}
+	declared, err := r.declared(r.Path, m.Schema.source())
+	if err != nil {
+		return err
+	}
+	if all := m.Schema.categoricalColumns(); len(union(declared, all)) > len(all) {
+		return fault.Input("data.categorical: %s was converted without all of that setting; convert the data again with it", r.Path)
 	}
 	for _, c := range r.chosen() {
 		if !slices.ContainsFunc(withRole(m.Schema.Others, c.Role), func(other Column) bool {
@@ -155,6 +166,24 @@ func (r request) readCells(t *Table, m manifest) error {
 	if len(t.cells.targets) != len(m.Schema.Targets) && t.HasTargets() {
 		return damagedFolder(r.Path, manifestFile)
 	}
+	return nil
+}
+
+// readGaps copies into memory which cells hold means.
+func (r request) readGaps(t *Table, m manifest) error {
+	if !m.Gaps {
+		return nil
+	}
+	var held resources
+	defer held.close()
+	g := gaps{means: m.Schema.Means}
+	if err := cmp.Or(mapVector(r.Path, gapsFile, &held, &g.cells), mapVector(r.Path, lengthsFile, &held, &g.lengths)); err != nil {
+		return err
+	}
+	if g.means == nil || len(g.lengths) != m.Rows || !slices.IsSorted(g.cells) {
+		return damagedFolder(r.Path, gapsFile)
+	}
+	t.gaps = &gaps{cells: slices.Clone(g.cells), means: g.means, lengths: slices.Clone(g.lengths)}
 	return nil
 }
 

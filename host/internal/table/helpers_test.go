@@ -115,10 +115,10 @@ func wantClose(tb testing.TB, what string, got, want []float64, tol float64) {
 	}
 }
 
-// wantRefusal checks for a one-line error about the input that holds each part of want.
+// wantRefusal checks for an error about the input, of one line or an indented list, that holds each part of want.
 func wantRefusal(tb testing.TB, err error, want ...string) {
 	tb.Helper()
-	if !fault.IsInput(err) || strings.Contains(err.Error(), "\n") {
+	if !fault.IsInput(err) || strings.Contains(strings.ReplaceAll(err.Error(), "\n  ", ""), "\n") {
 		tb.Fatalf("got %v, want a refusal with %q", err, want)
 	}
 	for _, part := range want {

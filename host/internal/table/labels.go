@@ -115,17 +115,21 @@ func fold(text string) string {
 	return strings.TrimSuffix(text, ".")
 }
 
+// mergeKey is the same for the spellings of one label. In the shortest words case carries meaning,
+// as in the genotypes Aa and aa.
+func mergeKey(text string) string {
+	if key := fold(text); len(key) >= 3 || key == "no" {
+		return key
+	}
+	return text
+}
+
 // mergeSpellings makes one label of words that fold alike, and returns such a pair if there is one.
-// In the shortest words case carries meaning, as in the genotypes Aa and aa.
 func (c *column) mergeSpellings() (example []string) {
 	codes, first := make([]int32, len(c.words)+1), map[string]int32{}
 	for k, text := range c.words {
 		codes[k+1] = int32(k + 1)
-		key := fold(text)
-		if len(key) < 3 && key != "no" {
-			continue
-		}
-		if first[key] == 0 {
+		if key := mergeKey(text); first[key] == 0 {
 			first[key] = codes[k+1]
 		} else {
 			codes[k+1], example = first[key], []string{c.words[first[key]-1], text}

@@ -15,13 +15,17 @@ const qid = "qid"
 
 // looksLikeLIBSVM reports whether the first lines are a label and then index:value pairs.
 func looksLikeLIBSVM(head []byte) bool {
+	const enough = 256
 	others, doubtful := 0, 0
 	for line := range bytes.Lines(head) {
-		line, _, _ = bytes.Cut(line[:min(len(line), 256)], []byte{'#'})
+		line, _, _ = bytes.Cut(line[:min(len(line), enough)], []byte{'#'})
 		fields := bytes.Fields(line)
+		if len(line) == enough && len(fields) > 2 {
+			fields = fields[:len(fields)-1] // it may be cut short
+		}
 		switch {
 		case len(fields) == 0:
-		case isPair(fields[min(1, len(fields)-1)]) && (len(fields) < 3 || slices.Contains(fields[2], ':')):
+		case isPair(fields[min(1, len(fields)-1)]) && !hasBareField(fields):
 			// One such line may be a title with a time of day.
 			_, numeric := number.Parse(fields[0], '.')
 			if doubtful++; numeric || len(fields) != 2 || isPair(fields[0]) || doubtful > 1 && others == 0 {
@@ -34,6 +38,11 @@ func looksLikeLIBSVM(head []byte) bool {
 		}
 	}
 	return doubtful > 0 && others == 0
+}
+
+// hasBareField finds a line that goes on as a table's row after some times of day.
+func hasBareField(fields [][]byte) bool {
+	return slices.ContainsFunc(fields[min(2, len(fields)):], func(field []byte) bool { return !slices.Contains(field, ':') })
 }
 
 func isPair(field []byte) bool {

@@ -8,5 +8,6 @@ import (
 const (
 	MaxFeatures = 1 << 28
 	MaxClasses  = 100_000
+	MaxLevels   = 1 << 20
 	maxRows     = math.MaxInt32
 )

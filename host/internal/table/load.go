@@ -16,7 +16,10 @@ type request struct {
 	labelsOnly bool
 	// targetsBeside says that the file has its targets apart from its matrix, as an npz does.
 	targetsBeside bool
-	held          *resources
+	// trained is the Source's Schema as given. That in the request describes the file's own columns.
+	trained *Schema
+	held    *resources
+	survey  *survey
 }
 
 // Load reads a data set. The format and the compression are told from the content. Of the options
@@ -47,6 +50,9 @@ func (t *Table) adopt(schema Schema) error {
 	} else if !has && schema.HasOffset() {
 		return fault.Input("%s has no column of offsets, which the model adds to each margin; give it one, of zeros if need be", t.Name)
 	}
+	if t.gaps != nil && schema.Means == nil {
+		return fault.Input("%s was converted with data.missing=mean, and the model has no means; give the file that it was converted from", t.Name)
+	}
 	if schema.Normalized {
 		if err := t.NormalizeRows(); err != nil {
 			return err
@@ -57,7 +63,7 @@ func (t *Table) adopt(schema Schema) error {
 }
 
 func newRequest(src Source, opts Options) (request, error) {
-	r := request{Source: src, opts: opts}
+	r := request{Source: src, opts: opts, held: &resources{}, survey: newSurvey(src.Predicting)}
 	if r.Threads <= 0 {
 		r.Threads = runtime.GOMAXPROCS(0)
 	}
@@ -72,14 +78,13 @@ func newRequest(src Source, opts Options) (request, error) {
 		if err := src.Schema.Validate(); err != nil {
 			return r, err
 		}
-		r.Schema = new(*src.Schema)
+		r.trained, r.Schema = src.Schema, new(src.Schema.source())
 		r.Schema.Others = ignoring(RoleSplit, r.Schema.Others) // only training rows are divided into folds
 	}
 	return r, opts.Validate()
 }
 
 func (r request) load(ctx context.Context) (*Table, error) {
-	r.held = &resources{}
 	defer r.held.close()
 	in, err := r.open()
 	if err != nil {
@@ -88,18 +93,50 @@ func (r request) load(ctx context.Context) (*Table, error) {
 	if r.isMatrix() || in.format == formatPNG {
 		return r.loadMatrix(ctx, in)
 	}
-	if in.view != nil {
+	if in.view != nil && !r.mayRecode(in) {
 		return r.mapTable(ctx, in)
 	}
-	rows := newBuilder(in.name, r.Share)
+	held := r.Share
+	if r.fitsColumns(in) {
+		held = Share{Ranks: 1} // every rank must find the same levels and means
+	}
+	t, err := r.build(ctx, in, held)
+	if err != nil {
+		return nil, err
+	}
+	own := everyNth(t.TotalRows, r.Share)
+	if held.Ranks < r.Share.Ranks {
+		t.X = CopyRows(t.X, own)
+	}
+	return t, t.takeShare(r.Share, own)
+}
+
+// build reads a share of the rows into memory, as features.
+func (r request) build(ctx context.Context, in *reader, share Share) (*Table, error) {
+	rows := newBuilder(in.name, share)
 	t, err := r.scan(ctx, in, rows)
 	if err != nil {
 		return nil, err
 	}
-	if t.X, err = rows.finish(t.Schema.Features); err != nil {
-		return nil, err
+	if t.X, err = rows.finish(t.Schema.Features); err != nil || r.labelsOnly {
+		return t, err
 	}
-	return t, t.takeShare(r.Share, everyNth(t.TotalRows, r.Share))
+	if in.converted {
+		return t, r.keepRows(t)
+	}
+	c, err := r.newCoder(t, t.X)
+	if c != nil {
+		t.X, err = c.matrix(ctx)
+	}
+	return t, err
+}
+
+// sourceSchema describes the columns of a table's file, while the table still has those.
+func (r request) sourceSchema(t *Table) Schema {
+	if r.Schema != nil {
+		return *r.Schema
+	}
+	return t.Schema
 }
 
 func (r request) featureLimit() int {
@@ -132,7 +169,7 @@ func (t *Table) takeShare(share Share, rows []int32) error {
 	if t.TotalRows < share.Ranks {
 		return fault.Input("%s has %d rows, fewer than the %d ranks", t.Name, t.TotalRows, share.Ranks)
 	}
-	t.share, t.whole = share, new(t.cells)
+	t.share, t.whole, t.gaps = share, new(t.cells), nil // only folds fill gaps again, and they have all the rows
 	t.setCells(t.whole.pick(rows))
 	t.Rows = len(rows)
 	return nil

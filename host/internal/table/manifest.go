@@ -21,6 +21,8 @@ const (
 	startFile     = "indptr.npy"
 	indexFile     = "indices.npy"
 	valueFile     = "data.npy"
+	gapsFile      = "gaps.npy"
+	lengthsFile   = "lengths.npy"
 	wordsSuffix   = "_words.npy"
 	folderVersion = 2
 )
@@ -32,6 +34,8 @@ type manifest struct {
 	Sparse  bool           `json:"sparse"`
 	Schema  Schema         `json:"schema"`
 	Columns []storedColumn `json:"columns"`
+	// Gaps says that the folder has the gapsFile and the lengthsFile.
+	Gaps bool `json:"gaps,omitempty"`
 }
 
 // storedColumn describes a column in NAME.npy, whose words are numbered in NAME_words.npy.
@@ -45,6 +49,9 @@ type storedColumn struct {
 
 func (m manifest) files() []string {
 	files := []string{manifestFile, denseFile, startFile, indexFile, valueFile}
+	if m.Gaps {
+		files = append(files, gapsFile, lengthsFile)
+	}
 	for _, c := range m.Columns {
 		files = append(files, c.Name+".npy", c.Name+wordsSuffix)
 	}
@@ -88,6 +95,11 @@ func writeCells(dir string, t *Table, sparse bool) error {
 			err = array.WriteVector(filepath.Join(dir, names[k]+wordsSuffix), c.word)
 		}
 		if err != nil {
+			return err
+		}
+	}
+	if m.Gaps = t.gaps != nil && len(t.gaps.cells) > 0; m.Gaps {
+		if err := cmp.Or(array.WriteVector(filepath.Join(dir, gapsFile), t.gaps.cells), array.WriteVector(filepath.Join(dir, lengthsFile), t.gaps.lengths)); err != nil {
 			return err
 		}
 	}

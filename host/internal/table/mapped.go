@@ -30,6 +30,9 @@ func (r request) mapTable(ctx context.Context, in *reader) (*Table, error) {
 	if err := r.finishCells(ctx, t, in); err != nil {
 		return nil, err
 	}
+	if err := r.keepRows(t); err != nil {
+		return nil, err
+	}
 	from, to := t.Rows*r.Share.Rank/r.Share.Ranks, t.Rows*(r.Share.Rank+1)/r.Share.Ranks
 	var err error
 	switch x := in.view.(type) {

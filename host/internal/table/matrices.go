@@ -38,14 +38,14 @@ func (a *Dense32) At(i, j int) float64 {
 func (a *Dense32) T() mat.Matrix { return mat.Transpose{Matrix: a} }
 
 // borrow checks the matrix, and gives it as the kernels read it.
-func (a *Dense32) borrow() (kernel.Matrix, error) {
+func (a *Dense32) borrow(gaps bool) (kernel.Matrix, error) {
 	switch {
 	case a == nil:
 		return nil, fault.Input("%s has a nil *Dense32 as X", memoryName)
 	case a.Rows < 0 || a.Cols < 1 || len(a.Data)%a.Cols != 0 || len(a.Data)/a.Cols != a.Rows:
 		return nil, fault.Input("%s: a Dense32 of %d by %d has %d values; it needs a column or more, and a value for each entry", memoryName, a.Rows, a.Cols, len(a.Data))
 	}
-	if k := firstNotFinite(a.Data); k >= 0 {
+	if k := firstUnusable(a.Data, gaps); k >= 0 {
 		return nil, notFinite(memoryName, k/a.Cols, k%a.Cols, float64(a.Data[k]))
 	}
 	return new(kernel.Dense32(*a)), nil
@@ -76,7 +76,7 @@ func (a *CSC) At(i, j int) float64 {
 func (a *CSC) T() mat.Matrix { return mat.Transpose{Matrix: a} }
 
 // borrow checks the matrix, and gives it as the kernels read it.
-func (a *CSC) borrow() (kernel.Matrix, error) {
+func (a *CSC) borrow(gaps bool) (kernel.Matrix, error) {
 	if a == nil {
 		return nil, fault.Input("%s has a nil *CSC as X", memoryName)
 	}
@@ -93,7 +93,7 @@ func (a *CSC) borrow() (kernel.Matrix, error) {
 		if len(index) > 0 && (index[0] < 0 || int(index[len(index)-1]) >= a.Rows) {
 			return nil, fault.Input("%s: a row index from Start[%d] is outside 0 to %d", memoryName, j, a.Rows-1)
 		}
-		if k := firstNotFinite(values); k >= 0 {
+		if k := firstUnusable(values, gaps); k >= 0 {
 			return nil, notFinite(memoryName, int(index[k]), j, values[k])
 		}
 	}

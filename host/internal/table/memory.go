@@ -3,9 +3,6 @@ package table
 import (
 	"cmp"
 	"context"
-	"math"
-	"slices"
-	"strconv"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -20,7 +17,11 @@ type Memory struct {
 	// X is any gonum matrix; a *Dense32 or a *CSC is used without a copy.
 	X      mat.Matrix
 	Sparse *Sparse
+	// Levels makes columns categorical, by their number from 0. Such a column holds each row's place
+	// among its levels, from 0, or -1 for a missing value. In any column of numbers, NaN is missing.
+	Levels map[int][]string
 	// Y holds the targets, row-major if there are several a row; or Labels holds one a row as text.
+	// Empty text is missing.
 	Y      []float64
 	Labels []string
 	// Weights, Offsets, Tasks and Split hold one a row, and Names one a feature. Each may be nil.
@@ -32,37 +33,53 @@ type Memory struct {
 
 const memoryName = "the data"
 
-// FromMemory checks the caller's data and makes a table of it. With a schema it is test or prediction
-// data, as in Source.Schema, whose features are matched by position.
+// FromMemory is FromMemoryWith the default options.
 func FromMemory(m Memory, schema *Schema) (*Table, error) {
-	t := &Table{Name: memoryName, Rows: max(len(m.Y), len(m.Labels)), Schema: Schema{Format: formatMemory, IndexBase: 1, Names: m.Names}}
-	if err := t.setMatrix(m); err != nil {
+	return FromMemoryWith(m, schema, Options{})
+}
+
+// FromMemoryWith checks the caller's data and makes a table of it. With a schema it is data to predict
+// from, whose features are matched by position. Of the options it reads Categorical, Missing and KeepIDs.
+func FromMemoryWith(m Memory, schema *Schema, opts Options) (*Table, error) {
+	r, err := newRequest(Source{Path: memoryName, Schema: schema, Predicting: schema != nil}, opts)
+	if err != nil {
 		return nil, err
 	}
-	if t.TotalRows = t.Rows; t.Rows == 0 {
-		return nil, fault.Input("%s has no rows", memoryName)
-	}
-	if m.Names != nil && len(m.Names) != t.Schema.Features {
-		return nil, fault.Input("%s has %d features and %d names", memoryName, t.Schema.Features, len(m.Names))
-	}
-	if err := t.takeCells(m); err != nil {
+	r.survey.typed, r.survey.hasText = true, len(m.Levels) > 0
+	in := &reader{name: memoryName, format: formatMemory, layout: layout{names: m.Names}, complete: m.addCells}
+	r.watchIDs(in.layout)
+	recodes := r.mayRecode(in) || r.survey.hasText
+	given := &Table{Rows: max(len(m.Y), len(m.Labels))}
+	if err := given.setMatrix(m, recodes); err != nil {
 		return nil, err
 	}
-	if schema == nil {
-		return t, nil
+	in.layout.features = given.Schema.Features
+	ids, err := r.matchMemory(m, in.layout.features)
+	if err != nil {
+		return nil, err
 	}
-	if t.Schema.Features != schema.Features {
-		return nil, fault.Input("%s has %d features, and the training data had %d", memoryName, t.Schema.Features, schema.Features)
+	var t *Table
+	if given.X != nil && (recodes || ids != nil) {
+		in.each = m.sourceRows(given.X, ids, r.survey)
+		t, err = r.build(context.Background(), in, r.Share)
+	} else {
+		t = newTable(in)
+		t.Rows, t.X, t.borrowed = given.Rows, given.X, given.borrowed
+		if err = r.finishCells(context.Background(), t, in); err == nil && (t.X == nil || schema != nil) {
+			err = r.setAside(t, nil, nil)
+		}
 	}
-	if m.Names != nil && schema.Names != nil && !slices.Equal(m.Names, schema.Names) {
-		return nil, fault.Input("%s has the features %s, and the training data had %s", memoryName, fault.List(m.Names), fault.List(schema.Names))
+	if err != nil || schema == nil {
+		return t, err
 	}
 	return t, t.adopt(*schema)
 }
 
-func (t *Table) setMatrix(m Memory) error {
+func (t *Table) setMatrix(m Memory, gaps bool) error {
 	var source rowSource
-	own, isOwn := m.X.(interface{ borrow() (kernel.Matrix, error) })
+	own, isOwn := m.X.(interface {
+		borrow(gaps bool) (kernel.Matrix, error)
+	})
 	switch dense, ok := m.X.(*mat.Dense); {
 	case ok && dense == nil:
 		return fault.Input("%s has a nil *mat.Dense as X", memoryName)
@@ -79,7 +96,7 @@ func (t *Table) setMatrix(m Memory) error {
 		}
 	case isOwn:
 		var err error
-		if t.X, err = own.borrow(); err != nil {
+		if t.X, err = own.borrow(gaps); err != nil {
 			return err
 		}
 		source.rows, source.cols = t.X.Dims()
@@ -96,6 +113,7 @@ func (t *Table) setMatrix(m Memory) error {
 	if t.borrowed = t.X != nil; t.borrowed {
 		return nil
 	}
+	source.gaps = gaps
 	rows := newBuilder(memoryName, Share{Ranks: 1})
 	err := source.reader(formatMemory, layout{}, source.cols).each(context.Background(), rows.add)
 	if err == nil {
@@ -133,81 +151,4 @@ func matrixRows(name string, x kernel.Matrix) rowSource {
 		}
 		return b.orderRow(name, i)
 	}}
-}
-
-func (t *Table) takeCells(m Memory) error {
-	wrong := func(n int) bool { return n != 0 && n != t.Rows }
-	switch {
-	case len(m.Y) > 0 && len(m.Labels) > 0:
-		return fault.Input("%s has both Y and Labels; give one", memoryName)
-	case len(m.Y)%t.Rows != 0 || wrong(len(m.Labels)) || wrong(len(m.Weights)) || wrong(len(m.Tasks)):
-		return fault.Input("%s has %d rows, but %d targets, %d weights and %d tasks", memoryName, t.Rows, len(m.Y)+len(m.Labels), len(m.Weights), len(m.Tasks))
-	case wrong(len(m.Offsets)) || wrong(len(m.Split)):
-		return fault.Input("%s has %d rows, but %d offsets and %d values in Split", memoryName, t.Rows, len(m.Offsets), len(m.Split))
-	case firstNotFinite(m.Offsets) >= 0:
-		return fault.Input("%s: Offsets[%d] is not finite", memoryName, firstNotFinite(m.Offsets))
-	case firstNotFinite(m.Y) >= 0:
-		return fault.Input("%s: the target Y[%d] is not finite", memoryName, firstNotFinite(m.Y))
-	case firstNotFinite(m.Weights) >= 0:
-		return fault.Input("%s: Weights[%d] is not finite", memoryName, firstNotFinite(m.Weights))
-	}
-	t.cells.targets = splitColumns(m.Y, len(m.Y)/t.Rows)
-	if len(m.Labels) > 0 {
-		t.cells.targets = []column{textColumn(memoryName, m.Labels)}
-	}
-	t.Schema.Targets = numberedNames("y", len(t.cells.targets))
-	if len(m.Tasks) > 0 {
-		t.cells.task = new(textColumn(memoryName, m.Tasks))
-	}
-	if len(m.Weights) > 0 {
-		t.cells.weights = &column{values: m.Weights}
-	}
-	if len(m.Offsets) > 0 {
-		t.cells.offset = &column{values: m.Offsets}
-		t.Schema.Others = []Column{{Name: string(RoleOffset), Number: besideMatrix, Role: RoleOffset}}
-	}
-	if len(m.Split) > 0 {
-		t.cells.split = new(textColumn(memoryName, m.Split))
-	}
-	t.setCells(t.cells)
-	return checkWeights(memoryName, t.Weights)
-}
-
-func splitColumns(values []float64, width int) []column {
-	columns := make([]column, width)
-	for j := range columns {
-		columns[j].values = make([]float64, len(values)/width)
-	}
-	for i := range len(values) / max(width, 1) {
-		for j, v := range values[i*width:][:width] {
-			columns[j].values[i] = v
-		}
-	}
-	return columns
-}
-
-func numberedNames(stem string, n int) []string {
-	if n == 1 {
-		return []string{stem}
-	}
-	var names []string
-	for k := range n {
-		names = append(names, stem+strconv.Itoa(k+1))
-	}
-	return names
-}
-
-func textColumn(name string, cells []string) column {
-	var c column
-	for i, text := range cells {
-		if v, ok := labelValue(text); ok {
-			c.addNumber(v, []byte(text))
-			continue
-		}
-		if c.firstWord == "" {
-			c.firstWord = name + ": row " + strconv.Itoa(i+1) + ": " + strconv.Quote(text)
-		}
-		c.addWord(math.NaN(), []byte(text))
-	}
-	return c
 }

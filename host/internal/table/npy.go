@@ -3,6 +3,7 @@ package table
 import (
 	"context"
 	"os"
+	"slices"
 
 	"github.com/admmhost/admmhost/host/internal/format"
 	"github.com/admmhost/admmhost/internal/array"
@@ -69,21 +70,22 @@ func readColumns(a *array.Array) ([]column, error) {
 	}
 	if !a.IsText() {
 		values, err := format.ReadNumbers(a)
-		if k := firstNotFinite(values); k >= 0 {
+		if k := slices.IndexFunc(values, isInfinite); k >= 0 {
 			err = notFinite(a.Name, k/cols, k%cols, values[k])
 		}
-		return splitColumns(values, cols), err
+		columns := splitColumns(values, cols)
+		for j := range columns {
+			columns[j].markNaNs(a.Name, "the value", 0)
+		}
+		return columns, err
 	}
 	var labels []string
-	for i := range rows {
+	for range rows {
 		text, err := a.Text()
 		if err != nil {
 			return nil, err
 		}
-		if format.IsMissing([]byte(text)) {
-			return nil, fault.Input("%s: row %d: %s; fill it in, or remove the row", a.Name, i+1, describeMissing([]byte(text)))
-		}
 		labels = append(labels, text)
 	}
-	return []column{textColumn(a.Name, labels)}, a.End()
+	return []column{textColumn(a.Name, labels, format.IsMissing)}, a.End()
 }

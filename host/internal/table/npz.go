@@ -42,7 +42,11 @@ func (r request) openNPZ(f *stream.File) (*reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	beside := z.takeArrays()
+	target, err := z.usualTarget(matrix.rows)
+	if err != nil {
+		return nil, err
+	}
+	beside := z.takeArrays(target)
 	in, err := z.openMatrix(formatNPZ, matrix)
 	if err == nil {
 		in.complete = func(t *Table) error { return z.attach(t, beside) }
@@ -61,20 +65,47 @@ func (z *archive) first(keys ...string) string {
 	return ""
 }
 
-// claim opens the only array, or the first of some keys, and removes it from those on offer.
-func (z *archive) claim(keys ...string) (*array.Array, error) {
-	key := z.first(keys...)
-	if len(z.Keys) == 1 {
-		key = z.Keys[0]
+// shaped lists the arrays that have one of some names, in any letter case, and a fitting shape.
+func (z *archive) shaped(names []string, fits func(*array.Array) bool) (keys []string) {
+	for _, key := range z.Keys {
+		if slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, key) }) {
+			keys = append(keys, key)
+		}
 	}
-	if key == "" {
+	if len(keys) < 2 {
+		return keys
+	}
+	fitting := slices.DeleteFunc(slices.Clone(keys), func(key string) bool {
+		a, err := z.Array(key)
+		return err != nil || !fits(a)
+	})
+	switch {
+	case slices.Contains(fitting, names[0]):
+		return names[:1]
+	case len(fitting) > 0:
+		return fitting
+	}
+	return keys
+}
+
+// claim opens the only array, or the one with a usual name, and removes it from those on offer.
+func (z *archive) claim(names []string, fits func(*array.Array) bool) (*array.Array, error) {
+	keys := z.shaped(names, fits)
+	if len(z.Keys) == 1 {
+		keys = z.Keys
+	}
+	if len(keys) != 1 {
 		return nil, fault.Input("%s has the arrays %s; name the features X and the targets y", z.Name, fault.List(z.Keys))
 	}
-	return z.Take(key)
+	return z.Take(keys[0])
 }
 
 func (z *archive) denseRows() (rowSource, error) {
-	a, err := z.claim(featureKeys...)
+	if z.Has("data") && (z.Has("indptr") || z.Has("row") && z.Has("col")) && !z.Has("X") {
+		return rowSource{}, fault.Input("%s has the parts of a sparse matrix, %s, but not both its format and its shape; save it with scipy.sparse.save_npz", z.Name, fault.List(z.Keys))
+	}
+	// Beside the matrix A of A x = b, x is no feature.
+	a, err := z.claim(featureKeys, func(a *array.Array) bool { _, cols := a.Dims(); return cols > 1 })
 	if err != nil {
 		return rowSource{}, err
 	}
@@ -96,16 +127,25 @@ func (z *archive) sparseRows() (rowSource, error) {
 }
 
 func (z *archive) openLabels() (*reader, error) {
-	a, err := z.claim(targetKeys...)
+	a, err := z.claim(targetKeys, func(*array.Array) bool { return true })
 	if err != nil {
 		return nil, err
 	}
 	return z.openDense(formatNPZ, a)
 }
 
+// usualTarget lists the array that holds the targets unless the user names another, if there is one.
+func (z *archive) usualTarget(rows int) ([]string, error) {
+	keys := z.shaped(targetKeys, func(a *array.Array) bool { n, _ := a.Dims(); return n == rows })
+	if len(keys) > 1 && z.Schema == nil && z.Labels == "" && len(z.opts.Target) == 0 && !z.isMatrix() && !z.labelsOnly {
+		return nil, fault.Input("%s has the arrays %s, and any may be the targets; choose one with data.target", z.Name, fault.List(keys))
+	}
+	return keys, nil
+}
+
 // takeArrays lists the arrays that hold targets or have another role, and clears the options that name
 // them, so that the rest speak of the matrix's columns.
-func (z *archive) takeArrays() []Column {
+func (z *archive) takeArrays(target []string) []Column {
 	if z.labelsOnly {
 		return nil
 	}
@@ -124,7 +164,7 @@ func (z *archive) takeArrays() []Column {
 		}
 		return key != ""
 	}
-	if z.Labels == "" && !z.isMatrix() && take(RoleTarget, strings.Join(z.opts.Target, ","), targetKeys...) {
+	if z.Labels == "" && !z.isMatrix() && take(RoleTarget, strings.Join(z.opts.Target, ","), target...) {
 		z.opts.Target, z.targetsBeside = nil, true
 	}
 	for role, option := range [len(singleRoles)]*string{&z.opts.Weights, &z.opts.Task, &z.opts.Offset, &z.Split} {

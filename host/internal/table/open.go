@@ -51,6 +51,7 @@ func (r request) open() (in *reader, err error) {
 		return nil, err
 	}
 	in.name = name
+	r.watchIDs(in.layout)
 	return in, nil
 }
 

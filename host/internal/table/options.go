@@ -4,6 +4,8 @@ import (
 	"io"
 	"slices"
 
+	"golang.org/x/text/encoding/htmlindex"
+
 	"github.com/admmhost/admmhost/internal/fault"
 )
 
@@ -22,6 +24,10 @@ type Options struct {
 	Task    string   `koanf:"task" doc:"the column of task ids, for tasks with rows of their own (qid in a LIBSVM file)"`
 	Offset  string   `koanf:"offset" doc:"a column that is added to each row's margin, in predict too, such as the logarithm of an exposure"`
 
+	Categorical []string `koanf:"categorical" doc:"columns whose values are levels, with a feature each; a column of words is so by itself"`
+	Missing     string   `koanf:"missing" default:"refuse; in predict, as in training" doc:"what a missing cell does: refuse the file, drop the row, or take the training mean (among levels, one of its own)"`
+	KeepIDs     bool     `koanf:"keep_ids" doc:"keep as a feature a column that is named as an id and only numbers the rows"`
+
 	Positive     []string `koanf:"positive" doc:"labels that become +1, all others -1; by default the greater label for a two-class loss"`
 	ClassWeights []string `koanf:"class_weights" doc:"balanced, or a factor on the row weights for each label, as in {yes: 5}"`
 	OneHot       *bool    `koanf:"one_hot" doc:"one output a class, in sorted order; by default true for softmax"`
@@ -30,6 +36,7 @@ type Options struct {
 	Intercept    bool     `koanf:"intercept" doc:"fit an unpenalised intercept"`
 
 	Format    string `koanf:"format" doc:"how a text file is read: auto, csv or libsvm"`
+	Encoding  string `koanf:"encoding" doc:"the code page of text files that are not Unicode, such as windows-1252, cp1251, shift_jis or gbk"`
 	Header    *bool  `koanf:"header" doc:"whether a table's first row names its columns; by default told from the cells"`
 	Delimiter string `koanf:"delimiter" doc:"what separates a table's cells: auto, comma, semicolon, tab, pipe or space"`
 	Decimal   string `koanf:"decimal" doc:"the decimal mark: auto, point or comma; once set, the other mark may group thousands"`
@@ -42,6 +49,13 @@ type Options struct {
 const (
 	NormalizeNone = "none"
 	NormalizeRows = "rows"
+)
+
+// The values of Options.Missing.
+const (
+	MissingRefuse = "refuse"
+	MissingDrop   = "drop"
+	MissingMean   = "mean"
 )
 
 const auto = "auto"
@@ -58,6 +72,7 @@ func (o Options) Validate() error {
 		allowed    []string
 	}{
 		{"normalize", o.Normalize, []string{NormalizeNone, NormalizeRows}},
+		{"missing", o.Missing, []string{MissingRefuse, MissingDrop, MissingMean}},
 		{"format", o.Format, []string{auto, formatCSV, formatLIBSVM}},
 		{"delimiter", o.Delimiter, []string{auto, "comma", "semicolon", "tab", "pipe", "space"}},
 		{"decimal", o.Decimal, []string{auto, "point", "comma"}},
@@ -67,7 +82,10 @@ func (o Options) Validate() error {
 		}
 	}
 	stdin := slices.DeleteFunc([]string{o.Train, o.Test, o.Labels, o.TestLabels}, func(path string) bool { return path != "-" })
+	_, unknownPage := htmlindex.Get(o.Encoding)
 	switch {
+	case o.Encoding != "" && unknownPage != nil:
+		return fault.Input("data.encoding is %q, which is not the name of a code page, such as windows-1252, cp1251, latin2, macintosh, shift_jis, euc-kr or gbk", o.Encoding)
 	case o.Skip < 0:
 		return fault.Input("data.skip is %d; it cannot be negative", o.Skip)
 	case o.LastLine < 0:
@@ -88,10 +106,13 @@ type Source struct {
 	// Schema, when set, makes this a test or prediction file, read as the training file was. Its
 	// columns come from the Schema instead of the Options, its targets are optional, and its rows
 	// are normalised if the training rows were.
-	Schema  *Schema
-	Threads int       // 0 means all cores
-	Stdin   io.Reader // what "-" reads; nil means os.Stdin
-	Share   Share
+	Schema *Schema
+	// Predicting says, with a Schema, that every row is to get a line: an empty row counts, and a
+	// missing target is no fault.
+	Predicting bool
+	Threads    int       // 0 means all cores
+	Stdin      io.Reader // what "-" reads; nil means os.Stdin
+	Share      Share
 }
 
 // Share names one process's part of the rows. The zero value is all of them. Every process reads

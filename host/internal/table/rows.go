@@ -24,6 +24,8 @@ type rowSource struct {
 	channels int
 	// gaps lets NaN pass, as a missing cell.
 	gaps bool
+	// checked says that no value need be looked at.
+	checked bool
 	// row adds row i to the block. The rows are asked for in order.
 	row func(b *block, i int) error
 	// end, if set, checks the file after its last row.
@@ -45,7 +47,7 @@ func (r request) openMatrix(format string, m rowSource) (*reader, error) {
 	if err := memory.CheckFits(m.name, "the targets", 8*m.rows*len(withRole(l.others, RoleTarget))); err != nil {
 		return nil, err
 	}
-	m.gaps = r.isMatrix()
+	m.gaps = true
 	return m.reader(format, l, r.featureLimit()), nil
 }
 
@@ -77,15 +79,28 @@ func (m rowSource) reader(format string, l layout, limit int) *reader {
 }
 
 func (m rowSource) checkFinite(b *block, firstRow int) error {
+	if m.checked {
+		return nil
+	}
 	k := firstNotFinite(b.value)
-	if m.gaps {
-		k = slices.IndexFunc(b.value, func(v float64) bool { return math.IsInf(v, 0) })
+	if b.hasNaN = k >= 0; b.hasNaN && m.gaps {
+		k = slices.IndexFunc(b.value, isInfinite)
 	}
 	if k < 0 {
 		return nil
 	}
 	i, _ := slices.BinarySearch(b.ends, k+1)
 	return notFinite(m.name, firstRow+i, int(b.index[k]), b.value[k])
+}
+
+func isInfinite(v float64) bool { return math.IsInf(v, 0) }
+
+// firstUnusable is firstNotFinite, but with gaps it passes over NaNs.
+func firstUnusable[T float32 | float64](values []T, gaps bool) int {
+	if gaps {
+		return slices.IndexFunc(values, func(v T) bool { return isInfinite(float64(v)) })
+	}
+	return firstNotFinite(values)
 }
 
 func firstNotFinite[T float32 | float64](values []T) int {
@@ -98,7 +113,11 @@ func firstNotFinite[T float32 | float64](values []T) int {
 }
 
 func notFinite(name string, i, j int, v float64) error {
-	return fault.Input("%s: row %d, column %d is %g; fill it in, or remove the row", name, i+1, j+1, v)
+	remedy := "correct it, or remove the row"
+	if math.IsNaN(v) {
+		remedy = "fill it in, or set data.missing to drop or mean"
+	}
+	return fault.Input("%s: row %d, column %d is %g; %s", name, i+1, j+1, v, remedy)
 }
 
 // addDense adds values, which start at the given column, to the unfinished row.

@@ -31,6 +31,14 @@ func (r request) scan(ctx context.Context, in *reader, rows sink) (*Table, error
 			}
 			n.apply(b)
 		}
+		if b.hasNaN = b.hasNaN && !r.isMatrix() && in.format != formatPNG; b.hasNaN {
+			for _, c := range (&Table{Schema: t.Schema, cells: b.cells}).namedCells() {
+				c.markNaNs(t.Name, c.name, t.Rows)
+			}
+		}
+		if err := r.survey.add(b, r.Schema == nil); err != nil {
+			return err
+		}
 		if t.Rows += len(b.ends); t.Rows > maxRows {
 			return fault.Input("%s has more than the limit of %d rows", t.Name, maxRows)
 		}
@@ -81,7 +89,9 @@ func (r request) finishCells(ctx context.Context, t *Table, in *reader) error {
 			return err
 		}
 	}
-	if r.Schema != nil || r.labelsOnly {
+	if in.converted && r.trained != nil {
+		t.Schema.Features = r.trained.Features
+	} else if r.Schema != nil || r.labelsOnly {
 		t.Schema.Features = r.featureLimit()
 	}
 	if t.TotalRows = t.Rows; t.Rows == 0 {
@@ -92,14 +102,25 @@ func (r request) finishCells(ctx context.Context, t *Table, in *reader) error {
 			return err
 		}
 	}
-	if r.Schema != nil && !slices.ContainsFunc(t.cells.targets, func(c column) bool { return c.missing < t.Rows }) {
-		t.cells.targets = nil // left empty, for the predictions
+	if r.labelsOnly { // the file that it belongs to does the rest
+		return refusal(r.survey.broken.lines(), "")
+	}
+	if !in.converted { // a folder's features are no longer the file's columns
+		declared, err := r.declared(t.Name, t.Schema)
+		if err != nil {
+			return err
+		}
+		r.survey.finish(declared, r.trained)
+	} else {
+		r.opts.Missing = MissingRefuse // of the labels beside it, since its rows cannot be dropped
+	}
+	t.Notes = append(t.Notes, r.survey.judgeIDs(t)...)
+	r.findCellGaps(t)
+	if err := r.checkFile(t); err != nil {
+		return err
 	}
 	for _, c := range t.cells.all() {
-		if c.missing > 0 {
-			return fault.Input("%s", c.firstMissing)
-		}
-		if !r.labelsOnly { // the file that it belongs to does this
+		if !r.survey.typed {
 			t.reviewWords(c)
 		}
 	}
@@ -119,9 +140,9 @@ func (t *Table) reviewWords(c *column) {
 
 func (r request) attachLabels(ctx context.Context, t *Table) error {
 	labels, err := request{
-		Source:     Source{Path: r.Labels, Schema: r.Schema, Threads: r.Threads, Stdin: r.Stdin, Share: Share{Ranks: 1}},
-		opts:       Options{Target: r.opts.Target, Decimal: r.opts.Decimal},
-		labelsOnly: true,
+		Source:     Source{Path: r.Labels, Schema: r.Schema, Threads: r.Threads, Stdin: r.Stdin, Share: Share{Ranks: 1}, Predicting: r.Predicting},
+		opts:       Options{Target: r.opts.Target, Decimal: r.opts.Decimal, Encoding: r.opts.Encoding, Missing: r.missing()},
+		labelsOnly: true, held: &resources{}, survey: newSurvey(r.Predicting),
 	}.load(ctx)
 	if err != nil {
 		return err

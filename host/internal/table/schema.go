@@ -25,6 +25,11 @@ type Schema struct {
 	Features int    `json:"features"`
 	// Names are the features' names, or nil where the file gave none. See FeatureNames.
 	Names []string `json:"names,omitempty"`
+	// Categorical lists in order the columns that give a feature for each level.
+	Categorical []Categorical `json:"categorical,omitempty"`
+	// Missing is data.missing, unless that was to refuse. Means then has what fills each feature's gaps, or is nil.
+	Missing string    `json:"missing,omitempty"`
+	Means   []float64 `json:"means,omitempty"`
 	// IndexBase is the number of the file's first column: 0 in some LIBSVM files, otherwise 1.
 	IndexBase int `json:"index_base"`
 	// Others are the file's columns that are not features.
@@ -96,6 +101,9 @@ func (s Schema) FeatureNames() []string {
 	if s.Names != nil {
 		return s.Names
 	}
+	if s.Categorical != nil {
+		return s.expand(s.source().FeatureNames(), levelName)
+	}
 	// They share one string, since millions of small ones would slow every garbage collection.
 	var text strings.Builder
 	var digits [20]byte
@@ -109,16 +117,14 @@ func (s Schema) FeatureNames() []string {
 	return names
 }
 
-// SourceNames returns for every feature the name of the column that it came from.
-func (s Schema) SourceNames() []string { return s.FeatureNames() }
-
 // HasOffset reports whether each row brings a number to add to its margins.
 func (s Schema) HasOffset() bool { return len(withRole(s.Others, RoleOffset)) > 0 }
 
 // FeatureNamer gives a function that returns one of the FeatureNames, without making them all.
 func (s Schema) FeatureNamer() func(feature int) string {
-	if s.Names != nil {
-		return func(feature int) string { return s.Names[feature] }
+	if s.Names != nil || s.Categorical != nil {
+		names := s.FeatureNames()
+		return func(feature int) string { return names[feature] }
 	}
 	numberOf := s.featureNumberer()
 	return func(feature int) string { return strconv.Itoa(numberOf(feature)) }
@@ -168,9 +174,11 @@ func (s Schema) Validate() error {
 	switch {
 	case s.Features < 0 || s.Features > MaxFeatures || s.Names != nil && len(s.Names) != s.Features:
 		return fault.Input("the saved description of the data has %d features and %d names", s.Features, len(s.Names))
+	case !s.hasSoundLevels():
+		return fault.Input("the saved description of the data has levels or means that do not fit its features")
 	case s.IndexBase != 0 && s.IndexBase != 1:
 		return fault.Input("the saved description of the data counts columns from %d", s.IndexBase)
-	case len(numbers) > 0 && (numbers[0] < s.IndexBase || numbers[len(numbers)-1] >= s.IndexBase+s.Features+len(numbers)),
+	case len(numbers) > 0 && (numbers[0] < s.IndexBase || numbers[len(numbers)-1] >= s.IndexBase+s.source().Features+len(numbers)),
 		len(slices.Compact(slices.Clone(numbers))) != len(numbers):
 		return fault.Input("the saved description of the data misnumbers its columns")
 	case e.OneHot && (len(e.Classes) < 2 || len(s.Targets) != 1), e.Survival != nil && (len(s.Targets) != 2 || e.Classes != nil || e.Tasks != nil),

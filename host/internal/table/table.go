@@ -30,6 +30,8 @@ type Table struct {
 	// Observed says which cells of a Schema.Matrix the file has, row by row. It is nil if it has them all.
 	Observed []bool
 	Schema   Schema
+	// Unpredicted lists the rows of a file to predict from that lack what the model needs.
+	Unpredicted []int32
 	// Mapped says that X lies in a file, so that reading its rows in order is far faster.
 	Mapped bool
 	// Notes say, a line each, what the user should know of how the file was read: lines skipped,
@@ -37,6 +39,9 @@ type Table struct {
 	Notes []string
 
 	cells cells
+	// kept numbers the rows among the file's, where data.missing has dropped some.
+	kept []int32
+	gaps *gaps // nil unless some cells hold means
 	// whole holds the cells of every share's rows, or is nil when the table is not a share.
 	whole *cells
 	share Share
@@ -47,6 +52,14 @@ type Table struct {
 
 // HasTargets reports whether the rows have targets, which those of a prediction file may lack.
 func (t *Table) HasTargets() bool { return len(t.cells.targets) > 0 }
+
+// FileRow gives a row's place among those of the file, from 0. The table may be nil.
+func (t *Table) FileRow(i int) int {
+	if t == nil || t.kept == nil || i >= len(t.kept) {
+		return i
+	}
+	return int(t.kept[i])
+}
 
 // Bytes is the size of the matrix.
 func (t *Table) Bytes() int {
@@ -86,7 +99,7 @@ func Without(t *Table, rows []int32) *Table {
 	for _, i := range rows {
 		weights[i] = 0
 	}
-	return &Table{Name: t.Name, X: t.X, Rows: t.Rows, TotalRows: t.Rows, Weights: weights, Offsets: t.Offsets, Schema: t.Schema, Mapped: t.Mapped, borrowed: true}
+	return &Table{Name: t.Name, X: t.X, Rows: t.Rows, TotalRows: t.Rows, Weights: weights, Offsets: t.Offsets, Schema: t.Schema, Mapped: t.Mapped, borrowed: true, gaps: t.gaps}
 }
 
 // Close unmaps a mapped table, after which X must not be used. For others it does nothing.
@@ -96,7 +109,7 @@ func (t *Table) Close() error { return t.held.close() }
 func (t *Table) Subset(rows []int32) *Table {
 	sub := &Table{Name: t.Name, Rows: len(rows), TotalRows: len(rows), Schema: t.Schema}
 	sub.setCells(t.cells.pick(rows))
-	sub.X = CopyRows(t.X, rows)
+	sub.X, sub.gaps = CopyRows(t.X, rows), t.gaps.pick(rows)
 	return sub
 }
 

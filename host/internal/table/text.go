@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"unicode/utf8"
 
+	"golang.org/x/text/encoding/htmlindex"
+
 	"github.com/admmhost/admmhost/host/internal/format"
 	"github.com/admmhost/admmhost/internal/fault"
 	"github.com/admmhost/admmhost/internal/mtx"
@@ -16,6 +18,9 @@ import (
 
 // openText tells MatrixMarket, LIBSVM and a delimited table apart.
 func (r request) openText(f *stream.File) (*reader, error) {
+	if page, err := htmlindex.Get(r.opts.Encoding); err == nil { // it is unset, if not
+		f.Decoder = page.NewDecoder()
+	}
 	text, err := f.Text(r.opts.Skip)
 	if errors.Is(err, stream.ErrNotText) {
 		return nil, fault.Input("%w, nor npy, npz, IDX or PNG; save it as CSV", err)
@@ -64,12 +69,17 @@ func (p *textParser) addLabel(to *column, cell []byte, v float64, isNumber bool,
 	switch {
 	case isNumber:
 		to.addNumber(v, cell)
+	case string(cell) == "-": // a label if there is a plus too
+		if to.firstDash == "" {
+			to.firstDash = p.errorAt(at, "%s: %s", where, describeMissing(cell)).Error()
+		}
+		to.addWord(math.NaN(), cell)
 	case format.IsMissing(cell):
-		to.addMissing(func() string {
-			return p.errorAt(at, "%s: %s; fill it in, or remove the row", where, describeMissing(cell)).Error()
-		})
+		p.addGap(to, cell, at, where)
+	case format.IsInfinite(cell):
+		return p.errorAt(at, "%s: %q is infinite; correct it, or remove the row", where, cell)
 	case !utf8.Valid(cell):
-		return p.errorAt(at, "%s: %.40q is not UTF-8; save the file as UTF-8", where, cell)
+		return p.notUTF8(cell, at, where)
 	default:
 		if v, isTruth := format.Truth(cell); isTruth {
 			to.addWord(v, cell)
@@ -83,9 +93,19 @@ func (p *textParser) addLabel(to *column, cell []byte, v float64, isNumber bool,
 	return nil
 }
 
+func (p *textParser) addGap(to *column, cell []byte, at int, where string) {
+	to.addMissing(func() string { return p.errorAt(at, "%s: %s", where, describeMissing(cell)).Error() })
+}
+
+func (p *textParser) notUTF8(cell []byte, at int, where string) error {
+	return p.errorAt(at, "%s: %.40q is not UTF-8; %s", where, cell, encodingAdvice)
+}
+
+const encodingAdvice = "name the file's code page in data.encoding, or save it as UTF-8"
+
 func describeMissing(cell []byte) string {
 	if len(cell) == 0 {
 		return "the value is missing"
 	}
-	return fmt.Sprintf("%q is a missing or infinite value", cell)
+	return fmt.Sprintf("%q is a missing value", cell)
 }

@@ -2,9 +2,11 @@ package table
 
 import (
 	"bytes"
+	"fmt"
 	"math"
 	"slices"
 
+	"github.com/admmhost/admmhost/host/internal/format"
 	"github.com/admmhost/admmhost/internal/fault"
 )
 
@@ -35,7 +37,8 @@ func (p *csvParser) describeRow(start int) lastRow {
 	if len(p.run) < 256 {
 		cells, _ = p.plan.Row(p.chunk.Text, start)
 	}
-	if word := summaryWord(cells); word != nil && !bytes.Contains(p.chunk.Text[:start], word) {
+	if word := summaryWord(cells); word != nil && !bytes.Contains(p.chunk.Text[:start], word) &&
+		(p.chunk.Line == p.plan.firstLine || !bytes.Contains(p.plan.head[p.plan.Start:], word)) {
 		row.word = string(word)
 	}
 	return row
@@ -66,7 +69,9 @@ func (t *totals) add(b *block) {
 	t.rows, t.last = t.rows+rows, b.last
 	sums, value := t.sums, b.value[:len(b.index)]
 	for k, j := range b.index {
-		sums[j] += value[k]
+		if !b.hasWords || !math.IsNaN(value[k]) {
+			sums[j] += value[k]
+		}
 	}
 	clear(t.final)
 	for k := b.start(rows - 1); k < len(b.index); k++ {
@@ -80,7 +85,10 @@ func (t *totals) add(b *block) {
 	}
 }
 
-func (t *totals) check(file string) error {
+func (t *totals) check(file string, layout format.Layout) error {
+	if t.last.line == 0 {
+		return nil
+	}
 	evidence := "says " + t.last.word
 	if t.last.word == "" {
 		evidence = "is the sum of those above"
@@ -97,6 +105,6 @@ func (t *totals) check(file string) error {
 			return nil
 		}
 	}
-	return fault.Input("%s:%d: the last row %s, so it may not be data; set data.last_line=%d to leave it out, or %d to keep it",
-		file, t.last.line, evidence, t.last.line-1, t.last.line)
+	return fault.Input("%s:%d: the last row %s, so it may not be data; %s", file, t.last.line, evidence,
+		layout.Advice(fmt.Sprintf("data.last_line=%d to leave it out, or %d to keep it", t.last.line-1, t.last.line), "remove it, or move it up"))
 }

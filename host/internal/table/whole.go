@@ -1,7 +1,6 @@
 package table
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -55,6 +54,8 @@ func (r request) checkMatrix(name string) error {
 		return fault.Input(whole, name, "it has no tasks or offsets", "remove data.task and data.offset")
 	case r.Split != "" || len(r.opts.ClassWeights) > 0:
 		return fault.Input(whole, name, "its rows have no classes or groups", "remove data.class_weights and cv.column")
+	case len(r.opts.Categorical) > 0 || r.missing() != MissingRefuse:
+		return fault.Input(whole, name, "it has no levels, and its missing cells are unobserved", "remove data.categorical and data.missing")
 	case r.opts.Test != "":
 		return fault.Input(whole, name, "there is no model to test", "remove data.test")
 	case r.opts.Normalize == NormalizeRows || r.opts.Standardize:
@@ -177,11 +178,6 @@ func (t *Table) setSignal(values []float64, channels int) (err error) {
 	t.cells.targets = splitColumns(values, s.Features)
 	s.Targets, s.Features, s.Names, s.Others = s.FeatureNames(), 0, nil, nil
 	return nil
-}
-
-// isGap reports whether a cell has no value. An infinite one has, and is refused.
-func isGap(cell []byte) bool {
-	return format.IsMissing(cell) && !bytes.Contains(bytes.ToLower(cell), []byte("inf"))
 }
 
 // fillGaps replaces each NaN with a value that was observed, which is valid for any loss. It says
