@@ -17,6 +17,8 @@ type (
 	CSC = table.CSC
 	// Table is a checked data set that a Session holds. Its Subset picks rows for Result.Evaluate.
 	Table = table.Table
+	// Split is the column by which cross-validation divides a Table's rows.
+	Split = table.Split
 	// Matrix is how a Table's features are read, whatever their storage.
 	Matrix = kernel.Matrix
 )

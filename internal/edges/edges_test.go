@@ -41,6 +41,7 @@ func TestFormsOfOneGraph(t *testing.T) {
 		"padded":         "\n  1   2 \n\n\t2\t3\t0.5\t\n",
 		"comments":       "# graph\n% more\n1 2 # first, of two\n2 3 .5\n",
 		"windows":        "\ufeff1,2,1,\r\n2, 3, 0.5\r\n,,\r\n",
+		"networkx":       "1 2 {}\n2 3 {'kind': 'a, b', 'weight': np.float64(0.5)}\n",
 		"old mac":        "1 2\r2 3 0.5\r",
 		"utf-16":         wide,
 		"gzip":           gzipped("1 2\n2 3 0.5\n"),

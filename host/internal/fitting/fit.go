@@ -87,6 +87,7 @@ func (f *Fitter) DefineAll(ctx context.Context, batch []Params) ([]*Task, error)
 	elapsed := time.Since(began) - time.Duration(f.sample.rereading.Load()-reading)
 	for _, task := range tasks {
 		task.defineTime = elapsed / time.Duration(len(tasks))
+		f.sample.session.adviser.first.CompareAndSwap(nil, task)
 	}
 	return tasks, nil
 }

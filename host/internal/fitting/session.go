@@ -27,6 +27,7 @@ type Session struct {
 	params      Params // the config's, with those supplied
 	objective   *objective.Objective
 	interpreted bool
+	adviser     adviser
 	data        loaded
 	borrowed    bool     // the data belong to a Shared
 	job         *mpi.Job // the ranks that the rows are divided among, or nil
@@ -123,6 +124,7 @@ func (s *Session) take(l loaded) error {
 		return err
 	}
 	s.planMemory(1)
+	s.adviser.measure(l.train, s.Config.Data)
 	return nil
 }
 
@@ -145,14 +147,14 @@ func (s *Session) Describe() objective.Description {
 	return description
 }
 
-// Notes say what the user should know of how the data were read.
+// Notes say what the user should know of how the data were read, and how they suit the problem.
 func (s *Session) Notes() (notes []string) {
 	for _, data := range []*table.Table{s.Train.Table, s.Test} {
 		if data != nil {
 			notes = append(notes, data.Notes...)
 		}
 	}
-	return notes
+	return append(notes, s.adviser.notes()...)
 }
 
 // LoadTime is how long the data took to read.

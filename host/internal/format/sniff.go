@@ -120,7 +120,20 @@ func (s *sniffer) divide(top int) (header [][]byte, rows []record, err error) {
 		return nil, rows, s.checkPairs(top)
 	}
 	s.Start = rows[0].end
-	return header, rows[1:], nil
+	return s.withoutPunctuation(header), rows[1:], nil
+}
+
+// withoutPunctuation reads a header such as "y, a, b" above cells that spaces or tabs separate.
+func (s *sniffer) withoutPunctuation(header [][]byte) [][]byte {
+	inner := header[:max(0, len(header)-1)]
+	for _, mark := range []byte(",;") {
+		if !slices.ContainsFunc(inner, func(name []byte) bool { return !bytes.HasSuffix(name, []byte{mark}) }) {
+			for j, name := range inner {
+				inner[j] = name[:len(name)-1]
+			}
+		}
+	}
+	return header
 }
 
 const maxColumns = 1 << 22

@@ -238,3 +238,5 @@ func (c *column) spell(v float64) string {
 }
 
 func spellNumber(v float64) string { return strconv.FormatFloat(v, 'f', -1, 64) }
+
+func isEmpty(cell []byte) bool { return len(cell) == 0 }

@@ -47,6 +47,8 @@ type csvPlan struct {
 	reordered bool
 	firstLine int
 	head      []byte // the file's first lines
+	// knownHeader says that the header has a name that was expected, and so is no title.
+	knownHeader bool
 	// kinds says what each of the file's columns is expected to hold.
 	kinds     []columnKind
 	emptyRows emptyRule
@@ -68,6 +70,7 @@ func (r request) openCSV(text *stream.Text) (*reader, error) {
 	}
 	text.Skip(found.Start)
 	plan := &csvPlan{Layout: found, head: head, firstLine: text.Line, survey: r.survey, matrix: r.isMatrix()}
+	plan.knownHeader = slices.ContainsFunc(found.Names, func(name string) bool { return hints.Names[strings.ToLower(name)] })
 	l, err := plan.arrange(r, text.Name)
 	if err != nil {
 		return nil, err
@@ -152,14 +155,7 @@ func (p *csvPlan) arrange(r request, file string) (layout, error) {
 			p.fates[data[c.Number-1]] = kept - int32(k)
 		}
 	}
-	order := l.order
-	if taken := takenNumbers(l.others); order == nil {
-		for k := range data {
-			if _, found := slices.BinarySearch(taken, k+1); !found {
-				order = append(order, k)
-			}
-		}
-	}
+	order := l.featureColumns(len(data))
 	for feature, k := range order {
 		if p.unnamed(data[k]) {
 			return l, fault.Input("%s: column %d has values but no name; give it one, or leave it out with %s", file, data[k]+1, extended("data.ignore", r.opts.Ignore, h.names[k]))
@@ -176,7 +172,7 @@ func (p *csvPlan) arrange(r request, file string) (layout, error) {
 
 // expect says what each feature's column should hold, and what an empty row is.
 func (p *csvPlan) expect(r request, file string, l layout) error {
-	declared, err := r.declared(file, Schema{Features: l.features, Names: l.names, IndexBase: 1, Others: l.others})
+	declared, err := r.declared(file, l.source())
 	p.kinds, r.survey.places = make([]columnKind, len(p.fates)), make([]int, l.features)
 	for j, fate := range p.fates {
 		if fate < 0 {

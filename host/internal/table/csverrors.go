@@ -59,6 +59,8 @@ func (p *csvParser) strayRow(cell []byte, j, start int) error {
 			return nil
 		case p.plan.Names == nil:
 			remedy = "if this line is the header, " + p.plan.Advice("data.header=true", "remove it")
+		case p.plan.knownHeader:
+			remedy = "correct it; if this line gives units, remove it"
 		default:
 			remedy = fmt.Sprintf("if this line is the header, %s; if it gives units, remove it", p.plan.Advice(fmt.Sprintf("data.skip=%d", p.lineAt(start)-1), "remove those above"))
 		}
@@ -71,7 +73,7 @@ func (p *csvParser) ragged(start int) error {
 	line := p.lineAt(start)
 	remedy := p.endHere(start)
 	switch {
-	case line == p.plan.firstLine && p.plan.Names != nil && !slices.ContainsFunc(cells, format.IsNumber):
+	case line == p.plan.firstLine && p.plan.Names != nil && !p.plan.knownHeader && !slices.ContainsFunc(cells, format.IsNumber):
 		remedy = "if the line above is a title, " + p.plan.Advice(fmt.Sprintf("data.skip=%d", line-1), "remove it")
 	case line == p.plan.firstLine && p.plan.Names != nil:
 		remedy = "the header above must name each column"

@@ -40,6 +40,26 @@ type layout struct {
 	notes []string
 }
 
+// featureColumns lists the features' columns among so many, from 0.
+func (l layout) featureColumns(width int) []int {
+	if l.order != nil {
+		return l.order
+	}
+	var order []int
+	taken := takenNumbers(l.others)
+	for j := range width {
+		if _, found := slices.BinarySearch(taken, j+1); !found {
+			order = append(order, j)
+		}
+	}
+	return order
+}
+
+// source describes the columns before any is expanded into levels or left out as an id.
+func (l layout) source() Schema {
+	return Schema{Features: l.features, Names: l.names, IndexBase: 1, Others: l.others}
+}
+
 // arrange gives the columns their roles: from the options, or as in the training file.
 func (r request) arrange(h heading) (layout, error) {
 	if h.width > MaxFeatures {

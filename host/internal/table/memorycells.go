@@ -124,7 +124,7 @@ func (m Memory) addCells(t *Table) error {
 		if len(cells) == 0 {
 			return nil
 		}
-		return new(textColumn(memoryName, cells, func(cell []byte) bool { return len(cell) == 0 }))
+		return new(textColumn(memoryName, cells, isEmpty))
 	}
 	c.targets, c.task, c.split = numbers("Y", m.Y, len(m.Y)/t.Rows), text(m.Tasks), text(m.Split)
 	if len(m.Labels) > 0 {

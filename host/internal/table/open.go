@@ -3,6 +3,7 @@ package table
 import (
 	"context"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/admmhost/admmhost/host/internal/format"
@@ -64,6 +65,8 @@ func (r request) openFile(f *stream.File) (*reader, error) {
 		return r.openNPZ(f)
 	case strings.HasPrefix(string(start), format.PNGMagic):
 		return r.openPNG(f)
+	case strings.HasPrefix(string(start), format.ParquetMagic) && isBinary(f):
+		return r.openParquet(f)
 	case array.IsIDX(start):
 		a, err := array.OpenIDX(f.Name, f)
 		if err != nil {
@@ -72,4 +75,10 @@ func (r request) openFile(f *stream.File) (*reader, error) {
 		return r.openMatrix(formatIDX, arrayRows(a))
 	}
 	return r.openText(f)
+}
+
+// isBinary tells a Parquet file from a table whose first column is named PAR1 or PAR10.
+func isBinary(f *stream.File) bool {
+	start, _ := f.Peek(16) // an error comes again at the next read
+	return slices.ContainsFunc(start, func(c byte) bool { return c < ' ' && c != '\t' && c != '\n' && c != '\r' })
 }

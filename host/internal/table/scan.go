@@ -59,8 +59,8 @@ func (r request) scan(ctx context.Context, in *reader, rows sink) (*Table, error
 
 func newTable(in *reader) *Table {
 	l := in.layout
-	t := &Table{Name: in.name, Notes: l.notes, cells: newCells(l.others)}
-	t.Schema = Schema{Format: in.format, Features: l.features, Names: l.names, IndexBase: 1, Others: l.others}
+	t := &Table{Name: in.name, Notes: l.notes, cells: newCells(l.others), Schema: l.source()}
+	t.Schema.Format = in.format
 	for _, c := range withRole(l.others, RoleTarget) {
 		if c.Name == "" {
 			c.Name = "column " + strconv.Itoa(c.Number)

@@ -23,7 +23,7 @@ func (r request) openText(f *stream.File) (*reader, error) {
 	}
 	text, err := f.Text(r.opts.Skip)
 	if errors.Is(err, stream.ErrNotText) {
-		return nil, fault.Input("%w, nor npy, npz, IDX or PNG; save it as CSV", err)
+		return nil, fault.Input("%w, nor npy, npz, Parquet, IDX or PNG; save it as CSV", err)
 	} else if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,70 @@
+package fitting
+
+import (
+	"fmt"
+	"slices"
+	"sync/atomic"
+
+	"github.com/admmhost/admmhost/host/internal/table"
+	"github.com/admmhost/admmhost/internal/problem"
+	"github.com/admmhost/admmhost/sdk/prox"
+)
+
+// adviser notes a problem that suits its data badly, though it can be solved.
+type adviser struct {
+	// scales is the note on columns of very different scales, which only matters under a penalty.
+	scales string
+	first  atomic.Pointer[Task] // to be defined
+}
+
+// measure looks at the data while they are still open.
+func (a *adviser) measure(data *table.Table, options table.Options) {
+	const tolerated = 100
+	if data == nil || options.Standardize {
+		return
+	}
+	if least, most, ratio := data.ScaleGap(); ratio > tolerated {
+		a.scales = fmt.Sprintf("the scale of column %q is about %.2g times that of %q, so the penalty treats them very differently; data.standardize=true evens that out", most, ratio, least)
+	}
+}
+
+func (a *adviser) notes() (notes []string) {
+	const fewLabels, rowsALabel = 10, 4
+	t := a.first.Load()
+	if t == nil || t.defined.Loss == nil || t.defined.Signal {
+		return nil
+	}
+	if a.scales != "" && isPenalised(t.defined, t.Schema.Features, t.Data.Outputs) {
+		notes = append(notes, a.scales)
+	}
+	traits, shown := t.defined.Loss.Traits(), t.fitter.sample.shown
+	if labels := shown.Classes; traits.Quadratic && traits.Residual && t.Schema.Encoding.Classes == nil && shown.Outputs == 1 &&
+		2 <= labels && labels <= fewLabels && shown.Rows >= rowsALabel*labels {
+		better := "softmax"
+		if labels == 2 {
+			better = "logistic"
+		}
+		notes = append(notes, fmt.Sprintf("the target has only %d values, all whole numbers, and is fitted by least squares; if they are class labels, use the %s loss", labels, better))
+	}
+	return notes
+}
+
+// isPenalised is false for constraints, and for separable penalties of strength 0.
+func isPenalised(p *problem.Problem, features, outputs int) bool {
+	penalises := func(f prox.Function, rows int) bool {
+		separable, ok := f.(prox.Separable)
+		if !ok {
+			return f != nil && !f.Traits().Constraint
+		}
+		for i := range rows * outputs {
+			if s := separable.Entry(i, outputs); s.L1 > 0 || s.L2 > 0 {
+				return true
+			}
+		}
+		return false
+	}
+	return penalises(p.H2, features) || slices.ContainsFunc(p.Blocks, func(b problem.Block) bool {
+		_, rows := b.A1.Dims()
+		return b.F1 != nil || penalises(b.H1, rows)
+	})
+}
