@@ -36,8 +36,7 @@ func (s *Sample) measure(x kernel.Matrix, kept []int32) *columns {
 }
 
 // findUsed gives the columns that are not empty, or nil where leaving out the others would not pay.
-// Ranks would have to agree on them, the indices of a matrix on disk cannot be copied, and each fold
-// fills gaps in a matrix of its own.
+// Ranks would have to agree on them, and the indices of a matrix on disk cannot be copied.
 func (s *Sample) findUsed() *columns {
 	// A column costs a solve some thirty numbers, and renumbering costs about one a stored entry.
 	const columnCost = 32
@@ -51,7 +50,7 @@ func (s *Sample) findUsed() *columns {
 		return s.measure(table.CopyRows(c.x, s.rows), c.kept)
 	}
 	x, features := s.Table.X, s.shown.Features
-	if s.session.job.Size() > 1 || s.onDisk || s.Table.HasGaps() || columnCost*features < x.Stored() {
+	if s.session.job.Size() > 1 || s.onDisk || columnCost*features < x.Stored() {
 		return nil
 	}
 	kept, narrow := table.UsedColumns(x, features/2)

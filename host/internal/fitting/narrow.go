@@ -19,8 +19,9 @@ import (
 func (t *Task) bindColumns() {
 	sample, outputs := t.fitter.sample, t.Data.Outputs
 	weights, vectors := sample.shown.Features*outputs, 2+2*len(t.Problem.Blocks)
-	// A model that could not be held is left for the solver to refuse.
-	if weights <= math.MaxInt32 && 8*vectors*weights <= sample.memory && actsOnWeights(t.Problem) {
+	// A model that could not be held is left for the solver to refuse. Each fold fills gaps in a
+	// matrix of its own, whose empty columns may be others.
+	if weights <= math.MaxInt32 && 8*vectors*weights <= sample.memory && actsOnWeights(t.Problem) && !sample.Table.HasGaps() {
 		if used := sample.used(); used != nil {
 			if p := used.restrict(t.Problem, outputs); p != nil {
 				t.use(p, used)

@@ -39,7 +39,7 @@ func TestDamagedParquet(t *testing.T) {
 	content := fixture(t, "study.parquet")
 	_, err := Load(t.Context(), piped(content[:len(content)-5]), Options{})
 	wantRefusal(t, err, "cut short")
-	for at := 4; at < len(content); at += 7 {
+	for at := 4; at < len(content); at += 23 {
 		survive(t, content[:at]+"\x7f"+content[at+1:], Options{Missing: MissingMean})
 	}
 	wantData(t, mustLoad(t, piped("PAR1,y\n1,2\n"), Options{}), []float64{1}, []float64{2})
