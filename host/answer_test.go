@@ -72,6 +72,13 @@ func TestTheSummaryCountsPieces(t *testing.T) {
 	}
 }
 
+func TestASignalThatIgnoresItsTableSaysSo(t *testing.T) {
+	x, y := regression(20)
+	if _, text := summarised(t, defining(sdk.Denoise(loss.Squared(), prox.Nuclear(0.1))), host.Data{X: x, Y: y}); !strings.Contains(text, "3 other columns are unused") {
+		t.Error(text)
+	}
+}
+
 func TestTheSummaryNamesTheLargestWeights(t *testing.T) {
 	x, y := regression(50)
 	s, text := summarised(t, lasso.Objective(), host.Data{X: x, Y: y, Names: []string{"dose", "age", "noise"}}, "params.mu=0.1")

@@ -85,6 +85,16 @@ func IsPrecision(p *problem.Problem) bool {
 		slices.ContainsFunc(p.Blocks, func(b problem.Block) bool { return b.H1 != nil && b.H1.Spec().Name == "log-det" })
 }
 
+// GridOf gives the size of the picture that a problem's penalties take its weights for, or zeros.
+func GridOf(p *problem.Problem) (rows, cols int) {
+	for _, b := range p.Blocks {
+		if atom := unscaled(b.A2); (atom.Name == "grid" || atom.Name == "gradient") && slices.Min(atom.Ints[0]) > 1 {
+			return atom.Ints[0][0], atom.Ints[0][1]
+		}
+	}
+	return 0, 0
+}
+
 // Positions gives those at which a problem takes differences, or nil if they are evenly spaced.
 func Positions(p *problem.Problem) []float64 {
 	for _, b := range p.Blocks {

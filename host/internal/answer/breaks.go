@@ -9,6 +9,7 @@ import (
 	"github.com/admmhost/admmhost/host/model"
 	"github.com/admmhost/admmhost/host/report"
 	"github.com/admmhost/admmhost/internal/kernel"
+	"github.com/admmhost/admmhost/internal/spec"
 	"github.com/admmhost/admmhost/internal/taut"
 	"github.com/admmhost/admmhost/sdk/linop"
 	"github.com/admmhost/admmhost/sdk/prox"
@@ -46,11 +47,7 @@ func (a *Answer) zeroes(h prox.Function) bool {
 
 // differences gives the order of an operator that takes them along a line, or 0, and the positions if those are uneven.
 func differences(op linop.Operator) (order int, positions []float64) {
-	atom := op.Spec()
-	for atom.Name == "scaled" {
-		atom = atom.Parts[0]
-	}
-	switch atom.Name {
+	switch atom := unscaled(op); atom.Name {
 	case "chain":
 		return 1, nil
 	case "diff":
@@ -59,6 +56,14 @@ func differences(op linop.Operator) (order int, positions []float64) {
 		return atom.Ints[0][0], atom.Floats[0]
 	}
 	return 0, nil
+}
+
+func unscaled(op linop.Operator) spec.Atom {
+	atom := op.Spec()
+	for atom.Name == "scaled" {
+		atom = atom.Parts[0]
+	}
+	return atom
 }
 
 // Rising lists so many rows by their positions, which may be nil.

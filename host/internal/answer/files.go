@@ -19,6 +19,7 @@ const (
 	pictureFile   = "answer.png"
 	arrayFile     = "answer.npy"
 	tableFile     = "answer.csv"
+	residualsFile = "residuals.csv"
 	completedFile = "completed.csv"
 )
 
@@ -34,9 +35,9 @@ func (d Data) FileNames() []string {
 	case d.Shape.Channels > 1:
 		return []string{arrayFile}
 	case d.HasGaps():
-		return []string{tableFile, arrayFile, completedFile}
+		return []string{tableFile, arrayFile, residualsFile, completedFile}
 	}
-	return []string{tableFile, arrayFile}
+	return []string{tableFile, arrayFile, residualsFile}
 }
 
 // Files gives those that FileNames lists.
@@ -47,6 +48,8 @@ func (a *Answer) Files() []outdir.File {
 			return png.Encode(out, a.picture())
 		case name == arrayFile:
 			return array.WriteCells(out, a.Estimate(), a.Shape.Cols, a.Shape.Channels)
+		case name == residualsFile:
+			return a.writeMatrix(out, a.Residuals())
 		case name == completedFile:
 			return a.writeMatrix(out, a.Completed())
 		case a.Shape == nil:

@@ -1,6 +1,7 @@
 package fitting
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
@@ -8,6 +9,7 @@ import (
 	"github.com/admmhost/admmhost/host/model"
 	"github.com/admmhost/admmhost/host/report"
 	"github.com/admmhost/admmhost/host/solver"
+	"github.com/admmhost/admmhost/internal/fault"
 	"github.com/admmhost/admmhost/internal/kernel"
 	"github.com/admmhost/admmhost/sdk/loss"
 )
@@ -54,6 +56,8 @@ func EstimatedBy(t *Task) (d answer.Data) {
 		if d.Shape = shape; shape.Header {
 			d.Header = schema.Targets
 		}
+	} else if rows, cols := answer.GridOf(p); rows > 0 { // a picture that came as a column of pixels
+		d.Shape = &model.MatrixShape{Rows: rows, Cols: cols, Channels: len(d.Values) / (rows * cols)}
 	} else if positions := answer.Positions(p); t.times != nil && (positions != nil || slices.IsSorted(t.times)) {
 		d.Times, d.TimeName = t.times, schema.FeatureNamer()(0)
 	} else if positions != nil {
@@ -80,6 +84,16 @@ func (t *Task) signalValues() []float64 {
 		}
 	}
 	return values
+}
+
+// unusedFeatures gives a note where a signal is one column of a table whose others had no effect.
+func (t *Task) unusedFeatures() []string {
+	s := t.fitter.sample
+	if !t.Problem.Signal || s.shown.Features < 2 || s.session.objective.HasRead(&s.shown) {
+		return nil
+	}
+	return []string{fmt.Sprintf("the signal is %s alone, and the %d other columns are unused; data.matrix=true takes the whole table",
+		fault.List(t.Schema.Targets), s.shown.Features)}
 }
 
 // bindTimes copies a signal's only feature, which may be its times, while the file is still mapped.

@@ -2,6 +2,7 @@ package fitting
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/admmhost/admmhost/host/internal/table"
@@ -107,5 +108,5 @@ func (r *Result) notes() []string {
 		notes = append(notes, fmt.Sprintf("the script's interpreted callbacks took %.0f%% of the solve; --compile makes them fast",
 			min(100, 100*r.callbackTime.Seconds()/r.SolveTime.Seconds())))
 	}
-	return append(notes, r.remarks...)
+	return slices.Concat(notes, r.task.unusedFeatures(), r.remarks)
 }

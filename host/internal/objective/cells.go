@@ -39,3 +39,6 @@ func (in *Input) misfits(p *problem.Problem) bool {
 }
 
 func (in *Input) cells() int { return in.Rows * in.Outputs / in.Channels }
+
+// HasRead reports whether the objective has asked for an input's values.
+func (o *Objective) HasRead(input *Input) bool { return o.inputs.register(input).read.Load() }

@@ -109,3 +109,15 @@ func graphOf(a *answer.Answer) figure.Figure {
 	}
 	return figure.Figure{Caption: "The partial correlation of each pair that has an edge.", Panels: []figure.Panel{{Title: "partial correlations", Raster: r}}}
 }
+
+// onGrid draws the weights as the picture that their penalty takes them for, if it does.
+func onGrid(a *answer.Answer) []figure.Panel {
+	rows, cols := answer.GridOf(a.Problem)
+	if rows == 0 {
+		return nil
+	}
+	return []figure.Panel{{
+		X: figure.Axis{Label: "column"}, Y: figure.Axis{Label: "row"},
+		Raster: &figure.Raster{Rows: rows, Cols: cols, Channels: 1, Values: a.Model.Weights, Signed: true, Square: true},
+	}}
+}

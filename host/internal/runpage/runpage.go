@@ -48,7 +48,10 @@ func Section(heading string, a *answer.Answer, s report.Structure) page.Section 
 	case s.Edges != nil:
 		f, section.Tables = graphOf(a), largestWeights(a.Model, true)
 	default:
-		if f = weightsOf(a.Model); a.Model.Kind != model.Signal {
+		if f = weightsOf(a.Model); a.Model.Outputs == 1 {
+			f.Panels = append(f.Panels, onGrid(a)...)
+		}
+		if a.Model.Kind != model.Signal {
 			section.Tables = largestWeights(a.Model, false)
 		}
 	}
