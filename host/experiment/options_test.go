@@ -10,9 +10,19 @@ import (
 	"testing"
 
 	"github.com/admmhost/admmhost/host"
+	"github.com/admmhost/admmhost/host/solver"
 	"github.com/admmhost/admmhost/internal/kernel"
+	"github.com/admmhost/admmhost/plugins/grouplasso"
 	"github.com/admmhost/admmhost/plugins/lasso"
 )
+
+func written(t *testing.T, text string) (path string) {
+	path = filepath.Join(t.TempDir(), "features.csv")
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
 
 // withOptions gives the diabetes data in five given folds, and settings for files of factors and bounds.
 func withOptions(t *testing.T) (data host.Data, file func(param string) string) {
@@ -21,11 +31,7 @@ func withOptions(t *testing.T) (data host.Data, file func(param string) string) 
 	for i := range data.Y {
 		data.Split = append(data.Split, fmt.Sprint(i%5+1))
 	}
-	path := filepath.Join(t.TempDir(), "features.csv")
-	text := "feature,factor,lower,upper\nage,1,-0.5\nsex,1,-10\nbmi,2,-0.5,4\nbp,1,-0.5\ns1,1,-0.5\ns2,0.5,-0.5\ns3,1,-0.5\ns4,1,-0.5\ns5,3,-0.5,30\ns6,inf\n"
-	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	path := written(t, "feature,factor,lower,upper\nage,1,-0.5\nsex,1,-10\nbmi,2,-0.5,4\nbp,1,-0.5\ns1,1,-0.5\ns2,0.5,-0.5\ns3,1,-0.5\ns4,1,-0.5\ns5,3,-0.5,30\ns6,inf\n")
 	return data, func(param string) string { return "params." + param + "=" + path }
 }
 
@@ -155,6 +161,29 @@ func TestBoundsOnTheOptimumHoldWithOptions(t *testing.T) {
 					}
 				}
 			}
+		}
+	}
+}
+
+// The optima are from CVXPY with Clarabel, on the standardised columns.
+func TestGroupLassoWithOptionsAgreesWithCVXPY(t *testing.T) {
+	data, _ := withOptions(t)
+	common := []string{
+		"params.mu=1", "data.standardize=true", "params.unpenalized=s5",
+		"params.groups=" + written(t, "age,a\nsex,a\nbmi,b\nbp,b\ns1,c\ns2,c\ns3,c\ns4,c\n"), "params.factors=" + written(t, "s6,inf\nbp,2\n"),
+	}
+	for settings, want := range map[string]float64{
+		"":                                 1542.6133979,
+		"params.lower=0":                   1608.6420863,
+		"params.lower=-0.3 params.upper=4": 1848.6581190,
+		"params.lower=0.1 params.upper=4":  1940.7036096,
+		"params.l1=0.5 params.l2=0.1 params.lower=-0.3 params.upper=4":      1942.0659166,
+		"params.loss=huber(30) params.l2=0.1 params.lower=0 params.upper=4": 1236.1589078,
+		"params.loss=huber(30) params.l1=0.2 params.upper=0":                1421.9812659,
+	} {
+		r := must(host.Solve(t.Context(), grouplasso.Objective(), data, slices.Concat(common, strings.Fields(settings))...))
+		if r.Status != solver.Converged || !r.Bounded || !near(r.Objective, want, 1e-6) || r.Model.Weights[9] != 0 {
+			t.Errorf("%s: %s at %v, want %v; weights %v", settings, r.Status, r.Objective, want, r.Model.Weights)
 		}
 	}
 }

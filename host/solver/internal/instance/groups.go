@@ -2,10 +2,12 @@ package instance
 
 import (
 	"math"
+	"slices"
 
 	"github.com/admmhost/admmhost/host/solver/internal/subproblem"
 	"github.com/admmhost/admmhost/internal/cone"
 	"github.com/admmhost/admmhost/internal/kernel"
+	"github.com/admmhost/admmhost/sdk/prox"
 )
 
 // mostGroupRows keeps the eigenvectors of a group's Hessian cheap beside a sweep.
@@ -16,15 +18,18 @@ const mostGroupRows = 256
 type Groups struct {
 	*Block
 	Norms []cone.Norm
-	// Outside lists the entries of x2 that are in no norm, the intercepts among them.
+	// Outside lists the entries of x2 that are in no norm, the intercepts among them, but for those
+	// that bounds pin at 0.
 	Outside []int32
+	pinned  []int32
 
 	separable subproblem.Scalars
 }
 
-// groupsOf returns the problem's one penalty, besides any elastic net, if it is of that kind, and else nil.
+// groupsOf returns the problem's one penalty, besides separable ones that allow 0, if it is of that kind,
+// and else nil.
 func groupsOf(p *Penalties) *Groups {
-	if len(p.Split) != 1 || !p.Split[0].Identity || p.Separable.Bounded() {
+	if len(p.Split) != 1 || !p.Split[0].Identity || slices.ContainsFunc(p.Separable, func(s prox.Scalar) bool { return s.Lower > 0 || s.Upper < 0 }) {
 		return nil
 	}
 	b := p.Split[0]
@@ -45,7 +50,9 @@ func groupsOf(p *Penalties) *Groups {
 		}
 	}
 	for i, inside := range inside {
-		if !inside {
+		if term := p.TermOf(i); !inside && term.Lower == term.Upper {
+			g.pinned = append(g.pinned, int32(i))
+		} else if !inside {
 			g.Outside = append(g.Outside, int32(i))
 		}
 	}
@@ -80,6 +87,9 @@ func (g *Groups) Balance(it Iterate, gradient []float64) {
 			dual[norm.Entries[k]] *= scale
 		}
 	}
+	for _, i := range g.pinned {
+		dual[i] = 0
+	}
 	for _, i := range g.Outside {
 		if int(i) < len(dual) {
 			dual[i] = 0
@@ -91,18 +101,18 @@ func (g *Groups) Balance(it Iterate, gradient []float64) {
 // remainder at a cost of second order. Without one, the norm and the l1 terms overstep their domains
 // by the same share, so that the least scaling of the dual point mends both.
 func (g *Groups) leaveToSeparable(dual, x, gradient []float64, norm cone.Norm) (scale float64) {
-	ridged, moving := true, LengthOn(x, norm.Entries) > 0
+	ridged, size := true, LengthOn(x, norm.Entries)
 	threshold := func(share float64) (length, fall float64) {
 		for _, i := range norm.Entries {
 			term := g.separable.At(int(i))
-			dual[i] = subproblem.SoftThreshold(-gradient[i]-term.L2*x[i], share*term.L1)
+			dual[i] = subproblem.Overflow(term, subproblem.Relieved(term, x[i], -gradient[i], norm.Weight/size), share*term.L1)
 			length, fall, ridged = length+dual[i]*dual[i], fall+term.L1*math.Abs(dual[i]), ridged && term.L2 > 0
 		}
 		return math.Sqrt(length), fall
 	}
 	length, fall := threshold(1)
 	switch {
-	case ridged && length > 0 && (moving || length > norm.Weight):
+	case ridged && length > 0 && (size > 0 || length > norm.Weight):
 		return norm.Weight / length
 	case length > norm.Weight && fall > 0:
 		threshold(1 + (length-norm.Weight)/(norm.Weight+fall/length))

@@ -86,13 +86,17 @@ func (it *iteration) groupGap() setGap {
 		group := &it.groups[k]
 		var length, slopes, product float64
 		for _, at := range group.Entries {
+			length += x[it.set.entries[at]] * x[it.set.entries[at]]
+		}
+		length = math.Sqrt(length)
+		for _, at := range group.Entries {
 			i := it.set.entries[at]
 			term := it.TermOf(int(i))
-			slope := it.gradient[i] + term.L2*x[i]
-			rest := subproblem.SoftThreshold(slope, term.L1)
-			length, slopes, product = length+x[i]*x[i], slopes+rest*rest, product+slope*x[i]+term.L1*math.Abs(x[i])
+			residual := subproblem.Relieved(term, x[i], -it.gradient[i], group.Weight/length)
+			rest := subproblem.Overflow(term, residual, term.L1)
+			slopes, product = slopes+rest*rest, product-residual*x[i]+term.L1*math.Abs(x[i])
 		}
-		length, slopes = math.Sqrt(length), math.Sqrt(slopes)
+		slopes = math.Sqrt(slopes)
 		size, worst, g.local = size+length, max(worst, slopes-group.Weight), g.local+math.Abs(group.Weight*length+product)
 	}
 	g.scaling = worst * size

@@ -72,13 +72,24 @@ func (d *blockDescent) run(accuracy Accuracy) {
 // extrapolate moves to the best mix of the last sweeps' results, if that lowers the model.
 func (d *blockDescent) extrapolate() {
 	before, _ := d.value()
-	if !d.history.Extrapolate(d.point) {
+	if !d.history.Extrapolate(d.point) || !d.roundIntoBounds(d.point) {
 		return
 	}
 	d.moveTo(d.point)
 	if after, _ := d.value(); !(after <= before) {
 		d.moveTo(d.history.image)
 	}
+}
+
+// roundIntoBounds reports false if the point lies further outside them than rounding would take it.
+func (d *blockDescent) roundIntoBounds(point []float64) bool {
+	for i, term := range d.Separable {
+		x := point[i]
+		if point[i] = min(max(x, term.Lower), term.Upper); math.Abs(x-point[i]) > 1e-12*math.Abs(x) {
+			return false
+		}
+	}
+	return true
 }
 
 func (d *blockDescent) moveTo(point []float64) { copy(d.h.Followed(), point[copy(d.x, point):]) }
@@ -99,8 +110,8 @@ func (d *blockDescent) value() (value, length float64) {
 				value += d.Separable[i].L2 * rise / 2
 			}
 		}
-		for k, l1 := range g.l1 {
-			value += l1 * (math.Abs(d.x[g.Entries[k]]) - math.Abs(d.Origin[g.Entries[k]]))
+		for k, term := range g.terms {
+			value += term.L1 * (math.Abs(d.x[g.Entries[k]]) - math.Abs(d.Origin[g.Entries[k]]))
 		}
 		if g.resting = g.resting && now == 0; apart != 0 { // an extrapolation may have moved it
 			value += g.Weight * apart / (math.Sqrt(now) + math.Sqrt(before))

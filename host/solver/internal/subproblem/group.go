@@ -17,10 +17,10 @@ type Group struct {
 	Weight  float64
 
 	// The eigenvalues of the Hessian on each run, and its eigenvectors by rows unless Run is 1.
-	// Where l1 terms rule out a rotation, vectors holds each run's Hessian, and values a diagonal bound on it.
+	// Where terms rule out a rotation, vectors holds each run's Hessian, and values a diagonal bound on it.
 	values, vectors []float64
-	l1              []float64 // of each entry, or nil if all are 0
-	resting         bool      // it stayed at 0 when a sweep last looked
+	terms           []prox.Scalar // of each entry, or nil if none has an l1 penalty or a bound
+	resting         bool          // it stayed at 0 when a sweep last looked
 }
 
 // HessianChanged says that the next model's H differs from the last one's.
@@ -40,7 +40,7 @@ func (g *Group) decompose(h hessian.Coordinates, ridge []prox.Scalar, coupled bo
 			values[k] = h.Curvature(int(i)) + ridge[i].L2
 			matrix[k*(run+1)] = values[k]
 		}
-		if run > 1 && g.l1 != nil {
+		if run > 1 && g.terms != nil {
 			kernel.Mirror(matrix, run)
 			for k := range values {
 				values[k] = kernel.SumAbs(matrix[k*run:][:run])
@@ -55,24 +55,24 @@ func (g *Group) decompose(h hessian.Coordinates, ridge []prox.Scalar, coupled bo
 	}
 }
 
-// setTerms takes the entries' l1 penalties.
+// setTerms takes the entries' l1 penalties, and their bounds, which allow 0.
 func (g *Group) setTerms(terms []prox.Scalar) {
-	g.l1 = nil
-	if slices.ContainsFunc(g.Entries, func(i int32) bool { return terms[i].L1 > 0 }) {
+	g.terms = nil
+	if slices.ContainsFunc(g.Entries, func(i int32) bool { return !(Scalars{terms[i]}).RidgeOnly() }) {
 		for _, i := range g.Entries {
-			g.l1 = append(g.l1, terms[i].L1)
+			g.terms = append(g.terms, terms[i])
 		}
 	}
 }
 
 // holds reports whether the penalties can hold the group at 0 against the slopes.
 func (g *Group) holds(slopes []float64) bool {
-	if g.l1 == nil {
+	if g.terms == nil {
 		return kernel.Norm(slopes) <= g.Weight
 	}
 	total := 0.0
-	for k, l1 := range g.l1 {
-		rest := SoftThreshold(slopes[k], l1)
+	for k, term := range g.terms {
+		rest := Overflow(term, -slopes[k], term.L1)
 		total += rest * rest
 	}
 	return total <= g.Weight*g.Weight
@@ -85,7 +85,7 @@ func (g *Group) minimise(x, slopes, scratch []float64) (progress float64) {
 	switch {
 	case g.Run == 1:
 		return g.step(x, slopes)
-	case g.l1 != nil:
+	case g.terms != nil:
 		return g.iterate(x, slopes, at, linear)
 	}
 	g.multiply(at, x)
@@ -101,18 +101,60 @@ func (g *Group) step(x, slopes []float64) (progress float64) {
 	for k, curvature := range g.values {
 		linear[k] = curvature*x[k] - slopes[k]
 	}
-	for k, l1 := range g.l1 {
-		linear[k] = SoftThreshold(linear[k], l1)
+	for k, term := range g.terms {
+		linear[k] = Overflow(term, linear[k], term.L1)
 	}
 	length := g.length(linear)
+	if g.terms != nil && g.Weight > 0 && length > 0 {
+		length = g.lengthInBounds(linear, length)
+	}
 	for k, curvature := range g.values {
 		next := 0.0
 		if length > 0 {
-			next = linear[k] / (curvature + g.Weight/length)
+			next = g.entry(linear, k, length)
 		}
 		progress, x[k] = progress+curvature*(next-x[k])*(next-x[k]), next
 	}
 	return progress
+}
+
+// entry is one of the minimiser's, given its length.
+func (g *Group) entry(linear []float64, k int, length float64) float64 {
+	x := linear[k] / (g.values[k] + g.Weight/length)
+	if g.terms == nil {
+		return x
+	}
+	return min(max(x, g.terms[k].Lower), g.terms[k].Upper)
+}
+
+// lengthInBounds is the length that the entries have when they are given it. Bounds can only shorten it.
+func (g *Group) lengthInBounds(linear []float64, unbounded float64) float64 {
+	isLong := func(length float64) bool {
+		squares := 0.0
+		for k := range linear {
+			x := g.entry(linear, k, length)
+			squares += x * x
+		}
+		return squares < length*length
+	}
+	binds := false
+	for k, term := range g.terms {
+		x := g.entry(linear, k, unbounded)
+		binds = binds || x != 0 && (x == term.Lower || x == term.Upper)
+	}
+	const mostHalvings = 200 // enough for a bound of any size that rounding does not hide
+	low, high := 0.0, unbounded
+	for range mostHalvings {
+		if !binds || high-low <= 1e-15*high {
+			break
+		}
+		if middle := (low + high) / 2; isLong(middle) {
+			high = middle
+		} else {
+			low = middle
+		}
+	}
+	return high
 }
 
 // iterate takes proximal gradient steps, which read no data, until they gain little.

@@ -108,3 +108,24 @@ func Excess(s prox.Scalar, x, residual float64) float64 {
 
 // SoftThreshold moves v towards 0 by an amount, and no further.
 func SoftThreshold(v, amount float64) float64 { return v - min(max(v, -amount), amount) }
+
+// Overflow is the part of a residual that an l1 penalty of that size and the term's bounds at 0 cannot balance.
+func Overflow(term prox.Scalar, residual, l1 float64) float64 {
+	if residual < 0 && term.Lower == 0 || residual > 0 && term.Upper == 0 {
+		return 0
+	}
+	return SoftThreshold(residual, l1)
+}
+
+// Relieved is the residual on x, less any ridge, after a bound that x lies on has taken its part. A norm
+// on x's group, of weight slope times its length, and the l1 penalty take theirs first.
+func Relieved(term prox.Scalar, x, residual, slope float64) float64 {
+	residual -= term.L2 * x
+	switch {
+	case x > 0 && x == term.Upper:
+		return min(residual, slope*x+term.L1)
+	case x < 0 && x == term.Lower:
+		return max(residual, slope*x-term.L1)
+	}
+	return residual
+}

@@ -18,7 +18,7 @@ type Model struct {
 	// A Split needs it.
 	Scale     []float64
 	Separable []prox.Scalar
-	// Groups, if set, add their norms, and the separable terms then have no bounds. Coupled says that H ties the outputs as softmax does.
+	// Groups, if set, add their norms, and the separable terms then allow 0. Coupled says that H ties the outputs as softmax does.
 	Groups  []Group
 	Coupled bool
 	// Radius, if set, is how far each entry may go from where the loss was expanded.
