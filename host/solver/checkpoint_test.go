@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/admmhost/admmhost/host/solver/internal/sadmm"
+	"github.com/admmhost/admmhost/sdk/loss"
 )
 
 func sameBits(a, b Point) bool {
@@ -43,11 +44,16 @@ func TestResumingEndsOnTheSameBits(t *testing.T) {
 		e, _ := shapeOfPlan(*firstSeed + seed)
 		all = append(all, e)
 	}
+	all = append(all, levelsExample(1, "squared", 900, 0.3), levelsExample(2, "poisson", 900, 0.3))
+	all = append(all, survivalExample(tallExample(2, "squared"), 1), survivalExample(wideExample("squared"), 1))
 	for seed := range uint64(*examples / 3) {
 		all = append(all, randomExample(*firstSeed+seed))
 	}
 	for i, e := range all {
 		for _, name := range []string{auto, Names()[1+i%len(sadmm.Methods())]} {
+			if name != auto && e.loss.Traits().Targets == loss.Survival {
+				name = "ladmm"
+			}
 			options := Options{Name: name, Tol: 1e-7, MaxPasses: 25, Threads: 1 + i%2, Rho: 1.1}
 			whole, saved := solveSaving(t, e, options)
 			for _, at := range []int{0, 1, len(saved) / 2, len(saved) - 1} {

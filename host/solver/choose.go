@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/admmhost/admmhost/host/solver/internal/backfit"
 	"github.com/admmhost/admmhost/host/solver/internal/denoise"
 	"github.com/admmhost/admmhost/host/solver/internal/engine"
 	"github.com/admmhost/admmhost/host/solver/internal/fallback"
@@ -23,10 +24,11 @@ const auto = "auto"
 
 // origin is what a run starts from. Any part may be nil.
 type origin struct {
-	start *Point
-	saved *Checkpoint   // which the run is about to restore
-	last  engine.Engine // of the last solve
-	stop  *stopper      // the run's, which those inside it share
+	start  *Point
+	saved  *Checkpoint   // which the run is about to restore
+	last   engine.Engine // of the last solve
+	stop   *stopper      // the run's, which those inside it share
+	levels *backfit.Chooser
 }
 
 // newDriver sets up a run with the engine that the options ask for.
@@ -71,6 +73,12 @@ func chooseEngine(ctx context.Context, r *engine.Run, name string, parameters sa
 				fallback.Plan(r)
 			}
 			return s, nil
+		}
+	}
+	if o.levels != nil && (o.saved == nil || backfit.Made(o.saved.Arrays)) {
+		last, _ := o.last.(*backfit.Engine)
+		if e := o.levels.New(r, from, last); e != nil {
+			return e, nil
 		}
 	}
 	return generalEngine(r, from, parameters, o)

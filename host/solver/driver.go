@@ -5,6 +5,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/admmhost/admmhost/host/solver/internal/backfit"
 	"github.com/admmhost/admmhost/host/solver/internal/denoise"
 	"github.com/admmhost/admmhost/host/solver/internal/engine"
 	"github.com/admmhost/admmhost/host/solver/internal/fallback"
@@ -59,11 +60,12 @@ func (d *driver) drive() Status {
 	}
 }
 
-// advance runs an epoch. A denoiser that is stuck gives way to the general engine, from the best point.
+// advance runs an epoch. A special engine that is stuck gives way to the general engine, from the best point.
 func (d *driver) advance() {
-	if d.denoising() && d.engine.Verdict().Doubtful {
+	if _, backfitting := d.engine.(*backfit.Engine); (backfitting || d.denoising()) && d.engine.Verdict().Doubtful {
 		from := d.NewIterate()
 		from.Set(d.best.Point)
+		d.Warm, d.Steps = true, 0 // Newton's method takes the steps for its own
 		if general, err := generalEngine(d.Run, from, d.parameters, origin{stop: d.stopper}); err == nil {
 			d.engine = general
 			return

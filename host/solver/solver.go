@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"time"
 
+	"github.com/admmhost/admmhost/host/solver/internal/backfit"
 	"github.com/admmhost/admmhost/host/solver/internal/datafit"
 	"github.com/admmhost/admmhost/host/solver/internal/engine"
 	"github.com/admmhost/admmhost/host/solver/internal/instance"
@@ -25,6 +26,7 @@ type Solver struct {
 	dataset *datafit.Dataset
 	form    datafit.Form  // of the dataset
 	last    engine.Engine // of the last solve, whose pass and Hessian, or slopes, may serve the next
+	levels  backfit.Chooser
 }
 
 // New returns a solver for the data, which is the zero value for problems with a sum of their own.
@@ -63,10 +65,10 @@ func (s *Solver) solve(ctx context.Context, p *problem.Problem, start *Point, sa
 		ctx, cancel = context.WithTimeoutCause(ctx, s.options.MaxTime, errOutOfTime)
 		defer cancel()
 	}
-	d, err := newDriver(ctx, s.bind(p), s.options, s.team, origin{start: start, saved: saved, last: s.last})
+	d, err := newDriver(ctx, s.bind(p), s.options, s.team, origin{start: start, saved: saved, last: s.last, levels: &s.levels})
 	if err == nil && saved != nil {
 		if d.resumed = d.restore(saved); !d.resumed {
-			d, err = newDriver(ctx, s.bind(p), s.options, s.team, origin{start: start, last: s.last})
+			d, err = newDriver(ctx, s.bind(p), s.options, s.team, origin{start: start, last: s.last, levels: &s.levels})
 		}
 	}
 	if err != nil {
@@ -82,7 +84,7 @@ func (s *Solver) solve(ctx context.Context, p *problem.Problem, start *Point, sa
 		result.Detail += ", then a barrier method on the whole problem"
 	} else if result.Status == Converged {
 		switch d.engine.(type) {
-		case *newton.Newton, *kinks.Engine:
+		case *newton.Newton, *backfit.Engine, *kinks.Engine:
 			s.last = d.engine
 		}
 	}

@@ -175,3 +175,14 @@ func (r *Rise) At(slope, curvature, moved []float64) float64 {
 	})
 	return total[0]*share - r.value - kernel.Dot(e.slopes, moved)
 }
+
+// AtMargins is Expand for a caller that has found the margins itself, of one output and without the
+// offsets. It returns the mean, and its derivative in each margin until the next expansion.
+func (e *Expansion) AtMargins(z []float64) (value float64, slopes []float64) {
+	e.begin()
+	copy(e.z, z)
+	e.f.addOffsets(e.z, 0, len(z))
+	e.anchor.skipped = nil
+	value = e.evaluateMargins(e.z)
+	return value, e.slopes
+}

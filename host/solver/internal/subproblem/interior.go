@@ -20,7 +20,7 @@ type interior struct {
 	// By row: A·x - b and its change, the multiplier, and the change that the step makes in that,
 	// rise = weight·change + shift.
 	image, change, multiplier, rise, weight, shift, curvature []float64
-	stiffness                                           float64
+	stiffness                                                 float64
 
 	ridges, equalities []rowTerm
 	kinks, bounds      []rowTerm

@@ -1,0 +1,172 @@
+// Package backfit solves for a table whose columns are mostly levels, under separable penalties. It is
+// proximal Newton's method whose models are minimised by backfitting: the levels of one categorical
+// column share no row, so all of their weights are found at once, in one reading of that column's codes.
+package backfit
+
+import (
+	"math"
+
+	"github.com/admmhost/admmhost/host/solver/internal/certify"
+	"github.com/admmhost/admmhost/host/solver/internal/engine"
+	"github.com/admmhost/admmhost/host/solver/internal/hessian"
+	"github.com/admmhost/admmhost/host/solver/internal/instance"
+	"github.com/admmhost/admmhost/host/solver/internal/state"
+	"github.com/admmhost/admmhost/internal/kernel"
+)
+
+const (
+	// A solve may sweep for as long as Newton's method would take over a factor of all the weights, within these limits.
+	leastSweeps, mostSweeps = 60, 500
+	// epochSweeps keeps an epoch short, for checkpoints and progress.
+	epochSweeps = 30
+	// damping keeps every row's curvature above 0.
+	damping = 1e-7
+)
+
+// Engine is the method. Its verdict is Doubtful once Newton's general method would do better, as where
+// some columns nearly repeat others, or where it cannot prove a bound.
+type Engine struct {
+	*engine.Run
+	*instance.Penalties
+	*Chooser
+	current engine.Verdict
+	value   float64   // of the loss
+	slopes  []float64 // of that, in each row's margin
+	rate    float64   // by which the last sweeps cut the gap
+	earlier *solution // of the solve before this one, on a path
+}
+
+// newEngine starts from the iterate. last is the engine of the solve before, or nil.
+func newEngine(r *engine.Run, p *instance.Penalties, c *Chooser, from instance.Iterate, last *Engine) *Engine {
+	e := &Engine{Run: r, Penalties: p, Chooser: c, rate: 1}
+	x := from.X2
+	e.inherit(last, x)
+	for j := range e.descent.terms {
+		term := e.Separable.At(j)
+		e.descent.terms[j], x[j] = term, min(max(x[j], term.Lower), term.Upper)
+	}
+	if !r.Warm && r.Linear.Intercept && !r.Loss.Traits().Residual {
+		copy(x[r.Weights:], r.Linear.GuessIntercept())
+	}
+	if e.current.Point, e.current.Gap = from, math.Inf(1); e.earlier == nil || !e.predict(last) {
+		e.expand()
+	}
+	return e
+}
+
+// expand evaluates the current point.
+func (e *Engine) expand() {
+	v := &e.current
+	e.descent.margins(e.z, v.Point.X2, e.descent.sums)
+	e.value, e.slopes = e.Linear.Point.AtMargins(e.z)
+	v.Measures = e.Measure(v.Point)
+	v.Objective, e.Passes = e.value+v.Penalties, e.Passes+0.5
+}
+
+// Advance minimises one model, and proves the gap if that should now have closed.
+func (e *Engine) Advance() {
+	d, v := e.descent, &e.current
+	if !e.Quadratic() {
+		d.setCurvature(e.Linear.Curvature.Weighted(d.curvature, damping))
+		e.Passes += 0.5
+	} else if d.curvature == nil {
+		d.setCurvature(e.Linear.Curvature.Weighted(nil, 0))
+	}
+	d.begin(v.Point.X2, e.slopes)
+	goal := e.Goal(v.Objective)
+	forecast := e.minimise(goal)
+	if e.Stopped() {
+		return
+	}
+	if v.Gap, v.Bounded = max(forecast, 2*goal), false; !e.takeStep() {
+		v.Gap = math.Inf(1)
+	} else if forecast <= goal {
+		e.judge()
+	}
+	patience := min(max(hessian.CholeskyWork(e.Size)/e.Fit.Work(), leastSweeps), mostSweeps)
+	v.Doubtful = v.Doubtful || e.Tol > 0 && float64(e.Steps) > patience
+	e.unsuited = v.Doubtful
+}
+
+// minimise sweeps until the gap should be below the goal, or below the model's own error. It returns its
+// forecast of the gap.
+func (e *Engine) minimise(goal float64) (forecast float64) {
+	const caution = 1.5 // since a proof that fails costs more than a sweep
+	d := e.descent
+	var gap, modelError float64
+	for sweep := 0; ; sweep++ {
+		d.sweep()
+		e.Steps, e.Passes = e.Steps+1, e.Passes+1
+		before := gap
+		if gap = d.gap(); sweep > 0 {
+			e.rate = min(gap/before, 1)
+		} else if !e.Quadratic() { // a curvature changes about as much as its margin moves
+			modelError = gap * min(d.marginMove(), 0.5)
+		}
+		forecast = caution * gap * e.rate
+		if !(forecast > max(goal, modelError)) || sweep == epochSweeps || e.Stopped() {
+			return max(forecast, modelError)
+		}
+		d.extrapolate()
+	}
+}
+
+// takeStep moves to the model's minimiser, or part of the way if the objective would rise. It reports
+// whether it went all the way.
+func (e *Engine) takeStep() bool {
+	const mostHalvings, rounding = 40, 1e-13
+	v := &e.current
+	x, origin, limit := v.Point.X2, e.spare, v.Objective+rounding*(math.Abs(e.value)+v.Penalties)
+	copy(origin, x)
+	copy(x, e.descent.x)
+	for halvings := 0; ; halvings++ {
+		if e.expand(); v.Objective <= limit || halvings > mostHalvings {
+			return halvings == 0
+		}
+		if kernel.Combine(x, 0.5, origin, 0.5, x); halvings == mostHalvings || !kernel.Finite(kernel.Sum(x)) {
+			copy(x, origin)
+			halvings, v.Doubtful = mostHalvings, true
+		}
+	}
+}
+
+// judge finds the multipliers, and the bound that they give.
+func (e *Engine) judge() {
+	v := &e.current
+	e.descent.gradient(e.gradient, e.slopes, e.descent.sums)
+	e.WriteResidual(e.residual, e.gradient, v.Point.Dual)
+	e.ShareResidual(v.Point, e.residual)
+	a := (&certify.Point{Run: e.Run, Penalties: e.Penalties, Verdict: v, Gradient: e.gradient, Residual: e.residual, Scratch: e.spare}).Bound()
+	e.Passes += 0.5 + a.Passes
+	if gap := v.Objective - a.Lower; kernel.Finite(gap) {
+		v.Gap, v.Bounded = max(gap, 0), a.Proven
+	} else if kernel.Finite(a.Forecast) {
+		v.Gap = max(v.Gap, a.Forecast)
+	}
+	v.Doubtful = a.Outcome != certify.Open
+}
+
+// Verdict implements engine.Engine.
+func (e *Engine) Verdict() *engine.Verdict { return &e.current }
+
+// Describe implements engine.Engine.
+func (e *Engine) Describe() (method, detail string) {
+	return "backfit", "block descent on one categorical column at a time"
+}
+
+// DefaultPasses implements engine.Engine.
+func (e *Engine) DefaultPasses() float64 { return 4 * mostSweeps }
+
+const rateName = "backfit.rate"
+
+// Persist implements engine.Engine.
+func (e *Engine) Persist(a *state.Archive) {
+	if a.Floats(rateName, &e.rate); a.Loading && a.Missing == "" {
+		passes := e.Passes
+		e.expand()
+		e.Passes = passes
+	}
+}
+
+// Made reports whether a checkpoint's arrays are this engine's.
+func Made(arrays map[string][]float64) bool { return arrays[rateName] != nil }

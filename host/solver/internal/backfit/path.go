@@ -1,0 +1,53 @@
+package backfit
+
+import (
+	"reflect"
+	"slices"
+)
+
+// solution is a solve's weights and intercept, with the strength of its penalty.
+type solution struct {
+	x        []float64
+	strength float64
+}
+
+// inherit sees whether this is the next point of a path: the same loss, from where the last solve ended.
+func (e *Engine) inherit(last *Engine, start []float64) {
+	if last == nil || last.Linear.Design != e.Linear.Design || !e.Warm || !reflect.DeepEqual(e.Loss.Spec(), last.Loss.Spec()) ||
+		!slices.Equal(start[:e.Weights], last.current.Point.X2[:e.Weights]) {
+		e.descent.curvature = nil
+		return
+	}
+	e.Linear, e.Fit = last.Linear, last.Linear
+	e.rate, e.earlier = last.rate, &solution{last.current.Point.X2, strength(last.Separable)}
+}
+
+// predict goes on along the line through the last two solutions, as a lasso's path does between the
+// points where a weight comes or goes. It reports whether that is better than the start, and then leaves
+// the loss expanded there.
+func (e *Engine) predict(last *Engine) bool {
+	const furthest = 2 // times the last step
+	if last.earlier == nil {
+		return false
+	}
+	v, from, to := &e.current, last.earlier, e.earlier
+	share := (strength(e.Separable) - to.strength) / (to.strength - from.strength)
+	if !(share > 0 && share < furthest) {
+		return false
+	}
+	x, atStart := v.Point.X2, last.value+e.Measure(v.Point).Penalties
+	copy(e.spare, x)
+	for j := range x {
+		term := e.TermOf(j)
+		next := to.x[j] + share*(to.x[j]-from.x[j])
+		if term.L1 > 0 && next*to.x[j] <= 0 {
+			next = 0
+		}
+		x[j] = min(max(next, term.Lower), term.Upper)
+	}
+	if e.expand(); v.Objective < atStart {
+		return true
+	}
+	copy(x, e.spare)
+	return false
+}

@@ -1,0 +1,115 @@
+package solver
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/admmhost/admmhost/internal/kernel"
+	"github.com/admmhost/admmhost/sdk/linop"
+	"github.com/admmhost/admmhost/sdk/prox"
+)
+
+// levelsExample is a table of categorical columns, some with gaps, unused or common levels, and of numbers.
+// repeats says how often a column's level follows the one before.
+func levelsExample(seed uint64, lossName string, n int, repeats float64) example {
+	d := dice{rand.New(rand.NewPCG(seed, 17))}
+	const columns, levels, width = 5, 45, 5 * 46
+	x := &kernel.Dense{Rows: n, Cols: width, Data: make([]float64, n*width)}
+	skew, gaps := d.power(0, 1), float64(d.IntN(2))*0.2
+	for row := range slices.Chunk(x.Data, width) {
+		level := 0
+		for c := range columns {
+			if c == 0 || !d.chance(repeats) {
+				level = int((levels - 1) * math.Pow(d.Float64(), skew))
+			}
+			if c != 1 || !d.chance(gaps) {
+				row[c*(levels+1)+level] = 1
+			}
+			if c%2 == 0 {
+				row[c*(levels+1)+levels] = float64(c) + d.NormFloat64()
+			}
+		}
+	}
+	e := shapedExample(seed, lossName, 1, 2, 1)
+	e.name, e.x = fmt.Sprintf("seed %d, %s", seed, lossName), x
+	e.data = Data{X: linop.Dense(n, width, x.Data).Entries(), Outputs: 1, Intercept: d.chance(0.8)}
+	d.label(&e, 1, 0.5, 8)
+	if d.chance(0.4) {
+		e.data.Weights = make([]float64, n)
+		for i := range n {
+			e.data.Weights[i] = float64(d.IntN(4))
+		}
+	}
+	if d.chance(0.3) {
+		e = withOffsets(e, seed)
+	}
+	mu, factors := d.power(-3.5, -2), slices.Repeat([]float64{1}, width)
+	factors[levels] = 0
+	e.penalties = [][]prox.Penalty{
+		{prox.L1(mu)}, {prox.L1(mu)}, {prox.ElasticNet(mu, mu)}, {prox.SquaredL2(mu)}, {prox.WeightedL1(mu, factors)}, {prox.L1(mu), prox.Box(-0.1, 0.5)},
+	}[d.IntN(6)]
+	return e
+}
+
+// asDense is solved by Newton's general method.
+func (e example) asDense() example {
+	e.data.X = e.x
+	return e
+}
+
+func TestBackfittingProvesWhatNewtonFinds(t *testing.T) {
+	backfitted, count := 0, max(*examples/8, 1)
+	for seed := *firstSeed; seed < *firstSeed+uint64(count); seed++ {
+		e := levelsExample(seed, []string{"squared", "logistic", "poisson"}[seed%3], 900, 0.3)
+		least := e.objective(solve(t, e.asDense(), Options{Tol: 1e-11}).Point)
+		for _, tol := range []float64{1e-3, 1e-7} {
+			got := solve(t, e, Options{Tol: tol})
+			value := e.objective(got.Point)
+			if rounding := 1e-11 * (1 + math.Abs(value)); got.Status != Converged || !got.Bounded || math.Abs(value-got.Objective) > rounding || value-least > got.Gap*math.Abs(value)+rounding {
+				t.Errorf("%s: %s by %s, claiming %.13g within %.2g for %.13g; the least is %.13g", e.name, got.Status, got.Method, got.Objective, got.Gap, value, least)
+			}
+			if got.Method == "backfit" {
+				backfitted++
+			} else {
+				t.Logf("%s at %g: by %s after %d steps", e.name, tol, got.Method, got.Steps)
+			}
+		}
+	}
+	if 2*backfitted < 3*count {
+		t.Errorf("only %d of %d solves were backfitted", backfitted, 2*count)
+	}
+}
+
+func TestBackfittingGivesWayWhereColumnsRepeat(t *testing.T) {
+	e := levelsExample(1, "squared", 900, 0.995)
+	e.penalties = []prox.Penalty{prox.L1(1e-6)}
+	got := solve(t, e, Options{Tol: 1e-9})
+	if agree(t, e.name, got, solve(t, e.asDense(), Options{Tol: 1e-9}), 1e-8); got.Method != "newton" {
+		t.Errorf("solved by %s in %d steps", got.Method, got.Steps)
+	}
+}
+
+func TestABackfittedPathMatchesSingleSolves(t *testing.T) {
+	e := levelsExample(2, "poisson", 900, 0)
+	e.data.Scale = slices.Repeat([]float64{2, 5}, e.x.Cols/2)
+	s := New(e.data, Options{Tol: 1e-8, Threads: 1})
+	defer s.Close()
+	var start *Point
+	methods := map[string]bool{}
+	for mu := 3.0; mu > 0.002; mu *= 0.8 {
+		e.penalties = []prox.Penalty{prox.L1(mu)}
+		got, err := s.Solve(context.Background(), e.problem(), start)
+		if err != nil {
+			t.Fatal(err)
+		}
+		agree(t, fmt.Sprint(mu), got, solve(t, e.asDense(), Options{Tol: 1e-8}), 2e-8)
+		start, methods[got.Method] = &got.Point, true
+	}
+	if !methods["newton"] || !methods["backfit"] {
+		t.Errorf("the path used %v", methods)
+	}
+}
