@@ -68,6 +68,14 @@ def overlapping_groups():
     return squared(r) + 8 * sum(cp.norm2(w[g]) for g in groups), []
 
 
+def graph_guided_svm():
+    data = read("../examples/data/digits.csv.gz")
+    x, y = data[:, :-1], np.where(data[:, -1] == 8, 1, -1)
+    w = cp.Variable((8, 8))
+    hinge = cp.mean(cp.pos(1 - cp.multiply(y, x @ cp.vec(w, order="C") + cp.Variable())))
+    return hinge + 0.01 / 2 * cp.sum_squares(w) + 0.01 * sum(cp.sum(cp.abs(cp.diff(w, axis=a))) for a in (0, 1)), []
+
+
 def nonnegative_sum():
     data = read("nonnegative-sum/returns.csv")
     w = cp.Variable(8)
@@ -122,7 +130,7 @@ def solve(name, objective, constraints, scale=1, solver=None):
 if __name__ == "__main__":
     generate()
     examples = [huber_trend, overlapping_groups, nonnegative_sum, formula_loss, custom_prox, two_block,
-                custom_loss, finite_sum, matrix_free]
+                custom_loss, finite_sum, matrix_free, graph_guided_svm]
     objectives = {example.__name__.replace("_", "-"): solve(example.__name__, *example()) for example in examples}
     for case in CASES:
         if case.small:

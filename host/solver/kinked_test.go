@@ -11,6 +11,7 @@ import (
 
 	"github.com/admmhost/admmhost/internal/fault"
 	"github.com/admmhost/admmhost/internal/kernel"
+	"github.com/admmhost/admmhost/internal/problem"
 	"github.com/admmhost/admmhost/sdk/linop"
 	"github.com/admmhost/admmhost/sdk/loss"
 	"github.com/admmhost/admmhost/sdk/prox"
@@ -217,5 +218,39 @@ func TestOnlySubgradientMethodsTakeKinks(t *testing.T) {
 				t.Errorf("%s on %s: %v, not %v: %v", method, name, got.Objective, best.Objective, err)
 			}
 		}
+	}
+}
+
+// The optimum is that of a linear program. A corner rounded over 0.1 left only 62% of these rows under the line.
+func TestKinkedQuantileOfSmallResiduals(t *testing.T) {
+	e := fromFile(t, "testdata/small-residuals.csv", loss.Named("quantile(0.9)"))
+	got := solve(t, e, Options{Tol: 1e-7})
+	agree(t, e.name, got, Result{Status: Converged, Progress: Progress{Objective: 0.0027351394474393635}}, 1e-7)
+	under := 0
+	for i, y := range e.data.Y {
+		if y < got.Point.Intercept[0]+got.Point.Weights[0]*e.x.Data[i] {
+			under++
+		}
+	}
+	if math.Abs(float64(under)-0.9*float64(e.x.Rows)) > 2 {
+		t.Errorf("%d of %d rows are under the line", under, e.x.Rows)
+	}
+}
+
+// A signal goes to another engine than the same problem in general blocks does.
+func TestKinkedSignalWithGapsByBothEngines(t *testing.T) {
+	e := signalExample()
+	e.loss, e.data.Y[7], e.data.Y[50] = problem.Mask(loss.Quantile(0.7, 0)), math.NaN(), math.NaN()
+	var results []Result
+	for _, p := range []*problem.Problem{e.problem(), disguised(e)} {
+		s := New(e.data, Options{Tol: 1e-6, Threads: 1})
+		got, err := s.Solve(context.Background(), p, nil)
+		if s.Close(); err != nil {
+			t.Fatal(err)
+		}
+		results = append(results, got)
+	}
+	if agree(t, e.name, results[0], results[1], 3e-6); results[0].Method != "splitting" || results[1].Method != "multipliers" {
+		t.Errorf("solved by %s and %s", results[0].Method, results[1].Method)
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/admmhost/admmhost/host/solver/internal/certify"
-	"github.com/admmhost/admmhost/host/solver/internal/hessian"
 	"github.com/admmhost/admmhost/host/solver/internal/instance"
 	"github.com/admmhost/admmhost/host/solver/internal/state"
 	"github.com/admmhost/admmhost/internal/kernel"
@@ -38,7 +37,7 @@ func newAscent(s *solve) *ascent {
 		return nil
 	}
 	a := &ascent{solve: s, penalties: p, gap: math.Inf(1), least: math.Inf(1), markedGap: math.Inf(1)}
-	a.sweeper = sweeper{dual: newDual(f.Design, p.Separable), rows: make([]int32, 0, f.Held), clearance: math.Inf(1)}
+	a.sweeper = sweeper{dual: newDual(f.Design, p.Separable), rows: make([]int32, 0, f.Held), clearance: math.Inf(1), large: math.Inf(1)}
 	kinked := s.Loss.(loss.Kinked)
 	for i, y := range f.Targets() {
 		c, share := &a.coordinates[i], a.shareOf(i)
@@ -102,9 +101,8 @@ func (a *ascent) watch() {
 	if a.least = min(a.least, a.current.Gap); a.work < 2*a.markedWork {
 		return
 	}
-	pass := a.Fit.Work()
-	newtonStep := pass + hessian.CholeskyWork(min(a.Size, len(a.coordinates)))
-	a.stalled = a.work > min(patience*newtonStep, mostPatience*pass) && !(a.least < slowGain*a.markedGap)
+	patience := min(max(mostPatience*5*float64(a.Size)/float64(len(a.coordinates)), leastPatience), mostPatience)
+	a.stalled = a.work > patience*a.Fit.Work() && !(a.least < slowGain*a.markedGap)
 	a.markedWork, a.markedGap = a.work, a.least
 }
 
@@ -154,7 +152,7 @@ func (a *ascent) balance(u []float64) {
 }
 
 func (a *ascent) persist(archive *state.Archive) {
-	archive.Floats("ascent.numbers", &a.gap, &a.least, &a.work, &a.markedWork, &a.markedGap, &a.clearance, &a.streak, &a.sum, &a.base)
+	archive.Floats("ascent.numbers", &a.gap, &a.least, &a.work, &a.markedWork, &a.markedGap, &a.clearance, &a.streak, &a.large, &a.sum, &a.base)
 	archive.Flags("ascent.flags", &a.stalled)
 	archive.Indices("ascent.rows", &a.rows, len(a.coordinates))
 	archive.Vector("ascent.folded", a.folded)

@@ -20,8 +20,8 @@ const (
 	firstTol, leastTol = 1e-2, 1e-14
 	// leastWidth, as a share of the first, leaves a slope a few digits.
 	leastWidth = 1e-12
-	// mostIdleRounds without a halving of the gap mean that it will not close.
-	mostIdleRounds = 6
+	// mostIdleRounds without a halving of the gap mean that it will not close. One that uses up its budget counts as failedRound.
+	mostIdleRounds, failedRound = 6, 5
 )
 
 // Dual coordinate ascent.
@@ -32,12 +32,14 @@ const (
 	longestRun, leastRuns = 32, 256
 	// clearanceShare of the mean residual of the rows that move is the clearance of a set with every row.
 	clearanceShare = 0.6
+	// Rows whose residuals are largeResidual times the mean get revisitShare of a sweep's moves again.
+	largeResidual, revisitShare = 10, 0.3
 	// An epoch ends once it has cut the gap to epochGain of itself, or has cost epochPasses and a quarter of all before it.
 	epochGain, epochPasses = 0.01, 2
 	// The intercept's penalty is penaltyShare of the rows' mean curvature, which hardly shortens their steps.
 	// Under a strong ridge it needs to be penaltyFloor times the loss, for the intercept to move as far as a residual is long.
 	penaltyShare, penaltyFloor = 0.03, 10
-	// The ascent gives way if doubling its work does not cut the gap to slowGain of itself, once it has spent
-	// as much as patience Newton steps would, or mostPatience passes.
-	slowGain, patience, mostPatience = 0.1, 20, 1000
+	// The ascent gives way if doubling its work does not cut the gap to slowGain of itself, once it has had its
+	// patience in passes. That rises with the columns for each row, as the cost of a Newton step does.
+	slowGain, leastPatience, mostPatience = 0.1, 30, 1000
 )

@@ -2,6 +2,7 @@ package kinks
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/admmhost/admmhost/host/solver/internal/matrix"
 	"github.com/admmhost/admmhost/host/solver/internal/subproblem"
@@ -18,22 +19,9 @@ type coordinate struct {
 }
 
 // gap is that in Fenchel's inequality, at the residual r.
-func (c *coordinate) gap(r float64) float64 {
-	if r > 0 {
-		return (c.most - c.value) * r
-	}
-	return (c.least - c.value) * r
-}
+func (c *coordinate) gap(r float64) float64 { return max((c.least-c.value)*r, (c.most-c.value)*r) }
 
-func (c *coordinate) clamp(value float64) float64 {
-	if value < c.least {
-		return c.least
-	}
-	if value > c.most {
-		return c.most
-	}
-	return value
-}
+func (c *coordinate) clamp(value float64) float64 { return min(max(value, c.least), c.most) }
 
 // dual is a point of the dual problem, with the weights that it implies. It keeps each margin as
 //
@@ -51,6 +39,7 @@ type dual struct {
 	raw   []float64
 
 	metric        []float64 // each column's squared scale over its ridge
+	uniform       bool      // it is the same for all
 	centres       []float64
 	centresSquare float64 // in the metric
 	meanCurvature float64
@@ -76,6 +65,7 @@ func newDual(design *matrix.Design, terms subproblem.Scalars) *dual {
 			d.fold(j)
 		}
 	}
+	d.uniform = len(d.metric) > 0 && slices.Min(d.metric) == slices.Max(d.metric)
 	d.measure()
 	return d
 }
@@ -126,6 +116,8 @@ func (d *dual) move(c *coordinate, value float64, index []int32, values []float6
 		}
 	case index == nil:
 		kernel.AxpyMul(-by, values, d.metric, d.folded)
+	case d.uniform:
+		kernel.SparseAxpy(-by*d.metric[0], index, values, d.folded)
 	default:
 		folded, metric, values := d.folded, d.metric[:len(d.folded)], values[:len(index)]
 		for k, j := range index {

@@ -111,7 +111,7 @@ func (m *multipliers) plan(converged bool) {
 	}
 	if v.Doubtful = m.idle >= mostIdleRounds; !converged {
 		if m.idle > 0 { // a wider corner is easier, and its slopes have more digits
-			m.width = min(2*m.width, m.scale)
+			m.width, m.idle = min(2*m.width, m.scale), m.idle+failedRound-1
 		}
 		return
 	}

@@ -19,7 +19,10 @@ type sweeper struct {
 	clearance float64
 	// streak counts the sweeps since one last went against the extrapolation.
 	streak float64
-	runs   []int32 // storage for each sweep's order
+	// worst lists the rows that a sweep left off their bounds after a large residual.
+	worst []int32
+	large float64
+	runs  []int32 // storage for each sweep's order
 }
 
 // tally adds up the rows that are not optimal.
@@ -41,6 +44,7 @@ func (s *sweeper) conclude(t tally, size float64) (gap float64) {
 func (s *sweeper) step(random *rand.PCG) (gap, work float64) {
 	s.base -= s.penalty * s.sum
 	work = s.extrapolate(s.streak / (s.streak + 3))
+	s.worst = s.worst[:0]
 	var seen tally
 	var along float64 // the sweep's moves times the whole change since the last sweep
 	length := min(max(len(s.rows)/leastRuns, 1), longestRun)
@@ -53,7 +57,9 @@ func (s *sweeper) step(random *rand.PCG) (gap, work float64) {
 			r := s.residual(c, index, values)
 			work += float64(len(values) + rowWork)
 			if value := c.clamp(c.value + r*(1/(c.curvature+least))); value != c.value {
-				seen.add(c, r)
+				if seen.add(c, r); math.Abs(r) > s.large && c.least < value && value < c.most {
+					s.worst = append(s.worst, i)
+				}
 				along, work = along+(value-c.value)*(value-c.before)*c.curvature, work+float64(len(values))
 				s.move(c, value, index, values)
 			} else if math.Abs(r) > s.clearance {
@@ -61,6 +67,8 @@ func (s *sweeper) step(random *rand.PCG) (gap, work float64) {
 			}
 		}
 	}
+	work += s.revisit(revisitShare*seen.count, least)
+	s.large = largeResidual * seen.residuals / max(seen.count, 1)
 	s.rows = slices.DeleteFunc(s.rows, func(i int32) bool { return i < 0 })
 	if s.streak++; along < 0 {
 		s.streak = 0
@@ -69,6 +77,23 @@ func (s *sweeper) step(random *rand.PCG) (gap, work float64) {
 		gap = 0 // only rows outside the set can help
 	}
 	return gap, work
+}
+
+// revisit spends about so many visits on the worst rows. Late in a solve those are a few nearly equal
+// rows that trade their values slowly, and would each need a whole sweep for every small step.
+func (s *sweeper) revisit(visits, least float64) (work float64) {
+	if len(s.worst) < 2 {
+		return 0
+	}
+	for range int(visits) / len(s.worst) {
+		for _, i := range s.worst {
+			c := &s.coordinates[i]
+			index, values := s.x.Row(int(i), s.scratch)
+			s.move(c, c.clamp(c.value+s.residual(c, index, values)/(c.curvature+least)), index, values)
+			work += float64(2*len(values) + rowWork)
+		}
+	}
+	return work
 }
 
 // shuffle returns the places in the set at which runs of the given length start, in a random order.

@@ -28,7 +28,7 @@ type form struct {
 	spare         []float64 // as long as x
 }
 
-// newForm is nil unless every part of the problem has a prox. A signal whose penalties are all
+// newForm is nil unless every part of the problem has a prox. A smooth signal whose penalties are all
 // separable is left to Newton's method, whose interior-point steps suit it better.
 func newForm(r *engine.Run) *form {
 	isSignal := r.Linear != nil && r.Linear.IsSignal()
@@ -46,7 +46,7 @@ func newForm(r *engine.Run) *form {
 		}
 	}
 	if isSignal {
-		if f.c == nil && !slices.ContainsFunc(terms, func(t *term) bool { return t.scalars == nil }) {
+		if f.c == nil && !r.Loss.Traits().Kinked && !slices.ContainsFunc(terms, func(t *term) bool { return t.scalars == nil }) {
 			return nil
 		}
 		t := f.lossTerm()
