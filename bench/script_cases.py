@@ -149,8 +149,8 @@ CASES = [
     Case("matrix-completion", matrix_completion, 45, 180, "SCS"),
     Case("graphical-lasso", graphical_lasso, 12, 100, "SCS"),
     Case("isotropic-tv", isotropic_tv, 64, 256, "CLARABEL"),
-    Case("basis-pursuit", basis_pursuit, 24, 500, "CLARABEL"),
-    Case("sqrt-lasso", sqrt_lasso, 25, 500, "CLARABEL"),
-    Case("portfolio", portfolio, 10, 2000, "OSQP"),
+    Case("basis-pursuit", basis_pursuit, 24, 900, "SCS"),
+    Case("sqrt-lasso", sqrt_lasso, 25, 700, "SCS"),
+    Case("portfolio", portfolio, 10, 2000, "CLARABEL"),
     Case("uneven-trend", uneven_trend, 150, 100_000, "CLARABEL"),
 ]

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/admmhost/admmhost/internal/kernel"
 	"github.com/admmhost/admmhost/internal/problem"
 	"github.com/admmhost/admmhost/sdk/linop"
@@ -201,11 +203,66 @@ func (c *composite) plantQuantileLoss(d dice, size float64) {
 	}
 }
 
+// plantedSparse has many columns, of which a working set needs few, or for some seeds too many.
+func plantedSparse(seed uint64) *composite {
+	const rows, height = 500, 200
+	d := dice{rand.New(rand.NewPCG(seed, 18))}
+	c := &composite{name: fmt.Sprint("sparse seed ", seed, ":"), rows: rows, cols: 1, x: make([]float64, rows), force: make([]float64, rows)}
+	h, v := []prox.Penalty{prox.L1(2), prox.Simplex(5), prox.L1Ball(5), prox.ElasticNet(0.5, 1), prox.NonNegative()}[seed%5], d.normals(rows)
+	if seed%5 == 4 {
+		floats.AddConst(-2, v)
+	}
+	h.Prox(c.x, v, 1, 1)
+	c.plantTerm(h, nil, v, 1)
+	c.plantTerm([]prox.Penalty{prox.SquaredL2(1), prox.L2(1)}[seed%2], linop.Dense(height, rows, d.scaledNormals(height*rows, 0.1)), d.normals(height), 1)
+	c.close(d, 4, 1, 1)
+	return c
+}
+
+func TestTrendsAtUnevenTimesReachPlantedOptima(t *testing.T) {
+	for seed := range uint64(*examples / 10) {
+		d := dice{rand.New(rand.NewPCG(*firstSeed+seed, 19))}
+		n, order, mu := 10+d.IntN(300), 2+d.IntN(3), d.power(-3, 1)
+		times, x, weights := make([]float64, n), make([]float64, n), make([]float64, n)
+		for i, place := range d.Perm(n) {
+			times[i], weights[i] = float64(place)+0.8*d.Float64(), 1+float64(seed%2)*d.Float64()
+		}
+		// A sum of truncated powers has few knots, and the multipliers at the others are free.
+		for range 3 {
+			knot, height := float64(d.IntN(n)), d.NormFloat64()
+			for i, time := range times {
+				x[i] += height * math.Pow(max(time-knot, 0)/float64(n), float64(order-1))
+			}
+		}
+		op, dual, y := linop.DiffAt(times, order), make([]float64, n-order), make([]float64, n)
+		op.Apply(dual, x, 1)
+		optimum, largest := mu*kernel.SumAbs(dual), kernel.MaxAbs(dual)
+		for i, difference := range dual {
+			if dual[i] = math.Copysign(mu, difference); math.Abs(difference) < 1e-6*largest {
+				dual[i] = mu * (2*d.Float64() - 1)
+			}
+		}
+		op.Adjoint(y, dual, 1)
+		for i, force := range y {
+			share := weights[i] / kernel.Sum(weights)
+			y[i], optimum = x[i]+force/share, optimum+force*force/share/2
+		}
+		c := &composite{rows: n, cols: 1, terms: []prox.Penalty{prox.L1(mu).Of(op)}, loss: loss.Squared(), data: Data{Y: y, Outputs: 1, Weights: weights}}
+		got := c.solve(t, Options{Tol: 1e-8}, nil)
+		if got.Status != Converged || !got.Bounded || got.Method != "denoise" || math.Abs(got.Objective-optimum) > 1e-8*optimum {
+			t.Errorf("seed %d: %s by %s at %.12g, and the optimum is %.12g", *firstSeed+seed, got.Status, got.Detail, got.Objective, optimum)
+		}
+	}
+}
+
 func TestSplittingFindsPlantedOptima(t *testing.T) {
 	const tol = 1e-6
 	proven, known := 0, 0
 	for seed := range uint64(*examples) {
 		c := plantedComposite(*firstSeed + seed)
+		if seed%20 == 19 {
+			c = plantedSparse(*firstSeed + seed/20)
+		}
 		rounding := 1e-12 * (math.Abs(c.optimum) + kernel.DotAbs(c.force, c.x))
 		if strings.HasSuffix(c.name, "linear") && math.Abs(c.optimum) <= rounding {
 			continue // the slope is on the very edge of being unbounded
@@ -254,7 +311,7 @@ func pursuitComposite() *composite {
 }
 
 func TestSplittingResumesOnTheSameBits(t *testing.T) {
-	all := []*composite{pictureComposite(0.1), pictureComposite(1), pursuitComposite()}
+	all := []*composite{pictureComposite(0.1), pictureComposite(1), pursuitComposite(), plantedSparse(0), plantedSparse(3)}
 	for seed := range uint64(*examples / 5) {
 		all = append(all, plantedComposite(*firstSeed+seed))
 	}
@@ -279,7 +336,7 @@ func TestSplittingResumesOnTheSameBits(t *testing.T) {
 			}
 		}
 	}
-	if !details["ADMM, then an interior-point method"] && *examples > 1 {
+	if !details["ADMM, then an interior-point method"] || !details["ADMM on a working set"] {
 		t.Errorf("only these were tried: %v", details)
 	}
 }

@@ -6,10 +6,14 @@ import (
 	"slices"
 
 	"github.com/admmhost/admmhost/internal/fault"
+	"github.com/admmhost/admmhost/internal/kernel"
 )
 
 // Finite reports the first of the values that is infinite or NaN, as an argument of atom.
 func Finite(atom, argument string, values ...float64) error {
+	if kernel.Finite(kernel.MaxAbs(values)) { // which is quick on a large matrix
+		return nil
+	}
 	return require(atom, argument, "finite", values, func(v float64) bool { return math.Abs(v) <= math.MaxFloat64 })
 }
 

@@ -13,7 +13,7 @@ func main() {
 		Params: sdk.Params{"gamma": sdk.Float(10, "aversion to risk").AtLeast(0)},
 		Define: func(in sdk.Input) (sdk.Problem, error) {
 			returns := in.Matrix()
-			risk := prox.QuadraticForm(in.Float("gamma"), returns.Covariance())
+			risk := prox.SquaredL2(in.Float("gamma")).Of(returns.CovarianceRoot()) // or prox.QuadraticForm(gamma, Σ)
 			gain := prox.Linear(-1, returns.Means())
 			return sdk.MinimizeTerms(returns.Cols, 1, risk, gain, prox.Simplex(1)), nil
 		},

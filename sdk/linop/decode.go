@@ -94,7 +94,7 @@ func rebuild(r *spec.Reader, parts []Operator) (op Operator, known bool) {
 	case "sparse":
 		op = Sparse(r.Size(0), r.Size(1), r.Indices(1), r.Indices(2), r.Vector(0))
 	case "dense":
-		op = Dense(r.Size(0), r.Size(1), r.Vector(0))
+		op = newDense(r.Size(0), r.Size(1), r.Vector(0))
 	case "graph":
 		op = newGraph(r.Size(0), r.Indices(1), r.Indices(2), r.Vector(0))
 	case "chain":

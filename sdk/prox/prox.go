@@ -39,6 +39,8 @@ type Traits struct {
 	Selects bool
 	// ZeroRows says that its value and prox do not depend on rows that are 0, and leave them 0.
 	ZeroRows bool
+	// Restricts says that it keeps most rows at 0, and is then the same function of the others alone.
+	Restricts bool
 }
 
 // Separable is a Function that is a sum of one Scalar an entry.

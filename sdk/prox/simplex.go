@@ -15,7 +15,9 @@ import (
 
 // Simplex is the constraint that each column is non-negative and sums to total.
 func Simplex(total float64) Penalty {
-	return Penalty{Function: &simplex{newBounded(spec.Numbers("simplex", total), spec.Positive("prox.Simplex", "total", total)), total}}
+	f := &simplex{newBounded(spec.Numbers("simplex", total), spec.Positive("prox.Simplex", "total", total)), total}
+	f.traits.Restricts = true
+	return Penalty{Function: f}
 }
 
 type simplex struct {

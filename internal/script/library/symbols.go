@@ -84,11 +84,11 @@ func sdkSymbols() table {
 func linopSymbols() table {
 	return table{
 		"Chain": linop.Chain, "Custom": linop.Custom, "Decode": linop.Decode, "Dense": linop.Dense,
-		"Diagonal": linop.Diagonal, "Diff": linop.Diff, "DiffAt": linop.DiffAt, "Edge": (*linop.Edge)(nil),
-		"EstimatedGraph": linop.EstimatedGraph, "Funcs": (*linop.Funcs)(nil), "Gradient": linop.Gradient, "Graph": linop.Graph,
-		"Grid": linop.Grid, "Host": (*linop.Host)(nil), "Identity": linop.Identity, "MatrixMarket": linop.MatrixMarket,
-		"Multiple": linop.Multiple, "Operator": (*linop.Operator)(nil), "Product": linop.Product, "Scaled": linop.Scaled,
-		"Select": linop.Select, "Sparse": linop.Sparse, "Stack": linop.Stack,
+		"DenseOf": linop.DenseOf, "Diagonal": linop.Diagonal, "Diff": linop.Diff, "DiffAt": linop.DiffAt,
+		"Edge": (*linop.Edge)(nil), "EstimatedGraph": linop.EstimatedGraph, "Funcs": (*linop.Funcs)(nil), "Gradient": linop.Gradient,
+		"Graph": linop.Graph, "Grid": linop.Grid, "Host": (*linop.Host)(nil), "Identity": linop.Identity,
+		"MatrixMarket": linop.MatrixMarket, "Multiple": linop.Multiple, "Operator": (*linop.Operator)(nil), "Product": linop.Product,
+		"Scaled": linop.Scaled, "Select": linop.Select, "Sparse": linop.Sparse, "Stack": linop.Stack,
 	}
 }
 

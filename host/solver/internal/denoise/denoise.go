@@ -1,5 +1,5 @@
 // Package denoise solves for a least-squares signal without Newton's models: by one prox where that
-// is the answer, and under total variation on a graph by exact solves along its paths.
+// is the answer, under total variation on a graph by exact solves along its paths, and a trend on its dual.
 //
 // Its methods work on the objective times the number of rows, so that a row's mean weight is 1.
 package denoise
@@ -31,6 +31,10 @@ func New(r *engine.Run, start *instance.Point) *Denoiser {
 	}
 	d := &Denoiser{signal: s, schedule: newSchedule(r.Tol)}
 	switch {
+	case s.trend != nil:
+		d.begin(nil)
+		d.detail = "an interior-point method on a band"
+		return d
 	case s.variations == nil:
 		d.detail, d.current.Point = "one prox", s.newPoint()
 		s.applyProx(d.current.Point)
@@ -84,6 +88,12 @@ func (d *Denoiser) judge() {
 // Advance takes steps until the gap is likely to have closed. As in Newton's method, an epoch's
 // inner steps count as one pass.
 func (d *Denoiser) Advance() {
+	if d.trend != nil && d.Passes == 0 {
+		if d.trend.solve(d.signal, d.current.Point); !d.Stopped() {
+			d.judge()
+			d.current.Doubtful = d.Tol > 0
+		}
+	}
 	if d.split == nil {
 		d.Passes++
 		return

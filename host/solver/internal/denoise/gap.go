@@ -51,7 +51,10 @@ func (s *signal) gap(v *engine.Verdict) (gap float64, proven bool) {
 			return rounding * math.Abs(v.Objective), false
 		}
 		dual, argument, gain := b.Dual.Of(it.Dual), it.X2, 1.0
-		if !b.Identity {
+		if s.trend != nil && !b.Identity {
+			size += kernel.DotAbs(dual, s.trend.d.Magnitudes(it.X2, 1))
+			argument, gain = b.X1.Of(it.X1), 0
+		} else if !b.Identity {
 			argument, gain = b.X1.Of(it.X1), s.variations[i].gain()
 		}
 		if t := h.Shrink(dual, s.Cols); t < 1 {
@@ -97,12 +100,15 @@ func (s *signal) lossGap(x, force []float64) (total float64) {
 		})
 		return total / s.rows
 	}
-	// A row of weight 0 has no minimum. But clipping to the range of the targets raises no total
-	// variation, so some minimiser lies within it.
+	// A row of weight 0 has no minimum, and a trend has no such row. But clipping to the range of the targets
+	// raises no total variation, so some minimiser lies within it.
 	least, most := slices.Min(s.y), slices.Max(s.y)
 	for i, weight := range s.weights {
 		slope := weight*(x[i]-s.y[i]) + s.rows*force[i]
 		gap := max(slope*(x[i]-least), slope*(x[i]-most))
+		if s.trend != nil {
+			gap = math.Inf(1)
+		}
 		if weight > 0 {
 			gap = min(gap, slope*slope/(2*weight))
 		}

@@ -10,16 +10,18 @@ import (
 	"github.com/admmhost/admmhost/sdk/prox"
 )
 
-// signal is a problem that the package can solve. It has one of three forms:
+// signal is a problem that the package can solve. It has one of four forms:
 //   - separable penalties on the weights,
 //   - one other penalty on the weights,
+//   - an l1 penalty of a banded operator, as in trend filtering,
 //   - total variations, and separable penalties that are the same for every entry.
 //
-// Only total variations by themselves may have row weights.
+// Only trends, and total variations by themselves may have row weights.
 type signal struct {
 	*engine.Run
 	penalties  *instance.Penalties
 	variations []variation
+	trend      *trend
 	y          []float64
 	weights    []float64 // one an entry, or nil for ones
 	rows       float64
@@ -53,6 +55,9 @@ func newSignal(r *engine.Run) *signal {
 		fits = s.weights == nil
 	case len(s.variations) == len(p.Split):
 		fits = len(p.Merged) == 0 || len(p.Separable) == 1 && s.weights == nil
+	case !p.Split[0].Identity:
+		s.trend = newTrend(s)
+		fits = s.trend != nil
 	default:
 		fits = len(p.Split) == 1 && p.Split[0].Identity && len(p.Merged) == 0 && s.weights == nil
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/admmhost/admmhost/host/solver/internal/subproblem"
 	"github.com/admmhost/admmhost/host/solver/internal/subproblem/barrier"
 	"github.com/admmhost/admmhost/internal/cone"
+	"github.com/admmhost/admmhost/sdk/linop"
 	"github.com/admmhost/admmhost/sdk/prox"
 )
 
@@ -17,6 +18,8 @@ const (
 	usualSteps, mostSteps = 60, 800
 	// One factorisation may take some seconds, and a gigabyte.
 	mostFactorWork, mostBytes = 2e10, 1 << 30
+	// mostScanned is the size up to which a dense operator is searched for a band.
+	mostScanned = 1e5
 	// engineShare of the method's cost is what an engine may spend before it.
 	engineShare = 1.0 / 3
 
@@ -48,6 +51,8 @@ func Plan(r *engine.Run) {
 		}
 		if _, separable := b.H1.(prox.Separable); !separable || !b.Penalty || b.F1 != nil {
 			band, stored = size, stored+height*height/2
+		} else if linop.DenseOf(b.A2) != nil && height*size > mostScanned {
+			band = size
 		} else if !b.Identity {
 			band = min(max(band, float64(b.A2.Entries().Span())*cols), size)
 		}

@@ -34,7 +34,7 @@ func Finish(in *Instance, x2, x1, ofH2 []float64) {
 			case !b.Penalty || b.H1 == nil || b.Constrains() != constraint:
 			case b.Identity:
 				p.readDirect(weights, b.H1, b.X1.Of(x1))
-			case b.B == nil && cmp.Or(b.Entries, b.A2.Entries()) != nil:
+			case b.B == nil && !isRidge(b.H1) && cmp.Or(b.Entries, b.A2.Entries()) != nil:
 				entries := cmp.Or(b.Entries, b.A2.Entries())
 				p.readRows(entries, b.H1, b.X1.Of(x1))
 				p.readSelectedTies(entries, b.H1, b.X1.Of(x1))
@@ -46,6 +46,15 @@ func Finish(in *Instance, x2, x1, ofH2 []float64) {
 	if p.rank >= 0 {
 		p.alternate(weights)
 	}
+}
+
+// isRidge reports whether h is a multiple of ‖x‖², whose prox makes no pattern.
+func isRidge(h prox.Function) bool {
+	ridge, ok := h.(interface {
+		prox.Separable
+		Uniform()
+	})
+	return ok && ridge.Entry(0, 1).L1 == 0 && !h.Traits().Constraint
 }
 
 // readDirect takes the pattern of z, a prox output of h on the weights themselves.

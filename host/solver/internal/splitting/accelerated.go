@@ -6,6 +6,7 @@ import (
 
 	"github.com/admmhost/admmhost/host/solver/internal/state"
 	"github.com/admmhost/admmhost/internal/kernel"
+	"github.com/admmhost/admmhost/sdk/linop"
 )
 
 // accelerated is Chambolle and Pock's primal-dual method for a strongly convex quadratic in x, whose
@@ -40,7 +41,7 @@ func newAccelerated(f *form, g guess) *accelerated {
 func (p *accelerated) beatsFactor() bool {
 	beats := false
 	for _, t := range p.split {
-		if _, dense := t.a.(denseOperator); dense {
+		if linop.DenseOf(t.a) != nil {
 			return false
 		}
 		if t.a != nil {

@@ -7,6 +7,8 @@ const (
 	// Accelerated steps cost a twentieth of judging a point, so an epoch has leastAccelerated. They give
 	// way to ADMM if they are forecast to take mostAccelerated.
 	leastAccelerated, mostAccelerated = 60, 20_000
+	// A working set has leastSet entries or more, and gets setEpochs of ADMM. After mostSets the whole is factored.
+	leastSet, setEpochs, mostSets = 100, 3, 15
 	// widestBand is the most columns that a row may span for a factor to be as cheap as a product.
 	widestBand = 16
 	// interiorSteps is what an interior-point solve usually takes, and interiorRidge the share of ADMM's

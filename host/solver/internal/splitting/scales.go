@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/admmhost/admmhost/internal/kernel"
+	"github.com/admmhost/admmhost/sdk/linop"
 )
 
 // scales are the norms in which a point and a force on it are measured: those in which the operators'
@@ -52,7 +53,9 @@ func (s scales) ofForce(f *form, dual []float64) float64 {
 func newScales(f *form, m *metric) scales {
 	s := scales{gains: make([]float64, len(f.terms))}
 	for k, t := range f.terms {
-		if t.a != nil && m == nil {
+		if dense := linop.DenseOf(t.a); dense != nil && m == nil {
+			s.gains[k] = kernel.Norm(dense.Data) / math.Sqrt(float64(dense.Cols))
+		} else if t.a != nil && m == nil {
 			s.gains[k] = t.a.Norm()
 		} else if t.a != nil {
 			s.gains[k] = 1 / math.Sqrt(geometricMean(m.rowsOf(t)))

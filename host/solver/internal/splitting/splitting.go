@@ -12,12 +12,13 @@ import (
 	"github.com/admmhost/admmhost/internal/cone"
 )
 
-// Splitting is the engine. It takes accelerated steps where those suit and while they gain, and else
-// ADMM's. Separable terms on which ADMM is slow get one interior-point solve.
+// Splitting is the engine. It takes accelerated steps or a working set where those suit and while they gain,
+// and else ADMM on the whole. Separable terms on which ADMM is slow get one interior-point solve.
 type Splitting struct {
 	*judge
 	guess guess
-	// One of these is nil.
+	// One of these is set.
+	set         *workingSet
 	accelerated *accelerated
 	admm        *admm
 
@@ -33,7 +34,9 @@ func New(r *engine.Run, from instance.Iterate) *Splitting {
 		return nil
 	}
 	s := &Splitting{judge: newJudge(f, from), guess: f.guessAt(from), length: leastSteps, lastGap: math.Inf(1)}
-	if s.accelerated = newAccelerated(f, s.guess); s.accelerated != nil && (s.accelerated.beatsFactor() || !s.startADMM()) {
+	if s.set = newWorkingSet(f, s.guess); s.set != nil {
+		s.scales = newScales(f, nil)
+	} else if s.accelerated = newAccelerated(f, s.guess); s.accelerated != nil && (s.accelerated.beatsFactor() || !s.startADMM()) {
 		s.scales = newScales(f, nil)
 	} else if s.admm == nil && !s.startADMM() {
 		return nil
@@ -46,7 +49,7 @@ func (s *Splitting) startADMM() bool {
 	if s.triedADMM, s.admm = true, newADMM(s.form, &s.guess); s.admm == nil {
 		return false
 	}
-	s.accelerated, s.scales = nil, newScales(s.form, &s.admm.metric)
+	s.set, s.accelerated, s.scales = nil, nil, newScales(s.form, &s.admm.metric)
 	return true
 }
 
@@ -74,6 +77,12 @@ func (s *Splitting) Advance() {
 
 // step reports false if a factor has failed.
 func (s *Splitting) step() bool {
+	if s.set != nil && (s.Passes < mostSets || s.triedADMM) && s.set.run(s.guess) {
+		return true
+	}
+	if s.set != nil && !s.startADMM() {
+		return s.set.run(s.guess)
+	}
 	if s.accelerated != nil && (s.triedADMM || !s.acceleratedIsSlow() || !s.startADMM()) {
 		s.accelerated.run(s.guess, int(s.length))
 		return true
@@ -115,6 +124,8 @@ func (s *Splitting) Verdict() *engine.Verdict { return &s.current }
 // Describe implements engine.Engine.
 func (s *Splitting) Describe() (method, detail string) {
 	switch {
+	case s.set != nil:
+		detail = "ADMM on a working set"
 	case s.accelerated != nil:
 		detail = "accelerated primal-dual steps"
 	case s.triedInterior:
@@ -146,9 +157,12 @@ func (s *Splitting) Persist(a *state.Archive) {
 	a.Vector("splitting.x", s.guess.x)
 	a.Vector("splitting.z", s.guess.z)
 	a.Vector("splitting.dual", s.guess.dual)
-	if s.admm != nil {
+	switch {
+	case s.admm != nil:
 		s.admm.persist(a)
-	} else {
+	case s.set != nil:
+		s.set.persist(a)
+	default:
 		s.accelerated.persist(a)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/admmhost/admmhost/host/solver/internal/instance"
 	"github.com/admmhost/admmhost/internal/factor"
 	"github.com/admmhost/admmhost/internal/kernel"
+	"github.com/admmhost/admmhost/sdk/linop"
 )
 
 // system minimises xᵀDx/2 - g·x + ‖A·x - t‖²/2 in the norm of W, for diagonal D and W, where A is
@@ -21,17 +22,14 @@ type system interface {
 	work() (factor, solve float64)
 }
 
-// denseOperator shows its entries without writing them out as a sparse matrix.
-type denseOperator interface{ Dense() *kernel.Dense }
-
 // newSystem chooses the cheapest factor, and is nil if none fits. It also returns A. definite says
 // that D is not just a small ridge.
 func newSystem(f *form, mapped []*term, definite bool) (system, kernel.Matrix) {
 	n, rows, stored := f.Size/f.Cols, 0, 0
 	parts := make([]kernel.Matrix, len(mapped))
 	for i, t := range mapped {
-		if dense, ok := t.a.(denseOperator); ok {
-			parts[i] = dense.Dense()
+		if dense := linop.DenseOf(t.a); dense != nil {
+			parts[i] = dense
 		} else if entries := instance.EntriesOf(t.a); entries != nil {
 			parts[i] = entries
 		} else {
