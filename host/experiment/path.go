@@ -39,6 +39,8 @@ type PathPoint struct {
 	Intercept []report.Float `json:"intercept"`
 	Passes    report.Float   `json:"passes"`
 	Seconds   float64        `json:"seconds"`
+	// Size is set where the weights estimate a signal or a matrix, under a penalty that has such a measure.
+	Size report.Size `json:"size,omitzero"`
 	// TestLoss and TestMetrics are set where there is a data.test.
 	TestLoss    *report.Float `json:"test_loss,omitempty"`
 	TestMetrics model.Metrics `json:"test_metrics,omitzero"`
@@ -103,6 +105,7 @@ func (r *PathResult) solve(ctx context.Context, meter *report.Meter) error {
 	fitter := r.session.Train.Untraced(r.session.Config.Solver.Options())
 	defer fitter.Close()
 	progress, kept := fitMeter{meter: meter, study: &r.Study, all: r.planned}, 0
+	isEstimate := fitting.EstimatedBy(r.grid.Task).Values != nil
 	return r.walk(ctx, fitter, r.grid.Start, func(i int, task *fitting.Task, result *host.Result) error {
 		if kept += result.Nonzeros; kept > maxPathWeights {
 			return fault.Input("at %s the path passes the limit of %d nonzero weights in all; lower path.count", r.settingAt(i), maxPathWeights)
@@ -111,15 +114,18 @@ func (r *PathResult) solve(ctx context.Context, meter *report.Meter) error {
 		if i > 0 && point.bare.Rows*point.bare.Outputs != r.Points[0].bare.Rows*r.Points[0].bare.Outputs {
 			return fault.Input("params.%s changes the shape of the weights, so they form no path", r.Axes[0].Name)
 		}
+		began := time.Now()
+		if isEstimate {
+			point.Size = fitting.AnswerOf(result).Structure().Size()
+		}
 		if r.session.Test != nil {
-			began := time.Now()
 			test, err := task.Evaluate(point.Model(), r.session.Test)
 			if err != nil {
 				return fmt.Errorf("at %s: %w", r.settingAt(i), err)
 			}
 			point.TestLoss, point.TestMetrics = new(report.Float(test.Loss)), test.Metrics
-			r.began = r.began.Add(time.Since(began)) // as in a run, testing is not solving
 		}
+		r.began = r.began.Add(time.Since(began)) // as in a run, describing and testing are not solving
 		r.Points = append(r.Points, point)
 		r.count(result.Status)
 		progress.step()

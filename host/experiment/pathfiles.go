@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"math"
@@ -53,21 +54,38 @@ func (r *PathResult) WriteText(out io.Writer) error {
 	rows = slices.Concat(rows, r.axisRows(), [][]string{r.fitsRow()}, r.closingRows(), [][]string{{}, r.pointHeader()})
 	count, last := min(shown, len(r.Points)), len(r.Points)-1
 	for k := range count {
-		rows = append(rows, r.Points[k*last/max(count-1, 1)].cells())
+		rows = append(rows, r.cells(r.Points[k*last/max(count-1, 1)]))
 	}
 	return report.Rows(out, rows)
 }
 
 func (r *PathResult) pointHeader() []string {
-	header := []string{r.Axes[0].Name, "nonzeros", "objective"}
+	header := []string{r.Axes[0].Name, cmp.Or(r.measure(), "nonzeros"), "objective"}
 	if r.Points[0].TestLoss != nil {
 		header = append(header, "test loss")
 	}
 	return append(header, "status")
 }
 
-func (p PathPoint) cells() []string {
-	cells := []string{brief(report.Float(p.Value)), strconv.Itoa(p.Nonzeros), fmt.Sprintf("%.10g", p.Objective)}
+// measure names the Size that all the points have, or is empty.
+func (r *PathResult) measure() string {
+	measure := r.Points[0].Size.Measure
+	if slices.ContainsFunc(r.Points, func(p PathPoint) bool { return p.Size.Measure != measure }) {
+		return ""
+	}
+	return measure
+}
+
+// sizeOf gives a point's rank, pieces or knots if the path has such a measure, and else its nonzeros.
+func (r *PathResult) sizeOf(p PathPoint) int {
+	if r.measure() == "" {
+		return p.Nonzeros
+	}
+	return p.Size.Count
+}
+
+func (r *PathResult) cells(p PathPoint) []string {
+	cells := []string{brief(report.Float(p.Value)), strconv.Itoa(r.sizeOf(p)), fmt.Sprintf("%.10g", p.Objective)}
 	if p.TestLoss != nil {
 		cells = append(cells, brief(*p.TestLoss))
 	}

@@ -28,7 +28,7 @@ func (r *PathResult) page() page.Page {
 	_ = r.writeConfig(&settings)
 	table := page.Table{Header: r.pointHeader()}
 	for _, p := range r.Points {
-		table.Rows = append(table.Rows, page.Row{Cells: p.cells(), Bad: !isSolved(p.Status)})
+		table.Rows = append(table.Rows, page.Row{Cells: r.cells(p), Bad: !isSolved(p.Status)})
 	}
 	weights := r.weightsFigure
 	if data := fitting.EstimatedBy(r.grid.Task); data.Values != nil {
@@ -128,7 +128,8 @@ func (r *PathResult) fitFigure() figure.Figure {
 	add := func(label string, of func(PathPoint) float64) {
 		f.Panels = append(f.Panels, figure.Panel{X: valueAxis(r.Axes[0]), Y: figure.Axis{Label: label}, Lines: []figure.Line{r.line(of)}})
 	}
-	add("nonzero weights", func(p PathPoint) float64 { return float64(p.Nonzeros) })
+	add(cmp.Or(r.measure(), "nonzero weights"), func(p PathPoint) float64 { return float64(r.sizeOf(p)) })
+	f.Panels[0].Y.Whole = true
 	add("objective", func(p PathPoint) float64 { return float64(p.Objective) })
 	if r.Points[0].TestLoss != nil {
 		add("test loss", func(p PathPoint) float64 { return float64(*p.TestLoss) })

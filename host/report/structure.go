@@ -22,6 +22,26 @@ type Structure struct {
 	Fit   *Fit `json:"fit,omitempty"`
 }
 
+// Size is how complex an answer is, where a count of its nonzeros would not say.
+type Size struct {
+	// Measure is rank, pieces or knots.
+	Measure string `json:"measure"`
+	Count   int    `json:"count"`
+}
+
+// Size gives the first measure that applies, or the zero Size.
+func (s Structure) Size() Size {
+	switch {
+	case s.Spectrum != nil:
+		return Size{"rank", s.Rank}
+	case s.Pieces != nil:
+		return Size{"pieces", *s.Pieces}
+	case s.Knots != nil:
+		return Size{"knots", s.Knots.Count}
+	}
+	return Size{}
+}
+
 // Spectrum describes a matrix under a nuclear norm.
 type Spectrum struct {
 	Rank int `json:"rank"`
