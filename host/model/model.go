@@ -17,6 +17,8 @@ type (
 	Schema = table.Schema
 	// MatrixShape is that of a matrix or a picture that was read whole as the signal.
 	MatrixShape = table.Matrix
+	// RowNames are the names that a matrix's file gave its rows.
+	RowNames = table.RowNames
 	// Column is a column of the training file that is not a feature.
 	Column = table.Column
 	// Categorical is a column of the training file that gave a feature for each of its levels.

@@ -26,9 +26,10 @@ type Answer struct {
 type Data struct {
 	// Values has one for each weight, with NaN where it was not observed.
 	Values []float64
-	// Shape is set for a matrix or a picture, and Header where its file named the columns.
-	Shape  *model.MatrixShape
-	Header []string
+	// Shape is set for a matrix or a picture, and Header and RowNames where its file had them.
+	Shape    *model.MatrixShape
+	Header   []string
+	RowNames *model.RowNames
 	// Times gives each row of a signal its position, or is nil where the rows are evenly spaced.
 	Times    []float64
 	TimeName string

@@ -60,9 +60,16 @@ func (a *Answer) Files() []outdir.File {
 }
 
 func (a *Answer) writeMatrix(out io.Writer, values []float64) error {
-	table := report.NewCSV(out, a.Header...)
-	for row := range slices.Chunk(values, a.Shape.Cols) {
-		table.Number(row...)
+	header := a.Header
+	if header != nil && a.RowNames != nil {
+		header = append([]string{a.RowNames.Heading}, header...)
+	}
+	table := report.NewCSV(out, header...)
+	for i := range a.Shape.Rows {
+		if a.RowNames != nil {
+			table.Text(a.RowNames.Names[i])
+		}
+		table.Number(values[i*a.Shape.Cols:][:a.Shape.Cols]...)
 		table.EndRow()
 	}
 	return table.Close()

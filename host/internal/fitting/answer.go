@@ -53,7 +53,7 @@ func EstimatedBy(t *Task) (d answer.Data) {
 	}
 	schema := sample.Table.Schema
 	if shape := schema.Matrix; shape != nil && (shape.Cols > 1 || shape.Channels > 1 || shape.Picture) {
-		if d.Shape = shape; shape.Header {
+		if d.Shape, d.RowNames = shape, sample.Table.RowNames; shape.Header {
 			d.Header = schema.Targets
 		}
 	} else if rows, cols := answer.GridOf(p); rows > 0 { // a picture that came as a column of pixels

@@ -19,6 +19,9 @@ func Estimate(a *answer.Answer, title string) figure.Panel {
 func matrixPanel(a *answer.Answer, title string, values []float64) figure.Panel {
 	shape := a.Shape
 	r := &figure.Raster{Rows: shape.Rows, Cols: shape.Cols, Channels: shape.Channels, Values: values, ColNames: a.Header}
+	if a.RowNames != nil {
+		r.RowNames = a.RowNames.Names
+	}
 	if r.Picture = shape.Picture || shape.Channels == 3; shape.Picture {
 		r.Low, r.High = 0, 1
 	} else if !r.Picture {

@@ -33,6 +33,8 @@ type block struct {
 	// broken and empty are rows that have no entries and made-up cells.
 	broken []brokenRow
 	empty  []int32
+	// rowNames has one a row in a matrix whose file names them.
+	rowNames []string
 	// lineOf gives the line of a row in a text file.
 	lineOf func(row int) int
 }

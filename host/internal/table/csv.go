@@ -78,16 +78,18 @@ func (r request) openCSV(text *stream.Text) (*reader, error) {
 	if err := plan.expect(r, text.Name, l); err != nil {
 		return nil, err
 	}
-	sums, passed := newTotals(l.features), 0
+	sums, passed, rowNames := newTotals(l.features), 0, plan.newRowNames()
 	each := func(ctx context.Context, emit func(*block) error) error {
 		return parseChunks(ctx, text, plan.Cut, r.Threads, func() parser { return newCSVParser(plan, text.Name).parse }, func(b *block) error {
 			sums.add(b)
-			passed += b.passed
+			if passed += b.passed; rowNames != nil {
+				rowNames.Names = append(rowNames.Names, b.rowNames...)
+			}
 			return emit(b)
 		})
 	}
 	return &reader{format: formatCSV, layout: l, each: each, complete: func(t *Table) error {
-		if passed > 0 {
+		if t.RowNames = rowNames; passed > 0 {
 			t.Notes = append(t.Notes, fmt.Sprintf("%s: lines among the rows that have no values or start with # are skipped: %d", t.Name, passed))
 		}
 		if text.LastLine > 0 {
@@ -164,6 +166,9 @@ func (p *csvPlan) arrange(r request, file string) (layout, error) {
 	}
 	p.others, p.features, p.reordered = l.others, l.features, !slices.IsSorted(order)
 	l.notes = append(p.Notes, l.notes...)
+	if p.matrix && p.Names == nil && slices.Contains(p.Uses, format.Blank) {
+		l.notes = append(l.notes, file+": its first column is empty, and is left out; write NA in it to keep it as a column that was not observed")
+	}
 	if renamed != nil {
 		l.notes = append(l.notes, fmt.Sprintf("%s: columns that repeat a name get .1, .2 and so on after it: %s", file, fault.List(renamed)))
 	}

@@ -67,6 +67,7 @@ func (p *csvParser) parse(chunk stream.Chunk) (*block, error) {
 	if lastStart >= 0 {
 		p.block.last = p.describeRow(lastStart)
 	}
+	p.keepRowNames()
 	return &p.block, nil
 }
 

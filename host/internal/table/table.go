@@ -29,6 +29,8 @@ type Table struct {
 	Offsets []float64
 	// Observed says which cells of a Schema.Matrix the file has, row by row. It is nil if it has them all.
 	Observed []bool
+	// RowNames are those of a Schema.Matrix, or nil.
+	RowNames *RowNames
 	Schema   Schema
 	// Unpredicted lists the rows of a file to predict from that lack what the model needs.
 	Unpredicted []int32

@@ -7,8 +7,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/mat"
-
 	"github.com/admmhost/admmhost/host/internal/format"
 	"github.com/admmhost/admmhost/host/internal/memory"
 	"github.com/admmhost/admmhost/internal/fault"
@@ -144,28 +142,26 @@ func (r request) loadMatrix(ctx context.Context, in *reader) (*Table, error) {
 	if len(t.Schema.Others) > 0 { // what is left of the columns may not be whole cells
 		channels = 1
 	}
+	if !r.opts.KeepIDs {
+		sink.values = t.takeIDs(sink.values)
+	}
+	if in.format == formatCSV {
+		t.noteEmptyRows(sink.values)
+	}
 	return t, t.setSignal(sink.values, channels)
 }
 
-// MatrixFromMemory makes a signal of the caller's X, in which NaN marks a missing cell.
-func MatrixFromMemory(m Memory) (*Table, error) {
-	if dense, ok := m.X.(*mat.Dense); m.X == nil || ok && dense == nil || m.Y != nil || m.Labels != nil {
-		return nil, fault.Input("with data.matrix, %s must have the matrix as X, and no Y or Labels", memoryName)
+// noteEmptyRows points out what may only be the spacing of a sheet.
+func (t *Table) noteEmptyRows(values []float64) {
+	empty := 0
+	for row := range slices.Chunk(values, t.Schema.Features) {
+		if !slices.ContainsFunc(row, func(v float64) bool { return !math.IsNaN(v) }) {
+			empty++
+		}
 	}
-	rows, cols := m.X.Dims()
-	if rows == 0 || cols == 0 || m.Names != nil && len(m.Names) != cols {
-		return nil, fault.Input("%s has %d rows, %d columns and %d names", memoryName, rows, cols, len(m.Names))
+	if empty > 0 {
+		t.Notes = append(t.Notes, fmt.Sprintf("%s: rows without any value are kept, as rows that were not observed: %d", t.Name, empty))
 	}
-	values := mat.DenseCopyOf(m.X).RawMatrix().Data
-	if k := slices.IndexFunc(values, func(v float64) bool { return math.IsInf(v, 0) }); k >= 0 {
-		return nil, notFinite(memoryName, k/cols, k%cols, values[k])
-	}
-	t, err := FromMemory(Memory{Y: make([]float64, rows), Weights: m.Weights}, nil)
-	if err != nil {
-		return nil, err
-	}
-	t.Schema.Features, t.Schema.Names = cols, m.Names
-	return t, t.setSignal(values, 1)
 }
 
 // setSignal makes targets of the values, which the Schema has so far described as features.

@@ -2,10 +2,13 @@ package table
 
 import (
 	"bytes"
+	"cmp"
 	"image"
 	"image/color"
 	"image/png"
 	"math"
+	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -61,6 +64,28 @@ func TestAMatrixIsReadWithItsGaps(t *testing.T) {
 func TestGapsInEveryColumnMakeNoRowOfTotals(t *testing.T) {
 	if _, _, err := readWhole(t, "a,b\n,2\n3,\n4,5\n2,7\n6,3\n", Options{Matrix: true}); err != nil {
 		t.Error(err)
+	}
+}
+
+func TestAMatrixKeepsItsRowsAndTheirNames(t *testing.T) {
+	for content, want := range map[string]RowNames{
+		",a,b\nann,1,2\n\"bob, jr\",,\ncy,4,\n": {"", []string{"ann", "bob, jr", "cy"}},
+		"user,a,b\nann,1,2\nbob,,\ncy,4,\n":     {"user", []string{"ann", "bob", "cy"}},
+		"userId,a,b\n7,1,2\n30,,\n9,4,\n":       {"userId", []string{"7", "30", "9"}},
+		"a,b\n1,2\n,\n4,\n":                     {},
+	} {
+		opts := Options{Matrix: true}
+		if want.Heading == "user" {
+			opts.Ignore = []string{"user"}
+		}
+		data, err := Load(t.Context(), Source{Path: "-", Stdin: strings.NewReader(content)}, opts)
+		if err != nil {
+			t.Fatal(err)
+		}
+		got := *cmp.Or(data.RowNames, &RowNames{})
+		if !reflect.DeepEqual(got, want) || !slices.Equal(data.Observed, []bool{true, true, false, false, true, false}) {
+			t.Errorf("%q: %q, with the cells %v", content, got, data.Observed)
+		}
 	}
 }
 
