@@ -157,6 +157,30 @@ func TestEveryKindOfModelAgreesWithFISTA(t *testing.T) {
 	}
 }
 
+func TestRotationInvariantPenaltiesAreSolvedInTheRowsSpan(t *testing.T) {
+	const tol = 1e-6
+	for seed := range uint64(max(*examples/25, 1)) {
+		d, outputs := dice{rand.New(rand.NewPCG(*firstSeed+seed, 23))}, []int{1, 1, 3, 4}[seed%4]
+		e := correlatedExample(d, []string{"logistic", "squared", "softmax", "squared"}[seed%4], 30, 200, outputs)
+		copy(e.x.Data, e.x.Data[e.x.Cols:][:e.x.Cols]) // a repeated row
+		e.data.X = e.x
+		s := New(e.data, Options{Tol: tol, Threads: 1 + int(seed/4%2)})
+		defer s.Close()
+		for _, mu := range []float64{0.3, 0.03} {
+			if e.penalties = []prox.Penalty{prox.SquaredL2(mu)}; seed%4 == 3 {
+				e.penalties[0] = prox.Nuclear(mu)
+			}
+			got, err := s.Solve(t.Context(), e.problem(), nil)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if checkByTextbook(t, e, got, tol); !strings.Contains(got.Detail, "span of the rows") || got.Epoch > 1 {
+				t.Errorf("%s took %d epochs by %s", e.name, got.Epoch, got.Detail)
+			}
+		}
+	}
+}
+
 func TestAPathOnWideRowsBoundsMostGradients(t *testing.T) {
 	const tol, points = 1e-6, 40
 	for seed := range uint64(max(*examples/50, 1)) {

@@ -25,6 +25,7 @@ type Solver struct {
 	team    *kernel.Team
 	dataset *datafit.Dataset
 	form    datafit.Form  // of the dataset
+	rows    *rowSolver    // nil until a problem suits it
 	last    engine.Engine // of the last solve, whose pass and Hessian, or slopes, may serve the next
 	levels  backfit.Chooser
 }
@@ -65,7 +66,11 @@ func (s *Solver) solve(ctx context.Context, p *problem.Problem, start *Point, sa
 		ctx, cancel = context.WithTimeoutCause(ctx, s.options.MaxTime, errOutOfTime)
 		defer cancel()
 	}
-	d, err := newDriver(ctx, s.bind(p), s.options, s.team, origin{start: start, saved: saved, last: s.last, levels: &s.levels})
+	in, given := s.bind(p), start
+	if saved == nil {
+		start = s.startFromRows(ctx, in, start)
+	}
+	d, err := newDriver(ctx, in, s.options, s.team, origin{start: start, saved: saved, last: s.last, levels: &s.levels})
 	if err == nil && saved != nil {
 		if d.resumed = d.restore(saved); !d.resumed {
 			d, err = newDriver(ctx, s.bind(p), s.options, s.team, origin{start: start, last: s.last, levels: &s.levels})
@@ -79,6 +84,9 @@ func (s *Solver) solve(ctx context.Context, p *problem.Problem, start *Point, sa
 	result.Status = d.drive()
 	result.Progress, result.Memory, result.Culprits = d.progress(&d.best), d.Memory, d.culprits
 	result.Method, result.Detail = d.engine.Describe()
+	if start != given {
+		result.Detail += ", after a solve in the span of the rows"
+	}
 	result.Failure, result.Note = d.Failure, d.Note
 	if s.last = nil; d.fellBack {
 		result.Detail += ", then a barrier method on the whole problem"
