@@ -142,7 +142,10 @@ func edgesOf(op linop.Operator) iter.Seq2[int, int] {
 		return nil
 	}
 	return func(yield func(int, int) bool) {
-		for k := 0; k < count && yield(edge(k)); k++ {
+		for k := range count {
+			if !yield(edge(k)) {
+				return
+			}
 		}
 	}
 }
