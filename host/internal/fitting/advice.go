@@ -24,7 +24,7 @@ func (a *adviser) measure(data *table.Table, options table.Options) {
 		return
 	}
 	if least, most, ratio := data.ScaleGap(); ratio > tolerated {
-		a.scales = fmt.Sprintf("the scale of column %q is about %.2g times that of %q, so the penalty treats them very differently; data.standardize=true evens that out", most, ratio, least)
+		a.scales = fmt.Sprintf("the scale of column %q is %.0f times that of %q, so the penalty treats them very differently; data.standardize=true evens that out", most, ratio, least)
 	}
 }
 

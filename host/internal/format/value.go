@@ -70,11 +70,14 @@ func Truth(cell []byte) (float64, bool) {
 
 var missingWords = [...]string{
 	"", "?", ".", "-", "--", "na", "n/a", "n.a.", "<na>", "nan", "-nan", "null", `\n`,
-	"#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!",
+	"#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!", "#nv", "#n/d",
 }
 
-// IsMissing reports whether a cell is empty, or one of the usual words for no value. Na is sodium.
-func IsMissing(cell []byte) bool { return isAmong(cell, missingWords[:]) && string(cell) != "Na" }
+// IsMissing reports whether a cell is empty, or one of the usual words for no value. Na is sodium,
+// and Nat a name.
+func IsMissing(cell []byte) bool {
+	return isAmong(cell, missingWords[:]) && string(cell) != "Na" || string(cell) == "NaT"
+}
 
 // IsInfinite reports whether a cell is one of the usual words for an infinite value.
 func IsInfinite(cell []byte) bool {

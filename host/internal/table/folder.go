@@ -80,7 +80,7 @@ func (r request) checkFolder(m manifest) error {
 	}
 	for _, c := range r.chosen() {
 		if !slices.ContainsFunc(withRole(m.Schema.Others, c.Role), func(other Column) bool {
-			return strings.EqualFold(other.Name, c.Name) || strconv.Itoa(other.Number) == c.Name
+			return other.Log == c.Log && (strings.EqualFold(other.Name, c.Name) || strconv.Itoa(other.Number) == c.Name) || c.Log && other.Name == r.opts.Offset
 		}) {
 			return fault.Input("%s: %s was converted without that setting for %q; convert the data again with it", c.Role.key(), r.Path, c.Name)
 		}

@@ -93,7 +93,9 @@ func (r request) chosen() []Column {
 	}
 	add(RoleWeights, r.opts.Weights)
 	add(RoleTask, r.opts.Task)
-	add(RoleOffset, r.opts.Offset)
+	if r.opts.Offset != "" {
+		columns = append(columns, offsetColumn(r.opts.Offset))
+	}
 	add(RoleSplit, r.Split)
 	add(RoleIgnore, r.opts.Ignore...)
 	return columns
@@ -104,6 +106,9 @@ func (h heading) resolve(chosen []Column) ([]Column, error) {
 	var columns []Column
 	named, roles := newFinder(h.names), map[int]Role{}
 	for _, c := range chosen {
+		if whole := "log(" + c.Name + ")"; c.Log && named.find(whole) != notFound {
+			c.Name, c.Log = whole, false
+		}
 		j := named.find(c.Name)
 		if number, err := strconv.Atoi(c.Name); j == notFound && err == nil && 1 <= number && number <= h.width {
 			j = number - 1
@@ -117,7 +122,9 @@ func (h heading) resolve(chosen []Column) ([]Column, error) {
 			return nil, fault.Input("column %q of %s is given twice, in %s and %s", c.Name, h.file, roles[j].key(), c.Role.key())
 		}
 		roles[j] = c.Role
-		columns = append(columns, h.column(j, c.Role))
+		found := h.column(j, c.Role)
+		found.Log = c.Log
+		columns = append(columns, found)
 	}
 	return columns, nil
 }

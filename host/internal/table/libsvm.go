@@ -118,7 +118,7 @@ func (r request) libsvmColumns(file string) ([]Column, error) {
 		case given[index]:
 			return nil, fault.Input("%s: index %d of %s is given twice", c.Role.key(), index, file)
 		default:
-			others, given[index] = append(others, Column{Number: index, Role: c.Role}), true
+			others, given[index] = append(others, Column{Number: index, Role: c.Role, Log: c.Log}), true
 		}
 	}
 	return others, nil

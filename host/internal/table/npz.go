@@ -151,16 +151,20 @@ func (z *archive) takeArrays(target []string) []Column {
 	}
 	var beside []Column
 	take := func(role Role, option string, defaults ...string) bool {
+		named := Column{Name: option}
+		if role == RoleOffset {
+			named = offsetColumn(option)
+		}
 		if z.Schema != nil {
 			for _, c := range withRole(z.Schema.Others, role) {
 				defaults = append([]string{c.Name}, defaults...)
 			}
 		} else if option != "" {
-			defaults = []string{option}
+			defaults = []string{named.Name}
 		}
 		key := z.first(defaults...)
 		if key != "" {
-			beside = append(beside, Column{Name: key, Number: besideMatrix, Role: role})
+			beside = append(beside, Column{Name: key, Number: besideMatrix, Role: role, Log: named.Log})
 		}
 		return key != ""
 	}

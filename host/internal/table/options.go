@@ -22,7 +22,7 @@ type Options struct {
 	Ignore  []string `koanf:"ignore" doc:"columns to leave out"`
 	Weights string   `koanf:"weights" doc:"the column of row weights: 0 means absent, 2 means twice"`
 	Task    string   `koanf:"task" doc:"the column of task ids, for tasks with rows of their own (qid in a LIBSVM file)"`
-	Offset  string   `koanf:"offset" doc:"a column that is added to each row's margin, in predict too, such as the logarithm of an exposure"`
+	Offset  string   `koanf:"offset" doc:"a column that is added to each row's margin, in predict too; log(NAME) takes the logarithm of an exposure"`
 
 	Categorical []string `koanf:"categorical" doc:"columns whose values are levels, with a feature each; a column of words is so by itself"`
 	Missing     string   `koanf:"missing" default:"refuse; in predict, as in training" doc:"what a missing cell does: refuse the file, drop the row, or take the training mean (among levels, one of its own)"`

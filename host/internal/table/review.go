@@ -58,9 +58,10 @@ func (r columnReview) fault(j int32) string {
 		return r.notNumber(c) + ", and the training data had numbers there; correct it"
 	case r.isMatrix():
 		return r.notNumber(c) + "; correct it, or " + leaveOut
+	case c.numberCells > 0 && c.wordCells > c.numberCells && s.hasManyWords(c): // free text, which may hold any number
 	case c.numberCells > 0 && c.wordCells > c.numberCells && r.textFault(c) == "":
 		return fmt.Sprintf("%s has text such as %.40q, but a number in %d rows; correct those, %s, or %s", r.at(c.words[0]), s.words[c.words[0]].text, c.numberCells, asLevels, leaveOut)
-	case c.numberCells > 0 && c.wordCells > len(c.words) && s.looksCoded(j):
+	case c.numberCells > 0 && s.looksCoded(j) && !format.IsInfinite([]byte(s.words[c.words[0]].text)):
 		return fmt.Sprintf("%s; correct it (an empty cell or NA is a missing value), %s if the numbers are codes, or %s", r.notNumber(c), asLevels, leaveOut)
 	case c.numberCells > 0:
 		return r.notNumber(c) + "; correct it, or " + leaveOut
@@ -70,9 +71,9 @@ func (r columnReview) fault(j int32) string {
 		return ""
 	}
 	if !s.hasManyWords(c) {
-		leaveOut = asLevels + ", or " + leaveOut
+		cause += asLevels + ", "
 	}
-	return r.at(c.words[0]) + cause + leaveOut
+	return r.at(c.words[0]) + cause + "or " + leaveOut
 }
 
 func (r columnReview) notNumber(c *surveyed) string {
@@ -111,7 +112,7 @@ func (r columnReview) textFault(c *surveyed) string {
 		}
 	}
 	if s.hasManyWords(c) {
-		return fmt.Sprintf(" has %d different texts in %d rows, such as %.40q, too many to be levels unless data.categorical names it; ", len(c.words), c.wordCells, example)
+		return fmt.Sprintf(" has %d different texts in %d rows, such as %.40q, too many for levels; list it in data.categorical if they are levels all the same, ", len(c.words), c.wordCells, example)
 	}
 	return ""
 }
@@ -123,16 +124,20 @@ func (s *survey) hasManyWords(c *surveyed) bool {
 	return words == c.wordCells && words >= fewestRows || words > max(few, c.wordCells/2) || words > MaxLevels
 }
 
-// looksCoded reports whether a column's first numbers are a few whole ones.
+// looksCoded reports whether a column's first numbers are a few whole ones, and its words no slips
+// of the hand: they come again, or have no digit.
 func (s *survey) looksCoded(j int32) bool {
 	const few = 20
+	if c := s.columns[j]; c.wordCells == len(c.words) && strings.ContainsAny(s.words[c.words[0]].text, "0123456789") {
+		return false
+	}
 	distinct := map[float64]bool{}
 	for k, v := range s.sample.value {
 		if s.sample.index[k] == j && !math.IsNaN(v) {
 			distinct[v] = v == math.Trunc(v)
 		}
 	}
-	return len(distinct) <= few && !slices.Contains(slices.Collect(maps.Values(distinct)), false)
+	return len(distinct) <= min(few, s.rows/2) && !slices.Contains(slices.Collect(maps.Values(distinct)), false)
 }
 
 // gapCount is how many cells a column lacks.

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"math"
 	"path/filepath"
 	"testing"
 )
@@ -33,4 +34,16 @@ func TestOffsetAndSplitAreNoFeatures(t *testing.T) {
 		_, err = Load(t.Context(), test, Options{})
 		wantRefusal(t, err, want)
 	}
+}
+
+func TestTheLogarithmOfAnExposure(t *testing.T) {
+	opts := Options{Offset: "log(years)"}
+	train := mustLoad(t, piped("x,years,y\n1,1,0\n2,4,3\n"), opts)
+	wantEqual(t, "offsets", train.Offsets, []float64{0, math.Log(4)})
+	test := piped("years,x\n2,7\n")
+	test.Schema = &train.Schema
+	wantEqual(t, "test offsets", mustLoad(t, test, Options{}).Offsets, []float64{math.Log(2)})
+	wantEqual(t, "a column of that name", mustLoad(t, piped("x,log(years),y\n1,-3,0\n"), opts).Offsets, []float64{-3})
+	_, err := Load(t.Context(), piped("x,years,y\n1,1,0\n2,0,3\n"), opts)
+	wantRefusal(t, err, "data row 2 has the exposure 0")
 }

@@ -125,6 +125,11 @@ func (r request) finishCells(ctx context.Context, t *Table, in *reader) error {
 		}
 	}
 	t.setCells(t.cells)
+	if !in.converted && in.format != formatMemory { // those have the offsets themselves
+		if err := t.takeLogOfOffsets(r.sourceSchema(t), r.survey); err != nil {
+			return err
+		}
+	}
 	return checkWeights(t.Name, t.Weights)
 }
 

@@ -50,6 +50,8 @@ type Column struct {
 	// Number counts from Schema.IndexBase. It is -1 for what lies beside the matrix, such as qid.
 	Number int  `json:"number"`
 	Role   Role `json:"role"`
+	// Log says that an offset is the logarithm of the column.
+	Log bool `json:"log,omitempty"`
 }
 
 const besideMatrix = -1
