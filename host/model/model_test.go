@@ -104,6 +104,20 @@ func TestVersion1StillLoadsAndPredicts(t *testing.T) {
 	}
 }
 
+// This fixture has levels, means and an offset, and must never be written again either.
+func TestVersion2StillLoadsAndPredicts(t *testing.T) {
+	m := must(Load("testdata/v2"))
+	rows := table.Memory{
+		X: mat.NewDense(3, 2, []float64{1, 0, math.NaN(), 1, 1, 2}), Levels: map[int][]string{1: {"b", "a", "new"}}, Offsets: []float64{0, 10, 0},
+	}
+	p := must(m.Predict(must(table.FromMemory(rows, &m.Schema)), 1))
+	// The training rows have y = offset + 2x + 1 for a, and 3 more for b. Their mean x is 2.
+	if !floats.EqualApprox(p.Values[:2], []float64{6, 15}, 1e-6) || len(p.Notes) != 2 {
+		t.Errorf("predicted %v, with the notes %q", p.Values, p.Notes)
+	}
+	near(t, p.Values[2:], m.Weights[0]+m.Intercept[0])
+}
+
 func TestDamagedAndNewerModelsAreRefused(t *testing.T) {
 	for _, c := range []struct{ file, old, with, want string }{
 		{headerFile, `"format_version": 1`, `"format_version": 3, "rows": "many"`, "format version 3, which is newer"},

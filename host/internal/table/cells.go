@@ -229,6 +229,16 @@ func (c *column) take(part *column) {
 	*part = column{values: part.values[:0], spelling: part.spelling, spelt: part.spelt}
 }
 
+func (c *column) isMostlyNumbers() bool {
+	words := 0
+	for _, v := range c.values {
+		if math.IsNaN(v) {
+			words++
+		}
+	}
+	return 2*words < len(c.values)
+}
+
 // spell writes a number as the file did.
 func (c *column) spell(v float64) string {
 	if text, known := c.spelling[v]; known {

@@ -107,3 +107,17 @@ func TestDamagedFoldersAreRefused(t *testing.T) {
 		wantRefusal(t, err, c.want)
 	}
 }
+
+// Each fixture is a folder as that version of the format saved it. It must never be written again.
+func TestEveryVersionOfAFolderOpens(t *testing.T) {
+	old := mustLoad(t, Source{Path: filepath.Join("testdata", "folder-v1")}, Options{})
+	wantEqual(t, "X", entries(t, old), []float64{1, 0.5, 2, -3, 3, 4})
+	wantEqual(t, "names", old.Schema.Names, []string{"id", "a"})
+	wantEqual(t, "weights", old.Weights, []float64{2, 1, 1})
+	wantEqual(t, "classes", mustEncode(t, old, loss.TwoClasses, Options{}).Y, []float64{1, -1, 1})
+
+	table := mustLoad(t, Source{Path: filepath.Join("testdata", "folder-v2")}, Options{})
+	wantData(t, table, studyX, studyY)
+	wantEqual(t, "names", table.Schema.Names, studyNames)
+	wantEqual(t, "the mean of two rows", table.MeansOf([]int32{1, 2})[:1], []float64{20})
+}

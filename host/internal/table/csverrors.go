@@ -45,7 +45,7 @@ func (p *csvParser) strayRow(cell []byte, j, start int) error {
 	var remedy string
 	switch isFirst := p.chunk.Line == p.plan.firstLine && len(p.block.ends) == 0; {
 	case format.IsNumber(cell):
-		return p.errorAt(start, "%s: %.40q is not a number with %q as the decimal mark; use one mark throughout, or set data.decimal to point or comma if the other groups thousands", p.columnName(j), cell, p.plan.Mark)
+		return p.otherMark(cell, j, start)
 	case p.repeatsHeader(cell, j):
 		return p.headerAgain(start)
 	case summaryWord([][]byte{cell}) != nil:
@@ -66,6 +66,16 @@ func (p *csvParser) strayRow(cell []byte, j, start int) error {
 		}
 	}
 	return p.errorAt(start, "%s: %.40q is not a number; %s", p.columnName(j), cell, remedy)
+}
+
+// otherMark refuses a number in another dialect than the first rows have.
+func (p *csvParser) otherMark(cell []byte, j, start int) error {
+	names := map[byte]string{'.': "point", ',': "comma"}
+	remedy := "if every number has this one's mark, set data.decimal=" + names['.'+','-p.plan.Mark]
+	if _, groups := (format.Dialect{Mark: p.plan.Mark, Grouped: true}).Number(cell); groups {
+		remedy += ", or if that mark groups thousands, data.decimal=" + names[p.plan.Mark]
+	}
+	return p.errorAt(start, "%s: %.40q is not a number with %q as the decimal mark; use one mark throughout; %s", p.columnName(j), cell, p.plan.Mark, remedy)
 }
 
 func (p *csvParser) ragged(start int) error {

@@ -213,7 +213,9 @@ func (t *Table) numericTargets() ([]float64, error) {
 			if t.Weights != nil && t.Weights[i] == 0 {
 				v = c.values[stand]
 			}
-			if math.IsNaN(v) {
+			if math.IsNaN(v) && c.isMostlyNumbers() {
+				return nil, fault.Input("%s is text among numbers, and this loss needs a number; correct it", c.firstWord)
+			} else if math.IsNaN(v) {
 				return nil, fault.Input("%s is text, and this loss needs numbers; check data.target, or for classes use the logistic or softmax loss, data.positive or data.one_hot", c.firstWord)
 			}
 			y[i*width+j] = v

@@ -110,20 +110,20 @@ func TestWhichColumnsAreLevels(t *testing.T) {
 func TestColumnsThatAreNotLevels(t *testing.T) {
 	const asLevels = `data.categorical=["c"]`
 	for cells, want := range map[string][2]string{
-		"1.5|2.5|3..5|4":                      {`:4: column 2 ("c"): "3..5" is not a number`, ""},
-		"1|2|Inf|4":                           {`"Inf" is infinite`, ""},
-		"0|1|3+|2|3+|1":                       {`"3+" is not a number (one of 2 such cells)`, asLevels},
-		"a|b|a|7|b":                           {"a number in 1 rows", asLevels},
-		"2024-01-31|2024-02-01|2024-01-31":    {"dates or times", asLevels},
-		"31.01.2024|1.2.2024|1.2.2024":        {"dates or times", asLevels},
-		"3 Jan 2024|Feb 2 2024|3 Jan 2024":    {"dates or times", asLevels},
-		"5%|7.5%|5%":                          {"numbers as text", asLevels},
-		"$5|$7|$5":                            {"numbers as text", asLevels},
-		"70 kg|81 kg|64 kg|70 kg":             {"numbers as text", asLevels},
-		"Ann|Bob|Cyd|Dee|Eve":                 {"5 different texts in 5 rows", ""},
-		"NA|NA|NA":                            {"no value in any row", ""},
-		"caf\xe9|tea|tea":                     {"data.encoding", ""},
-		strings.Repeat("NA|", 200) + "1|x|2.": {`"x" is not a number`, ""},
+		"1.5|2.5|3..5|4":                       {`:4: column 2 ("c"): "3..5" is not a number`, ""},
+		"1|2|Inf|4":                            {`"Inf" is infinite`, ""},
+		"0|1|3+|2|3+|1":                        {`"3+" is not a number (one of 2 such cells)`, asLevels},
+		"a|b|a|7|b":                            {"a number in 1 rows", asLevels},
+		"2024-01-31|2024-02-01|2024-01-31":     {"dates or times", asLevels},
+		"31.01.2024|1.2.2024|1.2.2024":         {"dates or times", asLevels},
+		"3 Jan 2024|Feb 2 2024|3 Jan 2024":     {"dates or times", asLevels},
+		"5%|7.5%|5%":                           {"numbers as text", asLevels},
+		"$5|$7|$5":                             {"numbers as text", asLevels},
+		"70 kg|81 kg|64 kg|70 kg":              {"numbers as text", asLevels},
+		"Ann|Bob|Cyd|Dee|Eve":                  {"5 different texts in 5 rows", ""},
+		"NA|NA|NA":                             {"no value in any row", ""},
+		"caf\xe9|tea|tea":                      {"data.encoding", ""},
+		strings.Repeat("NA|", 200) + "1|x|2.5": {`"x" is not a number`, ""},
 	} {
 		_, err := Load(t.Context(), oneColumn(strings.Split(cells, "|")...), withMeans)
 		if wantRefusal(t, err, want[0]); strings.Contains(err.Error(), asLevels) != (want[1] != "") {

@@ -137,7 +137,7 @@ func (s *survey) looksCoded(j int32) bool {
 			distinct[v] = v == math.Trunc(v)
 		}
 	}
-	return len(distinct) <= min(few, s.rows/2) && !slices.Contains(slices.Collect(maps.Values(distinct)), false)
+	return len(distinct) > 1 && len(distinct) <= min(few, s.rows/2) && !slices.Contains(slices.Collect(maps.Values(distinct)), false)
 }
 
 // gapCount is how many cells a column lacks.
