@@ -122,7 +122,7 @@ func (s *sniffer) findHeader(top int) ([][]byte, error) {
 		isHeader, sure = s.judgeNumbers(r, s.records[top+1:])
 	case r.counts[word] == 0:
 		isHeader = false // a row with gaps, or a short one that is refused when it is read
-	case !s.hasWordAboveNumbers(r) && r.width >= s.width && !s.hasKnownName(r):
+	case !s.hasWordAboveNumbers(r) && r.width >= s.width && !s.hasKnownName(r) && (r.kinds[0] != empty || recurring(r, s.records[top+1:]) > 0):
 		isHeader, sure = false, recurring(r, s.records[top+1:]) > 0 // a row of levels and gaps
 	default:
 		sure = r.counts[word] > r.counts[numeric] || s.hasKnownName(r) || r.kinds[0] == empty

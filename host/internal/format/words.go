@@ -8,7 +8,7 @@ import (
 )
 
 var datePattern = sync.OnceValue(func() *regexp.Regexp {
-	const month = `(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?`
+	const month = `(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?|nov(ember)?|dec(ember)?)\.?`
 	return regexp.MustCompile(`(?i)^([a-z]+, )?(` + strings.Join([]string{
 		`\d{4}[-/.]\d\d?[-/.]\d\d?`, `\d\d?[-/.] ?\d\d?[-/.] ?\d\d(\d\d)?\b`, `\d{8}T\d`, `\d{4}年`,
 		`(19|20)\d\d[-/](0[1-9]|1[0-2])$`, `(0?[1-9]|1[0-2])/(19|20)\d\d$`,

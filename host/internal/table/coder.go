@@ -190,27 +190,12 @@ func (c *coder) write(ctx context.Context, to func(*block) error) error {
 
 // matrix gives the features in memory. The source matrix must not be used again.
 func (c *coder) matrix(ctx context.Context) (kernel.Matrix, error) {
-	schema := c.t.Schema
-	if x, dense := c.cells.x.(*kernel.Dense); dense && schema.Categorical == nil && c.t.kept == nil && len(c.survey.withGaps()) == 0 {
-		c.removeIDs(x)
-		return x, nil
+	if c.t.Schema.Categorical == nil && c.t.kept == nil && len(c.survey.withGaps()) == 0 {
+		return withoutColumns(c.cells.x, c.survey.where(func(s *surveyed) bool { return s.isID })), nil
 	}
 	rows := newBuilder(c.t.Name, Share{Ranks: 1})
 	if err := c.write(ctx, rows.add); err != nil {
 		return nil, err
 	}
-	return rows.finish(schema.Features)
-}
-
-// removeIDs works in place, so that a column of ids does not double a large table's memory.
-func (c *coder) removeIDs(x *kernel.Dense) {
-	ids, kept := c.survey.where(func(s *surveyed) bool { return s.isID }), x.Data[:0]
-	for row := range slices.Chunk(x.Data, x.Cols) {
-		from := int32(0)
-		for _, j := range ids {
-			kept, from = append(kept, row[from:j]...), j+1
-		}
-		kept = append(kept, row[from:]...)
-	}
-	x.Cols, x.Data = x.Cols-len(ids), kept
+	return rows.finish(c.t.Schema.Features)
 }

@@ -2,6 +2,7 @@ package table
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/admmhost/admmhost/internal/kernel"
 )
@@ -52,4 +53,34 @@ func usedByRows(x *kernel.CSR, most int) ([]int32, kernel.Matrix) {
 		narrow.Index[first+k] = before[j>>6] + int32(bits.OnesCount64(seen[j>>6]&(1<<(j&63)-1)))
 	}
 	return used, narrow
+}
+
+// withoutColumns removes some columns, which rise, from a builder's matrix. It works in place, so that
+// a column of ids does not double a large table's memory, and every rank keeps the same form.
+func withoutColumns(x kernel.Matrix, columns []int32) kernel.Matrix {
+	switch x := x.(type) {
+	case *kernel.Dense:
+		kept := x.Data[:0]
+		for row := range slices.Chunk(x.Data, x.Cols) {
+			from := int32(0)
+			for _, j := range columns {
+				kept, from = append(kept, row[from:j]...), j+1
+			}
+			kept = append(kept, row[from:]...)
+		}
+		x.Cols, x.Data = x.Cols-len(columns), kept
+	case *kernel.CSR:
+		from, stored := 0, 0
+		for i, end := range x.Start[1:] {
+			for k := from; k < end; k++ {
+				if before, removed := slices.BinarySearch(columns, x.Index[k]); !removed {
+					x.Index[stored], x.Value[stored] = x.Index[k]-int32(before), x.Value[k]
+					stored++
+				}
+			}
+			from, x.Start[i+1] = end, stored
+		}
+		x.Cols, x.Index, x.Value = x.Cols-len(columns), x.Index[:stored], x.Value[:stored]
+	}
+	return x
 }

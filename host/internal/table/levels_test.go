@@ -74,6 +74,8 @@ func TestTablesOfWordsAlone(t *testing.T) {
 	for _, text := range []string{rows, "colour,size,eaten\n" + rows, "Fruit,,\ncolour,size,eaten\n" + rows} {
 		wantEqual(t, text, entries(t, mustLoad(t, piped(text), Options{})), []float64{0, 1, 1, 0, 1, 0, 1, 0, 0, 1, 0, 1, 1, 0, 0, 1})
 	}
+	fromR := mustLoad(t, piped(`"","colour","eaten"`+"\n"+`"1","red","yes"`+"\n"+`"2","blue","no"`+"\n"+`"3","red","no"`+"\n"), Options{})
+	wantEqual(t, "names from R", fromR.Schema.Names, []string{"colour=blue", "colour=red"})
 	_, err := Load(t.Context(), piped("colour,big,eaten\n"+rows), Options{})
 	wantRefusal(t, err, "data.header")
 }
@@ -94,6 +96,7 @@ func TestWhichColumnsAreLevels(t *testing.T) {
 		"Aa|aa|aa|Aa":             "c=Aa c=aa",
 		"36 months|60 months":     "c=36 months c=60 months",
 		"may|june|may|june":       "c=june c=may",
+		"marker 1|marker 2":       "c=marker 1 c=marker 2",
 		"c|d|c|d":                 "c=c c=d",
 		"TRUE|FALSE|TRUE|TRUE":    "c",
 		"T1|T2|T3|T1|T2":          "c=T1 c=T2 c=T3",
@@ -155,6 +158,8 @@ func TestIDs(t *testing.T) {
 			}
 		}
 	}
+	sparse := mustLoad(t, piped("a,id,b,c,d,e,f,g,h,y\n5,0,0,0,0,0,0,0,0,1\n0,1,0,0,0,0,0,0,7,2\n0,2,0,0,0,0,0,0,0,4\n"), Options{})
+	wantEqual(t, "sparse", sparse.X.(*kernel.CSR).Index, []int32{0, 7})
 	wantEqual(t, "kept", mustLoad(t, piped(study), Options{Missing: MissingMean, KeepIDs: true}).Schema.Names[:2], []string{"id", "age"})
 	wantEqual(t, "the only feature", mustLoad(t, piped("id,y\n1,5\n2,3\n3,9\n"), Options{}).Schema.Names, []string{"id"})
 }

@@ -31,10 +31,11 @@ func (r request) scan(ctx context.Context, in *reader, rows sink) (*Table, error
 			}
 			n.apply(b)
 		}
-		if b.hasNaN = b.hasNaN && !r.isMatrix() && in.format != formatPNG; b.hasNaN {
+		if b.hasNaN {
 			for _, c := range (&Table{Schema: t.Schema, cells: b.cells}).namedCells() {
 				c.markNaNs(t.Name, c.name, t.Rows)
 			}
+			b.hasNaN = !r.isMatrix() && in.format != formatPNG // those keep theirs, as unobserved cells
 		}
 		if err := r.survey.add(b, r.Schema == nil); err != nil {
 			return err

@@ -1,6 +1,9 @@
 // Package table turns files, or matrices in memory, into the rows that a solver reads.
 //
-// The steps, in order: Load or FromMemory gives a Table; Correlation describes its raw columns;
+// A reader gives blocks of the file's own columns. A survey gathers what in them is no number, and once
+// the file has passed its review, a coder turns levels, gaps and ids into the features.
+//
+// A caller's steps, in order: Load or FromMemory gives a Table; Correlation describes its raw columns;
 // NormalizeRows scales its rows; Encode gives the targets once the loss is known, with the Schema
 // that a model keeps; Scale gives the multipliers that standardise its columns. A test file is
 // loaded with that Schema in its Source, and its targets come from EncodeAs.
