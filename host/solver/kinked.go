@@ -1,6 +1,8 @@
 package solver
 
 import (
+	"math"
+
 	"github.com/admmhost/admmhost/host/solver/internal/engine"
 	"github.com/admmhost/admmhost/host/solver/internal/fallback"
 	"github.com/admmhost/admmhost/host/solver/internal/instance"
@@ -34,8 +36,22 @@ func smoothSolver(stop *stopper, parameters sadmm.Parameters) kinks.Smooth {
 			return &engine.Verdict{Point: from}
 		}
 		d.budget = share * d.engine.DefaultPasses()
+		d.observe = endWhenStill(d)
 		status := d.drive()
 		d.best.Ended, d.best.Culprits = engine.Status(status), d.culprits
 		return &d.best
+	}
+}
+
+// endWhenStill takes away the budget of a round in which neither the objective nor the gap moves any more.
+func endWhenStill(d *driver) func(Progress) {
+	const mostStill, rounding = 8, 1e-14
+	last, still := Progress{Gap: math.Inf(1)}, 0
+	return func(p Progress) {
+		if still++; p.Gap < last.Gap/2 || math.Abs(p.Objective-last.Objective) > rounding*math.Abs(p.Objective) {
+			last, still = p, 0
+		} else if still == mostStill {
+			d.budget = d.Passes
+		}
 	}
 }

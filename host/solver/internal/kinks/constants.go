@@ -12,6 +12,8 @@ const (
 	// narrowing divides the width after a round. The gap falls about as its square, and a faster pace
 	// would take most rows out of the rounded corner, where alone Newton's method sees them.
 	narrowing = 4
+	// widening multiplies it after a round that fails.
+	widening = 16
 	// Each round is solved to gapShare of the last gap, and at most to goalShare of the tolerance.
 	gapShare, goalShare = 0.02, 0.25
 	// pathGap is about the relative gap at which the solve for one value of a path starts the next.
@@ -20,8 +22,8 @@ const (
 	firstTol, leastTol = 1e-2, 1e-14
 	// leastWidth, as a share of the first, leaves a slope a few digits.
 	leastWidth = 1e-12
-	// mostIdleRounds without a halving of the gap mean that it will not close. One that uses up its budget counts as failedRound.
-	mostIdleRounds, failedRound = 6, 5
+	// mostIdleRounds without a halving of the gap mean that it will not close.
+	mostIdleRounds = 6
 )
 
 // Dual coordinate ascent.

@@ -53,11 +53,11 @@ func (m *multipliers) advance() {
 	}
 	v.Point = found.Point
 	m.evaluate()
-	switch found.Ended {
-	case engine.Converged:
-		m.update(r, found)
-	case engine.Infeasible, engine.Unbounded: // the two losses differ by a bounded amount
+	switch {
+	case found.Ended == engine.Infeasible, found.Ended == engine.Unbounded: // the two losses differ by a bounded amount
 		v.Ended, v.Culprits = found.Ended, found.Culprits
+	case found.Ended == engine.Converged, found.Gap < v.Gap && found.Violation <= r.Tol: // or only its proof fell short
+		m.update(r, found)
 	}
 	m.findGap()
 	m.plan(found.Ended == engine.Converged)
@@ -85,7 +85,7 @@ func rounded(l loss.Loss, width float64) loss.Loss {
 	return l.(loss.Kinked).Rounded(width)
 }
 
-// update takes the bound and the slopes of a round that has converged.
+// update takes the bound and the slopes of a round.
 func (m *multipliers) update(r *engine.Run, found *engine.Verdict) {
 	constant := m.width / 2 * m.meanOfMargins(func(k int) float64 { return m.slopes[k] * m.slopes[k] })
 	targets := r.Linear.Targets()
@@ -96,7 +96,9 @@ func (m *multipliers) update(r *engine.Run, found *engine.Verdict) {
 		}
 		return math.Abs(m.slopes[k] * targets[k])
 	})
-	m.raiseBound(certify.Bound{Lower: found.Objective - found.Gap - constant - rounding*(constant+size/4), Proven: found.Bounded})
+	if found.Bounded || found.Ended == engine.Converged {
+		m.raiseBound(certify.Bound{Lower: found.Objective - found.Gap - constant - rounding*(constant+size/4), Proven: found.Bounded})
+	}
 }
 
 // plan sets the next round's width and tolerance, and asks for the fallback if no round will do.
@@ -110,9 +112,8 @@ func (m *multipliers) plan(converged bool) {
 		v.Gap, m.idle = 2*goal, mostIdleRounds
 	}
 	if v.Doubtful = m.idle >= mostIdleRounds; !converged {
-		if m.idle > 0 { // a wider corner is easier, and its slopes have more digits
-			m.width, m.idle = min(2*m.width, m.scale), m.idle+failedRound-1
-		}
+		// A wider corner is easier, and its slopes have more digits for the proof.
+		m.width, m.tol = min(widening*m.width, m.scale), max(m.tol, 2*goalShare*m.Tol)
 		return
 	}
 	by := min(narrowing, 1+math.Sqrt(v.Gap/goal))
