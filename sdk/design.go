@@ -1,6 +1,8 @@
 package sdk
 
 import (
+	"context"
+
 	"github.com/admmhost/admmhost/internal/fault"
 	"github.com/admmhost/admmhost/internal/kernel"
 	"github.com/admmhost/admmhost/internal/wire"
@@ -22,7 +24,7 @@ func (d Data) Design() linop.Operator {
 				kernel.Mul(row, row, scale)
 			}
 		}
-		return linop.Dense(d.rows, d.features, entries)
+		return denseOwning(d.rows, d.features, entries)
 	}
 	var is, js []int
 	var entries []float64
@@ -42,4 +44,15 @@ func (d Data) Design() linop.Operator {
 		}
 	}
 	return linop.Sparse(d.rows, d.features, is, js, entries)
+}
+
+// denseOwning is linop.Dense without its copy of the entries, which may be as large as the data.
+func denseOwning(rows, cols int, entries []float64) linop.Operator {
+	atom := linop.Dense(0, 0, nil).Spec()
+	atom.Ints, atom.Floats = [][]int{{rows, cols}}, [][]float64{entries}
+	op, err := linop.Decode(context.Background(), atom, nil)
+	if err != nil {
+		panic(err)
+	}
+	return op
 }

@@ -42,7 +42,7 @@ func (m Matrix) Covariance() []float64 {
 // CovarianceRoot is the operator R of the centred and scaled rows, for which ‖R·w‖² is wᵀΣw with Σ the
 // Covariance. It spares a solve the cost of forming and factoring Σ.
 func (m Matrix) CovarianceRoot() linop.Operator {
-	return linop.Dense(m.Rows, m.Cols*m.Channels, m.deviations("CovarianceRoot"))
+	return denseOwning(m.Rows, m.Cols*m.Channels, m.deviations("CovarianceRoot"))
 }
 
 func (m Matrix) deviations(method string) []float64 {

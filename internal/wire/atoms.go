@@ -3,6 +3,7 @@ package wire
 import (
 	"fmt"
 	"maps"
+	"unsafe"
 
 	"github.com/admmhost/admmhost/internal/problem"
 	"github.com/admmhost/admmhost/internal/spec"
@@ -66,7 +67,7 @@ func (w *atomWriter) number(e *encoder, atom *spec.Atom) int {
 		return number
 	}
 	number := len(w.numbers) + 1
-	w.numbers[string(content)] = number
+	w.numbers[unsafe.String(&content[0], len(content))] = number // nothing writes to these words again
 	return number
 }
 

@@ -3,6 +3,7 @@ package wire
 import (
 	"errors"
 	"math"
+	"slices"
 	"unsafe"
 )
 
@@ -51,8 +52,11 @@ func (e *encoder) bool(b bool) {
 // extend adds an array of n zeros, for the caller to fill.
 func extend[T element](e *encoder, n int) []T {
 	e.int(n)
-	start := len(e.words)
-	e.words = append(e.words, make([]uint64, wordsFor[T](n))...)
+	start, words := len(e.words), wordsFor[T](n)
+	if start+words > cap(e.words) { // with room for what follows, which would else move a large array
+		e.words = slices.Grow(e.words, words+words/8)
+	}
+	e.words = append(e.words, make([]uint64, words)...)
 	return view[T](e.words[start:], n)
 }
 
