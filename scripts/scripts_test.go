@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -82,6 +83,10 @@ func TestExamplesReachTheOptimumInterpretedAndCompiled(t *testing.T) {
 				if result.Status != "converged" || !(math.Abs(result.Objective-optimum) <= 1e-6*math.Abs(optimum)) || result.Violation > 1e-6 {
 					t.Errorf("%s at %.10g with violation %g; the optimum is %.10g", result.Status, result.Objective, result.Violation, optimum)
 				}
+			}
+			// The other examples have a part whose conjugate is unknown.
+			if !interpreted.Bounded && !slices.Contains([]string{"formula-loss", "finite-sum"}, example) {
+				t.Error("the gap is not proven")
 			}
 			// To the bit, except where the compiler fuses multiplications and additions.
 			tolerance := 1e-6

@@ -31,7 +31,7 @@ type composite struct {
 }
 
 func (c *composite) problem() *problem.Problem {
-	p := &problem.Problem{Loss: c.loss, Signal: c.loss != nil}
+	p := &problem.Problem{Loss: c.loss, Signal: c.loss != nil && c.data.X == nil}
 	if c.loss == nil {
 		p.Sum = problem.NoLoss(c.rows, c.cols)
 	}
@@ -377,6 +377,34 @@ func TestSplittingNamesFailures(t *testing.T) {
 	} {
 		if result := (&composite{rows: n, cols: 1, terms: c.terms}).solve(t, Options{Tol: 1e-6, MaxPasses: 60}, nil); result.Status != c.want || c.want == Converged && result.Objective > 1e-12 {
 			t.Errorf("%s: %s at %v after %d steps, want %s", name, result.Status, result.Objective, result.Steps, c.want)
+		}
+	}
+}
+
+// A variable that never varies has no finite precision.
+func TestAGraphicalLassoOfAConstantIsUnbounded(t *testing.T) {
+	s := []float64{2, 0, 1, 0, 0, 0, 1, 0, 3}
+	c := &composite{rows: 3, cols: 3, terms: []prox.Penalty{prox.NegLogDet(1), prox.Linear(1, s), prox.OffDiagonalL1(0.1, 3)}}
+	if result := c.solve(t, Options{Tol: 1e-6}, nil); result.Status != Unbounded || !slices.Equal(result.Culprits, []int{1}) {
+		t.Errorf("%s, with the culprits %v", result.Status, result.Culprits)
+	}
+}
+
+// The same terms beside a model of features go to Newton's method.
+func TestNewtonTakesLinearTermsOffsetsAndCones(t *testing.T) {
+	for seed := range uint64(*examples / 2) {
+		c := plantedComposite(*firstSeed + seed)
+		if !strings.HasSuffix(c.name, "signal") || strings.Contains(c.name, "custom") {
+			continue
+		}
+		// Half of the squares' slope becomes a linear term.
+		for i, force := range c.force {
+			c.data.Y[i] -= float64(c.rows) * force / 2
+			c.optimum -= 3*float64(c.rows)*force*force/8 + force*c.x[i]/2
+		}
+		c.terms, c.data.X = append(c.terms, prox.Linear(-0.5, c.force)), linop.Identity(c.rows).Entries()
+		if got := c.solve(t, Options{Tol: 1e-6}, nil); got.Status != Converged || math.Abs(got.Objective-c.optimum) > 1e-5*math.Abs(c.optimum)+1e-12 {
+			t.Errorf("%s: %s by %s at %.10g, and the optimum is %.10g", c.name, got.Status, got.Detail, got.Objective, c.optimum)
 		}
 	}
 }

@@ -37,5 +37,15 @@ func expectile(tau float64) loss.Loss {
 				slope[i] = 2 * weight * r
 			}
 		},
+		// The conjugate may be left out. With it, the gap is a proven bound.
+		Conjugate: func(value, u, y []float64, outputs int) {
+			for i := range u {
+				weight := 1 - tau
+				if u[i] < 0 {
+					weight = tau
+				}
+				value[i/outputs] += u[i]*y[i] + u[i]*u[i]/(4*weight)
+			}
+		},
 	})
 }

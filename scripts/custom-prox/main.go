@@ -45,5 +45,15 @@ func reverseHuber(mu, knee float64) prox.Penalty {
 				dst[i] = math.Copysign(size, w)
 			}
 		},
+		// The conjugate may be left out. With it, the gap is a proven bound.
+		Conjugate: func(u []float64, _ int) float64 {
+			sum := 0.0
+			for _, slope := range u {
+				if math.Abs(slope) > mu {
+					sum += knee * (slope*slope - mu*mu) / (2 * mu)
+				}
+			}
+			return sum
+		},
 	})
 }

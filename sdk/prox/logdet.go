@@ -13,7 +13,7 @@ import (
 // NegLogDet is -mu·log det X, with the constraint that the square matrix X is symmetric and positive
 // definite. Its prox costs X's eigenvectors.
 func NegLogDet(mu float64) Penalty {
-	b := base{spec.Numbers("log-det", mu), spec.Positive("prox.NegLogDet", "mu", mu), Traits{Constraint: true}}
+	b := base{spec.Numbers("log-det", mu), spec.Positive("prox.NegLogDet", "mu", mu), Traits{Constraint: true, Barrier: true}}
 	return Penalty{Function: &logDet{b, mu}}
 }
 

@@ -31,6 +31,8 @@ type Function interface {
 type Traits struct {
 	// Constraint says that the function is infinite somewhere.
 	Constraint bool
+	// Barrier says that its domain is a cone, along every ray of which it falls for ever, though ever more slowly.
+	Barrier bool
 	// LowRank says that its prox lowers the rank, which the saved weights then keep.
 	LowRank bool
 	// Ties says that its prox makes entries equal, which the saved weights then keep.

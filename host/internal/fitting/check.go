@@ -110,7 +110,9 @@ func (t *Task) pieces() []string {
 	}
 	p := t.defined
 	add("loss", p.Loss)
-	add("sum", p.Sum)
+	if !p.HasNoLoss() {
+		add("sum", p.Sum)
+	}
 	add("penalty", p.H2)
 	for _, block := range p.Blocks {
 		add("penalty", block.H1)

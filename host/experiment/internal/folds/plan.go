@@ -35,6 +35,9 @@ type Plan struct {
 func New(session *fitting.Session, task *fitting.Task, seed uint64) (p *Plan, err error) {
 	p = &Plan{session: session, task: task, random: rand.New(rand.NewPCG(seed, 0))}
 	rows := session.Train.Rows()
+	if task.Problem.HasNoLoss() {
+		return nil, fault.Input("cv scores a loss on the rows held out, and this problem has no loss; use path to try several values")
+	}
 	if task.Problem.Sum != nil {
 		rows, _, _ = task.Problem.Sum.Shape()
 	} else if task.Schema.Matrix != nil {

@@ -78,6 +78,15 @@ func (r *Recession) addRows(t *explicit.Term, z, move []float64, typical float64
 // is the sum of.
 func (r *Recession) AddPenalty(h prox.Function, cols int, move, magnitudes []float64) {
 	free := make([]float64, len(move))
+	if size := kernel.Norm(move); h.Traits().Barrier && size > 0 {
+		h.Prox(free, move, cols, instance.ProjectionStep)
+		if kernel.Axpy(-1, move, free); kernel.Norm(free) <= certificateError*size {
+			r.Fading++
+		} else {
+			r.add(math.Inf(1))
+		}
+		return
+	}
 	ProjectOnRecession(h, free, move, cols)
 	for i := range move {
 		if math.Abs(move[i]-free[i]) <= certificateError*magnitudes[i] {

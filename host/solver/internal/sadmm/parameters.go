@@ -125,7 +125,7 @@ func (s *stepper) infeasibility(x2 []float64) float64 {
 	distance := 0.0
 	for j := range s.Blocks {
 		b := &s.Blocks[j]
-		if !b.Constrains() || b.A2.Norm() == 0 {
+		if !b.Constrains() || b.A2.Norm() == 0 || b.H1 != nil && b.H1.Traits().Barrier { // whose edge says nothing of scale
 			continue
 		}
 		residual := b.Dual.Of(s.residual.Entries())

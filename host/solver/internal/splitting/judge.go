@@ -44,8 +44,8 @@ func (j *judge) review(g guess) {
 		j.evaluate(g, true)
 		j.findGap(g)
 	}
-	// Only a linear term can fall for ever, and then the steps drift along a direction in which it does.
-	if j.c != nil && math.IsInf(j.lower, -1) && v.Violation <= max(j.Tol, 1e-9) && !(v.Gap <= j.Goal(v.Objective)) {
+	// Only a linear term or a barrier can fall for ever, and then the steps drift along a direction in which it does.
+	if math.IsInf(j.least, -1) && math.IsInf(j.lower, -1) && v.Violation <= max(j.Tol, 1e-9) && !(v.Gap <= j.Goal(v.Objective)) {
 		kernel.Combine(moved, 1, v.Point.X2, -1, moved)
 		certify.EndIfUnbounded(j.Instance, v, moved)
 	}
