@@ -122,15 +122,19 @@ func (in Input) factors() ([]float64, error) {
 	if err != nil {
 		return nil, err
 	}
-	unpenalized, err := in.FeaturesNamed(in.List("unpenalized")...)
-	if err != nil {
-		return nil, fmt.Errorf("params.unpenalized: %w", err)
-	}
-	for _, j := range unpenalized {
-		if factors = spread(factors, in.Features, 1); math.IsInf(factors[j], 1) {
-			return nil, fmt.Errorf("params.unpenalized keeps %s, and params.factors leaves it out", in.Columns()[j])
+	for _, name := range in.List("unpenalized") {
+		named, err := in.FeaturesNamed(name)
+		if err != nil {
+			return nil, fmt.Errorf("params.unpenalized: %w", err)
 		}
-		factors[j] = 0
+		// One level may be left out, as the reference for the others.
+		factors = spread(factors, in.Features, 1)
+		if named = slices.DeleteFunc(named, func(j int) bool { return math.IsInf(factors[j], 1) }); len(named) == 0 {
+			return nil, fmt.Errorf("params.unpenalized keeps %s, and params.factors leaves it out", name)
+		}
+		for _, j := range named {
+			factors[j] = 0
+		}
 	}
 	return factors, nil
 }

@@ -3,11 +3,14 @@ package experiment
 import (
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/admmhost/admmhost/host"
 	"github.com/admmhost/admmhost/host/solver"
@@ -184,6 +187,30 @@ func TestGroupLassoWithOptionsAgreesWithCVXPY(t *testing.T) {
 		r := must(host.Solve(t.Context(), grouplasso.Objective(), data, slices.Concat(common, strings.Fields(settings))...))
 		if r.Status != solver.Converged || !r.Bounded || !near(r.Objective, want, 1e-6) || r.Model.Weights[9] != 0 {
 			t.Errorf("%s: %s at %v, want %v; weights %v", settings, r.Status, r.Objective, want, r.Model.Weights)
+		}
+	}
+}
+
+// The two levels of sex add up to a constant, which the partial likelihood cannot see. Only their
+// difference counts, so the optimum is that with one of them left out.
+func TestCoxTakesAnUnpenalisedCategoricalColumn(t *testing.T) {
+	const rows = 20_000
+	random, x, data := rand.New(rand.NewPCG(3, 3)), mat.NewDense(rows, 3, nil), host.Data{}
+	for i := range rows {
+		sex, dose := random.IntN(2), random.NormFloat64()
+		x.Set(i, sex, 1)
+		x.Set(i, 2, dose)
+		data.Y = append(data.Y, random.ExpFloat64()*math.Exp(-float64(sex)-dose/2), 1)
+	}
+	data.X = x
+	path := func(settings ...string) []PathPoint {
+		settings = append(settings, "params.loss=cox", "data.standardize=true", "path.count=8")
+		return must(Path(t.Context(), lasso.Objective(), data, settings...)).Points
+	}
+	reference := path("params.factors=" + written(t, "1,inf\n2,0\n"))
+	for i, p := range path("params.unpenalized=[1,2]") {
+		if p.Status != solver.Converged || !near(float64(p.Objective), float64(reference[i].Objective), 1e-6) {
+			t.Errorf("point %d: %s at %v, want %v", i, p.Status, p.Objective, reference[i].Objective)
 		}
 	}
 }

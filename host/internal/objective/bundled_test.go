@@ -19,6 +19,7 @@ func defineBundled(t *testing.T, input *objective.Input, command string) (*probl
 	words, dir := strings.Fields(command), t.TempDir()
 	for name, text := range map[string]string{
 		"edges": "a d 2\n2 3\n", "factors": "feature,factor\na,3\nb,inf\n", "groups": "feature,group\na,1\nb,1\nc,1\n", "lower": "d,2\n",
+		"reference": "site=a,inf\n",
 	} {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
 			t.Fatal(err)
@@ -78,6 +79,7 @@ func TestPenaltiesAreAsDocumented(t *testing.T) {
 		{ofTable(), "grouplasso mu=1 groups=groups factors=factors", "squared", math.Sqrt(10)*math.Sqrt(5) + 4},
 		{ofLevels(), "grouplasso mu=1", "squared", 3*math.Sqrt(3) + 4},
 		{ofLevels(), "lasso mu=1 unpenalized=site", "squared", 4},
+		{ofLevels(), "lasso mu=1 unpenalized=site factors=reference", "squared", 4},
 		{ofLevels(), "lasso mu=1 unpenalized=site=b", "squared", 7},
 		{ofSignal(), "lasso mu=1", "squared", 9},
 		{ofSignal(), "fusedlasso mu=0 fusion=1 graph=chain", "squared", 9},

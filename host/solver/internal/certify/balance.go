@@ -37,7 +37,8 @@ func (d *dualPoint) shiftSuffices() bool {
 }
 
 // balance changes the multipliers, as a Newton step in the free entries would, so that the residual
-// on those vanishes. It returns the change in the rows' slopes, or nil with the reason in a.
+// on those vanishes. It returns the change in the rows' slopes, or nil with the reason in a, or nil
+// and sets unchanged if none is needed.
 func (d *dualPoint) balance(a *Attempt) []float64 {
 	if d.onlyIntercepts() {
 		return d.balanceWith(a, 0)
@@ -65,6 +66,12 @@ func (d *dualPoint) balanceWith(a *Attempt, share float64) []float64 {
 	defer func() { a.Passes += s.passes }()
 	if !d.onlyIntercepts() {
 		if a.Outcome, a.Direction = s.checkFlat(); a.Outcome != Open {
+			return nil
+		}
+	}
+	if d.Linear.Loss.Traits().Quadratic && d.Split == nil { // whose steps are often exact
+		if d.leftover = s.cost(d.Residual, s.solve(d.Residual)); d.leftover <= d.goal()/100 {
+			d.unchanged = true
 			return nil
 		}
 	}

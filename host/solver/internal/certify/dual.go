@@ -75,10 +75,11 @@ type dualPoint struct {
 	split     [][]float64 // each split term's
 	// Scaling cannot bring some entries' residual into the separable penalty's domain. The taken ones
 	// hand it to the split term taker; that of the free ones must vanish, and counts as 0 until it has.
-	taken    []instance.Span
-	free     []int32
-	taker    int
-	leftover float64 // the cost of what remains of that residual
+	taken     []instance.Span
+	free      []int32
+	taker     int
+	leftover  float64 // the cost of what remains of that residual
+	unchanged bool    // it was small enough to remain whole
 }
 
 // Bound tries to bound the optimum from below, if the gap is about to close.
@@ -105,7 +106,7 @@ func (p *Point) Bound() Attempt {
 		if p.Gain > p.goal()*float64(len(p.x())) { // some entry alone could gain more than the goal
 			return a
 		}
-		if change = d.balance(&a); change == nil {
+		if change = d.balance(&a); change == nil && !d.unchanged {
 			return a
 		}
 		t = d.shrink()

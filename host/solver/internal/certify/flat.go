@@ -28,7 +28,12 @@ func (s *system) checkFlat() (Outcome, []float64) {
 	first, last := s.length(v, false), math.Inf(1)
 	for range mostRounds {
 		product := make([]float64, len(v))
-		s.subtractProduct(product, v)
+		if s.few != nil && s.Split == nil {
+			s.few.Multiply(product, v)
+			kernel.Scale(product, -1, product)
+		} else {
+			s.subtractProduct(product, v)
+		}
 		curvature := -kernel.Dot(v, product)
 		if s.length(v, false) < unlucky*unlucky*first {
 			return Open, nil

@@ -44,7 +44,7 @@ func newSystem(p *Point, entries []int32, share float64, byColumns bool) *system
 		if byColumns {
 			s.few = p.Linear.Few(entries)
 		}
-		if s.few != nil {
+		if s.few != nil && p.Linear.Point.GramWork() > 0 {
 			s.factor, s.passes = s.few.Hessian(), s.few.Passes
 		} else {
 			s.factor = p.Linear.Dense(datafit.Request{Set: entries, Team: p.Team}).H.(hessian.Factorable)

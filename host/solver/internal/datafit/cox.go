@@ -3,6 +3,8 @@ package datafit
 import (
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/admmhost/admmhost/internal/cox"
 	"github.com/admmhost/admmhost/internal/kernel"
 )
@@ -110,6 +112,11 @@ func (c *Cox) curvatures(dst []float64) {
 // multiply is Curvature.multiply, and returns the change in the slopes of the mean.
 func (c *Cox) multiply(product, v []float64, damping float64) []float64 {
 	contrasts, z := c.At.Contrasts(), c.f.Margins(v)
+	// The likelihood cannot see a shift. Left in, its rounding over the risk sets would pass for curvature
+	// along a flat direction, such as that of all the levels of an unpenalised column.
+	c.slopes = append(c.slopes[:0], z...)
+	c.f.Weigh(c.slopes, c.f.All)
+	floats.AddConst(-kernel.Sum(c.slopes)/float64(c.f.Count), z)
 	c.spare = kernel.Sized(c.spare, contrasts.Len())
 	contrasts.Apply(c.spare, c.spare, z, z)
 	kernel.Mul(c.spare, c.spare, c.damped(damping))

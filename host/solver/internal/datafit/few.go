@@ -3,6 +3,8 @@ package datafit
 import (
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/admmhost/admmhost/host/solver/internal/hessian"
 	"github.com/admmhost/admmhost/host/solver/internal/matrix"
 	"github.com/admmhost/admmhost/internal/kernel"
@@ -37,12 +39,37 @@ func (f *Linear) Few(entries []int32) *Few {
 	return few
 }
 
+// curvatures is Curvature.Weighted. A quadratic loss needs no margins for it, and may have made no pass.
+func (w *Few) curvatures(dst []float64) {
+	f := w.f
+	if traits := f.Loss.Traits(); traits.Quadratic {
+		clear(dst)
+		floats.AddConst(traits.Lipschitz/float64(f.Count), dst)
+		f.Weigh(dst, f.All)
+	} else {
+		f.Curvature.Weighted(dst, 0)
+	}
+}
+
+// Multiply writes the Hessian times v, on the entries alone.
+func (w *Few) Multiply(product, v []float64) {
+	curvature, slopes := scratch.Get(w.f.Held), scratch.Get(w.f.Held)
+	defer curvature.Release()
+	defer slopes.Release()
+	w.curvatures(curvature.Data)
+	w.Margins(slopes.Data, v)
+	kernel.Mul(slopes.Data, slopes.Data, curvature.Data)
+	for at, entry := range w.entries {
+		product[entry] = w.columns[at].Dot(slopes.Data)
+	}
+}
+
 // Hessian is on the entries, in their order.
 func (w *Few) Hessian() hessian.Factorable {
 	size, curvature, weighted := len(w.columns), scratch.Get(w.f.Held), scratch.Get(w.f.Held)
 	defer curvature.Release()
 	defer weighted.Release()
-	w.f.Curvature.Weighted(curvature.Data, 0)
+	w.curvatures(curvature.Data)
 	h := make([]float64, size*size)
 	for a := range w.columns {
 		clear(weighted.Data)
