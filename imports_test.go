@@ -19,6 +19,7 @@ const module = "github.com/admmhost/admmhost"
 var layers = [][]string{
 	{"cmd", "bench", "host/internal/build/starters/method"},
 	{"host/cli"},
+	{"host/internal/python"},
 	{"host/experiment"},
 	{"host"},
 	{"host/internal/fitting"},

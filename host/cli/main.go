@@ -47,8 +47,11 @@ func Main(methods ...method.Method) {
 		debug.SetGCPercent(5)
 	}
 	ballast := make([]byte, 384<<20)
+	defer runtime.KeepAlive(ballast)
+	if len(os.Args) == 2 && os.Args[1] == pythonCommand {
+		os.Exit(servePython())
+	}
 	code := executeAsRank(interruptible(), os.Args[1:])
-	runtime.KeepAlive(ballast)
 	mpi.Exit(code)
 }
 

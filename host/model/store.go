@@ -67,15 +67,20 @@ func (m *Model) WriteFile(w io.Writer, name string) error {
 	case dualFile:
 		return array.WriteMatrix(w, m.Dual, m.Outputs)
 	case headerFile:
-		encoder := json.NewEncoder(w)
-		encoder.SetIndent("", "  ")
-		encoder.SetEscapeHTML(false)
-		return encoder.Encode(struct {
-			format
-			*Model
-		}{format{formatName, formatVersion}, m})
+		return m.WriteHeader(w)
 	}
 	return fmt.Errorf("a model has no file %q", name)
+}
+
+// WriteHeader writes model.json, which has all of the model but its arrays.
+func (m *Model) WriteHeader(w io.Writer) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(struct {
+		format
+		*Model
+	}{format{formatName, formatVersion}, m})
 }
 
 // Save writes the model into a folder, in place of any earlier result there.
@@ -94,7 +99,7 @@ func Load(path string) (*Model, error) {
 	if err != nil {
 		return nil, fault.Input("%s is not a folder saved by run --out: %w", path, err)
 	}
-	m, err := decodeHeader(text)
+	m, err := ParseHeader(text)
 	if err != nil {
 		return nil, fault.Input("%s: %w", filepath.Join(path, headerFile), err)
 	}
@@ -114,8 +119,8 @@ func Load(path string) (*Model, error) {
 	return m, nil
 }
 
-// decodeHeader reads the version first, since a newer format may give any field another type.
-func decodeHeader(text []byte) (*Model, error) {
+// ParseHeader is the reverse of WriteHeader. It reads the version first, since a newer format may give any field another type.
+func ParseHeader(text []byte) (*Model, error) {
 	var f format
 	if err := json.Unmarshal(text, &f); err != nil {
 		return nil, fmt.Errorf("damaged: %w", err)

@@ -23,4 +23,6 @@ type Env struct {
 	// Job is set by the command admmhost when MPI has started several ranks. Run divides the rows
 	// among them, and gives a result on the first alone.
 	Job *mpi.Job
+
+	held *held // see InMemory
 }

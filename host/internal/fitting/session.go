@@ -65,6 +65,9 @@ func open(ctx context.Context, cfg config.Config, env Env, supply Supply, job *m
 	if err := cfg.Validate(); err != nil {
 		return nil, err
 	}
+	if env.held != nil {
+		return openHeld(ctx, cfg, env, supply)
+	}
 	loading, abandon := context.WithCancel(ctx)
 	defer abandon()
 	wait := startLoad(loading, func(l *loaded) error { return l.read(loading, cfg, env, ranks.Share(job)) })
