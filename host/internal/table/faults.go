@@ -57,19 +57,21 @@ func (r *brokenRows) lines() (lines []string) {
 	return lines
 }
 
+// mostFaults are listed, and the rest counted.
+const mostFaults = 40
+
 // refusal makes one message of a file's faults: one line, or an indented one for each and a last
 // remark. It is nil without faults.
 func refusal(faults []string, remark string) error {
-	const most = 20
 	switch len(faults) {
 	case 0:
 		return nil
 	case 1:
 		return fault.Input("%s", faults[0])
 	}
-	lines := slices.Clone(faults[:min(most, len(faults))])
-	if len(faults) > most {
-		lines = append(lines, fmt.Sprintf("and %d more", len(faults)-most))
+	lines := slices.Clone(faults[:min(mostFaults, len(faults))])
+	if len(faults) > mostFaults {
+		lines = append(lines, fmt.Sprintf("and %d more", len(faults)-mostFaults))
 	}
 	if remark != "" {
 		lines = append(lines, remark)
@@ -82,7 +84,8 @@ func (r request) checkFile(t *Table) error {
 	s := r.survey
 	faults := s.broken.lines()
 	var unusable []string
-	review := columnReview{request: r, file: t.Name, name: r.sourceSchema(t).FeatureNamer(), number: r.sourceSchema(t).featureNumberer(), named: r.sourceSchema(t).Names != nil}
+	source := r.sourceSchema(t)
+	review := columnReview{request: r, file: t.Name, name: source.FeatureNamer(), number: source.featureNumberer(), named: source.Names != nil}
 	for _, j := range s.where(func(c *surveyed) bool { return !c.isID }) {
 		if line := review.fault(j); line != "" {
 			faults, unusable = append(faults, line), append(unusable, review.name(int(j)))
@@ -92,7 +95,7 @@ func (r request) checkFile(t *Table) error {
 	if line := review.gapFault(t); line != "" {
 		faults = append(faults, line)
 	}
-	if len(unusable) < 2 || len(unusable) > 20 || r.Schema != nil {
+	if len(unusable) < 2 || len(unusable) > mostFaults || r.Schema != nil {
 		return refusal(faults, "")
 	}
 	return refusal(faults, extended("data.ignore", r.opts.Ignore, unusable...)+" leaves out all the columns at fault")

@@ -31,7 +31,7 @@ func survive(t *testing.T, content string, opts Options) {
 			t.Fatal(err)
 		}
 		src := piped(content)
-		src.Schema = &targets.Schema
+		src.Schema, src.Predicting = &targets.Schema, kind == loss.Numbers
 		if again, err := Load(t.Context(), src, opts); err != nil {
 			wantRefusal(t, err)
 		} else if again.X != nil {
@@ -44,7 +44,8 @@ func fuzzOptions(choice uint8) Options {
 	return [...]Options{
 		{}, {Target: []string{"1"}}, {Weights: "1", Ignore: []string{"2"}}, {Task: "2", Skip: 1},
 		{Decimal: "comma", LastLine: 3}, {Delimiter: "space", Header: new(true)}, {Header: new(false)}, {Format: formatLIBSVM},
-	}[choice%8]
+		{Missing: MissingMean}, {Missing: MissingDrop, Offset: "log(2)"}, {Missing: MissingMean, Weights: "1", Categorical: []string{"2"}},
+	}[choice%11]
 }
 
 func FuzzText(f *testing.F) {
@@ -52,6 +53,9 @@ func FuzzText(f *testing.F) {
 		for _, text := range forms {
 			f.Add(text, uint8(len(text)))
 		}
+	}
+	for choice := range uint8(11) {
+		f.Add(study, choice)
 	}
 	f.Fuzz(func(t *testing.T, text string, choice uint8) { survive(t, text, fuzzOptions(choice)) })
 }

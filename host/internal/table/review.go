@@ -124,7 +124,7 @@ func (s *survey) hasManyWords(c *surveyed) bool {
 	return words == c.wordCells && words >= fewestRows || words > max(few, c.wordCells/2) || words > MaxLevels
 }
 
-// looksCoded reports whether a column's first numbers are a few whole ones, and its words no slips
+// looksCoded reports whether a sample of a column's numbers are a few whole ones, and its words no slips
 // of the hand: they come again, or have no digit.
 func (s *survey) looksCoded(j int32) bool {
 	const few = 20

@@ -32,7 +32,7 @@ type survey struct {
 	broken  brokenRows
 	empty   []int32 // rows without any cell, in a file to predict from
 	byLine  bool    // a tally's place is a line of text, not a row
-	sample  block   // the first entries
+	sample  block   // the entries of the first block with a word
 
 	// columns holds those that have words or are declared categorical, once the file has been read.
 	columns map[int32]*surveyed
@@ -62,10 +62,10 @@ func (s *survey) add(b *block, excuse bool) error {
 	if b.hasNaN {
 		s.boxNaNs(b)
 	}
-	if s.passed == 0 {
-		s.sample.index, s.sample.value = slices.Clone(b.index), slices.Clone(b.value)
-	}
 	if b.hasWords {
+		if s.sample.index == nil {
+			s.sample.index, s.sample.value = slices.Clone(b.index), slices.Clone(b.value)
+		}
 		s.count(b, excuse && b.cells.weights != nil)
 	}
 	for _, id := range s.ids {
