@@ -35,6 +35,7 @@ score <- function(name, y, measure, ...) {
   say(name, c(cv$cvm, cv$cvsd))
 }
 score("deviance gaussian", d$y, "deviance")
+score("mse", d$count, "mse", family = "poisson")
 score("mae", d$y, "mae")
 score("deviance binomial", d$label, "deviance", family = "binomial")
 score("class", d$label, "class", family = "binomial")

@@ -21,7 +21,7 @@ from typing import Any
 
 import numpy as np
 from sklearn import linear_model as lm
-from sklearn import metrics, model_selection, pipeline, preprocessing, svm
+from sklearn import compose, impute, metrics, model_selection, pipeline, preprocessing, svm
 
 WITHIN = 1e-4
 ROWS, FEATURES = 200, ["x1", "x2", "x3", "x4", "x5", "x6"]
@@ -53,6 +53,8 @@ def generate() -> dict[str, Any]:
         "trials": trials,
         "fold": np.arange(ROWS) % 5 + 1,
         "day": np.arange(ROWS),
+        "site": np.digitize(z + random.standard_normal(ROWS), [-1, 0, 1]),
+        "dose": np.where(random.random(ROWS) < 0.2, np.nan, z + random.standard_normal(ROWS)),
     }
 
 
@@ -63,7 +65,7 @@ class Ours:
         self.admmhost, self.folder, self.columns = admmhost, folder, columns
 
     def call(self, command: str, plugin: str, target: str, settings: str) -> Any:
-        used = FEATURES + target.split(",") + [setting.split("=")[1] for setting in settings.split()]
+        used = FEATURES + ["dose"] * ("data.missing" in settings) + target.split(",") + [setting.split("=")[1] for setting in settings.split()]
         ignored = ",".join(name for name in self.columns if name not in used)
         line = [str(self.admmhost), command, "--plugin", plugin, "--data", "table.csv", "--out", command, "--json", "--quiet"]
         for setting in [f"data.target=[{target}]", f"data.ignore=[{ignored}]", "solver.tol=1e-11", *settings.split()]:
@@ -103,6 +105,7 @@ def beside_glmnet(ours: Ours, table: dict[str, Any], rscript: str) -> Iterator[P
     yield "gglasso", ours.weights("y", f"params.groups=groups.csv params.mu={lam}", "grouplasso"), theirs["gglasso"]
     for name, target, settings in [
         ("deviance gaussian", "y", "cv.metric=deviance"),
+        ("mse", "count", "cv.metric=mse params.loss=poisson"),
         ("mae", "y", "cv.metric=mae"),
         ("deviance binomial", "label", "cv.metric=deviance params.loss=logistic"),
         ("class", "label", "cv.metric=error params.loss=logistic"),
@@ -120,6 +123,7 @@ def beside_sklearn(ours: Ours, table: dict[str, Any]) -> Iterator[Pair]:
     for model, target, settings in [
         (lm.Lasso(0.1, **tight), "y", "params.mu=0.1"),
         (lm.Lasso(0.1, positive=True, **tight), "y", "params.mu=0.1 params.lower=0"),
+        (lm.Lasso(0.1, fit_intercept=False, **tight), "y", "params.mu=0.1 data.intercept=false"),
         (lm.Ridge(20), "y", f"params.l2={20 / n}"),
         (lm.ElasticNet(0.1, l1_ratio=0.3, **tight), "y", "params.mu=0.03 params.l2=0.07"),
         (lm.LogisticRegression(C=0.1, **tight), "label", f"params.loss=logistic params.l2={1 / (0.1 * n)}"),
@@ -138,6 +142,8 @@ def beside_sklearn(ours: Ours, table: dict[str, Any]) -> Iterator[Pair]:
         (lm.QuantileRegressor(quantile=0.8, alpha=0.02), "y", "params.loss=quantile(0.8) params.mu=0.02"),
     ]:
         yield f"{type(model).__name__} on {target}: {settings[:60]}", ours.weights(target, settings), model.fit(x, table[target]).coef_.T
+    weighted = lm.Ridge(20).fit(x, table["y"], sample_weight=table["trials"])
+    yield "sample_weight", ours.weights("y", f"data.weights=trials params.l2={20 / table['trials'].sum()}"), weighted.coef_
     both = np.column_stack([table["y"], table["y2"]])
     yield "MultiTaskLasso", ours.weights("y,y2", "params.mu=0.1", "grouplasso"), lm.MultiTaskLasso(0.1, **tight).fit(x, both).coef_.T
 
@@ -152,6 +158,11 @@ def beside_sklearn(ours: Ours, table: dict[str, Any]) -> Iterator[Pair]:
     ]:
         scaled = pipeline.make_pipeline(preprocessing.StandardScaler(), model)
         yield name, ours.scores(target, settings)[0], model_selection.cross_val_score(scaled, x, table[target], cv=split, scoring=scorer).mean()
+
+    steps = compose.make_column_transformer((preprocessing.OneHotEncoder(handle_unknown="ignore"), [0]), remainder=impute.SimpleImputer())
+    coded = pipeline.make_pipeline(steps, preprocessing.StandardScaler(), lasso)
+    errors = model_selection.cross_val_score(coded, np.column_stack([table["site"], table["dose"], x]), table["y"], cv=given, scoring="r2")
+    yield "OneHotEncoder and SimpleImputer", ours.scores("y", f"{by_fold} data.categorical=site data.missing=mean cv.metric=r2")[0], errors.mean()
 
 
 def main() -> int:

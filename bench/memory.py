@@ -33,10 +33,12 @@ class Case:
     features: int
     stored: int  # entries a row, or 0 for a dense table
     loss: str
+    gaps: bool = False
 
 
 CASES = {
     "dense": Case(1_000_000, 50, 0, "squared"),
+    "dense with gaps": Case(500_000, 50, 0, "squared", gaps=True),
     "sparse": Case(400_000, 50_000, 30, "logistic"),
     "wide": Case(100_000, 1_000_000, 80, "squared"),
 }
@@ -53,7 +55,7 @@ def generate(case: Case, folder: Path) -> None:
         scipy.sparse.save_npz(folder / "X.npz", x, compressed=False)
     else:
         x = random.standard_normal((case.rows, case.features))
-        np.savez(folder / "X.npz", X=x)
+        np.savez(folder / "X.npz", X=np.where(random.random(x.shape) < 0.01, np.nan, x) if case.gaps else x)
     truth = np.zeros(case.features)
     truth[:500] = 3 * random.standard_normal(500)[: case.features]
     y = x @ truth + 0.3 * random.standard_normal(case.rows)
@@ -81,7 +83,7 @@ def measure(admmhost: str, name: str, folder: Path) -> bool:
         writer.start()
         writer.join()
     for standardize in (False, True):
-        settings = [f"params.loss={case.loss}", f"data.standardize={standardize}"]
+        settings = [f"params.loss={case.loss}", f"data.standardize={standardize}", "data.missing=" + ("mean" if case.gaps else "refuse")]
         of_cv, result = peak(admmhost, "cv", folder, [*settings, "cv.folds=5", "path.count=6", "path.ratio=0.05"])
         of_run, _ = peak(admmhost, "run", folder, [*settings, f"params.mu={result['params'][0]['values'][-1]}"])
         table = f"{name}, {case.rows:,} × {case.features:,}" + (", standardised" if standardize else "")

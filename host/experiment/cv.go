@@ -160,7 +160,7 @@ func (r *CVResult) runOwnFolds(ctx context.Context, env host.Env) error {
 	own := (r.Folds - job.Rank() + job.Size() - 1) / job.Size()
 	progress := &fitMeter{meter: env.Meter, study: &r.Study, all: own * len(r.grid.Params)}
 	group, running := errgroup.WithContext(ctx)
-	slots := r.plan.Slots(job.Neighbours(), r.session.Config.Solver.Threads)
+	slots := r.plan.Slots(job.Neighbours())
 	for number := job.Rank(); number < r.Folds; number += job.Size() {
 		if slots.Take(); running.Err() != nil {
 			return cmp.Or(group.Wait(), context.Cause(running))

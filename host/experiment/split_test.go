@@ -2,8 +2,12 @@ package experiment
 
 import (
 	"fmt"
+	"math"
+	"slices"
 	"strings"
 	"testing"
+
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/admmhost/admmhost/host"
 	"github.com/admmhost/admmhost/internal/kernel"
@@ -104,5 +108,21 @@ func TestUnusableSplitsAreRefused(t *testing.T) {
 		if !host.IsInputError(err) || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %v, want %q", c.settings, err, c.want)
 		}
+	}
+}
+
+func TestFoldsFillGapsAlikeAloneAndTogether(t *testing.T) {
+	data := enlarged(made(1))
+	x := data.X.(*mat.Dense)
+	x.Apply(func(_, _ int, v float64) float64 { return v + 1 }, x) // or the table would be sparse, and small
+	for i := 1; i < 60; i += 4 {
+		x.Set(i, i%3, math.NaN())
+	}
+	with := func(atOnce string) *CVResult {
+		return cvOf(t, lasso.Objective(), data, "data.missing=mean data.standardize=true cv.folds=3 path.values=[0.1] cv.at_once="+atOnce)
+	}
+	alone, together := with("1"), with("3")
+	if alone.Best.Score != together.Best.Score || !slices.Equal(alone.Refit.Model.Weights, together.Refit.Model.Weights) {
+		t.Errorf("alone %v and %v, together %v and %v", alone.Best.Score, alone.Refit.Model.Weights, together.Best.Score, together.Refit.Model.Weights)
 	}
 }

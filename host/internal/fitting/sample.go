@@ -25,6 +25,7 @@ type Sample struct {
 	rows         []int32      // of the session's, where Table is a copy of those
 	absent       []int32      // the session's rows that have weight 0 in Table, which shares the others
 	allRows      *table.Table // the session's, with this sample's means in their gaps
+	restore      func()       // puts the session's means back, or is nil
 	shown        objective.Input
 	targets      []float64 // the session's, as the objective sees them
 	all, used    func() *columns
@@ -78,24 +79,39 @@ func (s *Session) Subset(rows []int32) *Sample {
 
 // Without is the Subset of all but some rows, which rise, as for a fold. The solver takes a row of weight 0
 // as absent, so it copies nothing unless there are gaps to fill. Close it.
-func (s *Session) Without(rows []int32) *Sample {
+func (s *Session) Without(rows []int32) *Sample { return s.without(rows, false) }
+
+// OnlyWithout is Without for a sample that is the only one in use until it is closed. It can then fill
+// the gaps of the session's own matrix.
+func (s *Session) OnlyWithout(rows []int32) *Sample { return s.without(rows, true) }
+
+func (s *Session) without(rows []int32, only bool) *Sample {
 	classWeights := s.Train.classWeights
 	if classWeights != nil {
 		classWeights = classWeights.On(Others(rows, s.Train.Rows()))
 	}
 	all := s.Train.Table
+	var restore func()
 	if all.HasGaps() {
-		all = all.FilledWith(all.MeansOf(Others(rows, all.Rows)))
+		if means := all.MeansOf(Others(rows, all.Rows)); only {
+			all, restore = all.Refill(means)
+		} else {
+			all = all.FilledWith(means)
+		}
 	}
 	sample := newSample(s, table.Without(classWeights.Weigh(all), rows), s.Train.shown)
-	sample.allRows = all
+	sample.allRows, sample.restore = all, restore
 	sample.absent, sample.shown.Rows, sample.classWeights = rows, s.Train.Rows()-len(rows), classWeights
 	sample.memory, sample.onDisk = s.Train.memory, s.Train.onDisk
 	return sample
 }
 
 // Close frees what the session keeps for a sample, whose tasks must not be used again.
-func (s *Sample) Close() { s.session.objective.Forget(&s.shown) }
+func (s *Sample) Close() {
+	if s.session.objective.Forget(&s.shown); s.restore != nil {
+		s.restore()
+	}
+}
 
 func newSample(session *Session, data *table.Table, shown objective.Input) *Sample {
 	s := &Sample{Table: data, allRows: data, session: session, shown: shown, encodings: map[loss.Targets]*table.Targets{}}

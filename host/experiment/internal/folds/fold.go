@@ -40,6 +40,8 @@ func (p *Plan) Open(fold int, options solver.Options) *Fold {
 		f.terms = fitting.Others(absent, len(p.Of))
 	case p.session.Train.Table.Bytes() <= smallTable:
 		f.sample = p.session.Subset(fitting.Others(absent, len(p.Of)))
+	case p.oneAtATime:
+		f.sample = p.session.OnlyWithout(absent)
 	default:
 		f.sample = p.session.Without(absent)
 	}

@@ -26,6 +26,7 @@ type Plan struct {
 	// cellWeights is set where the rows of Of are a matrix's cells, and is 0 for one that is missing.
 	cellWeights []float64
 	random      *rand.Rand
+	oneAtATime  bool // no two folds are open together
 	session     *fitting.Session
 	task        *fitting.Task
 	targets     *table.Targets // nil for a general sum, whose terms are its rows

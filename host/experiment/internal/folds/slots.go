@@ -10,7 +10,7 @@ import (
 	"github.com/admmhost/admmhost/internal/kernel"
 )
 
-// Slots limits how many folds are solved at once. Without solver.threads, the folds beyond the first
+// Slots limits how many folds are solved at once. Without cv.at_once, the folds beyond the first
 // may take half of the table's size between them, which keeps a cross-validation within 1.5 times the
 // memory of a run. What a fold takes depends on how many columns its path needs, so the limit starts from
 // the worst case, and then follows what the folds are seen to hold. No result depends on it.
@@ -33,9 +33,10 @@ const (
 	trifle = 64 << 20
 )
 
-// Slots serves each of so many processes on this machine. The threads are 0 unless the user gave them.
-func (p *Plan) Slots(processes, threads int) *Slots {
-	s := &Slots{most: cmp.Or(threads, runtime.GOMAXPROCS(0))}
+// Slots serves each of so many processes on this machine.
+func (p *Plan) Slots(processes int) *Slots {
+	asked := p.session.Config.CV.AtOnce
+	s := &Slots{most: cmp.Or(asked, p.session.Config.Solver.Threads, runtime.GOMAXPROCS(0))}
 	s.freed.L, s.limit = &s.mu, s.most
 	if p.task.Data.X == nil {
 		return s
@@ -47,12 +48,18 @@ func (p *Plan) Slots(processes, threads int) *Slots {
 	if _, dense := data.X.(kernel.DenseMatrix); !dense {
 		worst += s.table // a solver may lay the rows out by column too
 	}
+	if data.HasGaps() { // folds that run together fill them in copies
+		if worst += s.table; asked == 0 && s.fitting(worst) == 1 {
+			s.most = 1
+		}
+	}
 	free := memory.Limit() / processes
 	if !data.Mapped {
 		free -= s.table
 	}
 	s.most = max(min(s.most, free/(worst+s.table)), 1) // some solves copy the matrix
-	if s.limit = s.most; threads == 0 && s.most*(worst+s.table) > trifle {
+	p.oneAtATime = s.most == 1
+	if s.limit = s.most; asked == 0 && s.most*(worst+s.table) > trifle {
 		runtime.GC()
 		s.limit, s.measures, s.before = s.fitting(worst), true, liveHeap()
 	}
