@@ -55,7 +55,7 @@ func File(value, doc string, keywords ...string) Param {
 	return declare(wire.Value{Kind: wire.File, Text: value}, doc, keywords)
 }
 
-// AnyNumber, as a keyword of a File, lets it be a number, which may be infinite.
+// AnyNumber is the keyword that lets a File be a number, which may be infinite.
 const AnyNumber = wire.AnyNumber
 
 // List is a list of texts, such as [age,sex], and is empty by default. One text is a list of one.
