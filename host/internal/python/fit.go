@@ -11,6 +11,7 @@ import (
 	"github.com/admmhost/admmhost/host/internal/fitting"
 	"github.com/admmhost/admmhost/host/model"
 	"github.com/admmhost/admmhost/host/report"
+	"github.com/admmhost/admmhost/host/solver"
 )
 
 // fit gives run what the request says to fit.
@@ -124,7 +125,11 @@ type validated struct {
 
 func (e *exchange) crossValidate(ctx context.Context) (*validated, error) {
 	cv, err := fit(e, func(cfg config.Config, env fitting.Env) (*experiment.CVResult, error) {
-		return experiment.RunCV(ctx, cfg, env, "")
+		cv, err := experiment.RunCV(ctx, cfg, env, "")
+		if err == nil && cv.Refit != nil && cv.Refit.Status == solver.Converged {
+			err = refine(ctx, cfg, env, cv)
+		}
+		return cv, err
 	})
 	if err != nil {
 		return nil, err
@@ -136,6 +141,26 @@ func (e *exchange) crossValidate(ctx context.Context) (*validated, error) {
 		}
 	}
 	return v, err
+}
+
+// refine takes the refit four digits further, or as far as a little more work gets. Beside the folds that is
+// free, and scikit-learn expects equivalent data to give the same predictions to seven digits, which a gap
+// of 1e-6 does not ensure under the weak penalties that are often chosen.
+func refine(ctx context.Context, cfg config.Config, env fitting.Env, cv *experiment.CVResult) error {
+	chosen := cv.Best
+	if cv.Chosen != "best" {
+		chosen = cv.OneSE
+	}
+	for name, value := range chosen.Params {
+		cfg.SetParam(name, value)
+	}
+	cfg.Solver.Tol, cfg.Solver.MaxPasses = 1e-4*cfg.Solver.Tol, 2*cv.Refit.Passes
+	finer, err := fitting.SolveIn(ctx, cfg, env, cv.Refit.Model)
+	if err == nil && (finer.Status == solver.Converged || finer.Bounded && finer.Gap < cv.Refit.Gap && finer.Violation == 0) {
+		finer.Status, finer.Model.Status = solver.Converged, solver.Converged // to the tolerance that was asked for
+		cv.Refit = finer
+	}
+	return err
 }
 
 // textOf gives what the command line would print.

@@ -143,9 +143,11 @@ func borrowDense(x mat.Matrix) kernel.Matrix {
 	}
 	rows, cols := dense.Dims()
 	data, nonzeros := dense.RawMatrix().Data[:rows*cols], 0
-	for _, v := range data {
-		if v != 0 {
-			nonzeros++
+	for i := 0; i < rows && !isDense(nonzeros, rows, cols); i++ {
+		for _, v := range data[i*cols:][:cols] {
+			if v != 0 {
+				nonzeros++
+			}
 		}
 	}
 	if !isDense(nonzeros, rows, cols) || firstNotFinite(data) >= 0 {

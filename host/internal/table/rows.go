@@ -10,6 +10,7 @@ import (
 	"github.com/admmhost/admmhost/host/internal/memory"
 	"github.com/admmhost/admmhost/internal/array"
 	"github.com/admmhost/admmhost/internal/fault"
+	"github.com/admmhost/admmhost/internal/kernel"
 )
 
 // blockEntries is about how many entries of a matrix make a block.
@@ -104,6 +105,9 @@ func firstUnusable[T float32 | float64](values []T, gaps bool) int {
 }
 
 func firstNotFinite[T float32 | float64](values []T) int {
+	if doubles, ok := any(values).([]float64); ok && kernel.Finite(kernel.SumAbs(doubles)) {
+		return -1 // several times faster than the search
+	}
 	for k, v := range values {
 		if !(math.Abs(float64(v)) <= math.MaxFloat64) {
 			return k
@@ -113,7 +117,7 @@ func firstNotFinite[T float32 | float64](values []T) int {
 }
 
 func notFinite(name string, i, j int, v float64) error {
-	remedy := "correct it, or remove the row"
+	remedy := "correct the infinite value, or remove the row"
 	if math.IsNaN(v) {
 		remedy = "fill it in, or set data.missing to drop or mean"
 	}

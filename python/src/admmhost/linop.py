@@ -5,10 +5,9 @@ from __future__ import annotations
 
 from numpy.typing import ArrayLike
 
-from admmhost import _arguments
+from admmhost import _arguments, _custom
 from admmhost._arguments import OperatorLike, Param, Text
 from admmhost._atoms import Operator
-from admmhost._custom import CustomOperator as Custom
 
 __all__ = [
     "Chain",
@@ -29,6 +28,8 @@ __all__ = [
     "Sparse",
     "Stack",
 ]
+
+Custom = _custom.CustomOperator
 
 
 def Chain(n: int) -> Operator:

@@ -5,12 +5,9 @@ from __future__ import annotations
 
 from numpy.typing import ArrayLike
 
-from admmhost import _arguments
+from admmhost import _arguments, _custom
 from admmhost._arguments import Numbers, OperatorLike, Param, Text
 from admmhost._atoms import Loss, Smooth
-from admmhost._custom import CustomLoss as Custom
-from admmhost._custom import CustomSmooth as CustomSmooth
-from admmhost._custom import CustomSum as CustomSum
 
 __all__ = [
     "Absolute",
@@ -36,6 +33,10 @@ __all__ = [
     "Tweedie",
     "TwoClassFormula",
 ]
+
+Custom = _custom.CustomLoss
+CustomSmooth = _custom.CustomSmooth
+CustomSum = _custom.CustomSum
 
 
 def Absolute() -> Loss:

@@ -5,12 +5,16 @@ from __future__ import annotations
 
 from numpy.typing import ArrayLike
 
-from admmhost import _arguments
+from admmhost import _arguments, _custom
 from admmhost._arguments import Groups, Param
 from admmhost._atoms import Penalty
-from admmhost._custom import CustomPenalty as Custom
 
 __all__ = [
+    "L1",
+    "L2",
+    "L21",
+    "PSD",
+    "TV1D",
     "Between",
     "BoundedElasticNet",
     "Box",
@@ -21,10 +25,7 @@ __all__ = [
     "EqualWhere",
     "GroupLasso",
     "IsotropicTV",
-    "L1",
     "L1Ball",
-    "L2",
-    "L21",
     "L2Ball",
     "LInf",
     "Linear",
@@ -32,15 +33,15 @@ __all__ = [
     "NonNegative",
     "Nuclear",
     "OffDiagonalL1",
-    "PSD",
     "QuadraticForm",
     "Simplex",
     "SortedL1",
     "SquaredL2",
-    "TV1D",
     "WeightedGroupLasso",
     "WeightedL1",
 ]
+
+Custom = _custom.CustomPenalty
 
 
 def Between(lower: ArrayLike | None = None, upper: ArrayLike | None = None) -> Penalty:

@@ -36,14 +36,14 @@ func pythonModule(pkg, summary string, found []constructor) []byte {
 	var exported, customs []string
 	for _, c := range found {
 		if exported = append(exported, fmt.Sprintf("    %q,\n", c.name)); c.custom {
-			customs = append(customs, fmt.Sprintf("from admmhost._custom import Custom%s as %s\n", c.kind, c.name))
+			customs = append(customs, fmt.Sprintf("%s = _custom.Custom%s\n", c.name, c.kind))
 		} else {
 			c.writePython(&body)
 		}
 	}
 	summary = strings.Replace(summary, "Package "+pkg, "This module", 1)
 	fmt.Fprintf(&text, "# %s\n\"\"\"%s\"\"\"\n\nfrom __future__ import annotations\n\n", notice, summary)
-	text.WriteString("from numpy.typing import ArrayLike\n\nfrom admmhost import _arguments\n")
+	text.WriteString("from numpy.typing import ArrayLike\n\nfrom admmhost import _arguments, _custom\n")
 	for _, imports := range []struct {
 		module string
 		names  []string
@@ -56,7 +56,7 @@ func pythonModule(pkg, summary string, found []constructor) []byte {
 		})
 		fmt.Fprintf(&text, "from admmhost.%s import %s\n", imports.module, strings.Join(used, ", "))
 	}
-	fmt.Fprintf(&text, "%s\n__all__ = [\n%s]\n%s", strings.Join(customs, ""), strings.Join(exported, ""), body.String())
+	fmt.Fprintf(&text, "\n__all__ = [\n%s]\n\n%s%s", strings.Join(exported, ""), strings.Join(customs, ""), body.String())
 	return []byte(text.String())
 }
 
