@@ -390,6 +390,18 @@ func TestAGraphicalLassoOfAConstantIsUnbounded(t *testing.T) {
 	}
 }
 
+// Without a penalty the answer is S⁻¹, at log det S + n.
+func TestAGraphicalLassoTakesColumnsInAnyUnits(t *testing.T) {
+	units, s := []float64{1e-3, 1, 1e3}, []float64{2, 1, 0, 1, 2, 1, 0, 1, 2}
+	for i := range s {
+		s[i] *= units[i/3] * units[i%3]
+	}
+	c := &composite{rows: 3, cols: 3, terms: []prox.Penalty{prox.NegLogDet(1), prox.Linear(1, s), prox.OffDiagonalL1(1e-15, 3)}}
+	if got, want := c.solve(t, Options{Tol: 1e-8, MaxPasses: 10}, nil), math.Log(4)+3; got.Status != Converged || math.Abs(got.Objective-want) > 1e-8*want {
+		t.Errorf("%s at %.10g, want %.10g", got.Status, got.Objective, want)
+	}
+}
+
 // The same terms beside a model of features go to Newton's method.
 func TestNewtonTakesLinearTermsOffsetsAndCones(t *testing.T) {
 	for seed := range uint64(*examples / 2) {

@@ -16,6 +16,13 @@ func symmetricPart(x []float64, n int, scale float64) *scratch.Vector {
 	return part
 }
 
+// Symmetrize writes the symmetric part of the n × n v. dst may be v.
+func Symmetrize(dst, v []float64, n int) {
+	part := symmetricPart(v, n, 1)
+	defer part.Release()
+	copy(dst, part.Data)
+}
+
 // MapEigenvalues writes the symmetric part of the n × n v with f applied to each eigenvalue. f must
 // rise, and never be negative. dst may be v, and is symmetric to the bit.
 func MapEigenvalues(dst, v []float64, n int, f func(float64) float64) {

@@ -30,6 +30,11 @@ func (f *logDet) Check(rows, cols int) error {
 func (f *logDet) Value(x []float64, n int) float64 { return -f.mu * lowrank.LogDet(x, n, 1, 0) }
 
 func (f *logDet) Prox(dst, v []float64, n int, step float64) {
+	const vanishing = 1e-60
+	if step < vanishing && f.Value(v, n) < math.Inf(1) { // a projection, which eigenvectors would blur in a matrix of mixed units
+		lowrank.Symmetrize(dst, v, n)
+		return
+	}
 	// An eigenvalue below the rounding of the others would leave the result indefinite.
 	t, least := step*f.mu, 0x1p-48*kernel.Norm(v)
 	lowrank.MapEigenvalues(dst[:len(v)], v, n, func(value float64) float64 {

@@ -53,6 +53,12 @@ func (a *admm) prepare() bool {
 			a.weight[i], a.root[i] = weight, root
 		}
 	}
+	for _, t := range a.split {
+		if scales := a.metric.entries; scales != nil {
+			kernel.Mul(t.Of(a.root), t.Of(a.root), scales)
+			kernel.Mul(t.Of(a.weight), t.Of(a.root), t.Of(a.root))
+		}
+	}
 	a.prepared = a.setWeights(rows)
 	return a.prepared
 }
@@ -98,7 +104,7 @@ func (a *admm) step(g guess) float64 {
 	z := g.z[:a.live]
 	for _, t := range a.split {
 		z, s, weight := t.Of(z), t.Of(a.s), t.Of(a.weight)
-		if t.scalars == nil || a.system == nil {
+		if t.scalars == nil || a.system == nil && a.metric.entries == nil {
 			t.prox(z, s, weight[0])
 			continue
 		}

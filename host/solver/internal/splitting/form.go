@@ -79,8 +79,8 @@ func (f *form) assign(terms []*term) {
 		}
 	}
 	if !mapped && f.split != nil {
-		// x is the direct term's prox output, and a low rank is the pattern that costs most to restore.
-		first := max(slices.IndexFunc(f.split, (*term).lowersRank), 0)
+		// x is the direct term's prox output, and a low rank or a definite matrix costs most to restore.
+		first := max(slices.IndexFunc(f.split, func(t *term) bool { return t.lowersRank() || t.isBarrier() }), 0)
 		f.direct = f.split[first]
 		f.split = slices.Delete(f.split, first, first+1)
 	}

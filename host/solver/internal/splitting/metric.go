@@ -12,6 +12,8 @@ import (
 type metric struct {
 	columns []float64 // the square of each row of x's scale
 	rows    []float64 // one for each row of every term; see rowsOf
+	// entries, if set, scales each entry of x, and its square multiplies the penalty; see congruence.
+	entries []float64
 }
 
 func (m metric) rowsOf(t *term) []float64 { return m.rows[t.From/t.cols : t.To/t.cols] }
@@ -21,7 +23,7 @@ func (m metric) rowsOf(t *term) []float64 { return m.rows[t.From/t.cols : t.To/t
 func newMetric(f *form, mapped []*term, a kernel.Matrix) metric {
 	const rounds = 3
 	ones := func(n int) []float64 { return slices.Repeat([]float64{1}, n) }
-	m := metric{ones(f.Size / f.Cols), ones(f.entries / f.Cols)}
+	m := metric{ones(f.Size / f.Cols), ones(f.entries / f.Cols), congruence(f)}
 	if a == nil {
 		return m
 	}
@@ -43,6 +45,35 @@ func newMetric(f *form, mapped []*term, a kernel.Matrix) metric {
 		}
 	}
 	return m
+}
+
+// congruence gives the scales √(c[i][i]·c[j][j]) for a log-determinant beside separable terms, and else nil.
+// The log-determinant cannot tell X from X so scaled, and a covariance in c then acts as a correlation.
+func congruence(f *form) []float64 {
+	if f.direct == nil || !f.direct.isBarrier() || f.c == nil || len(f.quadratics) > 0 ||
+		slices.ContainsFunc(f.split, func(t *term) bool { return t.scalars == nil }) {
+		return nil
+	}
+	n := f.Cols
+	roots, scales := make([]float64, n), make([]float64, 0, n*n)
+	for i := range roots {
+		roots[i] = math.Sqrt(max(f.c[i*(n+1)], 0))
+	}
+	fillZeros(roots)
+	for _, first := range roots {
+		for _, second := range roots {
+			scales = append(scales, first*second)
+		}
+	}
+	return scales
+}
+
+// square is what the penalty on entry i of a term's argument is multiplied by, besides its row's.
+func (m metric) square(i int) float64 {
+	if m.entries == nil {
+		return 1
+	}
+	return m.entries[i] * m.entries[i]
 }
 
 // stiffen makes a step in x nearly meet the rows that are equalities, and nearly ignore the free ones.

@@ -13,6 +13,9 @@ import (
 // firstRho guesses each split term's ρ, which should be about its multiplier's size over its
 // argument's. The size of x is taken from the offsets and constraints.
 func (m metric) firstRho(f *form, start []float64) []float64 {
+	if m.entries != nil { // a barrier's curvature is then about 1
+		return slices.Repeat([]float64{0.25}, len(f.split))
+	}
 	size, slope, curvature := 0.0, 0.0, m.curvature(f)
 	for i, entry := range f.c {
 		slope += entry * entry / m.columns[i/f.Cols] / float64(f.Size)
@@ -71,8 +74,9 @@ func (a *admm) rebalance(g guess) bool {
 func (a *admm) change(t *term, rho float64, g guess) float64 {
 	var primal, dual, primalSize, dualSize float64
 	for row, scale := range a.metric.rowsOf(t) {
-		weight, from := rho*scale, t.From+row*a.Cols
+		from := t.From + row*a.Cols
 		for i := from; i < from+a.Cols; i++ {
+			weight := rho * scale * a.metric.square(i-t.From)
 			dz, dl, size := g.z[i]-a.markZ[i], g.dual[i]-a.markDual[i], math.Abs(g.z[i])
 			if t.b != nil {
 				size += math.Abs(t.b[i-t.From])

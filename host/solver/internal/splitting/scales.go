@@ -64,5 +64,8 @@ func newScales(f *form, m *metric) scales {
 	for i := 0; m != nil && f.direct == nil && i < f.Size; i++ {
 		s.columns = append(s.columns, m.columns[i/f.Cols])
 	}
+	for i := 0; m != nil && i < len(m.entries); i++ {
+		s.columns = append(s.columns, m.square(i))
+	}
 	return s
 }

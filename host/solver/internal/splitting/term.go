@@ -127,6 +127,8 @@ func (t *term) constrains() bool { return t.block != nil && t.block.Constrains()
 
 func (t *term) lowersRank() bool { return t.h != nil && t.h.Traits().LowRank }
 
+func (t *term) isBarrier() bool { return t.h != nil && t.h.Traits().Barrier }
+
 // every reports whether there are scalars, and each passes the test.
 func every(scalars subproblem.Scalars, test func(prox.Scalar) bool) bool {
 	return scalars != nil && !slices.ContainsFunc(scalars, func(s prox.Scalar) bool { return !test(s) })

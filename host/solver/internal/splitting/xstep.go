@@ -108,10 +108,21 @@ func (s *xStep) minimise(g guess, targets, weights []float64) {
 func (s *xStep) applyDirect(g guess) {
 	t := s.f.direct
 	z, dual := t.Of(g.z), t.Of(g.dual)
-	kernel.Axpy(-1, t.b, g.x)
+	scales := s.metric.entries
+	for i, scale := range scales { // x came multiplied by the squares
+		if g.x[i] /= scale; t.b != nil {
+			g.x[i] -= scale * t.b[i]
+		}
+	}
+	if scales == nil {
+		kernel.Axpy(-1, t.b, g.x)
+	}
 	t.prox(z, g.x, s.total)
 	kernel.Combine(dual, 1, g.x, -1, z)
 	kernel.Scale(dual, s.total, dual)
+	for i, scale := range scales {
+		z[i], dual[i] = z[i]/scale, dual[i]*scale
+	}
 	copy(g.x, z)
 	kernel.Axpy(1, t.b, g.x)
 }
