@@ -39,7 +39,9 @@ func Plan(r *engine.Run) {
 	}
 	size, cols := float64(r.Size), float64(r.Cols)
 	rows, stored, work := size, size*size, size*r.Fit.Work() // for a Hessian by differences
-	if r.Linear != nil {
+	if r.HasNoLoss() {
+		rows, stored, work = 0, 0, 0
+	} else if r.Linear != nil {
 		width := float64(r.Linear.Width)
 		rows, stored, work = float64(r.Fit.Terms())*width, float64(r.Linear.Stored)*width, 0
 	}
@@ -64,7 +66,7 @@ func Plan(r *engine.Run) {
 	// A row takes a rotation for each column of its band, over half of that.
 	rowWork := func(band float64) float64 { return 300 + band*(15+band/6) }
 	work += 10*stored + penaltyRows*rowWork(band/3)
-	if r.Linear == nil || !r.Linear.IsSignal() {
+	if !r.HasNoLoss() && (r.Linear == nil || !r.Linear.IsSignal()) {
 		band = size
 	}
 	work += rows * rowWork(band)
