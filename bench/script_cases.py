@@ -146,11 +146,11 @@ def uneven_trend(random: Random, rows: int) -> Instance:
 
 CASES = [
     Case("robust-pca", robust_pca, 45, 150, "SCS"),
-    Case("matrix-completion", matrix_completion, 45, 180, "SCS"),
+    Case("matrix-completion", matrix_completion, 45, 165, "SCS"),
     Case("graphical-lasso", graphical_lasso, 12, 100, "SCS"),
-    Case("isotropic-tv", isotropic_tv, 64, 256, "CLARABEL"),
-    Case("basis-pursuit", basis_pursuit, 24, 900, "SCS"),
-    Case("sqrt-lasso", sqrt_lasso, 25, 700, "SCS"),
+    Case("isotropic-tv", isotropic_tv, 64, 192, "CLARABEL"),
+    Case("basis-pursuit", basis_pursuit, 24, 750, "SCS"),
+    Case("sqrt-lasso", sqrt_lasso, 25, 600, "SCS"),
     Case("portfolio", portfolio, 10, 2000, "CLARABEL"),
     Case("uneven-trend", uneven_trend, 150, 100_000, "CLARABEL"),
 ]
