@@ -32,11 +32,11 @@ class Instance:
 
 @dataclass
 class Case:
-    """A folder of scripts/, with the size of its own data, a size that takes CVXPY seconds, and its fastest solver there."""
+    """A folder of scripts/, with the size of its own data, a size that takes CVXPY seconds, and the solver for that."""
 
     script: str
     make: Callable[[Random, int], Instance]
-    small: int  # 0 where optima.py has the small data
+    small: int
     large: int
     solver: str
 

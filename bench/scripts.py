@@ -4,7 +4,7 @@
     scripts.py ADMMHOST [SCRIPT ...] [--solver NAME] [--size N]
 
 Both run on one thread. admmhost's time is its solve_seconds, with the script's Define, and CVXPY's is that
-of solve(), with its own rewriting of the problem. Each case names the fastest of CVXPY's solvers on it.
+of solve(), with its own rewriting of the problem. Each case names the solver that suits it.
 That solver's tolerance is tightened in decades until its objective is within 1e-6 of that of admmhost's
 saved weights, as CVXPY evaluates them; only the last solve counts. The cases are in script_cases.py.
 """

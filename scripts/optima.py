@@ -133,10 +133,9 @@ if __name__ == "__main__":
                 custom_loss, finite_sum, matrix_free, graph_guided_svm]
     objectives = {example.__name__.replace("_", "-"): solve(example.__name__, *example()) for example in examples}
     for case in CASES:
-        if case.small:
-            instance = case.instance(case.small)
-            (HERE / case.script / instance.file).write_bytes(instance.content)
-            objectives[case.script] = solve(case.script, instance.objective, instance.constraints, instance.scale, case.solver)
+        instance = case.instance(case.small)
+        (HERE / case.script / instance.file).write_bytes(instance.content)
+        objectives[case.script] = solve(case.script, instance.objective, instance.constraints, instance.scale, case.solver)
     optima = {
         "method": f"optima.py: CVXPY {cp.__version__} with Clarabel, or SCS for semidefinite cones; gap and feasibility tolerances {TOLERANCE}",
         "objectives": objectives,

@@ -129,3 +129,16 @@ func ExampleServe() {
 		},
 	})
 }
+
+// Of all the solutions of w₁ + 2·w₂ = 4, the one of least l1 norm is sparse.
+func ExampleMinimizeTerms() {
+	pursuit := sdk.Objective{
+		Name: "basis-pursuit",
+		Define: func(in sdk.Input) (sdk.Problem, error) {
+			a, b := in.Data().Design(), in.Data().Target(0)
+			return sdk.MinimizeTerms(in.Features, 1, prox.L1(1), prox.Equal(b).Of(a)), nil
+		},
+	}
+	solve(pursuit, host.Data{X: mat.NewDense(1, 2, []float64{1, 2}), Y: []float64{4}})
+	// Output: [0.0 2.0]
+}
