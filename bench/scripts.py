@@ -22,9 +22,9 @@ from pathlib import Path
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"):
     os.environ[variable] = "1"
 
-import cvxpy as cp  # noqa: E402
-import numpy as np  # noqa: E402
-from script_cases import CASES, Case, Instance  # noqa: E402
+import cvxpy as cp
+import numpy as np
+from script_cases import CASES, Case, Instance
 
 SCRIPTS = Path(__file__).resolve().parent.parent / "scripts"
 GAP = 1e-6

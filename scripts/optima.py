@@ -15,7 +15,7 @@ HERE = Path(__file__).parent
 TOLERANCE = 1e-10
 
 sys.path.insert(0, str(HERE.parent / "bench"))
-from script_cases import CASES  # noqa: E402
+from script_cases import CASES
 
 
 def write(path, header, *columns):

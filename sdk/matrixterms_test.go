@@ -38,8 +38,8 @@ func entriesOf(op linop.Operator) *mat.Dense {
 
 func TestDesignHasTheRowsThatDataShows(t *testing.T) {
 	dense := mat.NewDense(3, 2, []float64{1, 0, 0, 5, 4, 0})
-	sparse := &host.CSR{Rows: 3, Cols: 2, Start: []int{0, 1, 2, 3}, Index: []int32{0, 1, 0}, Value: []float64{1, 5, 4}}
-	for _, data := range []host.Data{{X: dense, Y: []float64{1, 2, 3}}, {X: sparse, Y: []float64{1, 2, 3}}} {
+	sparse := &host.Sparse{Rows: 3, Cols: 2, Start: []int{0, 1, 2, 3}, Index: []int32{0, 1, 0}, Value: []float64{1, 5, 4}}
+	for _, data := range []host.Data{{X: dense, Y: []float64{1, 2, 3}}, {Sparse: sparse, Y: []float64{1, 2, 3}}} {
 		for _, setting := range []string{"data.standardize=false", "data.standardize=true"} {
 			inspect(t, data, func(in sdk.Input) {
 				got := entriesOf(in.Data().Design())
@@ -69,8 +69,7 @@ func TestAMatrixGivesItsMoments(t *testing.T) {
 	}, "data.matrix=true")
 }
 
-// A row with no value at all has row weight 0, which a problem with no loss must not take for data.weights.
-func TestAMatrixWithAnEmptyRowSuitsAProblemWithNoLoss(t *testing.T) {
+func TestAMatrixGivesItsMask(t *testing.T) {
 	gap := math.NaN()
 	inspect(t, host.Data{X: mat.NewDense(3, 2, []float64{1, gap, gap, gap, 2, 3})}, func(in sdk.Input) {
 		if got := in.Matrix().Mask(); !floats.Equal(got, []float64{1, 0, 0, 0, 1, 1}) {

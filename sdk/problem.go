@@ -19,7 +19,7 @@ type Problem struct {
 	// Signal gives the weights one row a data row, on which Loss acts directly.
 	Signal bool
 	// Sum stands for the mean loss where that is not a linear model of the data.
-	Sum loss.Sum
+	Sum       loss.Sum
 	Penalties []prox.Penalty
 
 	H1, H2 prox.Function // nil for 0

@@ -53,11 +53,11 @@ func (a *admm) prepare() bool {
 			a.weight[i], a.root[i] = weight, root
 		}
 	}
-	for _, t := range a.split {
-		if scales := a.metric.entries; scales != nil {
+	if scales := a.metric.entries; scales != nil {
+		for _, t := range a.split {
 			kernel.Mul(t.Of(a.root), t.Of(a.root), scales)
-			kernel.Mul(t.Of(a.weight), t.Of(a.root), t.Of(a.root))
 		}
+		kernel.Mul(a.weight, a.root, a.root)
 	}
 	a.prepared = a.setWeights(rows)
 	return a.prepared

@@ -1,5 +1,5 @@
 // Package splitting solves problems whose every part has a cheap prox: those with no loss, and signals
-// under a penalty that is not separable. docs/splitting.md describes it.
+// under a kinked loss or a penalty that is not separable. docs/splitting.md describes it.
 package splitting
 
 import (
@@ -53,7 +53,7 @@ func (s *Splitting) startADMM() bool {
 	return true
 }
 
-// SuitsBarrier reports whether the fallback can take every term: atoms on eigenvalues have no barrier.
+// SuitsBarrier reports whether the fallback can take every term: it has no form for a log-determinant or the PSD cone.
 func (s *Splitting) SuitsBarrier() bool {
 	return !slices.ContainsFunc(s.terms, func(t *term) bool {
 		_, described := t.h.(cone.Function)
@@ -63,7 +63,8 @@ func (s *Splitting) SuitsBarrier() bool {
 
 // Advance takes some steps, which count as one pass, and judges their point.
 func (s *Splitting) Advance() {
-	before, ok := s.Steps, s.step()
+	before := s.Steps
+	ok := s.step()
 	if s.Stopped() {
 		return
 	}
@@ -77,13 +78,16 @@ func (s *Splitting) Advance() {
 
 // step reports false if a factor has failed.
 func (s *Splitting) step() bool {
-	if s.set != nil && (s.Passes < mostSets || s.triedADMM) && s.set.run(s.guess) {
+	if !s.triedADMM && (s.set != nil && s.Passes >= mostSets || s.accelerated != nil && s.acceleratedIsSlow()) {
+		s.startADMM()
+	}
+	if s.set != nil && s.set.run(s.guess) {
 		return true
 	}
 	if s.set != nil && !s.startADMM() {
-		return s.set.run(s.guess)
+		return false
 	}
-	if s.accelerated != nil && (s.triedADMM || !s.acceleratedIsSlow() || !s.startADMM()) {
+	if s.accelerated != nil {
 		s.accelerated.run(s.guess, int(s.length))
 		return true
 	}
