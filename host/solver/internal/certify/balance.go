@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/admmhost/admmhost/host/solver/internal/subproblem"
 	"github.com/admmhost/admmhost/internal/kernel"
 	"github.com/admmhost/admmhost/internal/scratch"
 )
@@ -140,7 +141,7 @@ func (d *dualPoint) shiftByColumns(s *system, rest, step []float64) []float64 {
 		if rest[i] += math.Copysign(most, before); math.Abs(rest[i]) <= term.L1 {
 			continue
 		}
-		if lowest, highest := term.Domain(); rest[i] < lowest || rest[i] > highest {
+		if lowest, highest := subproblem.Relaxed(*term, d.x()[i]).Domain(); rest[i] < lowest || rest[i] > highest {
 			excess = max(excess, most/term.L1) // by which all multipliers must shrink
 		} else {
 			cost += term.Conjugate(rest[i]) - term.Conjugate(before)

@@ -8,6 +8,7 @@ import (
 	"github.com/admmhost/admmhost/host/solver/internal/engine"
 	"github.com/admmhost/admmhost/host/solver/internal/instance"
 	"github.com/admmhost/admmhost/host/solver/internal/matrix"
+	"github.com/admmhost/admmhost/host/solver/internal/subproblem"
 	"github.com/admmhost/admmhost/internal/kernel"
 	"github.com/admmhost/admmhost/internal/scratch"
 	"github.com/admmhost/admmhost/sdk/loss"
@@ -100,7 +101,7 @@ func (p *Point) Bound() Attempt {
 	for _, i := range d.free {
 		ignored += p.Residual[i] * p.x()[i]
 	}
-	t := d.shrink()
+	t := d.shrink(ignored)
 	var change []float64
 	if d.forecast(t, ignored) <= p.goal() && len(d.free) > 0 && !d.balanced() {
 		if p.Gain > p.goal()*float64(len(p.x())) { // some entry alone could gain more than the goal
@@ -109,7 +110,7 @@ func (p *Point) Bound() Attempt {
 		if change = d.balance(&a); change == nil && !d.unchanged {
 			return a
 		}
-		t = d.shrink()
+		t = d.shrink(ignored)
 	}
 	if t == 0 {
 		a.Outcome = Unavailable
@@ -249,9 +250,16 @@ func (d *dualPoint) handOver() {
 }
 
 // shrink returns the largest t up to 1 at which every conjugate is finite at t times its multiplier.
-func (d *dualPoint) shrink() float64 {
-	t := 1.0
-	if least, most := d.Separable[0].Domain(); len(d.Separable) == 1 && least == -most {
+// It takes the smaller one that does without the idle bounds, if that promises a smaller gap.
+func (d *dualPoint) shrink(ignored float64) float64 {
+	t, relaxed := 1.0, 1.0
+	into := func(term prox.Scalar, u float64) float64 {
+		if least, most := term.Domain(); u > most || u < least {
+			return min(max(u, least), most) / u
+		}
+		return 1
+	}
+	if least, most := d.Separable[0].Domain(); len(d.Separable) == 1 && least == -most && !d.Separable.Bounded() {
 		if largest := kernel.MaxAbs(d.separable[:d.Weights]); largest > most {
 			t = most / largest
 		}
@@ -261,13 +269,15 @@ func (d *dualPoint) shrink() float64 {
 			if math.Abs(u) <= thresholds[i] {
 				continue
 			}
-			if least, most := d.Separable.At(i).Domain(); u > most || u < least {
-				t = min(t, min(max(u, least), most)/u)
-			}
+			term := d.Separable.At(i)
+			t, relaxed = min(t, into(term, u)), min(relaxed, into(subproblem.Relaxed(term, d.x()[i]), u))
 		}
 	}
 	for j, s := range d.Split {
 		t = min(t, s.H1.(prox.Dual).Shrink(d.split[j], d.Cols))
+	}
+	if relaxed < t && d.forecast(relaxed, ignored) < d.forecast(t, ignored) {
+		return relaxed
 	}
 	return t
 }

@@ -29,7 +29,7 @@ func (it *iteration) gapOnSet() (g setGap) {
 			g.smooth += over * over / (2 * term.L2)
 			continue
 		}
-		least, most := term.Domain()
+		least, most := subproblem.Relaxed(term, x[i]).Domain()
 		if worst = max(worst, residual-most, least-residual); int(i) < it.Weights {
 			size, g.local = size+math.Abs(x[i]), g.local+over*math.Abs(x[i])
 			g.oneSided = g.oneSided || least != most && (most == 0 && residual > 0 || least == 0 && residual < 0)

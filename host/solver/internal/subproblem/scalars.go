@@ -129,3 +129,15 @@ func Relieved(term prox.Scalar, x, residual, slope float64) float64 {
 	}
 	return residual
 }
+
+// Relaxed drops from an l1 term the bounds that hold nothing at x. A residual just past the l1 penalty
+// costs a dual bound as much as such a bound is far, and it is cheaper to scale the multipliers instead.
+func Relaxed(term prox.Scalar, x float64) prox.Scalar {
+	if term.L1 > 0 && term.Lower < min(x, 0) {
+		term.Lower = math.Inf(-1)
+	}
+	if term.L1 > 0 && term.Upper > max(x, 0) {
+		term.Upper = math.Inf(1)
+	}
+	return term
+}
