@@ -20,8 +20,16 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from sklearn import (
+    compose,
+    impute,
+    metrics,
+    model_selection,
+    pipeline,
+    preprocessing,
+    svm,
+)
 from sklearn import linear_model as lm
-from sklearn import compose, impute, metrics, model_selection, pipeline, preprocessing, svm
 
 WITHIN = 1e-4
 ROWS, FEATURES = 200, ["x1", "x2", "x3", "x4", "x5", "x6"]

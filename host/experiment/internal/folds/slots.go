@@ -36,7 +36,7 @@ const (
 // Slots serves each of so many processes on this machine.
 func (p *Plan) Slots(processes int) *Slots {
 	asked := p.session.Config.CV.AtOnce
-	s := &Slots{most: cmp.Or(asked, p.session.Config.Solver.Threads, runtime.GOMAXPROCS(0))}
+	s := &Slots{most: max(cmp.Or(asked, p.session.Config.Solver.Threads, runtime.GOMAXPROCS(0)), 1)}
 	s.freed.L, s.limit = &s.mu, s.most
 	if p.task.Data.X == nil {
 		return s
