@@ -402,6 +402,29 @@ func TestAGraphicalLassoTakesColumnsInAnyUnits(t *testing.T) {
 	}
 }
 
+// Both programs give the least eigenvalue of a second difference, 2 - 2·cos(π/(n + 1)).
+func TestSemidefiniteProgramsOnAColumnOfEntries(t *testing.T) {
+	const n = 12
+	c, identity, least := make([]float64, n*n), make([]float64, n*n), 2-2*math.Cos(math.Pi/(n+1))
+	for i := range c {
+		if apart := i/n - i%n; apart == 0 {
+			c[i], identity[i] = 2, 1
+		} else if apart*apart == 1 {
+			c[i] = -1
+		}
+	}
+	negated := floats.ScaleTo(make([]float64, n*n), -1, c)
+	for name, p := range map[string]*composite{
+		"least tr(CX) with tr X = 1": {rows: n * n, optimum: least, terms: []prox.Penalty{prox.Linear(1, c), prox.Equal([]float64{1}).Of(linop.Dense(1, n*n, identity)), prox.PSD()}},
+		"least t with tI + C in PSD": {rows: 1, optimum: -least, terms: []prox.Penalty{prox.Linear(1, []float64{1}), prox.PSD().Of(linop.Dense(n*n, 1, identity)).Minus(negated)}},
+	} {
+		p.cols = 1
+		if got := p.solve(t, Options{Tol: 1e-6}, nil); got.Status != Converged || math.Abs(got.Objective-p.optimum) > 1e-6*least {
+			t.Errorf("%s: %s at %.10g, want %.10g", name, got.Status, got.Objective, p.optimum)
+		}
+	}
+}
+
 // The same terms beside a model of features go to Newton's method.
 func TestNewtonTakesLinearTermsOffsetsAndCones(t *testing.T) {
 	for seed := range uint64(*examples / 2) {

@@ -11,7 +11,7 @@ import (
 )
 
 // NegLogDet is -mu·log det X, with the constraint that the square matrix X is symmetric and positive
-// definite. Its prox costs X's eigenvectors.
+// definite. As for PSD, X may be given as one column. Its prox costs X's eigenvectors.
 func NegLogDet(mu float64) Penalty {
 	b := base{spec.Numbers("log-det", mu), spec.Positive("prox.NegLogDet", "mu", mu), Traits{Constraint: true, Barrier: true}}
 	return Penalty{Function: &logDet{b, mu}}
@@ -27,10 +27,11 @@ func (f *logDet) Check(rows, cols int) error {
 }
 
 // Value is +Inf unless x is definite, as no point of the domain is nearest to it.
-func (f *logDet) Value(x []float64, n int) float64 { return -f.mu * lowrank.LogDet(x, n, 1, 0) }
+func (f *logDet) Value(x []float64, _ int) float64 { return -f.mu * lowrank.LogDet(x, side(x), 1, 0) }
 
-func (f *logDet) Prox(dst, v []float64, n int, step float64) {
+func (f *logDet) Prox(dst, v []float64, _ int, step float64) {
 	const vanishing = 1e-60
+	n := side(v)
 	if step < vanishing && f.Value(v, n) < math.Inf(1) { // a projection, which eigenvectors would blur in a matrix of mixed units
 		lowrank.Symmetrize(dst, v, n)
 		return
@@ -46,17 +47,21 @@ func (f *logDet) Prox(dst, v []float64, n int, step float64) {
 	})
 }
 
-func (f *logDet) Shrink(u []float64, n int) float64 {
-	return allOrNone(f.Conjugate(u, n) < math.Inf(1))
+func (f *logDet) Shrink(u []float64, cols int) float64 {
+	return allOrNone(f.Conjugate(u, cols) < math.Inf(1))
 }
 
-func (f *logDet) Conjugate(u []float64, n int) float64 {
+func (f *logDet) Conjugate(u []float64, _ int) float64 {
+	n := side(u)
 	return -f.mu * (float64(n) + lowrank.LogDet(u, n, -1/f.mu, 0))
 }
 
+// side is that of the square matrix with these entries.
+func side(x []float64) int { return int(math.Sqrt(float64(len(x)))) }
+
 func square(constructor string, rows, cols int) error {
-	if rows != cols {
-		return fault.Input("%s needs a square matrix, and its argument is %d × %d", constructor, rows, cols)
+	if n := int(math.Sqrt(float64(rows))); rows != cols && (cols != 1 || n*n != rows) {
+		return fault.Input("%s needs a square matrix or one column of its entries, and its argument is %d × %d", constructor, rows, cols)
 	}
 	return nil
 }

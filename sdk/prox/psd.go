@@ -8,8 +8,8 @@ import (
 	"github.com/admmhost/admmhost/internal/spec"
 )
 
-// PSD is the constraint that a square matrix is symmetric and positive semidefinite. Its prox costs
-// the matrix's eigenvectors.
+// PSD is the constraint that a square matrix is symmetric and positive semidefinite. The matrix may be given
+// as one column of its entries, row by row, so that an operator can mix any of them. Its prox costs the eigenvectors.
 func PSD() Penalty {
 	return Penalty{Function: &psd{base{atom: spec.Atom{Name: "psd"}, traits: Traits{Constraint: true}}}}
 }
@@ -20,13 +20,13 @@ func (*psd) Check(rows, cols int) error       { return square("prox.PSD", rows, 
 func (*psd) Value([]float64, int) float64     { return 0 }
 func (*psd) Conjugate([]float64, int) float64 { return 0 }
 
-func (*psd) Prox(dst, v []float64, n int, _ float64) {
-	lowrank.MapEigenvalues(dst[:len(v)], v, n, func(value float64) float64 { return max(value, 0) })
+func (*psd) Prox(dst, v []float64, _ int, _ float64) {
+	lowrank.MapEigenvalues(dst[:len(v)], v, side(v), func(value float64) float64 { return max(value, 0) })
 }
 
 // Shrink asks that u is negative semidefinite, but for the rounding of a projection.
-func (*psd) Shrink(u []float64, n int) float64 {
+func (*psd) Shrink(u []float64, _ int) float64 {
 	const rounding = 1e-13
 	size := kernel.Norm(u)
-	return allOrNone(size == 0 || lowrank.LogDet(u, n, -1, rounding*size) > math.Inf(-1))
+	return allOrNone(size == 0 || lowrank.LogDet(u, side(u), -1, rounding*size) > math.Inf(-1))
 }

@@ -93,16 +93,16 @@ func TestComposedPenalties(t *testing.T) {
 
 func TestBadShapesAndOffsets(t *testing.T) {
 	for want, err := range map[string]error{
-		"prox.PSD needs a square matrix, and its argument is 7 × 3": prox.PSD().Check(rows, cols),
-		"prox.NegLogDet: mu must be above 0":                        prox.NegLogDet(0).Check(side, side),
-		"prox.Linear: c has 1 entries where 21":                     prox.Linear(1, []float64{1}).Check(rows, cols),
-		"Penalty.Minus: b is missing":                               prox.L1(1).Minus(nil).Operator.Check(),
-		"Penalty.Minus: b[1] must be finite":                        prox.L1(1).Minus([]float64{0, math.NaN()}).Of(linop.Chain(3)).Operator.Check(),
-		"the square Q has 3 entries where 4":                        prox.QuadraticForm(1, []float64{1, 2, 3}).Operator.Check(),
-		"Q is not symmetric and positive":                           prox.QuadraticForm(1, []float64{1, 2, 2, 1}).Operator.Check(),
-		"Q is not symmetric and":                                    prox.QuadraticForm(1, []float64{2, 1, 0, 2}).Operator.Check(),
-		"Q is not symmetric":                                        prox.QuadraticForm(1, []float64{-1, 0, 0, 2}).Operator.Check(),
-		"positions[0] and positions[2] are both 4":                  linop.DiffAt([]float64{4, 1, 4}, 1).Check(),
+		"prox.PSD needs a square matrix or one column of its entries, and its argument is 7 × 3": prox.PSD().Check(rows, cols),
+		"prox.NegLogDet: mu must be above 0":                                                     prox.NegLogDet(0).Check(side, side),
+		"prox.Linear: c has 1 entries where 21":                                                  prox.Linear(1, []float64{1}).Check(rows, cols),
+		"Penalty.Minus: b is missing":                                                            prox.L1(1).Minus(nil).Operator.Check(),
+		"Penalty.Minus: b[1] must be finite":                                                     prox.L1(1).Minus([]float64{0, math.NaN()}).Of(linop.Chain(3)).Operator.Check(),
+		"the square Q has 3 entries where 4":                                                     prox.QuadraticForm(1, []float64{1, 2, 3}).Operator.Check(),
+		"Q is not symmetric and positive":                                                        prox.QuadraticForm(1, []float64{1, 2, 2, 1}).Operator.Check(),
+		"Q is not symmetric and":                                                                 prox.QuadraticForm(1, []float64{2, 1, 0, 2}).Operator.Check(),
+		"Q is not symmetric":                                                                     prox.QuadraticForm(1, []float64{-1, 0, 0, 2}).Operator.Check(),
+		"positions[0] and positions[2] are both 4":                                               linop.DiffAt([]float64{4, 1, 4}, 1).Check(),
 	} {
 		if !fault.IsInput(err) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

@@ -54,7 +54,7 @@ func congruence(f *form) []float64 {
 		slices.ContainsFunc(f.split, func(t *term) bool { return t.scalars == nil }) {
 		return nil
 	}
-	n := f.Cols
+	n := int(math.Sqrt(float64(f.Size)))
 	roots, scales := make([]float64, n), make([]float64, 0, n*n)
 	for i := range roots {
 		roots[i] = math.Sqrt(max(f.c[i*(n+1)], 0))
