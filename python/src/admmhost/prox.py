@@ -10,11 +10,6 @@ from admmhost._arguments import Groups, Param
 from admmhost._atoms import Penalty
 
 __all__ = [
-    "L1",
-    "L2",
-    "L21",
-    "PSD",
-    "TV1D",
     "Between",
     "BoundedElasticNet",
     "Box",
@@ -25,7 +20,10 @@ __all__ = [
     "EqualWhere",
     "GroupLasso",
     "IsotropicTV",
+    "L1",
     "L1Ball",
+    "L2",
+    "L21",
     "L2Ball",
     "LInf",
     "Linear",
@@ -33,10 +31,12 @@ __all__ = [
     "NonNegative",
     "Nuclear",
     "OffDiagonalL1",
+    "PSD",
     "QuadraticForm",
     "Simplex",
     "SortedL1",
     "SquaredL2",
+    "TV1D",
     "WeightedGroupLasso",
     "WeightedL1",
 ]
@@ -139,7 +139,7 @@ def Linear(mu: float | Param, c: ArrayLike | None) -> Penalty:
 
 def NegLogDet(mu: float | Param) -> Penalty:
     """NegLogDet is -mu·log det X, with the constraint that the square matrix X is symmetric and positive
-    definite. Its prox costs X's eigenvectors.
+    definite. As for PSD, X may be given as one column. Its prox costs X's eigenvectors.
     """
     return Penalty("prox.NegLogDet", _arguments.number(mu))
 
@@ -162,8 +162,8 @@ def OffDiagonalL1(mu: float | Param, n: int) -> Penalty:
 
 
 def PSD() -> Penalty:
-    """PSD is the constraint that a square matrix is symmetric and positive semidefinite. Its prox costs
-    the matrix's eigenvectors.
+    """PSD is the constraint that a square matrix is symmetric and positive semidefinite. The matrix may be given
+    as one column of its entries, row by row, so that an operator can mix any of them. Its prox costs the eigenvectors.
     """
     return Penalty("prox.PSD")
 
