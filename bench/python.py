@@ -65,6 +65,7 @@ def large() -> None:
     model = admmhost.Regressor(mu=0.1, threads=1).fit(X[:100], y[:100])
     print(f"100 MB: one copy by NumPy takes {median_ms(X.copy, 9):.1f} ms")
     for name, given in ("C order", X), ("Fortran order", np.asfortranarray(X)), ("pandas frame", pd.DataFrame(X)):
+        time.sleep(2.5)  # an idle host gives back its memory
         before = memory_mb("VmRSS")
         model.fit(given, y)
         added = memory_mb("VmHWM") - before

@@ -42,11 +42,6 @@ type payload struct {
 	err error
 }
 
-// onHeap is aligned for any entry.
-func onHeap(size int) *payload {
-	return &payload{bytes: bytesOf(make([]float64, size/8+1))[:size], release: func() {}}
-}
-
 // view gives an array's entries without a copy, or nil for no array.
 func view[T entry](p *payload, a *array) []T {
 	if a == nil {

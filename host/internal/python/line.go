@@ -15,6 +15,7 @@ type line struct {
 	in  io.Reader
 	out io.Writer
 
+	buffers buffers
 	sending sync.Mutex
 }
 
@@ -35,7 +36,7 @@ func (l *line) receive(message any) (*payload, error) {
 	if err := decoder.Decode(message); err != nil {
 		return nil, fmt.Errorf("the message is not from this admmhost's own Python package: %w", err)
 	}
-	p, err := newPayload(int(binary.LittleEndian.Uint64(prefix[8:])))
+	p, err := l.buffers.get(int(binary.LittleEndian.Uint64(prefix[8:])))
 	if err != nil {
 		return nil, err
 	}

@@ -56,10 +56,6 @@ func (e *exchange) predict() (*predicted, error) {
 	if err != nil {
 		return nil, err
 	}
-	cfg, err := e.config()
-	if err != nil {
-		return nil, err
-	}
 	data, err := e.Data.memory(e.in)
 	if err != nil {
 		return nil, err
@@ -68,7 +64,7 @@ func (e *exchange) predict() (*predicted, error) {
 	if err != nil {
 		return nil, err
 	}
-	p, err := m.Predict(rows, cfg.Solver.Threads)
+	p, err := m.Predict(rows, e.Threads)
 	if err != nil {
 		return nil, err
 	}

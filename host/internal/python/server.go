@@ -50,6 +50,8 @@ type request struct {
 	// Model is to be started from, applied or saved.
 	Model  *savedModel `json:"model"`
 	Folder string      `json:"folder"`
+	// Threads are those of a prediction.
+	Threads int `json:"threads"`
 }
 
 // failure is the reply to a request that has no result.
@@ -103,6 +105,7 @@ func Serve(in io.Reader, out io.Writer, executable string) error {
 					return err
 				}
 			} else if idle.Add(1) == idlePulses {
+				l.buffers.freeAll()
 				debug.FreeOSMemory()
 			}
 		}

@@ -16,35 +16,32 @@ import (
 	"github.com/admmhost/admmhost/sdk/loss"
 )
 
-// config merges the request's settings over the defaults.
+// config merges the request's settings over its defaults, and those over the host's.
 func (e *exchange) config() (config.Config, error) {
-	// A caller has chosen the columns, and expects a weight for each.
-	overrides := []config.Value{setting("data.keep_ids", "true")}
+	implied := map[string]any{"data.keep_ids": true} // a caller has chosen the columns, and expects a weight for each
 	if strings.HasSuffix(e.Objective, ".go") {
-		overrides = append(overrides, setting("objective.script", e.Objective))
+		implied["objective.script"] = e.Objective
 	} else if e.Objective != "" {
-		overrides = append(overrides, setting("objective.plugin", e.Objective))
+		implied["objective.plugin"] = e.Objective
 	}
 	if bundled, ok := plugins.Find(e.Objective); ok {
 		for name, value := range e.Defaults {
 			if _, declared := bundled.Params[name]; declared {
-				overrides = append(overrides, setting("params."+name, value))
+				implied["params."+name] = value
 			}
 		}
 	}
 	// Any loss then classifies: two classes are signs, and more are each set against the rest.
-	if len(e.Classes) == 2 {
-		overrides = append(overrides, setting("data.positive", "1"))
-	} else if e.Classes != nil {
-		overrides = append(overrides, setting("data.one_hot", "true"))
+	switch {
+	case e.Classes == nil:
+	case e.Settings["data.positive"] != nil:
+		return config.Config{}, fault.Input("a classifier predicts the labels of y, so it takes no data.positive; give it a y with two labels")
+	case len(e.Classes) == 2:
+		implied["data.positive"] = 1
+	default:
+		implied["data.one_hot"] = true
 	}
-	for _, key := range slices.Sorted(maps.Keys(e.Settings)) {
-		if e.Classes != nil && key == "data.positive" {
-			return config.Config{}, fault.Input("a classifier predicts the labels of y, so it takes no data.positive; give it a y with two labels")
-		}
-		overrides = append(overrides, setting(key, e.Settings[key]))
-	}
-	return config.Load(config.Sources{Overrides: overrides})
+	return config.Load(config.Sources{Overrides: []config.Value{setting("", implied), setting("", e.Settings)}})
 }
 
 // setting takes decoded JSON, whose scalars Python has written as text.
@@ -60,7 +57,7 @@ func setting(key string, value any) config.Value {
 	case map[string]any:
 		v.Shape = config.Table
 		for _, name := range slices.Sorted(maps.Keys(value)) {
-			v.Items = append(v.Items, setting(key+"."+name, value[name]))
+			v.Items = append(v.Items, setting(strings.TrimPrefix(key+"."+name, "."), value[name]))
 		}
 	default:
 		v.Shape, v.Text = config.Scalar, fmt.Sprint(value)

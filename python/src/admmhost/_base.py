@@ -74,7 +74,9 @@ class Estimator(BaseEstimator):
             raise ValueError("every sample_weight is zero")
         request = _settings.objective(self.objective) | {"verbose": bool(self.verbose), "defaults": {}}
         request["data"] = _data.features(X) | _data.rows(weights, **rows)
-        arguments |= {name: getattr(self, name) for name in _settings.KEYS}
+        for name in _settings.KEYS:  # the defaults are the host's own, and leave their keys to settings
+            if repr(getattr(self, name)) != repr(getattr(Estimator, name)):
+                arguments[name] = getattr(self, name)
         if isinstance(self.loss, Loss):
             request["loss"] = self.loss
         else:

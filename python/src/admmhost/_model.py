@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from admmhost import _data, _host, _settings
+from admmhost import _data, _host
 from admmhost._arguments import Text
 from admmhost._data import Features
 from admmhost._wire import Cast, Floats, Json
@@ -72,7 +72,7 @@ class Model:
     ) -> Prediction:
         """Applies the model, with the preprocessing that it was trained with. The columns are matched by position."""
         data = _data.features(X) | _data.rows(offset=offset, tasks=tasks)
-        reply = _host.ask("predict", model=self, data=data, settings=_settings.merge({"threads": threads}, None, None))
+        reply = _host.ask("predict", model=self, data=data, threads=int(threads or 0))
         for note in reply.pop("notes") or ():
             warnings.warn(note, stacklevel=2)
         parts: Json = {name: None if part is None else squeeze(part) for name, part in reply.items()}
