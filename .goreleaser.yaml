@@ -12,6 +12,9 @@ builds:
     ldflags: ["-s -w -X github.com/admmhost/admmhost/host/cli.version=v{{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
     targets: [linux_amd64, linux_arm64, darwin_arm64, windows_amd64]
+    hooks:
+      post:
+        - bash .ci/wheel "{{ .Path }}" {{ .Os }}_{{ .Arch }} {{ .Version }}
 
 archives:
   - name_template: "{{ .ProjectName }}_{{ .Os }}_{{ .Arch }}"
@@ -36,6 +39,12 @@ archives:
 
 checksum:
   name_template: checksums.txt
+  extra_files:
+    - glob: dist/*.whl
+
+release:
+  extra_files:
+    - glob: dist/*.whl
 
 changelog:
   disable: true

@@ -145,13 +145,15 @@ func (r *reader) follow(b block) error {
 	case b.language == "yaml", b.language == "toml":
 		name := "block." + b.language
 		return cmp.Or(r.save(name, b.text), r.run("bash", "-c", "admmhost config "+name))
-	case b.language == "text" && last.isShell() && skipped:
+	case b.language == "text" && last.prints() && skipped:
 		return r.skip(b, "its command was not run")
-	case b.language == "text" && last.isShell():
+	case b.language == "text" && last.prints():
 		return r.expect(b.text)
 	}
 	return fmt.Errorf("cannot run a block of %q; %s", b.language, markIt)
 }
+
+func (b block) prints() bool { return b.isShell() || b.language == "python" }
 
 func (r *reader) skip(b block, reason string) error {
 	r.skipped = true

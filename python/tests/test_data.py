@@ -101,6 +101,7 @@ def test_params_name_the_frames_columns(table):
     assert {name[:4] for name in np.array(model.model_.feature_names)[model.coef_ != 0]} == {"town"}
 
 
+@pytest.mark.filterwarnings("error::UserWarning")
 def test_missing_values(table):
     frame, y = table
     gaps = frame.astype({"age": "Float64"})

@@ -1,7 +1,7 @@
 """solve and path, against closed forms, SciPy and scikit-learn."""
 
 import inspect
-import json
+import re
 
 import numpy as np
 import pytest
@@ -52,9 +52,9 @@ def test_forms_of_an_operator(diabetes, operator):
 
 def test_every_method_by_name(diabetes, command):
     best = Lasso(5, tol=1e-12).fit(*diabetes)
-    methods = json.loads(command("methods", "--json"))["methods"]
+    methods = re.findall(r"^\S+", command("methods"), re.MULTILINE)
     assert len(methods) > 5
-    for name in (method["name"] for method in methods):
+    for name in methods:
         result = solve(*diabetes, loss.Squared(), prox.L1(5), solver=name, tol=0, max_passes=300)
         assert name in ("auto", result.solver)
         assert_allclose(result.weights, best.coef_, atol=3)
@@ -142,7 +142,7 @@ def test_a_path_that_stops_short_warns_once(iris):
 @pytest.mark.parametrize(
     ("terms", "message"),
     [
-        ([loss.Squared(), prox.L1(-1)], "l1.*mu"),
+        ([loss.Squared(), prox.L1(-1)], "prox.L1: mu must be 0 or more"),
         ([loss.Squared(), prox.L1(np.nan)], "NaN"),
         ([loss.Squared(), prox.L1(1).of(linop.Diff(7))], "7"),
         ([loss.Squared(), prox.L1(Param("t"))], "needs params.t"),

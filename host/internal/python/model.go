@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"github.com/admmhost/admmhost/host/internal/table"
 	"github.com/admmhost/admmhost/host/model"
@@ -74,7 +75,9 @@ func (e *exchange) predict() (*predicted, error) {
 		}
 		return attach(&e.out, values, p.Rows, len(values)/p.Rows)
 	}
-	reply := &predicted{Margins: byRow(p.Margins), Values: byRow(p.Values), Probabilities: byRow(p.Probabilities), Notes: p.Notes}
+	reply := &predicted{Margins: byRow(p.Margins), Values: byRow(p.Values), Probabilities: byRow(p.Probabilities)}
+	// Notes become warnings, and the model was asked to fill in gaps.
+	reply.Notes = slices.DeleteFunc(p.Notes, func(note string) bool { return strings.Contains(note, table.FilledNote) })
 	if p.Labels != nil {
 		reply.Classes = attach(&e.out, placesOf(p), p.Rows, len(p.Labels)/p.Rows)
 	}

@@ -24,7 +24,7 @@ type problem struct {
 
 // objective declares the problem's params. One without any gets strengthParam, if it is to be scaled.
 func (p *problem) objective(b *builder, scaled bool) sdk.Objective {
-	o := sdk.Objective{Name: "the problem", Params: sdk.Params{}}
+	o := sdk.Objective{Name: "the sum of terms", Params: sdk.Params{}}
 	for _, name := range p.Params {
 		o.Params[name] = sdk.Float(0, "a Param of the problem").Required().AtLeast(0)
 	}

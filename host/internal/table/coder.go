@@ -55,7 +55,7 @@ func (r request) newCoder(t *Table, x kernel.Matrix) (*coder, error) {
 	if r.missing() == MissingDrop {
 		lacking = s.rowsWithGaps(x)
 	} else if counts != nil {
-		t.Notes, counts = append(t.Notes, fmt.Sprintf("%s: missing cells take the training mean, or a level of their own (%s)", t.Name, listGaps(counts))), nil
+		t.Notes, counts = append(t.Notes, fmt.Sprintf("%s: %s (%s)", t.Name, FilledNote, listGaps(counts))), nil
 	}
 	var err error
 	if r.trained != nil || x == nil {
@@ -199,3 +199,6 @@ func (c *coder) matrix(ctx context.Context) (kernel.Matrix, error) {
 	}
 	return rows.finish(c.t.Schema.Features)
 }
+
+// FilledNote is in the note on what data.missing=mean has filled in.
+const FilledNote = "missing cells take the training mean, or a level of their own"
