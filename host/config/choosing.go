@@ -23,7 +23,7 @@ type Path struct {
 type CV struct {
 	Folds  int     `koanf:"folds" default:"10" doc:"number of folds"`
 	Seed   *uint64 `koanf:"seed" default:"solver.seed" doc:"seed of the rows' shuffle"`
-	Metric string  `koanf:"metric" default:"the objective's loss" doc:"the score: loss, deviance, mse, rmse, mae, r2, pinball, error, accuracy, log_loss, auc or f1"`
+	Metric string  `koanf:"metric" default:"the objective's loss" doc:"the score: loss, deviance, mse, rmse, mae, r2, pinball, error, accuracy, log_loss, auc, f1 or c_index"`
 	Choose string  `koanf:"choose" default:"best" doc:"the model to refit: best, or 1se for the simplest within one standard error of it"`
 	AtOnce int     `koanf:"at_once" default:"as threads and memory allow" doc:"folds to solve together, which may then take more than 1.5 times the memory of a run"`
 	Split  string  `koanf:"split" default:"shuffle" doc:"how rows fall into folds: shuffle; or by cv.column, as given, by group, or forward in time"`

@@ -37,6 +37,9 @@ func (a *adviser) notes() (notes []string) {
 	if a.scales != "" && isPenalised(t.defined, t.Schema.Features, t.Data.Outputs) {
 		notes = append(notes, a.scales)
 	}
+	if s := t.Schema.Encoding.Survival; s != nil && len(t.fitter.sample.session.Config.Data.Positive) == 0 && len(s.Events) == 1 && s.Events[0][0] == '2' {
+		notes = append(notes, fmt.Sprintf("%q is coded 1 and 2, so as in R, 2 is an event and 1 is censored; data.positive=1 turns that round", t.Schema.Targets[1]))
+	}
 	traits, shown := t.defined.Loss.Traits(), t.fitter.sample.shown
 	if labels := shown.Classes; traits.Quadratic && traits.Residual && t.Schema.Encoding.Classes == nil && shown.Outputs == 1 &&
 		2 <= labels && labels <= fewLabels && shown.Rows >= rowsALabel*labels {

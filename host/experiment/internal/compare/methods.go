@@ -9,6 +9,7 @@ import (
 
 	"github.com/admmhost/admmhost/host/config"
 	"github.com/admmhost/admmhost/host/solver"
+	"github.com/admmhost/admmhost/sdk/loss"
 )
 
 // defaultMethods are the paper's, and those that this program adds.
@@ -20,14 +21,13 @@ func defaultMethods() []string {
 	return names
 }
 
-// leaveOutUnfit drops the default methods that need a smooth loss, once the reference has met a kink.
+// leaveOutUnfit drops the default methods that cannot take the loss, once the reference has shown its kind.
 // One that the user has named stays, and fails with its reason.
 func (p *problem) leaveOutUnfit() {
-	if !p.reference.Kinked {
-		return
-	}
+	traits := p.reference.Loss
 	p.methods = slices.DeleteFunc(p.methods, func(m *method) bool {
-		unfit := m.byDefault && !solver.Find(m.options.Name).Subgradients
+		able := solver.Find(m.options.Name)
+		unfit := m.byDefault && (traits.Kinked && !able.Subgradients || traits.Targets == loss.Survival && !able.FullBatch)
 		if unfit && !slices.Contains(p.leftOut, m.solver) {
 			p.leftOut = append(p.leftOut, m.solver)
 		}
