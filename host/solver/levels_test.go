@@ -93,23 +93,30 @@ func TestBackfittingGivesWayWhereColumnsRepeat(t *testing.T) {
 	}
 }
 
-func TestABackfittedPathMatchesSingleSolves(t *testing.T) {
-	e := levelsExample(2, "poisson", 900, 0)
-	e.data.Scale = slices.Repeat([]float64{2, 5}, e.x.Cols/2)
-	s := New(e.data, Options{Tol: 1e-8, Threads: 1})
-	defer s.Close()
-	var start *Point
-	methods := map[string]bool{}
-	for mu := 3.0; mu > 0.002; mu *= 0.8 {
-		e.penalties = []prox.Penalty{prox.L1(mu)}
-		got, err := s.Solve(context.Background(), e.problem(), start)
-		if err != nil {
-			t.Fatal(err)
+// Along a path the bound is mostly the one by strong convexity, which unlike a duality gap comes near the true gap.
+func TestBoundsAlongABackfittedPathHold(t *testing.T) {
+	methods, tight := map[string]bool{}, 0
+	for seed := *firstSeed; seed < *firstSeed+uint64(max(*examples/32, 1)); seed++ {
+		e := levelsExample(seed, []string{"squared", "poisson", "squared", "logistic"}[seed%4], 2000, 0.1)
+		e.data.Scale = slices.Repeat([]float64{2, 5}, e.x.Cols/2)
+		s, reference := New(e.data, Options{Tol: 1e-7, Threads: 1}), New(e.asDense().data, Options{Tol: 1e-12, Threads: 1})
+		var start *Point
+		for mu := 3.0; mu > 0.001; mu *= 0.8 {
+			e.penalties = [][]prox.Penalty{{prox.L1(mu)}, {prox.ElasticNet(mu, mu)}, {prox.L1(mu), prox.Box(-0.05, 0.2)}}[seed%3]
+			got, _ := s.Solve(context.Background(), e.problem(), start)
+			want, _ := reference.Solve(context.Background(), e.problem(), &got.Point)
+			gap := (got.Objective - want.Objective) / math.Abs(got.Objective)
+			if got.Status != Converged || !got.Bounded || gap > got.Gap+1e-13 || gap < -2e-12 {
+				t.Errorf("%s at %g: %s by %s, claiming %.2g for a gap of %.2g", e.name, mu, got.Status, got.Method, got.Gap, gap)
+			}
+			if start, methods[got.Method] = &got.Point, true; got.Method == "backfit" && gap > got.Gap/20 && gap > 1e-11 {
+				tight++
+			}
 		}
-		agree(t, fmt.Sprint(mu), got, solve(t, e.asDense(), Options{Tol: 1e-8}), 2e-8)
-		start, methods[got.Method] = &got.Point, true
+		s.Close()
+		reference.Close()
 	}
-	if !methods["newton"] || !methods["backfit"] {
-		t.Errorf("the path used %v", methods)
+	if t.Logf("%d bounds were within 20 times the gap", tight); !methods["newton"] || !methods["backfit"] || tight < 10 {
+		t.Errorf("the paths used %v", methods)
 	}
 }

@@ -29,11 +29,12 @@ type Engine struct {
 	*engine.Run
 	*instance.Penalties
 	*Chooser
-	current engine.Verdict
-	value   float64   // of the loss
-	slopes  []float64 // of that, in each row's margin
-	rate    float64   // by which the last sweeps cut the gap
-	earlier *solution // of the solve before this one, on a path
+	current  engine.Verdict
+	value    float64   // of the loss
+	slopes   []float64 // of that, in each row's margin
+	rate     float64   // by which the last sweeps cut the gap
+	earlier  *solution // of the solve before this one, on a path
+	shortcut shortcut
 }
 
 // newEngine starts from the iterate. last is the engine of the solve before, or nil.
@@ -72,6 +73,7 @@ func (e *Engine) Advance() {
 	} else if d.curvature == nil {
 		d.setCurvature(e.Linear.Curvature.Weighted(nil, 0))
 	}
+	e.renew()
 	d.begin(v.Point.X2, e.slopes)
 	goal := e.Goal(v.Objective)
 	forecast := e.minimise(goal)
@@ -88,12 +90,12 @@ func (e *Engine) Advance() {
 	e.unsuited = v.Doubtful
 }
 
-// minimise sweeps until the gap should be below the goal, or below the model's own error. It returns its
-// forecast of the gap.
-func (e *Engine) minimise(goal float64) (forecast float64) {
+// minimise sweeps until one of the two bounds should be below the goal, or below the model's own error. It
+// returns its forecast of the gap.
+func (e *Engine) minimise(goal float64) float64 {
 	const caution = 1.5 // since a proof that fails costs more than a sweep
 	d := e.descent
-	var gap, modelError float64
+	var gap, dualError, convexError float64
 	for sweep := 0; ; sweep++ {
 		d.sweep()
 		e.Steps, e.Passes = e.Steps+1, e.Passes+1
@@ -101,11 +103,18 @@ func (e *Engine) minimise(goal float64) (forecast float64) {
 		if gap = d.gap(); sweep > 0 {
 			e.rate = min(gap/before, 1)
 		} else if !e.Quadratic() { // a curvature changes about as much as its margin moves
-			modelError = gap * min(d.marginMove(), 0.5)
+			change := min(d.marginMove(), 0.5)
+			dualError = gap * change
+			convexError, _ = e.shortcut.forecast(d.energy()*change*change, false)
 		}
-		forecast = caution * gap * e.rate
-		if !(forecast > max(goal, modelError)) || sweep == epochSweeps || e.Stopped() {
-			return max(forecast, modelError)
+		dual := caution * gap * e.rate
+		convex, ifFresh := e.shortcut.forecast(caution*d.energy(), e.Quadratic())
+		forecast := min(max(dual, dualError), max(convex, convexError))
+		if !(forecast > goal) || dual <= dualError || sweep == epochSweeps || e.Stopped() {
+			return forecast
+		}
+		if ifFresh <= goal {
+			e.shortcut.owed++
 		}
 		d.extrapolate()
 	}
@@ -136,8 +145,13 @@ func (e *Engine) judge() {
 	e.descent.gradient(e.gradient, e.slopes, e.descent.sums)
 	e.WriteResidual(e.residual, e.gradient, v.Point.Dual)
 	e.ShareResidual(v.Point, e.residual)
+	e.Passes += 0.5
+	if gap := e.shortcutGap(); gap <= e.Goal(v.Objective) {
+		v.Gap, v.Bounded = gap, true
+		return
+	}
 	a := (&certify.Point{Run: e.Run, Penalties: e.Penalties, Verdict: v, Gradient: e.gradient, Residual: e.residual, Scratch: e.spare}).Bound()
-	e.Passes += 0.5 + a.Passes
+	e.Passes += a.Passes
 	if gap := v.Objective - a.Lower; kernel.Finite(gap) {
 		v.Gap, v.Bounded = max(gap, 0), a.Proven
 	} else if kernel.Finite(a.Forecast) {

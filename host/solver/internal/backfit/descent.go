@@ -178,7 +178,10 @@ func (d *descent) gap() float64 {
 	return worst*size + smooth
 }
 
+// energy is the squared length of the last sweep's steps.
+func (d *descent) energy() float64 { return kernel.Dot(d.steps, d.steps) }
+
 // marginMove is the root mean square of the last sweep's changes in the margins, as if they were independent.
 func (d *descent) marginMove() float64 {
-	return math.Sqrt(kernel.Dot(d.steps, d.steps) / kernel.Sum(d.factors[0].of(d.ofSlots)))
+	return math.Sqrt(d.energy() / kernel.Sum(d.factors[0].of(d.ofSlots)))
 }

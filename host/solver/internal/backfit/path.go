@@ -19,7 +19,7 @@ func (e *Engine) inherit(last *Engine, start []float64) {
 		return
 	}
 	e.Linear, e.Fit = last.Linear, last.Linear
-	e.rate, e.earlier = last.rate, &solution{last.current.Point.X2, strength(last.Separable)}
+	e.rate, e.shortcut, e.earlier = last.rate, last.shortcut, &solution{last.current.Point.X2, strength(last.Separable)}
 }
 
 // predict goes on along the line through the last two solutions, as a lasso's path does between the

@@ -127,17 +127,22 @@ func (t *table) margins(z, x, bySlot []float64) {
 		}
 		common = 0
 	}
+	t.addUpEffects(z, bySlot)
+	for _, j := range t.others {
+		if c := t.Columns.Of(j); x[j] != 0 {
+			c.AddTo(x[j], z)
+		}
+	}
+}
+
+// addUpEffects writes, for each row, the sum of its slots' numbers.
+func (t *table) addUpEffects(z, bySlot []float64) {
 	t.Pass(nil, func(_ *matrix.Worker, _ []float64, from, to int) {
 		clear(z[from:to])
 		for group := range slices.Chunk(t.factors, together) {
 			addEffects(z[from:to], group, bySlot, from)
 		}
 	})
-	for _, j := range t.others {
-		if c := t.Columns.Of(j); x[j] != 0 {
-			c.AddTo(x[j], z)
-		}
-	}
 }
 
 // addUp writes the sum of v over the rows of each slot.
@@ -149,7 +154,7 @@ func (t *table) addUp(bySlot, v []float64) {
 	})
 }
 
-// gradient writes the sum of the rows, each times its slope. It overwrites bySlot.
+// gradient writes the sum of the rows, each times its slope. It leaves the slopes' sums in bySlot.
 func (t *table) gradient(dst, slopes, bySlot []float64) {
 	total := kernel.Sum(slopes)
 	t.addUp(bySlot, slopes)
