@@ -54,7 +54,7 @@ cox <- function(name, table, metric, ...) {
 
 agreed <- c(
   sapply(c("deviance", "c_index"), function(metric) c(cox("pbc", survival::pbc, metric, "data.positive=2"), cox("lung", survival::lung, metric))),
-  compare("Insurance", Insurance, c("params.loss=poisson", "data.target=Claims", "data.offset=log(Holders)"),
+  compare("Insurance", Insurance, c("params.loss=poisson", "data.target=Claims", "data.offset=log(Holders)", "data.categorical=District"),
           c("Claims", "Holders"), "deviance", function(rows) rows$Claims, function(rows) log(rows$Holders), family = "poisson")
 )
 quit(status = !all(agreed))

@@ -265,3 +265,20 @@ func TestCoxTakesOnlyMethodsOfWholeGradients(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+// A path on wide dense data screens its gradients, and inherits each solve's likelihood.
+func TestACoxPathMatchesSingleSolves(t *testing.T) {
+	e := example{x: dice{rand.New(rand.NewPCG(1, 18))}.matrix(60, 900)}
+	floats.AddConst(50, e.x.Data)
+	e.data.X = e.x
+	e = survivalExample(e, 1)
+	s := New(e.data, Options{Tol: 1e-8, Threads: 1})
+	defer s.Close()
+	var start *Point
+	for mu := 0.3; mu > 0.02; mu *= 0.9 {
+		e.penalties = []prox.Penalty{prox.L1(mu)}
+		got, _ := s.Solve(context.Background(), e.problem(), start)
+		agree(t, fmt.Sprint(mu), got, solve(t, e, Options{Tol: 1e-8}), 2e-8)
+		start = &got.Point
+	}
+}

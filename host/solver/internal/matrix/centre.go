@@ -107,6 +107,7 @@ func (d *Design) CentreGradient(gradient []float64) {
 // vanish, heavy offsets are gone, and a column's size is its spread. No centre need then be taken off.
 func ignoreMeans(d *Design) {
 	centre(d)
+	d.Sizes.squares = d.Sizes.squares[:d.Features] // there is no intercept
 	d.Sizes.Magnitudes()
 	d.centre, d.Removed = nil, nil
 }
