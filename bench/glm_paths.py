@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Time lasso paths for Cox, gamma and tables of levels against glmnet and glum, at equal accuracy, on one thread.
 
-    PYTHON bench/glm_paths.py ADMMHOST RSCRIPT [--case cox] [--scale 1] [--patience 6]
+    PYTHON bench/glm_paths.py ADMMHOST RSCRIPT [--case cox] [--scale 1] [--patience 4]
 
 The data are generated from a seed. Every side fits admmhost's default 100 penalties on standardised columns, and
 each fit must be within 1e-6, relative, of the objective that admmhost reaches at a tolerance of 1e-9. All objectives
@@ -42,8 +42,9 @@ CASES = {
     "cox": ("cox", 10000, 100, 0),
     "cox-wide": ("cox", 300, 3000, 0),
     "gamma": ("gamma", 20000, 100, 0),
-    "levels": ("squared", 50000, 50, 100),
-    "levels-poisson": ("poisson", 50000, 50, 100),
+    "levels": ("squared", 20000, 50, 100),
+    "levels-tall": ("squared", 50000, 50, 100),
+    "levels-poisson": ("poisson", 20000, 50, 100),
 }
 Fit = Callable[[float, float], tuple[Array, float] | None]  # a tolerance and a cap give the path and its seconds
 
@@ -225,7 +226,7 @@ def main() -> int:
     parser.add_argument("rscript", help="an Rscript that has glmnet 5 or later")
     parser.add_argument("--case", action="append", choices=CASES, help="may be repeated; all by default")
     parser.add_argument("--scale", type=float, default=1, help="multiplies the rows (1)")
-    parser.add_argument("--patience", type=float, default=6, help="most time for a peer's fit, over admmhost's (6)")
+    parser.add_argument("--patience", type=float, default=4, help="most time for a peer's fit, over admmhost's (4)")
     args = parser.parse_args()
     for case in args.case or CASES:
         with tempfile.TemporaryDirectory() as folder:

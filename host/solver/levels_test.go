@@ -120,3 +120,13 @@ func TestBoundsAlongABackfittedPathHold(t *testing.T) {
 		t.Errorf("the paths used %v", methods)
 	}
 }
+
+func TestCoxIsBackfittedToo(t *testing.T) {
+	for seed := range uint64(4) {
+		e := survivalExample(levelsExample(seed, "squared", 900, 0.3), seed)
+		got := solve(t, e, Options{Tol: 1e-7})
+		if agree(t, e.name, got, solve(t, e.asDense(), Options{Tol: 1e-10}), 1e-7); got.Method != "backfit" || !got.Bounded {
+			t.Errorf("%s: solved by %s, with a bound: %v", e.name, got.Method, got.Bounded)
+		}
+	}
+}

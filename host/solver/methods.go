@@ -10,7 +10,7 @@ import (
 
 // Methods describes the values of Options.Name. Those that are not written on sdk/method have no Start.
 func Methods() []method.Method {
-	return append([]method.Method{{Name: auto, Doc: "the fastest engine for the problem's structure", Subgradients: true, FullBatch: true}}, sadmm.Methods()...)
+	return append([]method.Method{{Name: auto, Doc: "the fastest engine for the problem's structure", Subgradients: true}}, sadmm.Methods()...)
 }
 
 // Find gives the one of the Methods with that name, or else the zero Method.

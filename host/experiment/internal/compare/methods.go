@@ -9,7 +9,6 @@ import (
 
 	"github.com/admmhost/admmhost/host/config"
 	"github.com/admmhost/admmhost/host/solver"
-	"github.com/admmhost/admmhost/sdk/loss"
 )
 
 // defaultMethods are the paper's, and those that this program adds.
@@ -21,13 +20,14 @@ func defaultMethods() []string {
 	return names
 }
 
-// leaveOutUnfit drops the default methods that cannot take the loss, once the reference has shown its kind.
+// leaveOutUnfit drops the default methods that need a smooth loss, once the reference has met a kink.
 // One that the user has named stays, and fails with its reason.
 func (p *problem) leaveOutUnfit() {
-	traits := p.reference.Loss
+	if !p.reference.Kinked {
+		return
+	}
 	p.methods = slices.DeleteFunc(p.methods, func(m *method) bool {
-		able := solver.Find(m.options.Name)
-		unfit := m.byDefault && (traits.Kinked && !able.Subgradients || traits.Targets == loss.Survival && !able.FullBatch)
+		unfit := m.byDefault && !solver.Find(m.options.Name).Subgradients
 		if unfit && !slices.Contains(p.leftOut, m.solver) {
 			p.leftOut = append(p.leftOut, m.solver)
 		}

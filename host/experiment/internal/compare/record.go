@@ -12,7 +12,6 @@ import (
 	"github.com/admmhost/admmhost/host/solver"
 	"github.com/admmhost/admmhost/internal/lowrank"
 	"github.com/admmhost/admmhost/sdk/linop"
-	"github.com/admmhost/admmhost/sdk/loss"
 )
 
 // record is what a job leaves.
@@ -28,8 +27,8 @@ type record struct {
 
 	Rows, Features, Outputs int
 	Notes                   []string
-	Remark                  string // on this run, of those Notes
-	Loss                    loss.Traits
+	Remark                  string       // on this run, of those Notes
+	Kinked                  bool         // the loss has a kink
 	Graph                   []linop.Edge // estimated; only a reference keeps it
 }
 
@@ -137,9 +136,7 @@ func (r *recorder) finish(result *fitting.Result, cause error) {
 	if n := len(r.Last); result.Status == solver.Converged && n > 0 && r.Last[n-1].Epoch < float64(result.Epoch) {
 		r.Last = append(r.Last, r.measure(result.Progress))
 	}
-	if r.Remark = result.Note; r.task.Problem.Loss != nil {
-		r.Loss = r.task.Problem.Loss.Traits()
-	}
+	r.Remark, r.Kinked = result.Note, r.task.Problem.Loss != nil && r.task.Problem.Loss.Traits().Kinked
 	summary := result.Summary()
 	r.Rows, r.Features, r.Outputs, r.Notes = summary.Rows, result.Model.Rows, summary.Outputs, summary.Notes
 	switch {

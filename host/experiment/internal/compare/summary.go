@@ -170,11 +170,7 @@ func (p *problem) notes() []string {
 		notes = append(notes, p.optimum.doubt)
 	}
 	if p.leftOut != nil {
-		why := "is no sum over the rows"
-		if p.reference.Loss.Kinked {
-			why = "has a kink"
-		}
-		notes = append(notes, "the loss "+why+", so these are left out: "+strings.Join(p.leftOut, ", "))
+		notes = append(notes, "the loss has a kink, so these are left out: "+strings.Join(p.leftOut, ", "))
 	}
 	for _, m := range p.methods {
 		if i := slices.IndexFunc(m.runs, func(j *job) bool { return j.Remark != "" }); i >= 0 && !slices.Contains(notes, m.runs[i].Remark) {

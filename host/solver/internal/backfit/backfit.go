@@ -19,6 +19,8 @@ const (
 	leastSweeps, mostSweeps = 60, 500
 	// epochSweeps keeps an epoch short, for checkpoints and progress.
 	epochSweeps = 30
+	// coxError is about that of Cox's model, which holds the baseline hazard's shape fixed.
+	coxError = 0.2
 	// damping keeps every row's curvature above 0.
 	damping = 1e-7
 )
@@ -104,6 +106,9 @@ func (e *Engine) minimise(goal float64) float64 {
 			e.rate = min(gap/before, 1)
 		} else if !e.Quadratic() { // a curvature changes about as much as its margin moves
 			change := min(d.marginMove(), 0.5)
+			if e.Linear.Cox != nil {
+				change = max(change, coxError)
+			}
 			dualError = gap * change
 			convexError, _ = e.shortcut.forecast(d.energy()*change*change, false)
 		}

@@ -67,7 +67,7 @@ func (c *Chooser) New(r *engine.Run, from instance.Iterate, last *Engine) *Engin
 // suits looks at the loss, and the shape of the data.
 func suits(in *instance.Instance) bool {
 	f := in.Linear
-	if f == nil || !f.Sparse || f.Outputs() != 1 || f.Tasks != nil || f.Cox != nil || f.Peers != nil || in.OnDisk() {
+	if f == nil || !f.Sparse || f.Outputs() != 1 || f.Tasks != nil || f.Peers != nil || in.OnDisk() {
 		return false
 	}
 	traits := in.Loss.Traits()

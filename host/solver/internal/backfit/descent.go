@@ -124,7 +124,7 @@ func (d *descent) minimise(f *factor) (shift float64) {
 		slopes: f.of(d.sums), curvatures: f.of(d.ofSlots), moves: f.of(d.moves),
 		x: d.x[f.from:f.to], next: d.next[f.from:f.to], scale: d.scale[f.from:f.to], terms: d.terms[f.from:f.to],
 	}
-	if d.Intercept {
+	if d.Intercept || d.Source.ShiftFree { // whose model has the curvature of a shift, which the loss lacks
 		shift = b.minimise()
 	} else {
 		b.at(0)
