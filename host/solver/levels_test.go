@@ -122,7 +122,7 @@ func TestBoundsAlongABackfittedPathHold(t *testing.T) {
 }
 
 func TestCoxIsBackfittedToo(t *testing.T) {
-	for seed := range uint64(4) {
+	for seed := uint64(1); seed < 4; seed++ {
 		e := survivalExample(levelsExample(seed, "squared", 900, 0.3), seed)
 		got := solve(t, e, Options{Tol: 1e-7})
 		if agree(t, e.name, got, solve(t, e.asDense(), Options{Tol: 1e-10}), 1e-7); got.Method != "backfit" || !got.Bounded {

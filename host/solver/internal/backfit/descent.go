@@ -24,6 +24,9 @@ type descent struct {
 	curvature, inverse, ofSlots, ofOthers []float64
 	even                                  float64 // the rows' curvature if all have the same, and else 0
 
+	// centres are the other columns' means under that curvature, where a column is moved with the intercept, or 0.
+	centres []float64
+
 	// state holds x and then slopes, the model's in each row's margin. Both follow a change linearly.
 	state, x, slopes []float64
 	// steps has the last sweep's move in each slot and other column, times the root of its curvature.
@@ -39,6 +42,7 @@ func newDescent(t *table) *descent {
 		d.scale[j] = t.ScaleOf(j)
 	}
 	d.x, d.slopes, d.trial = d.state[:t.Size()], d.state[t.Size():], slices.Clone(d.state)
+	d.centres = make([]float64, len(t.others))
 	d.steps, d.roots = make([]float64, t.slots+len(t.others)), make([]float64, t.slots+len(t.others))
 	d.sums, d.moves, d.next = make([]float64, t.slots), make([]float64, t.slots), make([]float64, t.Features)
 	d.ofSlots, d.ofOthers, d.inverse, d.weighted = make([]float64, t.slots), make([]float64, len(t.others)), make([]float64, t.Held), make([]float64, t.Held)
@@ -52,14 +56,22 @@ func (d *descent) setCurvature(curvature []float64) {
 	}
 	kernel.Reciprocal(d.inverse, curvature, 0x1p-1000) // a slope is 0 where its curvature is
 	d.addUp(d.ofSlots, curvature)
-	for k, j := range d.others {
-		c := d.Columns.Of(j)
-		d.ofOthers[k] = c.Weigh(d.weighted[:len(c.Value)], curvature)
-	}
-	for k, h := range slices.Concat(d.ofSlots, d.ofOthers) {
+	for k, h := range d.ofSlots {
 		d.roots[k] = math.Sqrt(h)
 	}
+	total := kernel.Sum(curvature)
+	for k, j := range d.others {
+		c := d.Columns.Of(j)
+		if d.ofOthers[k] = c.Weigh(d.weighted[:len(c.Value)], curvature); d.shifts() && 2*len(c.Value) > d.Held {
+			d.centres[k] = c.Dot(curvature) / total
+		}
+		const clearOfRounding = 1 - 1e-10
+		d.roots[d.slots+k] = math.Sqrt(d.ofOthers[k] - clearOfRounding*total*d.centres[k]*d.centres[k])
+	}
 }
+
+// shifts reports whether all margins may move together: by the intercept, or because the loss cannot see that.
+func (d *descent) shifts() bool { return d.Intercept || d.Source.ShiftFree }
 
 // begin starts on the model with these slopes at x.
 func (d *descent) begin(x, slopes []float64) {
@@ -70,18 +82,10 @@ func (d *descent) begin(x, slopes []float64) {
 
 // sweep minimises over each other column, and then over each factor with the intercept.
 func (d *descent) sweep() {
-	for k, j := range d.others {
-		c, h := d.Columns.Of(j), d.ofOthers[k]
-		next := d.terms[j].Minimize(h, h*d.x[j]-c.Dot(d.slopes))
-		if d.steps[d.slots+k] = next - d.x[j]; next != d.x[j] {
-			weighted := d.weighted[:len(c.Value)]
-			c.Weigh(weighted, d.curvature)
-			c.Value = weighted
-			c.AddTo(next-d.x[j], d.slopes)
-			d.x[j] = next
-		}
-	}
 	shifted := -d.centring(d.x)
+	for k := range d.others {
+		shifted += d.moveOther(k)
+	}
 	var last *factor
 	for k := range d.factors {
 		f := &d.factors[k]
@@ -94,6 +98,27 @@ func (d *descent) sweep() {
 		d.x[d.Features] += shifted + d.centring(d.x)
 	}
 	kernel.Mul(d.steps, d.steps, d.roots)
+}
+
+// moveOther minimises over a column that is in no factor, and returns the intercept's move.
+func (d *descent) moveOther(k int) (shift float64) {
+	j, centre, h := d.others[k], d.centres[k], d.roots[d.slots+k]*d.roots[d.slots+k]
+	c := d.Columns.Of(j)
+	slope := c.Dot(d.slopes)
+	if centre != 0 {
+		slope -= centre * kernel.Sum(d.slopes)
+	}
+	next := d.terms[j].Minimize(h, h*d.x[j]-slope)
+	move := next - d.x[j]
+	if d.x[j], d.steps[d.slots+k] = next, move; move == 0 {
+		return 0
+	}
+	weighted := matrix.Column{Index: c.Index, Value: d.weighted[:len(c.Value)]}
+	c.Weigh(weighted.Value, d.curvature)
+	if weighted.AddTo(move, d.slopes); centre != 0 {
+		kernel.Axpy(-move*centre, d.curvature, d.slopes)
+	}
+	return -move * centre
 }
 
 // readSlopes makes the moves of the last factor, and adds up the slopes for the next. One may be nil.
@@ -124,7 +149,7 @@ func (d *descent) minimise(f *factor) (shift float64) {
 		slopes: f.of(d.sums), curvatures: f.of(d.ofSlots), moves: f.of(d.moves),
 		x: d.x[f.from:f.to], next: d.next[f.from:f.to], scale: d.scale[f.from:f.to], terms: d.terms[f.from:f.to],
 	}
-	if d.Intercept || d.Source.ShiftFree { // whose model has the curvature of a shift, which the loss lacks
+	if d.shifts() {
 		shift = b.minimise()
 	} else {
 		b.at(0)
