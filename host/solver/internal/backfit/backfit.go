@@ -45,9 +45,9 @@ func newEngine(r *engine.Run, p *instance.Penalties, c *Chooser, from instance.I
 	x := from.X2
 	e.inherit(last, x)
 	for j := range e.descent.terms {
-		term := e.Separable.At(j)
-		e.descent.terms[j], x[j] = term, min(max(x[j], term.Lower), term.Upper)
+		e.descent.terms[j] = e.Separable.At(j)
 	}
+	e.confine(x)
 	if !r.Warm && r.Linear.Intercept && !r.Loss.Traits().Residual {
 		copy(x[r.Weights:], r.Linear.GuessIntercept())
 	}
@@ -57,13 +57,25 @@ func newEngine(r *engine.Run, p *instance.Penalties, c *Chooser, from instance.I
 	return e
 }
 
-// expand evaluates the current point.
+// confine moves the weights within their bounds.
+func (e *Engine) confine(x []float64) {
+	for j, term := range e.descent.terms {
+		x[j] = min(max(x[j], term.Lower), term.Upper)
+	}
+}
+
+// expand finds the current point's margins, and evaluates it.
 func (e *Engine) expand() {
+	e.descent.margins(e.z, e.current.Point.X2, e.descent.sums)
+	e.Passes += 0.5
+	e.evaluate()
+}
+
+func (e *Engine) evaluate() {
 	v := &e.current
-	e.descent.margins(e.z, v.Point.X2, e.descent.sums)
 	e.value, e.slopes = e.Linear.Point.AtMargins(e.z)
 	v.Measures = e.Measure(v.Point)
-	v.Objective, e.Passes = e.value+v.Penalties, e.Passes+0.5
+	v.Objective = e.value + v.Penalties
 }
 
 // Advance minimises one model, and proves the gap if that should now have closed.

@@ -3,11 +3,13 @@ package backfit
 import (
 	"reflect"
 	"slices"
+
+	"github.com/admmhost/admmhost/internal/kernel"
 )
 
-// solution is a solve's weights and intercept, with the strength of its penalty.
+// solution is a solve's weights and intercept, with its margins and the strength of its penalty.
 type solution struct {
-	x        []float64
+	x, z     []float64
 	strength float64
 }
 
@@ -19,7 +21,7 @@ func (e *Engine) inherit(last *Engine, start []float64) {
 		return
 	}
 	e.Linear, e.Fit = last.Linear, last.Linear
-	e.rate, e.shortcut, e.earlier = last.rate, last.shortcut, &solution{last.current.Point.X2, strength(last.Separable)}
+	e.rate, e.shortcut, e.earlier = last.rate, last.shortcut, &solution{last.current.Point.X2, slices.Clone(e.z), strength(last.Separable)}
 }
 
 // predict goes on along the line through the last two solutions, as a lasso's path does between the
@@ -37,15 +39,15 @@ func (e *Engine) predict(last *Engine) bool {
 	}
 	x, atStart := v.Point.X2, last.value+e.Measure(v.Point).Penalties
 	copy(e.spare, x)
-	for j := range x {
-		term := e.TermOf(j)
-		next := to.x[j] + share*(to.x[j]-from.x[j])
-		if term.L1 > 0 && next*to.x[j] <= 0 {
-			next = 0
-		}
-		x[j] = min(max(next, term.Lower), term.Upper)
+	// The margins lie on a line too, which spares a pass. A weight that overshoots 0 is left to the first sweep.
+	if kernel.Combine(x, 1+share, to.x, -share, from.x); e.Separable.Bounded() {
+		e.confine(x)
+		e.expand()
+	} else {
+		kernel.Combine(e.z, 1+share, to.z, -share, from.z)
+		e.evaluate()
 	}
-	if e.expand(); v.Objective < atStart {
+	if v.Objective < atStart {
 		return true
 	}
 	copy(x, e.spare)

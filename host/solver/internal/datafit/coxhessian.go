@@ -111,7 +111,8 @@ func (c *Cox) byColumns(r Request) Estimate {
 func (c *Cox) dense(r Request) Estimate {
 	c.holdColumns(r.Set)
 	size, count := len(r.Set), c.periodsFor(r)
-	block, work := hessian.NewBlock(0, size, r.Old, 0), 0.0
+	block := hessian.NewBlock(0, size, r.Old, 0)
+	var work float64
 	if count > 0 {
 		c.forGram = c.byPeriods(count, r.Damping, c.forGram)
 		c.forGram.Gather(block.H, kernel.RowNumbers(size))
