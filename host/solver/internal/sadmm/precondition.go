@@ -64,6 +64,10 @@ func newGramMetric(s *stepper, diagonal []float64) *gramMetric {
 	if !kernel.Cholesky(m.whitener, height, s.Team) {
 		return nil
 	}
+	if s.Linear.Coupled && len(s.Blocks) > 0 {
+		m.shiftFactor, m.shift, m.ones = make([]float64, height*height), make([]float64, height), slices.Repeat([]float64{1}, s.Cols)
+		s.Memory += 8 * height * height
+	}
 	return m
 }
 
@@ -101,11 +105,23 @@ type gramMetric struct {
 	*stepper
 	height                 int
 	gram, whitener, factor []float64
+	// Softmax cannot see a shift of all classes' weights, so only the penalties resist one. That part
+	// of a step has a factor of its own, which is nil under other losses.
+	shiftFactor, shift, ones []float64
 }
 
+// shiftShare of the sum's curvature keeps that factor definite where no penalty holds a weight.
+const shiftShare = 1e-4
+
 func (m *gramMetric) set(curvature, factor float64) {
+	if m.factorize(m.factor, curvature, factor); m.shiftFactor != nil {
+		m.factorize(m.shiftFactor, shiftShare*curvature, factor)
+	}
+}
+
+func (m *gramMetric) factorize(dst []float64, curvature, factor float64) {
 	for ridge := 0.0; ridge < 1; ridge = max(1e3*ridge, 1e-12) {
-		kernel.Scale(m.factor, curvature, m.gram)
+		kernel.Scale(dst, curvature, m.gram)
 		shift := 0.0
 		for j, b := range m.Blocks {
 			entries := b.A2.Entries()
@@ -115,21 +131,33 @@ func (m *gramMetric) set(curvature, factor float64) {
 			}
 			for row := range entries.Rows {
 				from, to := entries.Start[row], entries.Start[row+1]
-				kernel.SparseOuter(m.factor, m.height, entries.Index[from:to], entries.Value[from:to], factor*m.beta[j])
+				kernel.SparseOuter(dst, m.height, entries.Index[from:to], entries.Value[from:to], factor*m.beta[j])
 			}
 		}
 		for j := range m.Weights / m.Cols {
-			m.factor[j*(m.height+1)] += shift + ridge*m.factor[j*(m.height+1)]
+			dst[j*(m.height+1)] += shift + ridge*dst[j*(m.height+1)]
 		}
-		if kernel.Cholesky(m.factor, m.height, m.Team) {
+		if kernel.Cholesky(dst, m.height, m.Team) {
 			return
 		}
 	}
 }
 
 func (m *gramMetric) step(dst, from, gradient method.Vector) {
-	kernel.CholeskySolve(m.factor, m.height, gradient.Entries(), m.Cols)
+	g := gradient.Entries()
+	if m.shiftFactor != nil {
+		kernel.Gemm(false, false, m.height, 1, m.Cols, 1/float64(m.Cols), g, m.Cols, m.ones, 1, 0, m.shift, 1)
+		m.addShift(g, -1)
+		kernel.CholeskySolve(m.shiftFactor, m.height, m.shift, 1)
+	}
+	if kernel.CholeskySolve(m.factor, m.height, g, m.Cols); m.shiftFactor != nil {
+		m.addShift(g, 1)
+	}
 	dst.Combine(1, from, -1, gradient)
+}
+
+func (m *gramMetric) addShift(g []float64, sign float64) {
+	kernel.Gemm(false, false, m.height, m.Cols, 1, sign, m.shift, 1, m.ones, m.Cols, 1, g, m.Cols)
 }
 
 func (m *gramMetric) whiten(v []float64) { kernel.CholeskySolve(m.whitener, m.height, v, m.Cols) }
