@@ -1571,6 +1571,69 @@ L5:
 	VZEROUPPER
 	RET
 
+// func narrowAVX2(dst []float32, x []float64)
+// Requires: AVX
+TEXT ·narrowAVX2(SB), NOSPLIT, $0-48
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ dst_len+8(FP), DX
+	XORL BX, BX
+	MOVQ DX, SI
+	SUBQ $+15, SI
+	CMPQ BX, SI
+	JGE  L1
+
+L2:
+	VMOVUPD    (CX)(BX*8), Y0
+	VCVTPD2PSY Y0, X0
+	VMOVUPS    X0, (AX)(BX*4)
+	VMOVUPD    32(CX)(BX*8), Y0
+	VCVTPD2PSY Y0, X0
+	VMOVUPS    X0, 16(AX)(BX*4)
+	VMOVUPD    64(CX)(BX*8), Y0
+	VCVTPD2PSY Y0, X0
+	VMOVUPS    X0, 32(AX)(BX*4)
+	VMOVUPD    96(CX)(BX*8), Y0
+	VCVTPD2PSY Y0, X0
+	VMOVUPS    X0, 48(AX)(BX*4)
+	ADDQ       $+16, BX
+	CMPQ       BX, SI
+	JLT        L2
+
+L1:
+	MOVQ DX, SI
+	SUBQ $+3, SI
+	CMPQ BX, SI
+	JGE  L3
+
+L4:
+	VMOVUPD    (CX)(BX*8), Y0
+	VCVTPD2PSY Y0, X0
+	VMOVUPS    X0, (AX)(BX*4)
+	ADDQ       $+4, BX
+	CMPQ       BX, SI
+	JLT        L4
+
+L3:
+	CMPQ       BX, DX
+	JGE        L5
+	SUBQ       BX, DX
+	MOVQ       DX, SI
+	NEGQ       SI
+	LEAQ       edge<>+32(SB), DI
+	VMOVUPD    (DI)(SI*8), Y0
+	VMASKMOVPD (CX)(BX*8), Y0, Y0
+	VCVTPD2PSY Y0, X1
+	MOVQ       DX, CX
+	NEGQ       CX
+	LEAQ       edge<>+32(SB), DX
+	VMOVUPD    (DX)(CX*4), Y0
+	VMASKMOVPS Y1, Y0, (AX)(BX*4)
+
+L5:
+	VZEROUPPER
+	RET
+
 // func addSinglesAVX2(dst []float64, x []float32)
 // Requires: AVX
 TEXT ·addSinglesAVX2(SB), NOSPLIT, $0-48

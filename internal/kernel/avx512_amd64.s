@@ -1557,6 +1557,67 @@ L5:
 	VZEROUPPER
 	RET
 
+// func narrowAVX512(dst []float32, x []float64)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·narrowAVX512(SB), NOSPLIT, $0-48
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ dst_len+8(FP), DX
+	XORL BX, BX
+	MOVQ DX, SI
+	SUBQ $+31, SI
+	CMPQ BX, SI
+	JGE  L1
+
+L2:
+	VMOVUPD   (CX)(BX*8), Z0
+	VCVTPD2PS Z0, Y0
+	VMOVUPS   Y0, (AX)(BX*4)
+	VMOVUPD   64(CX)(BX*8), Z0
+	VCVTPD2PS Z0, Y0
+	VMOVUPS   Y0, 32(AX)(BX*4)
+	VMOVUPD   128(CX)(BX*8), Z0
+	VCVTPD2PS Z0, Y0
+	VMOVUPS   Y0, 64(AX)(BX*4)
+	VMOVUPD   192(CX)(BX*8), Z0
+	VCVTPD2PS Z0, Y0
+	VMOVUPS   Y0, 96(AX)(BX*4)
+	ADDQ      $+32, BX
+	CMPQ      BX, SI
+	JLT       L2
+
+L1:
+	MOVQ DX, SI
+	SUBQ $+7, SI
+	CMPQ BX, SI
+	JGE  L3
+
+L4:
+	VMOVUPD   (CX)(BX*8), Z0
+	VCVTPD2PS Z0, Y0
+	VMOVUPS   Y0, (AX)(BX*4)
+	ADDQ      $+8, BX
+	CMPQ      BX, SI
+	JLT       L4
+
+L3:
+	CMPQ      BX, DX
+	JGE       L5
+	SUBQ      BX, DX
+	MOVQ      $-1, SI
+	BZHIQ     DX, SI, SI
+	KMOVW     SI, K1
+	VMOVUPD.Z (CX)(BX*8), K1, Z0
+	VCVTPD2PS Z0, Y1
+	MOVQ      $-1, CX
+	BZHIQ     DX, CX, CX
+	KMOVW     CX, K1
+	VMOVUPS   Z1, K1, (AX)(BX*4)
+
+L5:
+	VZEROUPPER
+	RET
+
 // func addSinglesAVX512(dst []float64, x []float32)
 // Requires: AVX, AVX512F, BMI2
 TEXT ·addSinglesAVX512(SB), NOSPLIT, $0-48

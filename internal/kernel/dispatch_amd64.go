@@ -345,6 +345,23 @@ func widen(dst []float64, x []float32) {
 }
 
 //go:noescape
+func narrowAVX2(dst []float32, x []float64)
+
+//go:noescape
+func narrowAVX512(dst []float32, x []float64)
+
+func narrow(dst []float32, x []float64) {
+	switch active {
+	case avx512:
+		narrowAVX512(dst, x)
+	case avx2:
+		narrowAVX2(dst, x)
+	default:
+		narrowGo(dst, x)
+	}
+}
+
+//go:noescape
 func addSinglesAVX2(dst []float64, x []float32)
 
 //go:noescape

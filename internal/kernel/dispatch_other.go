@@ -84,6 +84,10 @@ func widen(dst []float64, x []float32) {
 	widenGo(dst, x)
 }
 
+func narrow(dst []float32, x []float64) {
+	narrowGo(dst, x)
+}
+
 func addSingles(dst []float64, x []float32) {
 	addSinglesGo(dst, x)
 }

@@ -116,6 +116,12 @@ func widenGo(dst []float64, x []float32) {
 	}
 }
 
+func narrowGo(dst []float32, x []float64) {
+	for i := range dst {
+		dst[i] = float32(x[i])
+	}
+}
+
 func addSinglesGo(dst []float64, x []float32) {
 	for i := range dst {
 		dst[i] += float64(x[i])

@@ -26,44 +26,67 @@ type decomposition struct {
 	short      int
 	sigma      []float64 // rising
 	vectors    []float64 // short × short, a vector a row
+	known      int       // of the greatest, which have their vectors
 	rows, cols []int     // the places in x of what is kept
 	stride     int       // the columns of x
 	wide       bool      // tall holds the transpose
 	unit       float64   // tall is x over this power of two, so that squares stay in range
 	store      *scratch.Vector
+
+	team *kernel.Team
+	// single is tall in that precision, where products may use it, and packed has room for their other factor.
+	single *kernel.Dense32
+	packed *kernel.Packed
 }
 
 var decompositions = sync.Pool{New: func() any { return new(decomposition) }}
 
 // decompose resolves the singular values that matter to a threshold t: all of them if t is 0.
 func decompose(x []float64, cols int, t float64) *decomposition {
+	d := gathered(x, cols)
+	d.resolve(t)
+	return d
+}
+
+func gathered(x []float64, cols int) *decomposition {
 	d := decompositions.Get().(*decomposition)
 	d.gather(x, cols)
+	return d
+}
+
+func (d *decomposition) resolve(t float64) {
 	if d.short == 0 {
-		return d
+		return
 	}
-	if !spectrum(d.sigma, d.vectors, d.tall, d.long) {
+	if d.gram(); !eigen(d.sigma, d.vectors) {
 		for k := range d.sigma {
 			d.sigma[k] = math.NaN()
 		}
-		return d
+		return
 	}
 	d.refine(t / d.unit)
 	kernel.Scale(d.sigma, d.unit, d.sigma)
-	return d
 }
 
 func (d *decomposition) release() {
 	d.store.Release()
-	d.tall = nil
+	d.tall, d.team, d.single, d.packed = nil, nil, nil, nil
 	decompositions.Put(d)
 }
 
-// spectrum finds the singular values and right vectors of a matrix with len(sigma) columns.
-func spectrum(sigma, vectors, x []float64, rows int) bool {
-	clear(vectors)
-	kernel.Gram(vectors, len(sigma), x, rows)
-	ok := kernel.SymEig(sigma, vectors, len(sigma))
+// gram writes the upper triangle of tallᵀ·tall in vectors.
+func (d *decomposition) gram() {
+	if d.team.Size() > 1 {
+		d.sumOverRows(func(sum []float64, from, to int) { kernel.Gram(sum, d.short, d.tall[from*d.short:], to-from) })
+		return
+	}
+	clear(d.vectors)
+	kernel.Gram(d.vectors, d.short, d.tall, d.long)
+}
+
+// eigen replaces a Gram matrix by its eigenvectors, and finds the singular values.
+func eigen(sigma, gram []float64) bool {
+	ok := kernel.SymEig(sigma, gram, len(sigma))
 	for k, square := range sigma {
 		sigma[k] = math.Sqrt(max(square, 0))
 	}
@@ -89,7 +112,9 @@ func (d *decomposition) refine(t float64) {
 		part, turn, old := work.Data[:d.long*m], work.Data[d.long*m:][:m*m], work.Data[m*(d.long+m):]
 		copy(old, d.vectors)
 		kernel.Gemm(false, true, d.long, m, n, 1, d.tall, n, old, n, 0, part, m)
-		spectrum(d.sigma[:m], turn, part, d.long)
+		clear(turn)
+		kernel.Gram(turn, m, part, d.long)
+		eigen(d.sigma[:m], turn)
 		kernel.Gemm(false, false, m, n, m, 1, turn, m, old, n, 0, d.vectors, n)
 		work.Release()
 	}
@@ -113,25 +138,48 @@ func (d *decomposition) rebuild(dst, factors []float64) {
 	if len(d.tall) < len(dst) {
 		clear(dst)
 	}
-	height := min(panelRows, d.long)
-	work := scratch.Get((n + height) * (rank + n))
+	work := scratch.Get(n * (rank + n))
 	defer work.Release()
-	kept, weighted, square := d.vectors[(n-rank)*n:], work.Data[:n*rank], work.Data[n*rank:][:n*n]
-	thin, result := work.Data[n*(rank+n):][:height*rank], work.Data[n*(rank+n)+height*rank:]
+	weighted, square := work.Data[:n*rank], work.Data[n*rank:]
 	for k, factor := range factors {
-		kernel.Scale(weighted[k*n:][:n], factor*d.unit, kept[k*n:])
+		kernel.Scale(weighted[k*n:][:n], math.Sqrt(factor*d.unit), d.vectors[(n-rank+k)*n:])
 	}
 	// Two thin products cost less than one square one while the rank is low.
-	twice := 2*rank*d.long < n*(d.long+rank)
-	if !twice {
-		kernel.Gemm(true, false, n, n, rank, 1, kept, n, weighted, n, 0, square, n)
+	squareWork := n * (d.long + rank/2)
+	if d.single != nil {
+		squareWork -= n * d.long / 2
 	}
-	for first := 0; first < d.long; first += height {
-		rows, panel := min(height, d.long-first), d.tall[first*n:]
-		if twice {
-			kernel.Gemm(false, true, rows, rank, n, 1, panel, n, kept, n, 0, thin, rank)
+	if 2*rank*d.long < squareWork {
+		square = nil
+	} else {
+		clear(square)
+		kernel.Gram(square, n, weighted, rank)
+		if kernel.Mirror(square, n); d.single != nil {
+			d.packed.Pack(square, n)
+		}
+	}
+	if threads := d.team.Size(); threads == 1 {
+		d.rebuildRows(dst, weighted, square, 0, d.long)
+	} else {
+		d.team.Run(func(id int) { d.rebuildRows(dst, weighted, square, d.long*id/threads, d.long*(id+1)/threads) })
+	}
+}
+
+// rebuildRows multiplies some of tall's rows by weightedᵀ·weighted, which is square unless that is nil.
+func (d *decomposition) rebuildRows(dst, weighted, square []float64, from, to int) {
+	n, rank, height := d.short, len(weighted)/d.short, min(panelRows, to-from)
+	work := scratch.Get(height * (rank + n))
+	defer work.Release()
+	thin, result := work.Data[:height*rank], work.Data[height*rank:]
+	for first := from; first < to; first += height {
+		rows, panel := min(height, to-first), d.tall[first*n:]
+		switch {
+		case square == nil:
+			kernel.Gemm(false, true, rows, rank, n, 1, panel, n, weighted, n, 0, thin, rank)
 			kernel.Gemm(false, false, rows, n, rank, 1, thin, rank, weighted, n, 0, result, n)
-		} else {
+		case d.single != nil:
+			d.single.MarginsSingle(result, d.packed, kernel.RowNumbers(first + rows)[first:])
+		default:
 			kernel.Gemm(false, false, rows, n, n, 1, panel, n, square, n, 0, result, n)
 		}
 		d.exchange(dst, result[:rows*n], first, false)

@@ -66,6 +66,11 @@ func Threshold(dst, v []float64, cols int, t float64) {
 	}
 	d := decompose(v, cols, t)
 	defer d.release()
+	d.lower(dst, t)
+}
+
+// lower writes the matrix with each singular value less t, stopping at 0.
+func (d *decomposition) lower(dst []float64, t float64) {
 	factors := d.sigma[len(d.sigma)-d.above(t):]
 	for k, sigma := range factors {
 		factors[k] = 1 - t/sigma

@@ -24,6 +24,11 @@ func (f *nuclear) Prox(dst, v []float64, cols int, step float64) {
 	lowrank.Threshold(dst[:len(v)], v, cols, step*f.mu)
 }
 
+// ProxWith is Prox for a solver that keeps a Thresholder from step to step.
+func (f *nuclear) ProxWith(w *lowrank.Thresholder, dst, v []float64, cols int, step float64) {
+	w.Threshold(dst[:len(v)], v, cols, step*f.mu)
+}
+
 func (f *nuclear) Shrink(u []float64, cols int) float64 {
 	return within(lowrank.Spectral(u, cols), f.mu)
 }

@@ -102,6 +102,10 @@ func (v *isa) vectorRoutines() {
 		dst, x := pointer("dst"), pointer("x")
 		v.sweep(length("dst"), unroll, func(s span) { s.write(s.readAs(x, single), dst) })
 	})
+	v.procedure("narrow", "dst []float32, x []float64", func() {
+		dst, x := pointer("dst"), pointer("x")
+		v.sweep(length("dst"), unroll, func(s span) { s.writeSingles(s.read(x), dst) })
+	})
 	v.procedure("addSingles", "dst []float64, x []float32", func() {
 		dst, x := pointer("dst"), pointer("x")
 		v.sweep(length("dst"), unroll, func(s span) { s.write(add(s.readAs(x, single), s.read(dst)), dst) })

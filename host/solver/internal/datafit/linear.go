@@ -1,6 +1,8 @@
 package datafit
 
 import (
+	"math"
+
 	"github.com/admmhost/admmhost/host/solver/internal/matrix"
 	"github.com/admmhost/admmhost/internal/kernel"
 	"github.com/admmhost/admmhost/sdk/loss"
@@ -29,13 +31,15 @@ type Linear struct {
 	y        []float64 // the targets, less origin
 	origin   []float64 // what the intercept has been spared, or nil
 	total    []float64 // a raw gradient, then a value
-	snapshot []float64 // every row's slopes at the last Snapshot
 	rows     []int32   // this peer's part of one batch
+
+	snapshot     snapshot
+	snapshotRoom float64 // in bytes
 }
 
 // NewLinear returns the weighted mean of the loss over the rows.
 func NewLinear(d *Dataset, l loss.Loss) *Linear {
-	f := &Linear{Dataset: d, Loss: l, Coupled: l.Traits().Coupling == loss.Simplex, products: matrix.NewProducts(d.Design), y: d.Source.Y}
+	f := &Linear{Dataset: d, Loss: l, Coupled: l.Traits().Coupling == loss.Simplex, products: matrix.NewProducts(d.Design), y: d.Source.Y, snapshotRoom: math.Inf(1)}
 	if d.Source.Offsets != nil {
 		f.takeOffsets()
 	} else if l.Traits().Residual && d.Source.Intercept && d.heavyMeans() != nil {
@@ -70,12 +74,6 @@ func (f *Linear) Diagonal() []float64 {
 // Value implements Datafit.
 func (f *Linear) Value(x []float64) float64 { return f.evaluate(nil, x, nil, nil) }
 
-// Snapshot implements Datafit. It keeps each row's slopes, so that a step reads a row only once.
-func (f *Linear) Snapshot(gradient, x []float64) float64 {
-	f.snapshot = kernel.Sized(f.snapshot, f.Held*f.Width)
-	return f.evaluate(gradient, x, nil, f.snapshot)
-}
-
 // Expand implements Datafit.
 func (f *Linear) Expand(gradient, x []float64) float64 { return f.Point.expand(gradient, x) }
 
@@ -85,10 +83,12 @@ func (f *Linear) Dense(r Request) Estimate { return f.Hessians.dense(r) }
 // Margins returns every row's margins at x, without the offsets.
 func (f *Linear) Margins(x []float64) []float64 { return f.products.AllMargins(x) }
 
-// evaluate makes one pass. Any of gradient, margins and slopes may be nil.
-func (f *Linear) evaluate(gradient, x, margins, slopes []float64) float64 {
-	if f.Cox != nil {
-		return f.Cox.evaluate(gradient, x, margins, slopes)
+// evaluate makes one pass. Any of gradient, margins and kept may be nil.
+func (f *Linear) evaluate(gradient, x, margins []float64, kept *snapshot) float64 {
+	if f.Cox != nil && kept != nil {
+		return f.Cox.evaluate(gradient, x, margins, kept.slopes)
+	} else if f.Cox != nil {
+		return f.Cox.evaluate(gradient, x, margins, nil)
 	}
 	f.products.FoldForPass(x)
 	f.total = kernel.Sized(f.total, len(gradient)+1)
@@ -97,16 +97,14 @@ func (f *Linear) evaluate(gradient, x, margins, slopes []float64) float64 {
 		if margins != nil {
 			z = f.Span(margins, from, to)
 		}
-		if slopes != nil {
-			slope = f.Span(slopes, from, to)
-		} else if gradient == nil {
+		if gradient == nil {
 			slope = nil
 		}
 		chunk := f.products.Chunk(w, from, to)
 		f.products.Margins(chunk, z, rows)
 		f.addOffsets(z, from, to)
 		total[len(gradient)] += f.evaluateRows(w, slope, z, from, to)
-		if gradient != nil {
+		if kept.keep(slope, from*f.Width); gradient != nil {
 			f.products.Accumulate(chunk, total, slope, rows)
 		}
 	})
@@ -127,16 +125,20 @@ func (f *Linear) evaluateRows(w *matrix.Worker, slope, z []float64, from, to int
 }
 
 // Batch implements Datafit.
-func (f *Linear) Batch(gradient, x []float64, terms []int32) { f.batch(gradient, x, terms, nil) }
+func (f *Linear) Batch(gradient, x []float64, terms []int32) { f.batch(gradient, x, terms, false) }
 
 // Correction implements Datafit.
 func (f *Linear) Correction(gradient, x []float64, terms []int32) {
-	f.batch(gradient, x, terms, f.snapshot)
+	f.batch(gradient, x, terms, true)
 }
 
-// batch writes the mean gradient of the terms, with the slopes in before taken off if there are any.
-func (f *Linear) batch(gradient, x []float64, terms []int32, before []float64) {
+// batch writes the mean gradient of the terms, less that at the snapshot if it is to be corrected.
+func (f *Linear) batch(gradient, x []float64, terms []int32, corrected bool) {
 	if f.Cox != nil {
+		var before []float64
+		if corrected {
+			before = f.snapshot.slopes
+		}
 		f.Cox.batch(gradient, x, before)
 		return
 	}
@@ -153,32 +155,38 @@ func (f *Linear) batch(gradient, x []float64, terms []int32, before []float64) {
 	f.products.Fold(x)
 	if f.Team.Size() > 1 && f.Work()*float64(len(terms)) > threadedBatch*matrix.ThreadWork*float64(f.Count) {
 		f.Divide(len(rows), gradient, func(w *matrix.Worker, total []float64, from, to int) {
-			f.addBatch(w, byRows, total, rows[from:to], before)
+			f.addBatch(w, byRows, total, rows[from:to], corrected, len(terms))
 		})
 	} else {
 		clear(gradient)
-		f.addBatch(&f.Workers[0], byRows, gradient, rows, before)
+		f.addBatch(&f.Workers[0], byRows, gradient, rows, corrected, len(terms))
 		f.Reduce(gradient)
 	}
-	f.products.Unfold(gradient, gradient, 1/float64(len(terms)))
+	f.products.Unfold(gradient, gradient, 1)
 }
 
-func (f *Linear) addBatch(w *matrix.Worker, x kernel.Matrix, total []float64, rows []int32, before []float64) {
+func (f *Linear) addBatch(w *matrix.Worker, x kernel.Matrix, total []float64, rows []int32, corrected bool, terms int) {
 	if len(rows) == 0 {
 		return
 	}
 	w.Reserve(len(rows), f.Width)
 	w.Spare = kernel.Sized(w.Spare, len(w.Z))
 	gatherRows(w.Spare, f.y, rows, f.Width)
-	f.products.Margins(x, w.Z, rows)
-	f.addOffsetsOf(w.Z, rows, w.Slope)
-	f.Loss.Eval(nil, w.Slope, w.Z, w.Spare, f.Width)
-	f.Weigh(w.Slope, rows)
-	if before != nil {
-		gatherRows(w.Z, before, rows, f.Width)
+	f.batchSlopes(w, f.products, x, w.Slope, w.Z, rows)
+	if corrected {
+		f.snapshotSlopes(w, x, rows)
 		kernel.Axpy(-1, w.Z, w.Slope)
 	}
+	kernel.Scale(w.Slope, 1/float64(terms), w.Slope)
 	f.products.Accumulate(x, total, w.Slope, rows)
+}
+
+// batchSlopes writes the listed rows' weighted slopes at a folded point. Their targets are in w.Spare.
+func (f *Linear) batchSlopes(w *matrix.Worker, at *matrix.Products, x kernel.Matrix, slope, z []float64, rows []int32) {
+	at.Margins(x, z, rows)
+	f.addOffsetsOf(z, rows, slope)
+	f.Loss.Eval(nil, slope, z, w.Spare, f.Width)
+	f.Weigh(slope, rows)
 }
 
 func gatherRows(dst, entries []float64, rows []int32, width int) {

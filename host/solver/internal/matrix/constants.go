@@ -6,6 +6,9 @@ const (
 	chunkEntries, leastChunk, mostChunk = 24 << 10, 16, 1024
 	// Past manyOutputs the products are matrix products, which want productChunk rows.
 	manyOutputs, productChunk = 16, 512
+	// Single precision is for passes of over singleWork, a few milliseconds. A column's squared mean may
+	// be singleOffset times its variance, which costs one digit.
+	singleWork, singleOffset = 2e7, 100
 	// DenseShare is the cost of an entry that the vector kernels read, over that of one found by its index.
 	// It is CachedShare in the columns of a working set, which stay in the caches.
 	DenseShare, CachedShare = 1.0 / 3, 1.0 / 6

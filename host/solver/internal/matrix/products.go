@@ -2,6 +2,7 @@ package matrix
 
 import (
 	"math"
+	"slices"
 
 	"github.com/admmhost/admmhost/internal/kernel"
 )
@@ -14,10 +15,45 @@ type Products struct {
 	picks          bool      // its nonzeros are listed in support and values
 	support        []int32
 	values         []float64
+
+	single *kernel.Dense32 // the matrix, while products are in single precision
+	packed kernel.Packed   // folded, for those
 }
 
 // NewProducts returns the products with the design.
 func NewProducts(d *Design) *Products { return &Products{d: d, offset: make([]float64, d.Width)} }
+
+// UseSingle says whether products may be in single precision, and reports whether they will be. That
+// takes large data of that precision, many outputs, and columns well within its range.
+func (p *Products) UseSingle(allowed bool) bool {
+	d := p.d
+	x, stored := d.x.(*kernel.Dense32)
+	if p.single = nil; allowed && stored && d.Width > manyOutputs && d.Work() > singleWork && d.suitsSingle() {
+		p.single = x
+	}
+	return p.Single()
+}
+
+// Single reports whether products are in single precision.
+func (p *Products) Single() bool { return p.single != nil }
+
+// suitsSingle judges by a few rows, and by the offsets that are taken off after the products.
+func (d *Design) suitsSingle() bool {
+	const looks, least, most = 16, 1e-12, 1e12
+	unfit := 0.0
+	for look := range min(looks, d.Held) {
+		_, values := d.Row(&d.Workers[0], look*d.Held/min(looks, d.Held))
+		if size := kernel.MaxAbs(values); size != 0 && !(least < size && size < most) {
+			unfit++
+		}
+	}
+	for j, removed := range d.Removed {
+		if square := d.Sizes.Squares()[j]; square > 0 && removed*removed > singleOffset*square {
+			unfit++
+		}
+	}
+	return d.OverPeers(unfit) == 0
+}
 
 // Fold sets the point whose margins follow.
 func (p *Products) Fold(x []float64) {
@@ -28,6 +64,9 @@ func (p *Products) Fold(x []float64) {
 	} else {
 		p.folded = kernel.Sized(p.folded, len(weights))
 		ScaleRows(p.folded, weights, d.scale)
+	}
+	if p.Single() {
+		p.packed.Pack(p.folded, d.Width)
 	}
 	if d.Intercept {
 		asRow(d.centre).Margins(p.offset, p.folded, d.Width, firstRow)
@@ -66,6 +105,8 @@ func (p *Products) Chunk(w *Worker, from, to int) kernel.Matrix {
 func (p *Products) Margins(x kernel.Matrix, z []float64, rows []int32) {
 	d := p.d
 	switch {
+	case !p.picks && p.Single():
+		p.single.MarginsSingle(z, &p.packed, rows)
 	case !p.picks:
 		x.Margins(z, p.folded, d.Width, rows)
 	case len(p.support) == 0:
@@ -76,7 +117,10 @@ func (p *Products) Margins(x kernel.Matrix, z []float64, rows []int32) {
 			z[i] = kernel.SparseDot(p.support, p.values, values)
 		}
 	}
-	for c := 0; c < d.Width && d.Intercept; c++ {
+	for i := 0; i < len(z) && d.Intercept && d.Width > manyOutputs; i += d.Width {
+		kernel.Axpy(1, p.offset, z[i:])
+	}
+	for c := 0; c < d.Width && d.Intercept && d.Width <= manyOutputs; c++ {
 		for i := c; i < len(z); i += d.Width {
 			z[i] += p.offset[c]
 		}
@@ -96,7 +140,11 @@ func (p *Products) AllMargins(x []float64) []float64 {
 // Accumulate adds the listed rows, each times its slopes, to a sum that Unfold completes.
 func (p *Products) Accumulate(x kernel.Matrix, total, slope []float64, rows []int32) {
 	weights := p.d.Features * p.d.Width
-	x.Accumulate(total[:weights], slope, p.d.Width, rows)
+	if p.Single() {
+		p.single.AccumulateSingle(total[:weights], slope, p.d.Width, rows)
+	} else {
+		x.Accumulate(total[:weights], slope, p.d.Width, rows)
+	}
 	if p.d.Intercept {
 		AddRows(total[weights:weights+p.d.Width], slope)
 	}
@@ -105,7 +153,9 @@ func (p *Products) Accumulate(x kernel.Matrix, total, slope []float64, rows []in
 // Unfold is the adjoint of Fold, times share.
 func (p *Products) Unfold(gradient, total []float64, share float64) {
 	d := p.d
-	kernel.Scale(gradient, share, total[:len(gradient)])
+	if share != 1 || len(gradient) > 0 && &gradient[0] != &total[0] {
+		kernel.Scale(gradient, share, total[:len(gradient)])
+	}
 	weights := gradient[:d.Features*d.Width]
 	if d.Intercept {
 		kernel.Scale(p.offset, -1, gradient[len(weights):])
@@ -182,6 +232,12 @@ func (p *Products) Squared(w *Worker, from, to int) kernel.Matrix {
 func AddRows(total, entries []float64) {
 	if len(total) == 1 {
 		total[0] += kernel.Sum(entries)
+		return
+	}
+	if len(total) > manyOutputs {
+		for row := range slices.Chunk(entries, len(total)) {
+			kernel.Axpy(1, row, total)
+		}
 		return
 	}
 	for c := range total {

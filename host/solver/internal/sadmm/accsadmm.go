@@ -12,7 +12,7 @@ type accSADMM struct {
 	*stepper
 	x, xPrev, y         *method.Point // xᵏ, xᵏ⁻¹ and the extrapolated point
 	xTilde, xHat        *method.Point // the snapshot x̃ and the output x̂
-	sum                 *method.Point // S = x¹ + ... + xᵐ⁻¹
+	total               *method.Point // S = x¹ + ... + xᵐ⁻¹
 	lambda, lambdaTilde method.Vector // λ and λ̃
 	multiplier          method.Vector // λ + p·r(xᵐ), which estimates the dual solution
 	full                method.Vector // ∇f2(x̃)
@@ -33,7 +33,7 @@ func newAccSADMM(s *stepper, from instance.Iterate) *accSADMM {
 func startAccSADMM(s *stepper, from instance.Iterate) *accSADMM {
 	a := &accSADMM{
 		stepper: s, x: s.newPoint(), xPrev: s.newPoint(), y: s.newPoint(), xTilde: s.newPoint(),
-		sum: s.newPoint(), xHat: s.pointAt(from),
+		total: s.newPoint(), xHat: s.pointAt(from),
 		lambda: s.vector(s.DualSize), lambdaTilde: s.vector(s.DualSize), multiplier: s.vector(s.DualSize), full: s.vector(s.Size),
 	}
 	s.carry(&a.s)
@@ -65,12 +65,14 @@ func (a *accSADMM) epoch() outputs {
 	m := float64(a.length)
 	theta1, theta2 := 1/(2+tau*a.s), (m-tau)/(tau*(m-1))
 	a.metric.set((1+1/(float64(a.batch)*theta2))*a.lipschitz, 1/theta1) // [15]
-	a.sum.All.Zero()
+	a.queue.Hold()
+	defer a.queue.Release()
+	a.total.All.Zero()
 	home := a.x
 	for k := 1; k <= a.length && !a.Stopped(); k++ {
 		a.step(theta1, theta2)
 		if a.Steps++; k < a.length {
-			a.sum.Add(1, a.x)
+			a.total.Add(1, a.x)
 		}
 	}
 	a.endEpoch(theta1, theta2)
@@ -97,7 +99,7 @@ func (a *accSADMM) step(theta1, theta2 float64) {
 func (a *accSADMM) endEpoch(theta1, theta2 float64) {
 	a.s++
 	m, nextTheta1 := float64(a.length), 1/(2+tau*a.s)
-	x, xTilde, sum, y := a.x, a.xTilde, a.sum, a.y
+	x, xTilde, sum, y := a.x, a.xTilde, a.total, a.y
 	ratio, shift := nextTheta1/theta1, (tau-1)*nextTheta1/theta2
 
 	// The part of [48] that needs the old x̃ comes first.

@@ -58,6 +58,7 @@ func (f *firstOrder) DefaultPasses() float64 {
 }
 
 func (f *firstOrder) Advance() {
+	f.choosePrecision(f.history)
 	out := f.algorithm.epoch()
 	if f.Stopped() || f.endsBadly(out) {
 		return
@@ -118,7 +119,7 @@ func (f *firstOrder) judge(v *engine.Verdict, p, pattern *method.Point, dual met
 
 func (f *firstOrder) evaluate(v *engine.Verdict) {
 	v.Measures = f.Measure(v.Point)
-	v.Objective, v.Gap, v.Bounded = f.Fit.Value(v.Point.X2)+v.Penalties, math.Inf(1), false
+	v.Objective, v.Gap, v.Bounded = f.sum.Value(v.Point.X2)+v.Penalties, math.Inf(1), false
 }
 
 // estimate guesses the gap from how far the objective has moved over the last half of the run.
@@ -142,6 +143,9 @@ func (f *firstOrder) estimate() float64 {
 func (f *firstOrder) confirmGap(v *engine.Verdict) {
 	const near = 3000 // times the goal
 	goal := f.Goal(v.Objective)
+	if f.single && f.Tol > 0 && (v.Gap <= goal || v.Objective-f.bound.Lower <= 2*goal) { // a claim needs every digit
+		v.Objective = f.Fit.Value(v.Point.X2) + v.Penalties
+	}
 	if f.confirm == nil && v.Gap <= goal && v.Violation <= f.Tol {
 		certify.Confirm(f.Run, v)
 	}

@@ -28,8 +28,7 @@ func (m *scalarMetric) set(curvature, factor float64) {
 func (m *scalarMetric) step(dst, from, gradient method.Vector) {
 	dst.Combine(1, from, -m.length, gradient)
 	if m.H2 != nil {
-		weights := dst.Slice(0, m.Weights).Entries()
-		m.H2.Prox(weights, weights, m.Cols, m.length)
+		m.prox(m.H2, dst.Slice(0, m.Weights), m.length)
 	}
 }
 

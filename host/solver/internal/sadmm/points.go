@@ -49,7 +49,7 @@ func (s *stepper) blockResidual(p *method.Point, j int) method.Vector {
 
 // vector returns zeros that count towards the method's memory and go into its checkpoints.
 func (s *stepper) vector(length int) method.Vector {
-	v := method.VectorOf(make([]float64, length))
+	v := method.VectorIn(s.queue, make([]float64, length))
 	s.Memory, s.vectors = s.Memory+8*length, append(s.vectors, v)
 	return v
 }

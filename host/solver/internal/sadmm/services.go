@@ -81,7 +81,7 @@ func (v *services) Draw(count int) []int32 {
 func (v *services) Gradient(dst, x2 method.Vector, terms []int32) {
 	v.needGradient("Gradient", dst, x2)
 	v.needTerms("Gradient", terms)
-	v.Fit.Batch(dst.Entries(), x2.Entries(), v.reading(terms))
+	v.sum.Batch(dst.Entries(), x2.Entries(), v.reading(terms))
 }
 
 func (v *services) Snapshot(dst, x2 method.Vector) float64 {
@@ -96,7 +96,7 @@ func (v *services) Correction(dst, x2 method.Vector, terms []int32) {
 	if !v.hasSnapshot {
 		panic("Correction needs a Snapshot in the same epoch")
 	}
-	v.Fit.Correction(dst.Entries(), x2.Entries(), v.reading(terms))
+	v.sum.Correction(dst.Entries(), x2.Entries(), v.reading(terms))
 }
 
 func (v *services) needStart(call string) {
@@ -136,6 +136,8 @@ type steps struct{ *services }
 
 func (s steps) Alternate(x *method.Point, g method.Vector, curvature float64) {
 	s.prepareStep2(s.growth, g, curvature)
+	s.queue.Hold()
+	defer s.queue.Release()
 	s.step1(x, x, s.lambda, s.growth)
 	s.step2(x, x, s.lambda, s.growth)
 	s.addResidual(s.lambda, s.lambda, s.growth, x, x)

@@ -4,7 +4,9 @@ import (
 	"math/bits"
 	"math/rand/v2"
 
+	"github.com/admmhost/admmhost/host/solver/internal/datafit"
 	"github.com/admmhost/admmhost/host/solver/internal/engine"
+	"github.com/admmhost/admmhost/internal/kernel"
 	"github.com/admmhost/admmhost/sdk/method"
 )
 
@@ -15,6 +17,11 @@ type stepper struct {
 	*engine.Run
 	Parameters
 	chosen
+	precision
+	// sum is the Fit that the steps read. linear is the same, or nil.
+	sum    datafit.Datafit
+	linear *datafit.Linear
+	queue  *kernel.Queue // nil for short vectors
 	metric metric
 	random *rand.PCG
 	// draw fills a batch with term numbers, drawn with replacement.
@@ -36,8 +43,19 @@ type stepper struct {
 // diskRun is the number of consecutive rows that a batch takes from data larger than memory.
 const diskRun = 64
 
+// longVector is the number of weights from which a step's vectors overflow the second cache.
+const longVector = 1 << 15
+
 func newStepper(r *engine.Run, p Parameters) *stepper {
 	s := &stepper{Run: r, Parameters: p, random: rand.NewPCG(r.Seed, 0x61646d6d)}
+	if s.sum = r.Fit; r.Linear != nil {
+		s.linear = r.Linear.Stochastic(s.snapshotRoom())
+		s.sum = s.linear
+	}
+	if r.Weights >= longVector {
+		s.queue = kernel.NewQueue(r.Team, r.Weights)
+	}
+	s.setRough(true)
 	source, n, onDisk := s.random, r.Fit.Terms(), r.OnDisk()
 	s.draw = func(terms []int32) {
 		for i := range terms {
@@ -82,7 +100,7 @@ func (s *stepper) step1(next, u *method.Point, lambda method.Vector, factor floa
 			x1.Combine(1, u1, -1/c, part)
 		}
 		if b.H1 != nil {
-			b.H1.Prox(x1.Entries(), x1.Entries(), s.Cols, 1/c)
+			s.prox(b.H1, x1, 1/c)
 		}
 	}
 	s.mapX1(next)
@@ -121,12 +139,12 @@ func (s *stepper) reading(terms []int32) []int32 {
 // takeSnapshot writes the full gradient at x2 and returns the sum's value.
 func (s *stepper) takeSnapshot(full, x2 method.Vector) float64 {
 	s.Passes++
-	return s.Fit.Snapshot(full.Entries(), x2.Entries())
+	return s.sum.Snapshot(full.Entries(), x2.Entries())
 }
 
 // reducedGradient sets s.gradient to the variance-reduced estimate at x2.
 func (s *stepper) reducedGradient(x2, full method.Vector) {
-	s.Fit.Correction(s.gradient.Entries(), x2.Entries(), s.nextBatch())
+	s.sum.Correction(s.gradient.Entries(), x2.Entries(), s.nextBatch())
 	s.gradient.Add(1, full)
 }
 
