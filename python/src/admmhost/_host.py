@@ -42,7 +42,7 @@ class _Host:
                 stderr=self._log,
                 bufsize=0,
                 # Ctrl-C is for Python alone, which may be busy with other things.
-                start_new_session=True,
+                process_group=None if sys.platform == "win32" else 0,
                 creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
             )
         except OSError as error:
