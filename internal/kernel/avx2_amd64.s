@@ -17,12 +17,12 @@ GLOBL edge<>(SB), RODATA|NOPTR, $64
 // func dotAVX2(x []float64, y []float64) float64
 // Requires: AVX, FMA3
 TEXT ·dotAVX2(SB), NOSPLIT, $0-56
-	MOVQ   x_base+0(FP), AX
-	MOVQ   y_base+24(FP), CX
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
+	MOVQ   x_base+0(FP), AX
+	MOVQ   y_base+24(FP), CX
 	MOVQ   x_len+8(FP), DX
 	XORL   BX, BX
 	MOVQ   DX, SI
@@ -87,12 +87,12 @@ L5:
 // func dotAbsAVX2(x []float64, y []float64) float64
 // Requires: AVX, FMA3
 TEXT ·dotAbsAVX2(SB), NOSPLIT, $0-56
-	MOVQ   x_base+0(FP), AX
-	MOVQ   y_base+24(FP), CX
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
+	MOVQ   x_base+0(FP), AX
+	MOVQ   y_base+24(FP), CX
 	MOVQ   x_len+8(FP), DX
 	XORL   BX, BX
 	MOVQ   DX, SI
@@ -102,30 +102,30 @@ TEXT ·dotAbsAVX2(SB), NOSPLIT, $0-56
 
 L2:
 	VMOVUPD      (AX)(BX*8), Y4
-	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y5
-	VANDPD       Y5, Y4, Y4
 	VMOVUPD      (CX)(BX*8), Y5
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y6
+	VANDPD       Y6, Y4, Y4
 	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y6
 	VANDPD       Y6, Y5, Y5
 	VFMADD231PD  Y5, Y4, Y0
 	VMOVUPD      32(AX)(BX*8), Y4
-	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y5
-	VANDPD       Y5, Y4, Y4
 	VMOVUPD      32(CX)(BX*8), Y5
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y6
+	VANDPD       Y6, Y4, Y4
 	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y6
 	VANDPD       Y6, Y5, Y5
 	VFMADD231PD  Y5, Y4, Y1
 	VMOVUPD      64(AX)(BX*8), Y4
-	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y5
-	VANDPD       Y5, Y4, Y4
 	VMOVUPD      64(CX)(BX*8), Y5
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y6
+	VANDPD       Y6, Y4, Y4
 	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y6
 	VANDPD       Y6, Y5, Y5
 	VFMADD231PD  Y5, Y4, Y2
 	VMOVUPD      96(AX)(BX*8), Y4
-	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y5
-	VANDPD       Y5, Y4, Y4
 	VMOVUPD      96(CX)(BX*8), Y5
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y6
+	VANDPD       Y6, Y4, Y4
 	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y6
 	VANDPD       Y6, Y5, Y5
 	VFMADD231PD  Y5, Y4, Y3
@@ -141,9 +141,9 @@ L1:
 
 L4:
 	VMOVUPD      (AX)(BX*8), Y4
-	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y5
-	VANDPD       Y5, Y4, Y4
 	VMOVUPD      (CX)(BX*8), Y5
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y6
+	VANDPD       Y6, Y4, Y4
 	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y6
 	VANDPD       Y6, Y5, Y5
 	VFMADD231PD  Y5, Y4, Y0
@@ -159,9 +159,9 @@ L3:
 	LEAQ         edge<>+32(SB), SI
 	VMOVUPD      (SI)(DX*8), Y4
 	VMASKMOVPD   (AX)(BX*8), Y4, Y5
+	VMASKMOVPD   (CX)(BX*8), Y4, Y4
 	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y6
 	VANDPD       Y6, Y5, Y5
-	VMASKMOVPD   (CX)(BX*8), Y4, Y4
 	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y6
 	VANDPD       Y6, Y4, Y4
 	VFMADD231PD  Y4, Y5, Y0
@@ -184,13 +184,13 @@ GLOBL c7fffffffffffffff<>(SB), RODATA|NOPTR, $8
 // func dot3AVX2(x []float64, y []float64, z []float64) float64
 // Requires: AVX, FMA3
 TEXT ·dot3AVX2(SB), NOSPLIT, $0-80
-	MOVQ   x_base+0(FP), AX
-	MOVQ   y_base+24(FP), CX
-	MOVQ   z_base+48(FP), DX
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
+	MOVQ   x_base+0(FP), AX
+	MOVQ   y_base+24(FP), CX
+	MOVQ   z_base+48(FP), DX
 	MOVQ   x_len+8(FP), BX
 	XORL   SI, SI
 	MOVQ   BX, DI
@@ -201,24 +201,24 @@ TEXT ·dot3AVX2(SB), NOSPLIT, $0-80
 L2:
 	VMOVUPD     (AX)(SI*8), Y4
 	VMOVUPD     (CX)(SI*8), Y5
+	VMOVUPD     (DX)(SI*8), Y6
 	VMULPD      Y5, Y4, Y4
-	VMOVUPD     (DX)(SI*8), Y5
-	VFMADD231PD Y5, Y4, Y0
+	VFMADD231PD Y6, Y4, Y0
 	VMOVUPD     32(AX)(SI*8), Y4
 	VMOVUPD     32(CX)(SI*8), Y5
+	VMOVUPD     32(DX)(SI*8), Y6
 	VMULPD      Y5, Y4, Y4
-	VMOVUPD     32(DX)(SI*8), Y5
-	VFMADD231PD Y5, Y4, Y1
+	VFMADD231PD Y6, Y4, Y1
 	VMOVUPD     64(AX)(SI*8), Y4
 	VMOVUPD     64(CX)(SI*8), Y5
+	VMOVUPD     64(DX)(SI*8), Y6
 	VMULPD      Y5, Y4, Y4
-	VMOVUPD     64(DX)(SI*8), Y5
-	VFMADD231PD Y5, Y4, Y2
+	VFMADD231PD Y6, Y4, Y2
 	VMOVUPD     96(AX)(SI*8), Y4
 	VMOVUPD     96(CX)(SI*8), Y5
+	VMOVUPD     96(DX)(SI*8), Y6
 	VMULPD      Y5, Y4, Y4
-	VMOVUPD     96(DX)(SI*8), Y5
-	VFMADD231PD Y5, Y4, Y3
+	VFMADD231PD Y6, Y4, Y3
 	ADDQ        $+16, SI
 	CMPQ        SI, DI
 	JLT         L2
@@ -232,9 +232,9 @@ L1:
 L4:
 	VMOVUPD     (AX)(SI*8), Y4
 	VMOVUPD     (CX)(SI*8), Y5
+	VMOVUPD     (DX)(SI*8), Y6
 	VMULPD      Y5, Y4, Y4
-	VMOVUPD     (DX)(SI*8), Y5
-	VFMADD231PD Y5, Y4, Y0
+	VFMADD231PD Y6, Y4, Y0
 	ADDQ        $+4, SI
 	CMPQ        SI, DI
 	JLT         L4
@@ -248,8 +248,8 @@ L3:
 	VMOVUPD     (DI)(BX*8), Y4
 	VMASKMOVPD  (AX)(SI*8), Y4, Y5
 	VMASKMOVPD  (CX)(SI*8), Y4, Y6
-	VMULPD      Y6, Y5, Y5
 	VMASKMOVPD  (DX)(SI*8), Y4, Y4
+	VMULPD      Y6, Y5, Y5
 	VFMADD231PD Y4, Y5, Y0
 
 L5:
@@ -264,78 +264,14 @@ L5:
 	VZEROUPPER
 	RET
 
-// func highestOverAVX2(x []int32, first int, step int) int
-// Requires: AVX, AVX2, CMOV
-TEXT ·highestOverAVX2(SB), NOSPLIT, $0-48
-	MOVQ         x_base+0(FP), AX
-	MOVQ         x_len+8(FP), CX
-	XORL         DX, DX
-	VXORPD       Y2, Y2, Y2
-	VPBROADCASTD first+24(FP), Y0
-	VPBROADCASTD step+32(FP), Y1
-	VPMULLD      counts<>+0(SB), Y1, Y3
-	VPADDD       Y3, Y0, Y0
-	VPSLLD       $0x03, Y1, Y1
-	MOVQ         CX, BX
-	SUBQ         $+7, BX
-	CMPQ         DX, BX
-	JGE          L1
-
-L2:
-	VMOVDQU (AX)(DX*4), Y3
-	VPSUBD  Y0, Y3, Y3
-	VPMAXUD Y3, Y2, Y2
-	VPADDD  Y1, Y0, Y0
-	ADDQ    $+8, DX
-	CMPQ    DX, BX
-	JLT     L2
-
-L1:
-	VEXTRACTI128 $0x01, Y2, X1
-	VPMAXUD      X2, X1, X1
-	VPSHUFD      $0x4e, X1, X2
-	VPMAXUD      X2, X1, X1
-	VPSHUFD      $0xb1, X1, X2
-	VPMAXUD      X2, X1, X1
-	VMOVD        X1, BX
-	VMOVD        X0, SI
-	MOVQ         step+32(FP), DI
-	CMPQ         DX, CX
-	JGE          L3
-
-L4:
-	MOVL    (AX)(DX*4), R8
-	SUBL    SI, R8
-	CMPQ    R8, BX
-	CMOVQHI R8, BX
-	ADDL    DI, SI
-	ADDQ    $+1, DX
-	CMPQ    DX, CX
-	JLT     L4
-
-L3:
-	MOVQ BX, ret+40(FP)
-	VZEROUPPER
-	RET
-
-DATA counts<>+0(SB)/4, $0x00000000
-DATA counts<>+4(SB)/4, $0x00000001
-DATA counts<>+8(SB)/4, $0x00000002
-DATA counts<>+12(SB)/4, $0x00000003
-DATA counts<>+16(SB)/4, $0x00000004
-DATA counts<>+20(SB)/4, $0x00000005
-DATA counts<>+24(SB)/4, $0x00000006
-DATA counts<>+28(SB)/4, $0x00000007
-GLOBL counts<>(SB), RODATA|NOPTR, $32
-
 // func sumAVX2(x []float64) float64
 // Requires: AVX
 TEXT ·sumAVX2(SB), NOSPLIT, $0-32
-	MOVQ   x_base+0(FP), AX
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
+	MOVQ   x_base+0(FP), AX
 	MOVQ   x_len+8(FP), CX
 	XORL   DX, DX
 	MOVQ   CX, BX
@@ -400,11 +336,11 @@ L5:
 // func sumAbsAVX2(x []float64) float64
 // Requires: AVX
 TEXT ·sumAbsAVX2(SB), NOSPLIT, $0-32
-	MOVQ   x_base+0(FP), AX
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
+	MOVQ   x_base+0(FP), AX
 	MOVQ   x_len+8(FP), CX
 	XORL   DX, DX
 	MOVQ   CX, BX
@@ -478,115 +414,12 @@ L5:
 	VZEROUPPER
 	RET
 
-// func maxAbsAVX2(x []float64) float64
-// Requires: AVX, AVX2
-TEXT ·maxAbsAVX2(SB), NOSPLIT, $0-32
-	MOVQ   x_base+0(FP), AX
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
-	VXORPD Y3, Y3, Y3
-	MOVQ   x_len+8(FP), CX
-	XORL   DX, DX
-	MOVQ   CX, BX
-	SUBQ   $+15, BX
-	CMPQ   DX, BX
-	JGE    L1
-
-L2:
-	VMOVUPD      (AX)(DX*8), Y4
-	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y5
-	VANDPD       Y5, Y4, Y4
-	VPCMPGTQ     Y4, Y0, Y5
-	VMOVUPD      Y4, Y4
-	VBLENDVPD    Y5, Y0, Y4, Y4
-	VMOVAPD      Y4, Y0
-	VMOVUPD      32(AX)(DX*8), Y4
-	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y5
-	VANDPD       Y5, Y4, Y4
-	VPCMPGTQ     Y4, Y1, Y5
-	VMOVUPD      Y4, Y4
-	VBLENDVPD    Y5, Y1, Y4, Y4
-	VMOVAPD      Y4, Y1
-	VMOVUPD      64(AX)(DX*8), Y4
-	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y5
-	VANDPD       Y5, Y4, Y4
-	VPCMPGTQ     Y4, Y2, Y5
-	VMOVUPD      Y4, Y4
-	VBLENDVPD    Y5, Y2, Y4, Y4
-	VMOVAPD      Y4, Y2
-	VMOVUPD      96(AX)(DX*8), Y4
-	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y5
-	VANDPD       Y5, Y4, Y4
-	VPCMPGTQ     Y4, Y3, Y5
-	VMOVUPD      Y4, Y4
-	VBLENDVPD    Y5, Y3, Y4, Y4
-	VMOVAPD      Y4, Y3
-	ADDQ         $+16, DX
-	CMPQ         DX, BX
-	JLT          L2
-
-L1:
-	MOVQ CX, BX
-	SUBQ $+3, BX
-	CMPQ DX, BX
-	JGE  L3
-
-L4:
-	VMOVUPD      (AX)(DX*8), Y4
-	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y5
-	VANDPD       Y5, Y4, Y4
-	VPCMPGTQ     Y4, Y0, Y5
-	VMOVUPD      Y4, Y4
-	VBLENDVPD    Y5, Y0, Y4, Y4
-	VMOVAPD      Y4, Y0
-	ADDQ         $+4, DX
-	CMPQ         DX, BX
-	JLT          L4
-
-L3:
-	CMPQ         DX, CX
-	JGE          L5
-	SUBQ         DX, CX
-	NEGQ         CX
-	LEAQ         edge<>+32(SB), BX
-	VMOVUPD      (BX)(CX*8), Y4
-	VMASKMOVPD   (AX)(DX*8), Y4, Y4
-	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y5
-	VANDPD       Y5, Y4, Y4
-	VPCMPGTQ     Y4, Y0, Y5
-	VMOVUPD      Y4, Y4
-	VBLENDVPD    Y5, Y0, Y4, Y4
-	VMOVAPD      Y4, Y0
-
-L5:
-	VPCMPGTQ     Y1, Y0, Y4
-	VMOVUPD      Y1, Y1
-	VBLENDVPD    Y4, Y0, Y1, Y1
-	VPCMPGTQ     Y3, Y2, Y0
-	VMOVUPD      Y3, Y3
-	VBLENDVPD    Y0, Y2, Y3, Y3
-	VPCMPGTQ     Y3, Y1, Y0
-	VMOVUPD      Y3, Y2
-	VBLENDVPD    Y0, Y1, Y2, Y2
-	VEXTRACTF128 $0x01, Y2, X0
-	VPCMPGTQ     X2, X0, X1
-	VMOVUPD      X2, X2
-	VBLENDVPD    X1, X0, X2, X2
-	VUNPCKHPD    X2, X2, X0
-	VPCMPGTQ     X2, X0, X1
-	VMOVUPD      X2, X2
-	VBLENDVPD    X1, X0, X2, X2
-	VMOVSD       X2, ret+24(FP)
-	VZEROUPPER
-	RET
-
 // func axpyAVX2(a float64, x []float64, y []float64)
 // Requires: AVX, FMA3
 TEXT ·axpyAVX2(SB), NOSPLIT, $0-56
+	VBROADCASTSD a+0(FP), Y0
 	MOVQ         y_base+32(FP), AX
 	MOVQ         x_base+8(FP), CX
-	VBROADCASTSD a+0(FP), Y0
 	MOVQ         x_len+16(FP), DX
 	XORL         BX, BX
 	MOVQ         DX, SI
@@ -649,9 +482,9 @@ L5:
 // func scaleAVX2(dst []float64, a float64, x []float64)
 // Requires: AVX
 TEXT ·scaleAVX2(SB), NOSPLIT, $0-56
+	VBROADCASTSD a+24(FP), Y0
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         x_base+32(FP), CX
-	VBROADCASTSD a+24(FP), Y0
 	MOVQ         x_len+40(FP), DX
 	XORL         BX, BX
 	MOVQ         DX, SI
@@ -708,11 +541,11 @@ L5:
 // func combineAVX2(dst []float64, a float64, x []float64, b float64, y []float64)
 // Requires: AVX, FMA3
 TEXT ·combineAVX2(SB), NOSPLIT, $0-88
+	VBROADCASTSD a+24(FP), Y0
+	VBROADCASTSD b+56(FP), Y1
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         x_base+32(FP), CX
 	MOVQ         y_base+64(FP), DX
-	VBROADCASTSD a+24(FP), Y0
-	VBROADCASTSD b+56(FP), Y1
 	MOVQ         x_len+40(FP), BX
 	XORL         SI, SI
 	MOVQ         BX, DI
@@ -781,13 +614,13 @@ L5:
 // func combine3AVX2(dst []float64, a float64, x []float64, b float64, y []float64, c float64, z []float64)
 // Requires: AVX, FMA3
 TEXT ·combine3AVX2(SB), NOSPLIT, $0-120
+	VBROADCASTSD a+24(FP), Y0
+	VBROADCASTSD b+56(FP), Y1
+	VBROADCASTSD c+88(FP), Y2
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         x_base+32(FP), CX
 	MOVQ         y_base+64(FP), DX
 	MOVQ         z_base+96(FP), BX
-	VBROADCASTSD a+24(FP), Y0
-	VBROADCASTSD b+56(FP), Y1
-	VBROADCASTSD c+88(FP), Y2
 	MOVQ         x_len+40(FP), SI
 	XORL         DI, DI
 	MOVQ         SI, R8
@@ -1004,10 +837,10 @@ L5:
 // func axpyMulAVX2(a float64, x []float64, y []float64, dst []float64)
 // Requires: AVX, FMA3
 TEXT ·axpyMulAVX2(SB), NOSPLIT, $0-80
+	VBROADCASTSD a+0(FP), Y0
 	MOVQ         dst_base+56(FP), AX
 	MOVQ         x_base+8(FP), CX
 	MOVQ         y_base+32(FP), DX
-	VBROADCASTSD a+0(FP), Y0
 	MOVQ         dst_len+64(FP), BX
 	XORL         SI, SI
 	MOVQ         BX, DI
@@ -1082,11 +915,11 @@ L5:
 // func standardizeAVX2(dst []float64, a float64, x []float64, centre []float64, unit []float64)
 // Requires: AVX
 TEXT ·standardizeAVX2(SB), NOSPLIT, $0-104
+	VBROADCASTSD a+24(FP), Y0
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         x_base+32(FP), CX
 	MOVQ         centre_base+56(FP), DX
 	MOVQ         unit_base+80(FP), BX
-	VBROADCASTSD a+24(FP), Y0
 	MOVQ         x_len+40(FP), SI
 	XORL         DI, DI
 	MOVQ         SI, R8
@@ -1167,12 +1000,12 @@ L5:
 // func standardize32AVX2(dst []float32, a float64, x []float64, centre []float64, unit []float64)
 // Requires: AVX
 TEXT ·standardize32AVX2(SB), NOSPLIT, $0-104
+	VBROADCASTSD a+24(FP), Y0
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         x_base+32(FP), CX
 	MOVQ         centre_base+56(FP), DX
 	MOVQ         unit_base+80(FP), BX
-	VBROADCASTSD a+24(FP), Y0
-	MOVQ         dst_len+8(FP), SI
+	MOVQ         x_len+40(FP), SI
 	XORL         DI, DI
 	MOVQ         SI, R8
 	SUBQ         $+15, R8
@@ -1263,10 +1096,10 @@ L5:
 // func liftAVX2(dst []float64, a float64, x []float64, b float64)
 // Requires: AVX
 TEXT ·liftAVX2(SB), NOSPLIT, $0-64
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         x_base+32(FP), CX
 	VBROADCASTSD a+24(FP), Y0
 	VBROADCASTSD b+56(FP), Y1
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+32(FP), CX
 	MOVQ         x_len+40(FP), DX
 	XORL         BX, BX
 	MOVQ         DX, SI
@@ -1275,33 +1108,33 @@ TEXT ·liftAVX2(SB), NOSPLIT, $0-64
 	JGE          L1
 
 L2:
-	VMOVUPD (CX)(BX*8), Y2
-	VXORPD  Y3, Y3, Y3
-	VMAXPD  Y2, Y3, Y2
-	VMULPD  Y0, Y2, Y2
-	VADDPD  Y1, Y2, Y2
-	VMOVUPD Y2, (AX)(BX*8)
-	VMOVUPD 32(CX)(BX*8), Y2
-	VXORPD  Y3, Y3, Y3
-	VMAXPD  Y2, Y3, Y2
-	VMULPD  Y0, Y2, Y2
-	VADDPD  Y1, Y2, Y2
-	VMOVUPD Y2, 32(AX)(BX*8)
-	VMOVUPD 64(CX)(BX*8), Y2
-	VXORPD  Y3, Y3, Y3
-	VMAXPD  Y2, Y3, Y2
-	VMULPD  Y0, Y2, Y2
-	VADDPD  Y1, Y2, Y2
-	VMOVUPD Y2, 64(AX)(BX*8)
-	VMOVUPD 96(CX)(BX*8), Y2
-	VXORPD  Y3, Y3, Y3
-	VMAXPD  Y2, Y3, Y2
-	VMULPD  Y0, Y2, Y2
-	VADDPD  Y1, Y2, Y2
-	VMOVUPD Y2, 96(AX)(BX*8)
-	ADDQ    $+16, BX
-	CMPQ    BX, SI
-	JLT     L2
+	VMOVUPD      (CX)(BX*8), Y2
+	VBROADCASTSD c0000000000000000<>+0(SB), Y3
+	VMAXPD       Y2, Y3, Y2
+	VMULPD       Y0, Y2, Y2
+	VADDPD       Y1, Y2, Y2
+	VMOVUPD      Y2, (AX)(BX*8)
+	VMOVUPD      32(CX)(BX*8), Y2
+	VBROADCASTSD c0000000000000000<>+0(SB), Y3
+	VMAXPD       Y2, Y3, Y2
+	VMULPD       Y0, Y2, Y2
+	VADDPD       Y1, Y2, Y2
+	VMOVUPD      Y2, 32(AX)(BX*8)
+	VMOVUPD      64(CX)(BX*8), Y2
+	VBROADCASTSD c0000000000000000<>+0(SB), Y3
+	VMAXPD       Y2, Y3, Y2
+	VMULPD       Y0, Y2, Y2
+	VADDPD       Y1, Y2, Y2
+	VMOVUPD      Y2, 64(AX)(BX*8)
+	VMOVUPD      96(CX)(BX*8), Y2
+	VBROADCASTSD c0000000000000000<>+0(SB), Y3
+	VMAXPD       Y2, Y3, Y2
+	VMULPD       Y0, Y2, Y2
+	VADDPD       Y1, Y2, Y2
+	VMOVUPD      Y2, 96(AX)(BX*8)
+	ADDQ         $+16, BX
+	CMPQ         BX, SI
+	JLT          L2
 
 L1:
 	MOVQ DX, SI
@@ -1310,40 +1143,43 @@ L1:
 	JGE  L3
 
 L4:
-	VMOVUPD (CX)(BX*8), Y2
-	VXORPD  Y3, Y3, Y3
-	VMAXPD  Y2, Y3, Y2
-	VMULPD  Y0, Y2, Y2
-	VADDPD  Y1, Y2, Y2
-	VMOVUPD Y2, (AX)(BX*8)
-	ADDQ    $+4, BX
-	CMPQ    BX, SI
-	JLT     L4
+	VMOVUPD      (CX)(BX*8), Y2
+	VBROADCASTSD c0000000000000000<>+0(SB), Y3
+	VMAXPD       Y2, Y3, Y2
+	VMULPD       Y0, Y2, Y2
+	VADDPD       Y1, Y2, Y2
+	VMOVUPD      Y2, (AX)(BX*8)
+	ADDQ         $+4, BX
+	CMPQ         BX, SI
+	JLT          L4
 
 L3:
-	CMPQ       BX, DX
-	JGE        L5
-	SUBQ       BX, DX
-	NEGQ       DX
-	LEAQ       edge<>+32(SB), SI
-	VMOVUPD    (SI)(DX*8), Y2
-	VMASKMOVPD (CX)(BX*8), Y2, Y3
-	VXORPD     Y4, Y4, Y4
-	VMAXPD     Y3, Y4, Y3
-	VMULPD     Y0, Y3, Y0
-	VADDPD     Y1, Y0, Y0
-	VMASKMOVPD Y0, Y2, (AX)(BX*8)
+	CMPQ         BX, DX
+	JGE          L5
+	SUBQ         BX, DX
+	NEGQ         DX
+	LEAQ         edge<>+32(SB), SI
+	VMOVUPD      (SI)(DX*8), Y2
+	VMASKMOVPD   (CX)(BX*8), Y2, Y3
+	VBROADCASTSD c0000000000000000<>+0(SB), Y4
+	VMAXPD       Y3, Y4, Y3
+	VMULPD       Y0, Y3, Y0
+	VADDPD       Y1, Y0, Y0
+	VMASKMOVPD   Y0, Y2, (AX)(BX*8)
 
 L5:
 	VZEROUPPER
 	RET
 
+DATA c0000000000000000<>+0(SB)/8, $0x0000000000000000
+GLOBL c0000000000000000<>(SB), RODATA|NOPTR, $8
+
 // func reciprocalAVX2(dst []float64, x []float64, offset float64)
 // Requires: AVX
 TEXT ·reciprocalAVX2(SB), NOSPLIT, $0-56
+	VBROADCASTSD offset+48(FP), Y0
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         x_base+24(FP), CX
-	VBROADCASTSD offset+48(FP), Y0
 	MOVQ         x_len+32(FP), DX
 	XORL         BX, BX
 	MOVQ         DX, SI
@@ -1415,9 +1251,9 @@ GLOBL c3ff0000000000000<>(SB), RODATA|NOPTR, $8
 // func softThresholdAVX2(dst []float64, v []float64, t float64)
 // Requires: AVX
 TEXT ·softThresholdAVX2(SB), NOSPLIT, $0-56
+	VBROADCASTSD t+48(FP), Y0
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         v_base+24(FP), CX
-	VBROADCASTSD t+48(FP), Y0
 	MOVQ         v_len+32(FP), DX
 	XORL         BX, BX
 	MOVQ         DX, SI
@@ -1510,15 +1346,12 @@ L5:
 DATA c8000000000000000<>+0(SB)/8, $0x8000000000000000
 GLOBL c8000000000000000<>(SB), RODATA|NOPTR, $8
 
-DATA c0000000000000000<>+0(SB)/8, $0x0000000000000000
-GLOBL c0000000000000000<>(SB), RODATA|NOPTR, $8
-
 // func widenAVX2(dst []float64, x []float32)
 // Requires: AVX
 TEXT ·widenAVX2(SB), NOSPLIT, $0-48
 	MOVQ dst_base+0(FP), AX
 	MOVQ x_base+24(FP), CX
-	MOVQ dst_len+8(FP), DX
+	MOVQ x_len+32(FP), DX
 	XORL BX, BX
 	MOVQ DX, SI
 	SUBQ $+15, SI
@@ -1576,7 +1409,7 @@ L5:
 TEXT ·narrowAVX2(SB), NOSPLIT, $0-48
 	MOVQ dst_base+0(FP), AX
 	MOVQ x_base+24(FP), CX
-	MOVQ dst_len+8(FP), DX
+	MOVQ x_len+32(FP), DX
 	XORL BX, BX
 	MOVQ DX, SI
 	SUBQ $+15, SI
@@ -1639,7 +1472,7 @@ L5:
 TEXT ·addSinglesAVX2(SB), NOSPLIT, $0-48
 	MOVQ dst_base+0(FP), AX
 	MOVQ x_base+24(FP), CX
-	MOVQ dst_len+8(FP), DX
+	MOVQ x_len+32(FP), DX
 	XORL BX, BX
 	MOVQ DX, SI
 	SUBQ $+15, SI
@@ -1699,6 +1532,176 @@ L3:
 	VMASKMOVPD (AX)(BX*8), Y1, Y2
 	VADDPD     Y2, Y0, Y0
 	VMASKMOVPD Y0, Y1, (AX)(BX*8)
+
+L5:
+	VZEROUPPER
+	RET
+
+// func overPolesAVX2(dst []float64, w []float64, poles []float64, origin float64, offset float64)
+// Requires: AVX
+TEXT ·overPolesAVX2(SB), NOSPLIT, $0-88
+	VBROADCASTSD origin+72(FP), Y0
+	VBROADCASTSD offset+80(FP), Y1
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         w_base+24(FP), CX
+	MOVQ         poles_base+48(FP), DX
+	MOVQ         w_len+32(FP), BX
+	XORL         SI, SI
+	MOVQ         BX, DI
+	SUBQ         $+15, DI
+	CMPQ         SI, DI
+	JGE          L1
+
+L2:
+	VMOVUPD (CX)(SI*8), Y2
+	VMOVUPD (DX)(SI*8), Y3
+	VSUBPD  Y0, Y3, Y3
+	VSUBPD  Y1, Y3, Y3
+	VDIVPD  Y3, Y2, Y2
+	VMOVUPD Y2, (AX)(SI*8)
+	VMOVUPD 32(CX)(SI*8), Y2
+	VMOVUPD 32(DX)(SI*8), Y3
+	VSUBPD  Y0, Y3, Y3
+	VSUBPD  Y1, Y3, Y3
+	VDIVPD  Y3, Y2, Y2
+	VMOVUPD Y2, 32(AX)(SI*8)
+	VMOVUPD 64(CX)(SI*8), Y2
+	VMOVUPD 64(DX)(SI*8), Y3
+	VSUBPD  Y0, Y3, Y3
+	VSUBPD  Y1, Y3, Y3
+	VDIVPD  Y3, Y2, Y2
+	VMOVUPD Y2, 64(AX)(SI*8)
+	VMOVUPD 96(CX)(SI*8), Y2
+	VMOVUPD 96(DX)(SI*8), Y3
+	VSUBPD  Y0, Y3, Y3
+	VSUBPD  Y1, Y3, Y3
+	VDIVPD  Y3, Y2, Y2
+	VMOVUPD Y2, 96(AX)(SI*8)
+	ADDQ    $+16, SI
+	CMPQ    SI, DI
+	JLT     L2
+
+L1:
+	MOVQ BX, DI
+	SUBQ $+3, DI
+	CMPQ SI, DI
+	JGE  L3
+
+L4:
+	VMOVUPD (CX)(SI*8), Y2
+	VMOVUPD (DX)(SI*8), Y3
+	VSUBPD  Y0, Y3, Y3
+	VSUBPD  Y1, Y3, Y3
+	VDIVPD  Y3, Y2, Y2
+	VMOVUPD Y2, (AX)(SI*8)
+	ADDQ    $+4, SI
+	CMPQ    SI, DI
+	JLT     L4
+
+L3:
+	CMPQ       SI, BX
+	JGE        L5
+	SUBQ       SI, BX
+	NEGQ       BX
+	LEAQ       edge<>+32(SB), DI
+	VMOVUPD    (DI)(BX*8), Y2
+	VMASKMOVPD (CX)(SI*8), Y2, Y3
+	VMASKMOVPD (DX)(SI*8), Y2, Y4
+	VSUBPD     Y0, Y4, Y0
+	VSUBPD     Y1, Y0, Y0
+	VDIVPD     Y0, Y3, Y0
+	VMASKMOVPD Y0, Y2, (AX)(SI*8)
+
+L5:
+	VZEROUPPER
+	RET
+
+// func timesGapRatioAVX2(dst []float64, poles []float64, origin float64, offset float64, pole float64)
+// Requires: AVX
+TEXT ·timesGapRatioAVX2(SB), NOSPLIT, $0-72
+	VBROADCASTSD origin+48(FP), Y0
+	VBROADCASTSD offset+56(FP), Y1
+	VBROADCASTSD pole+64(FP), Y2
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         poles_base+24(FP), CX
+	MOVQ         dst_len+8(FP), DX
+	XORL         BX, BX
+	MOVQ         DX, SI
+	SUBQ         $+15, SI
+	CMPQ         BX, SI
+	JGE          L1
+
+L2:
+	VMOVUPD (AX)(BX*8), Y3
+	VMOVUPD (CX)(BX*8), Y4
+	VSUBPD  Y0, Y4, Y5
+	VSUBPD  Y1, Y5, Y5
+	VSUBPD  Y2, Y4, Y4
+	VDIVPD  Y4, Y5, Y4
+	VMULPD  Y4, Y3, Y3
+	VMOVUPD Y3, (AX)(BX*8)
+	VMOVUPD 32(AX)(BX*8), Y3
+	VMOVUPD 32(CX)(BX*8), Y4
+	VSUBPD  Y0, Y4, Y5
+	VSUBPD  Y1, Y5, Y5
+	VSUBPD  Y2, Y4, Y4
+	VDIVPD  Y4, Y5, Y4
+	VMULPD  Y4, Y3, Y3
+	VMOVUPD Y3, 32(AX)(BX*8)
+	VMOVUPD 64(AX)(BX*8), Y3
+	VMOVUPD 64(CX)(BX*8), Y4
+	VSUBPD  Y0, Y4, Y5
+	VSUBPD  Y1, Y5, Y5
+	VSUBPD  Y2, Y4, Y4
+	VDIVPD  Y4, Y5, Y4
+	VMULPD  Y4, Y3, Y3
+	VMOVUPD Y3, 64(AX)(BX*8)
+	VMOVUPD 96(AX)(BX*8), Y3
+	VMOVUPD 96(CX)(BX*8), Y4
+	VSUBPD  Y0, Y4, Y5
+	VSUBPD  Y1, Y5, Y5
+	VSUBPD  Y2, Y4, Y4
+	VDIVPD  Y4, Y5, Y4
+	VMULPD  Y4, Y3, Y3
+	VMOVUPD Y3, 96(AX)(BX*8)
+	ADDQ    $+16, BX
+	CMPQ    BX, SI
+	JLT     L2
+
+L1:
+	MOVQ DX, SI
+	SUBQ $+3, SI
+	CMPQ BX, SI
+	JGE  L3
+
+L4:
+	VMOVUPD (AX)(BX*8), Y3
+	VMOVUPD (CX)(BX*8), Y4
+	VSUBPD  Y0, Y4, Y5
+	VSUBPD  Y1, Y5, Y5
+	VSUBPD  Y2, Y4, Y4
+	VDIVPD  Y4, Y5, Y4
+	VMULPD  Y4, Y3, Y3
+	VMOVUPD Y3, (AX)(BX*8)
+	ADDQ    $+4, BX
+	CMPQ    BX, SI
+	JLT     L4
+
+L3:
+	CMPQ       BX, DX
+	JGE        L5
+	SUBQ       BX, DX
+	NEGQ       DX
+	LEAQ       edge<>+32(SB), SI
+	VMOVUPD    (SI)(DX*8), Y3
+	VMASKMOVPD (AX)(BX*8), Y3, Y4
+	VMASKMOVPD (CX)(BX*8), Y3, Y5
+	VSUBPD     Y0, Y5, Y0
+	VSUBPD     Y1, Y0, Y0
+	VSUBPD     Y2, Y5, Y1
+	VDIVPD     Y1, Y0, Y0
+	VMULPD     Y0, Y4, Y0
+	VMASKMOVPD Y0, Y3, (AX)(BX*8)
 
 L5:
 	VZEROUPPER
@@ -2464,10 +2467,10 @@ L3:
 // func logisticAVX2(value []float64, slope []float64, z []float64, y []float64)
 // Requires: AVX, AVX2, FMA3
 TEXT ·logisticAVX2(SB), NOSPLIT, $0-96
-	MOVQ z_base+48(FP), AX
-	MOVQ y_base+72(FP), CX
-	MOVQ value_base+0(FP), DX
-	MOVQ slope_base+24(FP), BX
+	MOVQ value_base+0(FP), AX
+	MOVQ slope_base+24(FP), CX
+	MOVQ z_base+48(FP), DX
+	MOVQ y_base+72(FP), BX
 	MOVQ z_len+56(FP), SI
 	XORL DI, DI
 	MOVQ SI, R8
@@ -2476,13 +2479,13 @@ TEXT ·logisticAVX2(SB), NOSPLIT, $0-96
 	JGE  L1
 
 L2:
-	VMOVUPD      (CX)(DI*8), Y0
-	VBROADCASTSD c8000000000000000<>+0(SB), Y1
-	VXORPD       Y1, Y0, Y0
-	VMOVUPD      (AX)(DI*8), Y1
-	VMULPD       Y1, Y0, Y1
+	VMOVUPD      (DX)(DI*8), Y0
+	VMOVUPD      (BX)(DI*8), Y1
 	VBROADCASTSD c8000000000000000<>+0(SB), Y2
-	VORPD        Y2, Y1, Y2
+	VXORPD       Y2, Y1, Y1
+	VMULPD       Y0, Y1, Y0
+	VBROADCASTSD c8000000000000000<>+0(SB), Y2
+	VORPD        Y2, Y0, Y2
 	VBROADCASTSD cc087500000000000<>+0(SB), Y3
 	VMAXPD       Y2, Y3, Y2
 	VBROADCASTSD c4338000000000000<>+0(SB), Y3
@@ -2591,16 +2594,16 @@ L2:
 	VBROADCASTSD c3fe62e42fee00000<>+0(SB), Y5
 	VFMADD231PD  Y5, Y6, Y4
 	VBROADCASTSD c0000000000000000<>+0(SB), Y5
-	VMAXPD       Y5, Y1, Y5
+	VMAXPD       Y5, Y0, Y5
 	VADDPD       Y5, Y4, Y4
-	VMOVUPD      Y4, (DX)(DI*8)
-	VBROADCASTSD c0000000000000000<>+0(SB), Y4
-	VCMPPD       $0x15, Y4, Y1, Y1
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
-	VBLENDVPD    Y1, Y4, Y2, Y1
-	VMULPD       Y0, Y1, Y0
+	VBROADCASTSD c0000000000000000<>+0(SB), Y5
+	VCMPPD       $0x15, Y5, Y0, Y0
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
+	VBLENDVPD    Y0, Y5, Y2, Y0
+	VMULPD       Y1, Y0, Y0
 	VDIVPD       Y3, Y0, Y0
-	VMOVUPD      Y0, (BX)(DI*8)
+	VMOVUPD      Y4, (AX)(DI*8)
+	VMOVUPD      Y0, (CX)(DI*8)
 	ADDQ         $+4, DI
 	CMPQ         DI, R8
 	JLT          L2
@@ -2612,13 +2615,13 @@ L1:
 	NEGQ         SI
 	LEAQ         edge<>+32(SB), R8
 	VMOVUPD      (R8)(SI*8), Y0
-	VMASKMOVPD   (CX)(DI*8), Y0, Y1
-	VBROADCASTSD c8000000000000000<>+0(SB), Y2
-	VXORPD       Y2, Y1, Y1
-	VMASKMOVPD   (AX)(DI*8), Y0, Y2
-	VMULPD       Y2, Y1, Y2
+	VMASKMOVPD   (DX)(DI*8), Y0, Y1
+	VMASKMOVPD   (BX)(DI*8), Y0, Y2
 	VBROADCASTSD c8000000000000000<>+0(SB), Y3
-	VORPD        Y3, Y2, Y3
+	VXORPD       Y3, Y2, Y2
+	VMULPD       Y1, Y2, Y1
+	VBROADCASTSD c8000000000000000<>+0(SB), Y3
+	VORPD        Y3, Y1, Y3
 	VBROADCASTSD cc087500000000000<>+0(SB), Y4
 	VMAXPD       Y3, Y4, Y3
 	VBROADCASTSD c4338000000000000<>+0(SB), Y4
@@ -2727,16 +2730,16 @@ L1:
 	VBROADCASTSD c3fe62e42fee00000<>+0(SB), Y6
 	VFMADD231PD  Y6, Y7, Y5
 	VBROADCASTSD c0000000000000000<>+0(SB), Y6
-	VMAXPD       Y6, Y2, Y6
+	VMAXPD       Y6, Y1, Y6
 	VADDPD       Y6, Y5, Y5
-	VMASKMOVPD   Y5, Y0, (DX)(DI*8)
-	VBROADCASTSD c0000000000000000<>+0(SB), Y5
-	VCMPPD       $0x15, Y5, Y2, Y2
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
-	VBLENDVPD    Y2, Y5, Y3, Y2
-	VMULPD       Y1, Y2, Y1
+	VBROADCASTSD c0000000000000000<>+0(SB), Y6
+	VCMPPD       $0x15, Y6, Y1, Y1
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y6
+	VBLENDVPD    Y1, Y6, Y3, Y1
+	VMULPD       Y2, Y1, Y1
 	VDIVPD       Y4, Y1, Y1
-	VMASKMOVPD   Y1, Y0, (BX)(DI*8)
+	VMASKMOVPD   Y5, Y0, (AX)(DI*8)
+	VMASKMOVPD   Y1, Y0, (CX)(DI*8)
 
 L3:
 	VZEROUPPER
@@ -2745,9 +2748,9 @@ L3:
 // func logisticValueAVX2(value []float64, z []float64, y []float64)
 // Requires: AVX, AVX2, FMA3
 TEXT ·logisticValueAVX2(SB), NOSPLIT, $0-72
-	MOVQ z_base+24(FP), AX
-	MOVQ y_base+48(FP), CX
-	MOVQ value_base+0(FP), DX
+	MOVQ value_base+0(FP), AX
+	MOVQ z_base+24(FP), CX
+	MOVQ y_base+48(FP), DX
 	MOVQ z_len+32(FP), BX
 	XORL SI, SI
 	MOVQ BX, DI
@@ -2757,10 +2760,10 @@ TEXT ·logisticValueAVX2(SB), NOSPLIT, $0-72
 
 L2:
 	VMOVUPD      (CX)(SI*8), Y0
-	VBROADCASTSD c8000000000000000<>+0(SB), Y1
-	VXORPD       Y1, Y0, Y0
-	VMOVUPD      (AX)(SI*8), Y1
-	VMULPD       Y1, Y0, Y0
+	VMOVUPD      (DX)(SI*8), Y1
+	VBROADCASTSD c8000000000000000<>+0(SB), Y2
+	VXORPD       Y2, Y1, Y1
+	VMULPD       Y0, Y1, Y0
 	VBROADCASTSD c8000000000000000<>+0(SB), Y1
 	VORPD        Y1, Y0, Y1
 	VBROADCASTSD cc087500000000000<>+0(SB), Y2
@@ -2873,7 +2876,7 @@ L2:
 	VBROADCASTSD c0000000000000000<>+0(SB), Y2
 	VMAXPD       Y2, Y0, Y0
 	VADDPD       Y0, Y1, Y0
-	VMOVUPD      Y0, (DX)(SI*8)
+	VMOVUPD      Y0, (AX)(SI*8)
 	ADDQ         $+4, SI
 	CMPQ         SI, DI
 	JLT          L2
@@ -2886,10 +2889,10 @@ L1:
 	LEAQ         edge<>+32(SB), DI
 	VMOVUPD      (DI)(BX*8), Y0
 	VMASKMOVPD   (CX)(SI*8), Y0, Y1
-	VBROADCASTSD c8000000000000000<>+0(SB), Y2
-	VXORPD       Y2, Y1, Y1
-	VMASKMOVPD   (AX)(SI*8), Y0, Y2
-	VMULPD       Y2, Y1, Y1
+	VMASKMOVPD   (DX)(SI*8), Y0, Y2
+	VBROADCASTSD c8000000000000000<>+0(SB), Y3
+	VXORPD       Y3, Y2, Y2
+	VMULPD       Y1, Y2, Y1
 	VBROADCASTSD c8000000000000000<>+0(SB), Y2
 	VORPD        Y2, Y1, Y2
 	VBROADCASTSD cc087500000000000<>+0(SB), Y3
@@ -3002,7 +3005,7 @@ L1:
 	VBROADCASTSD c0000000000000000<>+0(SB), Y3
 	VMAXPD       Y3, Y1, Y1
 	VADDPD       Y1, Y2, Y1
-	VMASKMOVPD   Y1, Y0, (DX)(SI*8)
+	VMASKMOVPD   Y1, Y0, (AX)(SI*8)
 
 L3:
 	VZEROUPPER
@@ -3011,9 +3014,9 @@ L3:
 // func logisticSlopeAVX2(slope []float64, z []float64, y []float64)
 // Requires: AVX, AVX2, FMA3
 TEXT ·logisticSlopeAVX2(SB), NOSPLIT, $0-72
-	MOVQ z_base+24(FP), AX
-	MOVQ y_base+48(FP), CX
-	MOVQ slope_base+0(FP), DX
+	MOVQ slope_base+0(FP), AX
+	MOVQ z_base+24(FP), CX
+	MOVQ y_base+48(FP), DX
 	MOVQ z_len+32(FP), BX
 	XORL SI, SI
 	MOVQ BX, DI
@@ -3023,12 +3026,12 @@ TEXT ·logisticSlopeAVX2(SB), NOSPLIT, $0-72
 
 L2:
 	VMOVUPD      (CX)(SI*8), Y0
-	VBROADCASTSD c8000000000000000<>+0(SB), Y1
-	VXORPD       Y1, Y0, Y0
-	VMOVUPD      (AX)(SI*8), Y1
-	VMULPD       Y1, Y0, Y1
+	VMOVUPD      (DX)(SI*8), Y1
 	VBROADCASTSD c8000000000000000<>+0(SB), Y2
-	VORPD        Y2, Y1, Y2
+	VXORPD       Y2, Y1, Y1
+	VMULPD       Y0, Y1, Y0
+	VBROADCASTSD c8000000000000000<>+0(SB), Y2
+	VORPD        Y2, Y0, Y2
 	VBROADCASTSD cc087500000000000<>+0(SB), Y3
 	VMAXPD       Y2, Y3, Y2
 	VBROADCASTSD c4338000000000000<>+0(SB), Y3
@@ -3085,12 +3088,12 @@ L2:
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Y3
 	VADDPD       Y3, Y2, Y3
 	VBROADCASTSD c0000000000000000<>+0(SB), Y4
-	VCMPPD       $0x15, Y4, Y1, Y1
+	VCMPPD       $0x15, Y4, Y0, Y0
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
-	VBLENDVPD    Y1, Y4, Y2, Y1
-	VMULPD       Y0, Y1, Y0
+	VBLENDVPD    Y0, Y4, Y2, Y0
+	VMULPD       Y1, Y0, Y0
 	VDIVPD       Y3, Y0, Y0
-	VMOVUPD      Y0, (DX)(SI*8)
+	VMOVUPD      Y0, (AX)(SI*8)
 	ADDQ         $+4, SI
 	CMPQ         SI, DI
 	JLT          L2
@@ -3103,12 +3106,12 @@ L1:
 	LEAQ         edge<>+32(SB), DI
 	VMOVUPD      (DI)(BX*8), Y0
 	VMASKMOVPD   (CX)(SI*8), Y0, Y1
-	VBROADCASTSD c8000000000000000<>+0(SB), Y2
-	VXORPD       Y2, Y1, Y1
-	VMASKMOVPD   (AX)(SI*8), Y0, Y2
-	VMULPD       Y2, Y1, Y2
+	VMASKMOVPD   (DX)(SI*8), Y0, Y2
 	VBROADCASTSD c8000000000000000<>+0(SB), Y3
-	VORPD        Y3, Y2, Y3
+	VXORPD       Y3, Y2, Y2
+	VMULPD       Y1, Y2, Y1
+	VBROADCASTSD c8000000000000000<>+0(SB), Y3
+	VORPD        Y3, Y1, Y3
 	VBROADCASTSD cc087500000000000<>+0(SB), Y4
 	VMAXPD       Y3, Y4, Y3
 	VBROADCASTSD c4338000000000000<>+0(SB), Y4
@@ -3165,16 +3168,183 @@ L1:
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
 	VADDPD       Y4, Y3, Y4
 	VBROADCASTSD c0000000000000000<>+0(SB), Y5
-	VCMPPD       $0x15, Y5, Y2, Y2
+	VCMPPD       $0x15, Y5, Y1, Y1
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Y5
-	VBLENDVPD    Y2, Y5, Y3, Y2
-	VMULPD       Y1, Y2, Y1
+	VBLENDVPD    Y1, Y5, Y3, Y1
+	VMULPD       Y2, Y1, Y1
 	VDIVPD       Y4, Y1, Y1
-	VMASKMOVPD   Y1, Y0, (DX)(SI*8)
+	VMASKMOVPD   Y1, Y0, (AX)(SI*8)
 
 L3:
 	VZEROUPPER
 	RET
+
+// func maxAbsAVX2(x []float64) float64
+// Requires: AVX, AVX2
+TEXT ·maxAbsAVX2(SB), NOSPLIT, $0-32
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	MOVQ   x_base+0(FP), AX
+	MOVQ   x_len+8(FP), CX
+	XORL   DX, DX
+	MOVQ   CX, BX
+	SUBQ   $+15, BX
+	CMPQ   DX, BX
+	JGE    L1
+
+L2:
+	VMOVUPD      (AX)(DX*8), Y4
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y4, Y4
+	VPCMPGTQ     Y4, Y0, Y5
+	VMOVUPD      Y4, Y4
+	VBLENDVPD    Y5, Y0, Y4, Y4
+	VMOVAPD      Y4, Y0
+	VMOVUPD      32(AX)(DX*8), Y4
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y4, Y4
+	VPCMPGTQ     Y4, Y1, Y5
+	VMOVUPD      Y4, Y4
+	VBLENDVPD    Y5, Y1, Y4, Y4
+	VMOVAPD      Y4, Y1
+	VMOVUPD      64(AX)(DX*8), Y4
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y4, Y4
+	VPCMPGTQ     Y4, Y2, Y5
+	VMOVUPD      Y4, Y4
+	VBLENDVPD    Y5, Y2, Y4, Y4
+	VMOVAPD      Y4, Y2
+	VMOVUPD      96(AX)(DX*8), Y4
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y4, Y4
+	VPCMPGTQ     Y4, Y3, Y5
+	VMOVUPD      Y4, Y4
+	VBLENDVPD    Y5, Y3, Y4, Y4
+	VMOVAPD      Y4, Y3
+	ADDQ         $+16, DX
+	CMPQ         DX, BX
+	JLT          L2
+
+L1:
+	MOVQ CX, BX
+	SUBQ $+3, BX
+	CMPQ DX, BX
+	JGE  L3
+
+L4:
+	VMOVUPD      (AX)(DX*8), Y4
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y4, Y4
+	VPCMPGTQ     Y4, Y0, Y5
+	VMOVUPD      Y4, Y4
+	VBLENDVPD    Y5, Y0, Y4, Y4
+	VMOVAPD      Y4, Y0
+	ADDQ         $+4, DX
+	CMPQ         DX, BX
+	JLT          L4
+
+L3:
+	CMPQ         DX, CX
+	JGE          L5
+	SUBQ         DX, CX
+	NEGQ         CX
+	LEAQ         edge<>+32(SB), BX
+	VMOVUPD      (BX)(CX*8), Y4
+	VMASKMOVPD   (AX)(DX*8), Y4, Y4
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y5
+	VANDPD       Y5, Y4, Y4
+	VPCMPGTQ     Y4, Y0, Y5
+	VMOVUPD      Y4, Y4
+	VBLENDVPD    Y5, Y0, Y4, Y4
+	VMOVAPD      Y4, Y0
+
+L5:
+	VPCMPGTQ     Y1, Y0, Y4
+	VMOVUPD      Y1, Y1
+	VBLENDVPD    Y4, Y0, Y1, Y1
+	VPCMPGTQ     Y3, Y2, Y0
+	VMOVUPD      Y3, Y3
+	VBLENDVPD    Y0, Y2, Y3, Y3
+	VPCMPGTQ     Y3, Y1, Y0
+	VMOVUPD      Y3, Y2
+	VBLENDVPD    Y0, Y1, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X0
+	VPCMPGTQ     X2, X0, X1
+	VMOVUPD      X2, X2
+	VBLENDVPD    X1, X0, X2, X2
+	VUNPCKHPD    X2, X2, X0
+	VPCMPGTQ     X2, X0, X1
+	VMOVUPD      X2, X2
+	VBLENDVPD    X1, X0, X2, X2
+	VMOVSD       X2, ret+24(FP)
+	VZEROUPPER
+	RET
+
+// func highestOverAVX2(x []int32, first int, step int) int
+// Requires: AVX, AVX2, CMOV
+TEXT ·highestOverAVX2(SB), NOSPLIT, $0-48
+	MOVQ         x_base+0(FP), AX
+	MOVQ         x_len+8(FP), CX
+	XORL         DX, DX
+	VXORPD       Y2, Y2, Y2
+	VPBROADCASTD first+24(FP), Y0
+	VPBROADCASTD step+32(FP), Y1
+	VPMULLD      counts<>+0(SB), Y1, Y3
+	VPADDD       Y3, Y0, Y0
+	VPSLLD       $0x03, Y1, Y1
+	MOVQ         CX, BX
+	SUBQ         $+7, BX
+	CMPQ         DX, BX
+	JGE          L1
+
+L2:
+	VMOVDQU (AX)(DX*4), Y3
+	VPSUBD  Y0, Y3, Y3
+	VPMAXUD Y3, Y2, Y2
+	VPADDD  Y1, Y0, Y0
+	ADDQ    $+8, DX
+	CMPQ    DX, BX
+	JLT     L2
+
+L1:
+	VEXTRACTI128 $0x01, Y2, X1
+	VPMAXUD      X2, X1, X1
+	VPSHUFD      $0x4e, X1, X2
+	VPMAXUD      X2, X1, X1
+	VPSHUFD      $0xb1, X1, X2
+	VPMAXUD      X2, X1, X1
+	VMOVD        X1, BX
+	VMOVD        X0, SI
+	MOVQ         step+32(FP), DI
+	CMPQ         DX, CX
+	JGE          L3
+
+L4:
+	MOVL    (AX)(DX*4), R8
+	SUBL    SI, R8
+	CMPQ    R8, BX
+	CMOVQHI R8, BX
+	ADDL    DI, SI
+	ADDQ    $+1, DX
+	CMPQ    DX, CX
+	JLT     L4
+
+L3:
+	MOVQ BX, ret+40(FP)
+	VZEROUPPER
+	RET
+
+DATA counts<>+0(SB)/4, $0x00000000
+DATA counts<>+4(SB)/4, $0x00000001
+DATA counts<>+8(SB)/4, $0x00000002
+DATA counts<>+12(SB)/4, $0x00000003
+DATA counts<>+16(SB)/4, $0x00000004
+DATA counts<>+20(SB)/4, $0x00000005
+DATA counts<>+24(SB)/4, $0x00000006
+DATA counts<>+28(SB)/4, $0x00000007
+GLOBL counts<>(SB), RODATA|NOPTR, $32
 
 // func softmaxColumnsAVX2(logSum []float64, p []float64, ld int, classes int)
 // Requires: AVX, AVX2, FMA3
@@ -9317,175 +9487,5 @@ L1:
 	VMOVUPD Y5, 160(AX)
 	VMOVUPD Y6, 192(AX)
 	VMOVUPD Y7, 224(AX)
-	VZEROUPPER
-	RET
-
-// func overPolesAVX2(dst []float64, w []float64, poles []float64, origin float64, offset float64)
-// Requires: AVX
-TEXT ·overPolesAVX2(SB), NOSPLIT, $0-88
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         w_base+24(FP), CX
-	MOVQ         poles_base+48(FP), DX
-	VBROADCASTSD origin+72(FP), Y0
-	VBROADCASTSD offset+80(FP), Y1
-	MOVQ         w_len+32(FP), BX
-	XORL         SI, SI
-	MOVQ         BX, DI
-	SUBQ         $+15, DI
-	CMPQ         SI, DI
-	JGE          L1
-
-L2:
-	VMOVUPD (CX)(SI*8), Y2
-	VMOVUPD (DX)(SI*8), Y3
-	VSUBPD  Y0, Y3, Y3
-	VSUBPD  Y1, Y3, Y3
-	VDIVPD  Y3, Y2, Y2
-	VMOVUPD Y2, (AX)(SI*8)
-	VMOVUPD 32(CX)(SI*8), Y2
-	VMOVUPD 32(DX)(SI*8), Y3
-	VSUBPD  Y0, Y3, Y3
-	VSUBPD  Y1, Y3, Y3
-	VDIVPD  Y3, Y2, Y2
-	VMOVUPD Y2, 32(AX)(SI*8)
-	VMOVUPD 64(CX)(SI*8), Y2
-	VMOVUPD 64(DX)(SI*8), Y3
-	VSUBPD  Y0, Y3, Y3
-	VSUBPD  Y1, Y3, Y3
-	VDIVPD  Y3, Y2, Y2
-	VMOVUPD Y2, 64(AX)(SI*8)
-	VMOVUPD 96(CX)(SI*8), Y2
-	VMOVUPD 96(DX)(SI*8), Y3
-	VSUBPD  Y0, Y3, Y3
-	VSUBPD  Y1, Y3, Y3
-	VDIVPD  Y3, Y2, Y2
-	VMOVUPD Y2, 96(AX)(SI*8)
-	ADDQ    $+16, SI
-	CMPQ    SI, DI
-	JLT     L2
-
-L1:
-	MOVQ BX, DI
-	SUBQ $+3, DI
-	CMPQ SI, DI
-	JGE  L3
-
-L4:
-	VMOVUPD (CX)(SI*8), Y2
-	VMOVUPD (DX)(SI*8), Y3
-	VSUBPD  Y0, Y3, Y3
-	VSUBPD  Y1, Y3, Y3
-	VDIVPD  Y3, Y2, Y2
-	VMOVUPD Y2, (AX)(SI*8)
-	ADDQ    $+4, SI
-	CMPQ    SI, DI
-	JLT     L4
-
-L3:
-	CMPQ       SI, BX
-	JGE        L5
-	SUBQ       SI, BX
-	NEGQ       BX
-	LEAQ       edge<>+32(SB), DI
-	VMOVUPD    (DI)(BX*8), Y2
-	VMASKMOVPD (CX)(SI*8), Y2, Y3
-	VMASKMOVPD (DX)(SI*8), Y2, Y4
-	VSUBPD     Y0, Y4, Y0
-	VSUBPD     Y1, Y0, Y0
-	VDIVPD     Y0, Y3, Y0
-	VMASKMOVPD Y0, Y2, (AX)(SI*8)
-
-L5:
-	VZEROUPPER
-	RET
-
-// func timesGapRatioAVX2(dst []float64, poles []float64, origin float64, offset float64, pole float64)
-// Requires: AVX
-TEXT ·timesGapRatioAVX2(SB), NOSPLIT, $0-72
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         poles_base+24(FP), CX
-	VBROADCASTSD origin+48(FP), Y0
-	VBROADCASTSD offset+56(FP), Y1
-	VBROADCASTSD pole+64(FP), Y2
-	MOVQ         dst_len+8(FP), DX
-	XORL         BX, BX
-	MOVQ         DX, SI
-	SUBQ         $+15, SI
-	CMPQ         BX, SI
-	JGE          L1
-
-L2:
-	VMOVUPD (AX)(BX*8), Y3
-	VMOVUPD (CX)(BX*8), Y4
-	VSUBPD  Y0, Y4, Y5
-	VSUBPD  Y1, Y5, Y5
-	VSUBPD  Y2, Y4, Y4
-	VDIVPD  Y4, Y5, Y4
-	VMULPD  Y4, Y3, Y3
-	VMOVUPD Y3, (AX)(BX*8)
-	VMOVUPD 32(AX)(BX*8), Y3
-	VMOVUPD 32(CX)(BX*8), Y4
-	VSUBPD  Y0, Y4, Y5
-	VSUBPD  Y1, Y5, Y5
-	VSUBPD  Y2, Y4, Y4
-	VDIVPD  Y4, Y5, Y4
-	VMULPD  Y4, Y3, Y3
-	VMOVUPD Y3, 32(AX)(BX*8)
-	VMOVUPD 64(AX)(BX*8), Y3
-	VMOVUPD 64(CX)(BX*8), Y4
-	VSUBPD  Y0, Y4, Y5
-	VSUBPD  Y1, Y5, Y5
-	VSUBPD  Y2, Y4, Y4
-	VDIVPD  Y4, Y5, Y4
-	VMULPD  Y4, Y3, Y3
-	VMOVUPD Y3, 64(AX)(BX*8)
-	VMOVUPD 96(AX)(BX*8), Y3
-	VMOVUPD 96(CX)(BX*8), Y4
-	VSUBPD  Y0, Y4, Y5
-	VSUBPD  Y1, Y5, Y5
-	VSUBPD  Y2, Y4, Y4
-	VDIVPD  Y4, Y5, Y4
-	VMULPD  Y4, Y3, Y3
-	VMOVUPD Y3, 96(AX)(BX*8)
-	ADDQ    $+16, BX
-	CMPQ    BX, SI
-	JLT     L2
-
-L1:
-	MOVQ DX, SI
-	SUBQ $+3, SI
-	CMPQ BX, SI
-	JGE  L3
-
-L4:
-	VMOVUPD (AX)(BX*8), Y3
-	VMOVUPD (CX)(BX*8), Y4
-	VSUBPD  Y0, Y4, Y5
-	VSUBPD  Y1, Y5, Y5
-	VSUBPD  Y2, Y4, Y4
-	VDIVPD  Y4, Y5, Y4
-	VMULPD  Y4, Y3, Y3
-	VMOVUPD Y3, (AX)(BX*8)
-	ADDQ    $+4, BX
-	CMPQ    BX, SI
-	JLT     L4
-
-L3:
-	CMPQ       BX, DX
-	JGE        L5
-	SUBQ       BX, DX
-	NEGQ       DX
-	LEAQ       edge<>+32(SB), SI
-	VMOVUPD    (SI)(DX*8), Y3
-	VMASKMOVPD (AX)(BX*8), Y3, Y4
-	VMASKMOVPD (CX)(BX*8), Y3, Y5
-	VSUBPD     Y0, Y5, Y0
-	VSUBPD     Y1, Y0, Y0
-	VSUBPD     Y2, Y5, Y1
-	VDIVPD     Y1, Y0, Y0
-	VMULPD     Y0, Y4, Y0
-	VMASKMOVPD Y0, Y3, (AX)(BX*8)
-
-L5:
 	VZEROUPPER
 	RET

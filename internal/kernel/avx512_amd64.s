@@ -17,12 +17,12 @@ GLOBL edge<>(SB), RODATA|NOPTR, $64
 // func dotAVX512(x []float64, y []float64) float64
 // Requires: AVX, AVX512DQ, AVX512F, BMI2
 TEXT ·dotAVX512(SB), NOSPLIT, $0-56
-	MOVQ   x_base+0(FP), AX
-	MOVQ   y_base+24(FP), CX
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
+	MOVQ   x_base+0(FP), AX
+	MOVQ   y_base+24(FP), CX
 	MOVQ   x_len+8(FP), DX
 	XORL   BX, BX
 	MOVQ   DX, SI
@@ -89,12 +89,12 @@ L5:
 // func dotAbsAVX512(x []float64, y []float64) float64
 // Requires: AVX, AVX512DQ, AVX512F, BMI2
 TEXT ·dotAbsAVX512(SB), NOSPLIT, $0-56
-	MOVQ   x_base+0(FP), AX
-	MOVQ   y_base+24(FP), CX
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
+	MOVQ   x_base+0(FP), AX
+	MOVQ   y_base+24(FP), CX
 	MOVQ   x_len+8(FP), DX
 	XORL   BX, BX
 	MOVQ   DX, SI
@@ -104,30 +104,30 @@ TEXT ·dotAbsAVX512(SB), NOSPLIT, $0-56
 
 L2:
 	VMOVUPD      (AX)(BX*8), Z4
-	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z5
-	VANDPD       Z5, Z4, Z4
 	VMOVUPD      (CX)(BX*8), Z5
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z6
+	VANDPD       Z6, Z4, Z4
 	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z6
 	VANDPD       Z6, Z5, Z5
 	VFMADD231PD  Z5, Z4, Z0
 	VMOVUPD      64(AX)(BX*8), Z4
-	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z5
-	VANDPD       Z5, Z4, Z4
 	VMOVUPD      64(CX)(BX*8), Z5
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z6
+	VANDPD       Z6, Z4, Z4
 	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z6
 	VANDPD       Z6, Z5, Z5
 	VFMADD231PD  Z5, Z4, Z1
 	VMOVUPD      128(AX)(BX*8), Z4
-	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z5
-	VANDPD       Z5, Z4, Z4
 	VMOVUPD      128(CX)(BX*8), Z5
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z6
+	VANDPD       Z6, Z4, Z4
 	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z6
 	VANDPD       Z6, Z5, Z5
 	VFMADD231PD  Z5, Z4, Z2
 	VMOVUPD      192(AX)(BX*8), Z4
-	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z5
-	VANDPD       Z5, Z4, Z4
 	VMOVUPD      192(CX)(BX*8), Z5
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z6
+	VANDPD       Z6, Z4, Z4
 	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z6
 	VANDPD       Z6, Z5, Z5
 	VFMADD231PD  Z5, Z4, Z3
@@ -143,9 +143,9 @@ L1:
 
 L4:
 	VMOVUPD      (AX)(BX*8), Z4
-	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z5
-	VANDPD       Z5, Z4, Z4
 	VMOVUPD      (CX)(BX*8), Z5
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z6
+	VANDPD       Z6, Z4, Z4
 	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z6
 	VANDPD       Z6, Z5, Z5
 	VFMADD231PD  Z5, Z4, Z0
@@ -161,9 +161,9 @@ L3:
 	BZHIQ        DX, SI, SI
 	KMOVW        SI, K1
 	VMOVUPD.Z    (AX)(BX*8), K1, Z4
-	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z5
-	VANDPD       Z5, Z4, Z4
 	VMOVUPD.Z    (CX)(BX*8), K1, Z5
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z6
+	VANDPD       Z6, Z4, Z4
 	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z6
 	VANDPD       Z6, Z5, Z5
 	VFMADD231PD  Z5, Z4, Z0
@@ -188,13 +188,13 @@ GLOBL c7fffffffffffffff<>(SB), RODATA|NOPTR, $8
 // func dot3AVX512(x []float64, y []float64, z []float64) float64
 // Requires: AVX, AVX512DQ, AVX512F, BMI2
 TEXT ·dot3AVX512(SB), NOSPLIT, $0-80
-	MOVQ   x_base+0(FP), AX
-	MOVQ   y_base+24(FP), CX
-	MOVQ   z_base+48(FP), DX
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
+	MOVQ   x_base+0(FP), AX
+	MOVQ   y_base+24(FP), CX
+	MOVQ   z_base+48(FP), DX
 	MOVQ   x_len+8(FP), BX
 	XORL   SI, SI
 	MOVQ   BX, DI
@@ -205,24 +205,24 @@ TEXT ·dot3AVX512(SB), NOSPLIT, $0-80
 L2:
 	VMOVUPD     (AX)(SI*8), Z4
 	VMOVUPD     (CX)(SI*8), Z5
+	VMOVUPD     (DX)(SI*8), Z6
 	VMULPD      Z5, Z4, Z4
-	VMOVUPD     (DX)(SI*8), Z5
-	VFMADD231PD Z5, Z4, Z0
+	VFMADD231PD Z6, Z4, Z0
 	VMOVUPD     64(AX)(SI*8), Z4
 	VMOVUPD     64(CX)(SI*8), Z5
+	VMOVUPD     64(DX)(SI*8), Z6
 	VMULPD      Z5, Z4, Z4
-	VMOVUPD     64(DX)(SI*8), Z5
-	VFMADD231PD Z5, Z4, Z1
+	VFMADD231PD Z6, Z4, Z1
 	VMOVUPD     128(AX)(SI*8), Z4
 	VMOVUPD     128(CX)(SI*8), Z5
+	VMOVUPD     128(DX)(SI*8), Z6
 	VMULPD      Z5, Z4, Z4
-	VMOVUPD     128(DX)(SI*8), Z5
-	VFMADD231PD Z5, Z4, Z2
+	VFMADD231PD Z6, Z4, Z2
 	VMOVUPD     192(AX)(SI*8), Z4
 	VMOVUPD     192(CX)(SI*8), Z5
+	VMOVUPD     192(DX)(SI*8), Z6
 	VMULPD      Z5, Z4, Z4
-	VMOVUPD     192(DX)(SI*8), Z5
-	VFMADD231PD Z5, Z4, Z3
+	VFMADD231PD Z6, Z4, Z3
 	ADDQ        $+32, SI
 	CMPQ        SI, DI
 	JLT         L2
@@ -236,9 +236,9 @@ L1:
 L4:
 	VMOVUPD     (AX)(SI*8), Z4
 	VMOVUPD     (CX)(SI*8), Z5
+	VMOVUPD     (DX)(SI*8), Z6
 	VMULPD      Z5, Z4, Z4
-	VMOVUPD     (DX)(SI*8), Z5
-	VFMADD231PD Z5, Z4, Z0
+	VFMADD231PD Z6, Z4, Z0
 	ADDQ        $+8, SI
 	CMPQ        SI, DI
 	JLT         L4
@@ -252,9 +252,9 @@ L3:
 	KMOVW       DI, K1
 	VMOVUPD.Z   (AX)(SI*8), K1, Z4
 	VMOVUPD.Z   (CX)(SI*8), K1, Z5
+	VMOVUPD.Z   (DX)(SI*8), K1, Z6
 	VMULPD      Z5, Z4, Z4
-	VMOVUPD.Z   (DX)(SI*8), K1, Z5
-	VFMADD231PD Z5, Z4, Z0
+	VFMADD231PD Z6, Z4, Z0
 
 L5:
 	VADDPD        Z1, Z0, Z0
@@ -270,78 +270,14 @@ L5:
 	VZEROUPPER
 	RET
 
-// func highestOverAVX512(x []int32, first int, step int) int
-// Requires: AVX, AVX2, CMOV
-TEXT ·highestOverAVX512(SB), NOSPLIT, $0-48
-	MOVQ         x_base+0(FP), AX
-	MOVQ         x_len+8(FP), CX
-	XORL         DX, DX
-	VXORPD       Y2, Y2, Y2
-	VPBROADCASTD first+24(FP), Y0
-	VPBROADCASTD step+32(FP), Y1
-	VPMULLD      counts<>+0(SB), Y1, Y3
-	VPADDD       Y3, Y0, Y0
-	VPSLLD       $0x03, Y1, Y1
-	MOVQ         CX, BX
-	SUBQ         $+7, BX
-	CMPQ         DX, BX
-	JGE          L1
-
-L2:
-	VMOVDQU (AX)(DX*4), Y3
-	VPSUBD  Y0, Y3, Y3
-	VPMAXUD Y3, Y2, Y2
-	VPADDD  Y1, Y0, Y0
-	ADDQ    $+8, DX
-	CMPQ    DX, BX
-	JLT     L2
-
-L1:
-	VEXTRACTI128 $0x01, Y2, X1
-	VPMAXUD      X2, X1, X1
-	VPSHUFD      $0x4e, X1, X2
-	VPMAXUD      X2, X1, X1
-	VPSHUFD      $0xb1, X1, X2
-	VPMAXUD      X2, X1, X1
-	VMOVD        X1, BX
-	VMOVD        X0, SI
-	MOVQ         step+32(FP), DI
-	CMPQ         DX, CX
-	JGE          L3
-
-L4:
-	MOVL    (AX)(DX*4), R8
-	SUBL    SI, R8
-	CMPQ    R8, BX
-	CMOVQHI R8, BX
-	ADDL    DI, SI
-	ADDQ    $+1, DX
-	CMPQ    DX, CX
-	JLT     L4
-
-L3:
-	MOVQ BX, ret+40(FP)
-	VZEROUPPER
-	RET
-
-DATA counts<>+0(SB)/4, $0x00000000
-DATA counts<>+4(SB)/4, $0x00000001
-DATA counts<>+8(SB)/4, $0x00000002
-DATA counts<>+12(SB)/4, $0x00000003
-DATA counts<>+16(SB)/4, $0x00000004
-DATA counts<>+20(SB)/4, $0x00000005
-DATA counts<>+24(SB)/4, $0x00000006
-DATA counts<>+28(SB)/4, $0x00000007
-GLOBL counts<>(SB), RODATA|NOPTR, $32
-
 // func sumAVX512(x []float64) float64
 // Requires: AVX, AVX512DQ, AVX512F, BMI2
 TEXT ·sumAVX512(SB), NOSPLIT, $0-32
-	MOVQ   x_base+0(FP), AX
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
+	MOVQ   x_base+0(FP), AX
 	MOVQ   x_len+8(FP), CX
 	XORL   DX, DX
 	MOVQ   CX, BX
@@ -408,11 +344,11 @@ L5:
 // func sumAbsAVX512(x []float64) float64
 // Requires: AVX, AVX512DQ, AVX512F, BMI2
 TEXT ·sumAbsAVX512(SB), NOSPLIT, $0-32
-	MOVQ   x_base+0(FP), AX
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
+	MOVQ   x_base+0(FP), AX
 	MOVQ   x_len+8(FP), CX
 	XORL   DX, DX
 	MOVQ   CX, BX
@@ -488,95 +424,12 @@ L5:
 	VZEROUPPER
 	RET
 
-// func maxAbsAVX512(x []float64) float64
-// Requires: AVX, AVX512DQ, AVX512F, AVX512VL, BMI2
-TEXT ·maxAbsAVX512(SB), NOSPLIT, $0-32
-	MOVQ   x_base+0(FP), AX
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	VXORPD Z2, Z2, Z2
-	VXORPD Z3, Z3, Z3
-	MOVQ   x_len+8(FP), CX
-	XORL   DX, DX
-	MOVQ   CX, BX
-	SUBQ   $+31, BX
-	CMPQ   DX, BX
-	JGE    L1
-
-L2:
-	VMOVUPD      (AX)(DX*8), Z4
-	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z5
-	VANDPD       Z5, Z4, Z4
-	VPMAXUQ      Z4, Z0, Z0
-	VMOVAPD      Z0, Z0
-	VMOVUPD      64(AX)(DX*8), Z4
-	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z5
-	VANDPD       Z5, Z4, Z4
-	VPMAXUQ      Z4, Z1, Z1
-	VMOVAPD      Z1, Z1
-	VMOVUPD      128(AX)(DX*8), Z4
-	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z5
-	VANDPD       Z5, Z4, Z4
-	VPMAXUQ      Z4, Z2, Z2
-	VMOVAPD      Z2, Z2
-	VMOVUPD      192(AX)(DX*8), Z4
-	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z5
-	VANDPD       Z5, Z4, Z4
-	VPMAXUQ      Z4, Z3, Z3
-	VMOVAPD      Z3, Z3
-	ADDQ         $+32, DX
-	CMPQ         DX, BX
-	JLT          L2
-
-L1:
-	MOVQ CX, BX
-	SUBQ $+7, BX
-	CMPQ DX, BX
-	JGE  L3
-
-L4:
-	VMOVUPD      (AX)(DX*8), Z4
-	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z5
-	VANDPD       Z5, Z4, Z4
-	VPMAXUQ      Z4, Z0, Z0
-	VMOVAPD      Z0, Z0
-	ADDQ         $+8, DX
-	CMPQ         DX, BX
-	JLT          L4
-
-L3:
-	CMPQ         DX, CX
-	JGE          L5
-	SUBQ         DX, CX
-	MOVQ         $-1, BX
-	BZHIQ        CX, BX, BX
-	KMOVW        BX, K1
-	VMOVUPD.Z    (AX)(DX*8), K1, Z4
-	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z5
-	VANDPD       Z5, Z4, Z4
-	VPMAXUQ      Z4, Z0, Z0
-	VMOVAPD      Z0, Z0
-
-L5:
-	VPMAXUQ       Z1, Z0, Z0
-	VPMAXUQ       Z3, Z2, Z1
-	VPMAXUQ       Z1, Z0, Z0
-	VEXTRACTF64X4 $0x01, Z0, Y1
-	VPMAXUQ       Y0, Y1, Y0
-	VEXTRACTF128  $0x01, Y0, X1
-	VPMAXUQ       X0, X1, X0
-	VUNPCKHPD     X0, X0, X1
-	VPMAXUQ       X0, X1, X0
-	VMOVSD        X0, ret+24(FP)
-	VZEROUPPER
-	RET
-
 // func axpyAVX512(a float64, x []float64, y []float64)
 // Requires: AVX, AVX512F, BMI2
 TEXT ·axpyAVX512(SB), NOSPLIT, $0-56
+	VBROADCASTSD a+0(FP), Z0
 	MOVQ         y_base+32(FP), AX
 	MOVQ         x_base+8(FP), CX
-	VBROADCASTSD a+0(FP), Z0
 	MOVQ         x_len+16(FP), DX
 	XORL         BX, BX
 	MOVQ         DX, SI
@@ -639,9 +492,9 @@ L5:
 // func scaleAVX512(dst []float64, a float64, x []float64)
 // Requires: AVX, AVX512F, BMI2
 TEXT ·scaleAVX512(SB), NOSPLIT, $0-56
+	VBROADCASTSD a+24(FP), Z0
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         x_base+32(FP), CX
-	VBROADCASTSD a+24(FP), Z0
 	MOVQ         x_len+40(FP), DX
 	XORL         BX, BX
 	MOVQ         DX, SI
@@ -698,11 +551,11 @@ L5:
 // func combineAVX512(dst []float64, a float64, x []float64, b float64, y []float64)
 // Requires: AVX, AVX512F, BMI2
 TEXT ·combineAVX512(SB), NOSPLIT, $0-88
+	VBROADCASTSD a+24(FP), Z0
+	VBROADCASTSD b+56(FP), Z1
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         x_base+32(FP), CX
 	MOVQ         y_base+64(FP), DX
-	VBROADCASTSD a+24(FP), Z0
-	VBROADCASTSD b+56(FP), Z1
 	MOVQ         x_len+40(FP), BX
 	XORL         SI, SI
 	MOVQ         BX, DI
@@ -771,13 +624,13 @@ L5:
 // func combine3AVX512(dst []float64, a float64, x []float64, b float64, y []float64, c float64, z []float64)
 // Requires: AVX, AVX512F, BMI2
 TEXT ·combine3AVX512(SB), NOSPLIT, $0-120
+	VBROADCASTSD a+24(FP), Z0
+	VBROADCASTSD b+56(FP), Z1
+	VBROADCASTSD c+88(FP), Z2
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         x_base+32(FP), CX
 	MOVQ         y_base+64(FP), DX
 	MOVQ         z_base+96(FP), BX
-	VBROADCASTSD a+24(FP), Z0
-	VBROADCASTSD b+56(FP), Z1
-	VBROADCASTSD c+88(FP), Z2
 	MOVQ         x_len+40(FP), SI
 	XORL         DI, DI
 	MOVQ         SI, R8
@@ -994,10 +847,10 @@ L5:
 // func axpyMulAVX512(a float64, x []float64, y []float64, dst []float64)
 // Requires: AVX, AVX512F, BMI2
 TEXT ·axpyMulAVX512(SB), NOSPLIT, $0-80
+	VBROADCASTSD a+0(FP), Z0
 	MOVQ         dst_base+56(FP), AX
 	MOVQ         x_base+8(FP), CX
 	MOVQ         y_base+32(FP), DX
-	VBROADCASTSD a+0(FP), Z0
 	MOVQ         dst_len+64(FP), BX
 	XORL         SI, SI
 	MOVQ         BX, DI
@@ -1072,11 +925,11 @@ L5:
 // func standardizeAVX512(dst []float64, a float64, x []float64, centre []float64, unit []float64)
 // Requires: AVX, AVX512F, BMI2
 TEXT ·standardizeAVX512(SB), NOSPLIT, $0-104
+	VBROADCASTSD a+24(FP), Z0
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         x_base+32(FP), CX
 	MOVQ         centre_base+56(FP), DX
 	MOVQ         unit_base+80(FP), BX
-	VBROADCASTSD a+24(FP), Z0
 	MOVQ         x_len+40(FP), SI
 	XORL         DI, DI
 	MOVQ         SI, R8
@@ -1157,12 +1010,12 @@ L5:
 // func standardize32AVX512(dst []float32, a float64, x []float64, centre []float64, unit []float64)
 // Requires: AVX, AVX512F, BMI2
 TEXT ·standardize32AVX512(SB), NOSPLIT, $0-104
+	VBROADCASTSD a+24(FP), Z0
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         x_base+32(FP), CX
 	MOVQ         centre_base+56(FP), DX
 	MOVQ         unit_base+80(FP), BX
-	VBROADCASTSD a+24(FP), Z0
-	MOVQ         dst_len+8(FP), SI
+	MOVQ         x_len+40(FP), SI
 	XORL         DI, DI
 	MOVQ         SI, R8
 	SUBQ         $+31, R8
@@ -1249,12 +1102,12 @@ L5:
 	RET
 
 // func liftAVX512(dst []float64, a float64, x []float64, b float64)
-// Requires: AVX, AVX512DQ, AVX512F, BMI2
+// Requires: AVX, AVX512F, BMI2
 TEXT ·liftAVX512(SB), NOSPLIT, $0-64
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         x_base+32(FP), CX
 	VBROADCASTSD a+24(FP), Z0
 	VBROADCASTSD b+56(FP), Z1
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+32(FP), CX
 	MOVQ         x_len+40(FP), DX
 	XORL         BX, BX
 	MOVQ         DX, SI
@@ -1263,33 +1116,33 @@ TEXT ·liftAVX512(SB), NOSPLIT, $0-64
 	JGE          L1
 
 L2:
-	VMOVUPD (CX)(BX*8), Z2
-	VXORPD  Z3, Z3, Z3
-	VMAXPD  Z2, Z3, Z2
-	VMULPD  Z0, Z2, Z2
-	VADDPD  Z1, Z2, Z2
-	VMOVUPD Z2, (AX)(BX*8)
-	VMOVUPD 64(CX)(BX*8), Z2
-	VXORPD  Z3, Z3, Z3
-	VMAXPD  Z2, Z3, Z2
-	VMULPD  Z0, Z2, Z2
-	VADDPD  Z1, Z2, Z2
-	VMOVUPD Z2, 64(AX)(BX*8)
-	VMOVUPD 128(CX)(BX*8), Z2
-	VXORPD  Z3, Z3, Z3
-	VMAXPD  Z2, Z3, Z2
-	VMULPD  Z0, Z2, Z2
-	VADDPD  Z1, Z2, Z2
-	VMOVUPD Z2, 128(AX)(BX*8)
-	VMOVUPD 192(CX)(BX*8), Z2
-	VXORPD  Z3, Z3, Z3
-	VMAXPD  Z2, Z3, Z2
-	VMULPD  Z0, Z2, Z2
-	VADDPD  Z1, Z2, Z2
-	VMOVUPD Z2, 192(AX)(BX*8)
-	ADDQ    $+32, BX
-	CMPQ    BX, SI
-	JLT     L2
+	VMOVUPD      (CX)(BX*8), Z2
+	VBROADCASTSD c0000000000000000<>+0(SB), Z3
+	VMAXPD       Z2, Z3, Z2
+	VMULPD       Z0, Z2, Z2
+	VADDPD       Z1, Z2, Z2
+	VMOVUPD      Z2, (AX)(BX*8)
+	VMOVUPD      64(CX)(BX*8), Z2
+	VBROADCASTSD c0000000000000000<>+0(SB), Z3
+	VMAXPD       Z2, Z3, Z2
+	VMULPD       Z0, Z2, Z2
+	VADDPD       Z1, Z2, Z2
+	VMOVUPD      Z2, 64(AX)(BX*8)
+	VMOVUPD      128(CX)(BX*8), Z2
+	VBROADCASTSD c0000000000000000<>+0(SB), Z3
+	VMAXPD       Z2, Z3, Z2
+	VMULPD       Z0, Z2, Z2
+	VADDPD       Z1, Z2, Z2
+	VMOVUPD      Z2, 128(AX)(BX*8)
+	VMOVUPD      192(CX)(BX*8), Z2
+	VBROADCASTSD c0000000000000000<>+0(SB), Z3
+	VMAXPD       Z2, Z3, Z2
+	VMULPD       Z0, Z2, Z2
+	VADDPD       Z1, Z2, Z2
+	VMOVUPD      Z2, 192(AX)(BX*8)
+	ADDQ         $+32, BX
+	CMPQ         BX, SI
+	JLT          L2
 
 L1:
 	MOVQ DX, SI
@@ -1298,40 +1151,43 @@ L1:
 	JGE  L3
 
 L4:
-	VMOVUPD (CX)(BX*8), Z2
-	VXORPD  Z3, Z3, Z3
-	VMAXPD  Z2, Z3, Z2
-	VMULPD  Z0, Z2, Z2
-	VADDPD  Z1, Z2, Z2
-	VMOVUPD Z2, (AX)(BX*8)
-	ADDQ    $+8, BX
-	CMPQ    BX, SI
-	JLT     L4
+	VMOVUPD      (CX)(BX*8), Z2
+	VBROADCASTSD c0000000000000000<>+0(SB), Z3
+	VMAXPD       Z2, Z3, Z2
+	VMULPD       Z0, Z2, Z2
+	VADDPD       Z1, Z2, Z2
+	VMOVUPD      Z2, (AX)(BX*8)
+	ADDQ         $+8, BX
+	CMPQ         BX, SI
+	JLT          L4
 
 L3:
-	CMPQ      BX, DX
-	JGE       L5
-	SUBQ      BX, DX
-	MOVQ      $-1, SI
-	BZHIQ     DX, SI, SI
-	KMOVW     SI, K1
-	VMOVUPD.Z (CX)(BX*8), K1, Z2
-	VXORPD    Z3, Z3, Z3
-	VMAXPD    Z2, Z3, Z2
-	VMULPD    Z0, Z2, Z0
-	VADDPD    Z1, Z0, Z0
-	VMOVUPD   Z0, K1, (AX)(BX*8)
+	CMPQ         BX, DX
+	JGE          L5
+	SUBQ         BX, DX
+	MOVQ         $-1, SI
+	BZHIQ        DX, SI, SI
+	KMOVW        SI, K1
+	VMOVUPD.Z    (CX)(BX*8), K1, Z2
+	VBROADCASTSD c0000000000000000<>+0(SB), Z3
+	VMAXPD       Z2, Z3, Z2
+	VMULPD       Z0, Z2, Z0
+	VADDPD       Z1, Z0, Z0
+	VMOVUPD      Z0, K1, (AX)(BX*8)
 
 L5:
 	VZEROUPPER
 	RET
 
+DATA c0000000000000000<>+0(SB)/8, $0x0000000000000000
+GLOBL c0000000000000000<>(SB), RODATA|NOPTR, $8
+
 // func reciprocalAVX512(dst []float64, x []float64, offset float64)
 // Requires: AVX, AVX512F, BMI2
 TEXT ·reciprocalAVX512(SB), NOSPLIT, $0-56
+	VBROADCASTSD offset+48(FP), Z0
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         x_base+24(FP), CX
-	VBROADCASTSD offset+48(FP), Z0
 	MOVQ         x_len+32(FP), DX
 	XORL         BX, BX
 	MOVQ         DX, SI
@@ -1403,9 +1259,9 @@ GLOBL c3ff0000000000000<>(SB), RODATA|NOPTR, $8
 // func softThresholdAVX512(dst []float64, v []float64, t float64)
 // Requires: AVX, AVX512DQ, AVX512F, BMI2
 TEXT ·softThresholdAVX512(SB), NOSPLIT, $0-56
+	VBROADCASTSD t+48(FP), Z0
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         v_base+24(FP), CX
-	VBROADCASTSD t+48(FP), Z0
 	MOVQ         v_len+32(FP), DX
 	XORL         BX, BX
 	MOVQ         DX, SI
@@ -1498,15 +1354,12 @@ L5:
 DATA c8000000000000000<>+0(SB)/8, $0x8000000000000000
 GLOBL c8000000000000000<>(SB), RODATA|NOPTR, $8
 
-DATA c0000000000000000<>+0(SB)/8, $0x0000000000000000
-GLOBL c0000000000000000<>(SB), RODATA|NOPTR, $8
-
 // func widenAVX512(dst []float64, x []float32)
 // Requires: AVX, AVX512F, BMI2
 TEXT ·widenAVX512(SB), NOSPLIT, $0-48
 	MOVQ dst_base+0(FP), AX
 	MOVQ x_base+24(FP), CX
-	MOVQ dst_len+8(FP), DX
+	MOVQ x_len+32(FP), DX
 	XORL BX, BX
 	MOVQ DX, SI
 	SUBQ $+31, SI
@@ -1562,7 +1415,7 @@ L5:
 TEXT ·narrowAVX512(SB), NOSPLIT, $0-48
 	MOVQ dst_base+0(FP), AX
 	MOVQ x_base+24(FP), CX
-	MOVQ dst_len+8(FP), DX
+	MOVQ x_len+32(FP), DX
 	XORL BX, BX
 	MOVQ DX, SI
 	SUBQ $+31, SI
@@ -1623,7 +1476,7 @@ L5:
 TEXT ·addSinglesAVX512(SB), NOSPLIT, $0-48
 	MOVQ dst_base+0(FP), AX
 	MOVQ x_base+24(FP), CX
-	MOVQ dst_len+8(FP), DX
+	MOVQ x_len+32(FP), DX
 	XORL BX, BX
 	MOVQ DX, SI
 	SUBQ $+31, SI
@@ -1680,6 +1533,176 @@ L3:
 	KMOVW     CX, K1
 	VMOVUPD.Z (AX)(BX*8), K1, Z1
 	VADDPD    Z1, Z0, Z0
+	VMOVUPD   Z0, K1, (AX)(BX*8)
+
+L5:
+	VZEROUPPER
+	RET
+
+// func overPolesAVX512(dst []float64, w []float64, poles []float64, origin float64, offset float64)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·overPolesAVX512(SB), NOSPLIT, $0-88
+	VBROADCASTSD origin+72(FP), Z0
+	VBROADCASTSD offset+80(FP), Z1
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         w_base+24(FP), CX
+	MOVQ         poles_base+48(FP), DX
+	MOVQ         w_len+32(FP), BX
+	XORL         SI, SI
+	MOVQ         BX, DI
+	SUBQ         $+31, DI
+	CMPQ         SI, DI
+	JGE          L1
+
+L2:
+	VMOVUPD (CX)(SI*8), Z2
+	VMOVUPD (DX)(SI*8), Z3
+	VSUBPD  Z0, Z3, Z3
+	VSUBPD  Z1, Z3, Z3
+	VDIVPD  Z3, Z2, Z2
+	VMOVUPD Z2, (AX)(SI*8)
+	VMOVUPD 64(CX)(SI*8), Z2
+	VMOVUPD 64(DX)(SI*8), Z3
+	VSUBPD  Z0, Z3, Z3
+	VSUBPD  Z1, Z3, Z3
+	VDIVPD  Z3, Z2, Z2
+	VMOVUPD Z2, 64(AX)(SI*8)
+	VMOVUPD 128(CX)(SI*8), Z2
+	VMOVUPD 128(DX)(SI*8), Z3
+	VSUBPD  Z0, Z3, Z3
+	VSUBPD  Z1, Z3, Z3
+	VDIVPD  Z3, Z2, Z2
+	VMOVUPD Z2, 128(AX)(SI*8)
+	VMOVUPD 192(CX)(SI*8), Z2
+	VMOVUPD 192(DX)(SI*8), Z3
+	VSUBPD  Z0, Z3, Z3
+	VSUBPD  Z1, Z3, Z3
+	VDIVPD  Z3, Z2, Z2
+	VMOVUPD Z2, 192(AX)(SI*8)
+	ADDQ    $+32, SI
+	CMPQ    SI, DI
+	JLT     L2
+
+L1:
+	MOVQ BX, DI
+	SUBQ $+7, DI
+	CMPQ SI, DI
+	JGE  L3
+
+L4:
+	VMOVUPD (CX)(SI*8), Z2
+	VMOVUPD (DX)(SI*8), Z3
+	VSUBPD  Z0, Z3, Z3
+	VSUBPD  Z1, Z3, Z3
+	VDIVPD  Z3, Z2, Z2
+	VMOVUPD Z2, (AX)(SI*8)
+	ADDQ    $+8, SI
+	CMPQ    SI, DI
+	JLT     L4
+
+L3:
+	CMPQ      SI, BX
+	JGE       L5
+	SUBQ      SI, BX
+	MOVQ      $-1, DI
+	BZHIQ     BX, DI, DI
+	KMOVW     DI, K1
+	VMOVUPD.Z (CX)(SI*8), K1, Z2
+	VMOVUPD.Z (DX)(SI*8), K1, Z3
+	VSUBPD    Z0, Z3, Z0
+	VSUBPD    Z1, Z0, Z0
+	VDIVPD    Z0, Z2, Z0
+	VMOVUPD   Z0, K1, (AX)(SI*8)
+
+L5:
+	VZEROUPPER
+	RET
+
+// func timesGapRatioAVX512(dst []float64, poles []float64, origin float64, offset float64, pole float64)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·timesGapRatioAVX512(SB), NOSPLIT, $0-72
+	VBROADCASTSD origin+48(FP), Z0
+	VBROADCASTSD offset+56(FP), Z1
+	VBROADCASTSD pole+64(FP), Z2
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         poles_base+24(FP), CX
+	MOVQ         dst_len+8(FP), DX
+	XORL         BX, BX
+	MOVQ         DX, SI
+	SUBQ         $+31, SI
+	CMPQ         BX, SI
+	JGE          L1
+
+L2:
+	VMOVUPD (AX)(BX*8), Z3
+	VMOVUPD (CX)(BX*8), Z4
+	VSUBPD  Z0, Z4, Z5
+	VSUBPD  Z1, Z5, Z5
+	VSUBPD  Z2, Z4, Z4
+	VDIVPD  Z4, Z5, Z4
+	VMULPD  Z4, Z3, Z3
+	VMOVUPD Z3, (AX)(BX*8)
+	VMOVUPD 64(AX)(BX*8), Z3
+	VMOVUPD 64(CX)(BX*8), Z4
+	VSUBPD  Z0, Z4, Z5
+	VSUBPD  Z1, Z5, Z5
+	VSUBPD  Z2, Z4, Z4
+	VDIVPD  Z4, Z5, Z4
+	VMULPD  Z4, Z3, Z3
+	VMOVUPD Z3, 64(AX)(BX*8)
+	VMOVUPD 128(AX)(BX*8), Z3
+	VMOVUPD 128(CX)(BX*8), Z4
+	VSUBPD  Z0, Z4, Z5
+	VSUBPD  Z1, Z5, Z5
+	VSUBPD  Z2, Z4, Z4
+	VDIVPD  Z4, Z5, Z4
+	VMULPD  Z4, Z3, Z3
+	VMOVUPD Z3, 128(AX)(BX*8)
+	VMOVUPD 192(AX)(BX*8), Z3
+	VMOVUPD 192(CX)(BX*8), Z4
+	VSUBPD  Z0, Z4, Z5
+	VSUBPD  Z1, Z5, Z5
+	VSUBPD  Z2, Z4, Z4
+	VDIVPD  Z4, Z5, Z4
+	VMULPD  Z4, Z3, Z3
+	VMOVUPD Z3, 192(AX)(BX*8)
+	ADDQ    $+32, BX
+	CMPQ    BX, SI
+	JLT     L2
+
+L1:
+	MOVQ DX, SI
+	SUBQ $+7, SI
+	CMPQ BX, SI
+	JGE  L3
+
+L4:
+	VMOVUPD (AX)(BX*8), Z3
+	VMOVUPD (CX)(BX*8), Z4
+	VSUBPD  Z0, Z4, Z5
+	VSUBPD  Z1, Z5, Z5
+	VSUBPD  Z2, Z4, Z4
+	VDIVPD  Z4, Z5, Z4
+	VMULPD  Z4, Z3, Z3
+	VMOVUPD Z3, (AX)(BX*8)
+	ADDQ    $+8, BX
+	CMPQ    BX, SI
+	JLT     L4
+
+L3:
+	CMPQ      BX, DX
+	JGE       L5
+	SUBQ      BX, DX
+	MOVQ      $-1, SI
+	BZHIQ     DX, SI, SI
+	KMOVW     SI, K1
+	VMOVUPD.Z (AX)(BX*8), K1, Z3
+	VMOVUPD.Z (CX)(BX*8), K1, Z4
+	VSUBPD    Z0, Z4, Z0
+	VSUBPD    Z1, Z0, Z0
+	VSUBPD    Z2, Z4, Z1
+	VDIVPD    Z1, Z0, Z0
+	VMULPD    Z0, Z3, Z0
 	VMOVUPD   Z0, K1, (AX)(BX*8)
 
 L5:
@@ -2391,10 +2414,10 @@ L3:
 // func logisticAVX512(value []float64, slope []float64, z []float64, y []float64)
 // Requires: AVX, AVX512DQ, AVX512F, BMI2
 TEXT ·logisticAVX512(SB), NOSPLIT, $0-96
-	MOVQ z_base+48(FP), AX
-	MOVQ y_base+72(FP), CX
-	MOVQ value_base+0(FP), DX
-	MOVQ slope_base+24(FP), BX
+	MOVQ value_base+0(FP), AX
+	MOVQ slope_base+24(FP), CX
+	MOVQ z_base+48(FP), DX
+	MOVQ y_base+72(FP), BX
 	MOVQ z_len+56(FP), SI
 	XORL DI, DI
 	MOVQ SI, R8
@@ -2403,58 +2426,58 @@ TEXT ·logisticAVX512(SB), NOSPLIT, $0-96
 	JGE  L1
 
 L2:
-	VMOVUPD      (CX)(DI*8), Z0
-	VBROADCASTSD c8000000000000000<>+0(SB), Z1
-	VXORPD       Z1, Z0, Z0
-	VMOVUPD      (AX)(DI*8), Z1
-	VMULPD       Z1, Z0, Z1
-	VBROADCASTSD c8000000000000000<>+0(SB), Z4
-	VORPD        Z4, Z1, Z4
+	VMOVUPD      (DX)(DI*8), Z0
+	VMOVUPD      (BX)(DI*8), Z1
+	VBROADCASTSD c8000000000000000<>+0(SB), Z2
+	VXORPD       Z2, Z1, Z1
+	VMULPD       Z0, Z1, Z0
+	VBROADCASTSD c8000000000000000<>+0(SB), Z2
+	VORPD        Z2, Z0, Z2
 	VBROADCASTSD cc087500000000000<>+0(SB), Z5
-	VMAXPD       Z4, Z5, Z4
+	VMAXPD       Z2, Z5, Z2
 	VBROADCASTSD c4338000000000000<>+0(SB), Z5
 	VBROADCASTSD c3ff71547652b82fe<>+0(SB), Z6
-	VFMADD231PD  Z6, Z4, Z5
+	VFMADD231PD  Z6, Z2, Z5
 	VBROADCASTSD c4338000000000000<>+0(SB), Z6
 	VSUBPD       Z6, Z5, Z5
 	VBROADCASTSD cbfe62e42fee00000<>+0(SB), Z6
-	VFMADD231PD  Z6, Z5, Z4
+	VFMADD231PD  Z6, Z5, Z2
 	VBROADCASTSD cbdea39ef35793c76<>+0(SB), Z6
-	VFMADD231PD  Z6, Z5, Z4
-	VMULPD       Z4, Z4, Z6
+	VFMADD231PD  Z6, Z5, Z2
+	VMULPD       Z2, Z2, Z6
 	VBROADCASTSD c3e21eed8eff8d898<>+0(SB), Z7
 	VBROADCASTSD c3de6124613a86d09<>+0(SB), Z8
-	VFMADD231PD  Z8, Z4, Z7
+	VFMADD231PD  Z8, Z2, Z7
 	VBROADCASTSD c3e927e4fb7789f5c<>+0(SB), Z8
 	VBROADCASTSD c3e5ae64567f544e4<>+0(SB), Z9
-	VFMADD231PD  Z9, Z4, Z8
+	VFMADD231PD  Z9, Z2, Z8
 	VFMADD231PD  Z6, Z7, Z8
 	VBROADCASTSD c3efa01a01a01a01a<>+0(SB), Z7
 	VBROADCASTSD c3ec71de3a556c734<>+0(SB), Z9
-	VFMADD231PD  Z9, Z4, Z7
+	VFMADD231PD  Z9, Z2, Z7
 	VFMADD231PD  Z6, Z8, Z7
 	VBROADCASTSD c3f56c16c16c16c17<>+0(SB), Z8
 	VBROADCASTSD c3f2a01a01a01a01a<>+0(SB), Z9
-	VFMADD231PD  Z9, Z4, Z8
+	VFMADD231PD  Z9, Z2, Z8
 	VFMADD231PD  Z6, Z7, Z8
 	VBROADCASTSD c3fa5555555555555<>+0(SB), Z7
 	VBROADCASTSD c3f81111111111111<>+0(SB), Z9
-	VFMADD231PD  Z9, Z4, Z7
+	VFMADD231PD  Z9, Z2, Z7
 	VFMADD231PD  Z6, Z8, Z7
 	VBROADCASTSD c3fe0000000000000<>+0(SB), Z8
 	VBROADCASTSD c3fc5555555555555<>+0(SB), Z9
-	VFMADD231PD  Z9, Z4, Z8
+	VFMADD231PD  Z9, Z2, Z8
 	VFMADD231PD  Z6, Z7, Z8
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z6
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z7
-	VFMADD231PD  Z8, Z4, Z7
-	VFMADD231PD  Z7, Z4, Z6
-	VSCALEFPD    Z5, Z6, Z4
+	VFMADD231PD  Z8, Z2, Z7
+	VFMADD231PD  Z7, Z2, Z6
+	VSCALEFPD    Z5, Z6, Z2
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
-	VADDPD       Z5, Z4, Z5
+	VADDPD       Z5, Z2, Z5
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z6
 	VSUBPD       Z6, Z5, Z6
-	VSUBPD       Z6, Z4, Z6
+	VSUBPD       Z6, Z2, Z6
 	VDIVPD       Z5, Z6, Z6
 	VBROADCASTSD c00095f619980c433<>+0(SB), Z7
 	VPADDQ       Z7, Z5, Z7
@@ -2505,16 +2528,16 @@ L2:
 	VBROADCASTSD c3fe62e42fee00000<>+0(SB), Z7
 	VFMADD231PD  Z7, Z8, Z6
 	VBROADCASTSD c0000000000000000<>+0(SB), Z7
-	VMAXPD       Z7, Z1, Z7
+	VMAXPD       Z7, Z0, Z7
 	VADDPD       Z7, Z6, Z6
-	VMOVUPD      Z6, (DX)(DI*8)
-	VBROADCASTSD c0000000000000000<>+0(SB), Z6
-	VCMPPD       $0x15, Z6, Z1, K1
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z1
-	VBLENDMPD    Z1, Z4, K1, Z2
-	VMULPD       Z0, Z2, Z0
+	VBROADCASTSD c0000000000000000<>+0(SB), Z7
+	VCMPPD       $0x15, Z7, Z0, K1
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z0
+	VBLENDMPD    Z0, Z2, K1, Z3
+	VMULPD       Z1, Z3, Z0
 	VDIVPD       Z5, Z0, Z0
-	VMOVUPD      Z0, (BX)(DI*8)
+	VMOVUPD      Z6, (AX)(DI*8)
+	VMOVUPD      Z0, (CX)(DI*8)
 	ADDQ         $+8, DI
 	CMPQ         DI, R8
 	JLT          L2
@@ -2526,24 +2549,24 @@ L1:
 	MOVQ         $-1, R8
 	BZHIQ        SI, R8, R8
 	KMOVW        R8, K1
-	VMOVUPD.Z    (CX)(DI*8), K1, Z0
-	VBROADCASTSD c8000000000000000<>+0(SB), Z1
-	VXORPD       Z1, Z0, Z0
-	VMOVUPD.Z    (AX)(DI*8), K1, Z1
-	VMULPD       Z1, Z0, Z1
+	VMOVUPD.Z    (DX)(DI*8), K1, Z0
+	VMOVUPD.Z    (BX)(DI*8), K1, Z1
 	VBROADCASTSD c8000000000000000<>+0(SB), Z2
-	VORPD        Z2, Z1, Z2
-	VBROADCASTSD cc087500000000000<>+0(SB), Z4
-	VMAXPD       Z2, Z4, Z2
-	VBROADCASTSD c4338000000000000<>+0(SB), Z4
+	VXORPD       Z2, Z1, Z1
+	VMULPD       Z0, Z1, Z0
+	VBROADCASTSD c8000000000000000<>+0(SB), Z2
+	VORPD        Z2, Z0, Z2
+	VBROADCASTSD cc087500000000000<>+0(SB), Z3
+	VMAXPD       Z2, Z3, Z2
+	VBROADCASTSD c4338000000000000<>+0(SB), Z3
 	VBROADCASTSD c3ff71547652b82fe<>+0(SB), Z5
-	VFMADD231PD  Z5, Z2, Z4
+	VFMADD231PD  Z5, Z2, Z3
 	VBROADCASTSD c4338000000000000<>+0(SB), Z5
-	VSUBPD       Z5, Z4, Z4
+	VSUBPD       Z5, Z3, Z3
 	VBROADCASTSD cbfe62e42fee00000<>+0(SB), Z5
-	VFMADD231PD  Z5, Z4, Z2
+	VFMADD231PD  Z5, Z3, Z2
 	VBROADCASTSD cbdea39ef35793c76<>+0(SB), Z5
-	VFMADD231PD  Z5, Z4, Z2
+	VFMADD231PD  Z5, Z3, Z2
 	VMULPD       Z2, Z2, Z5
 	VBROADCASTSD c3e21eed8eff8d898<>+0(SB), Z6
 	VBROADCASTSD c3de6124613a86d09<>+0(SB), Z7
@@ -2572,15 +2595,15 @@ L1:
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z6
 	VFMADD231PD  Z7, Z2, Z6
 	VFMADD231PD  Z6, Z2, Z5
-	VSCALEFPD    Z4, Z5, Z2
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
-	VADDPD       Z4, Z2, Z4
+	VSCALEFPD    Z3, Z5, Z2
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z3
+	VADDPD       Z3, Z2, Z3
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
-	VSUBPD       Z5, Z4, Z5
+	VSUBPD       Z5, Z3, Z5
 	VSUBPD       Z5, Z2, Z5
-	VDIVPD       Z4, Z5, Z5
+	VDIVPD       Z3, Z5, Z5
 	VBROADCASTSD c00095f619980c433<>+0(SB), Z6
-	VPADDQ       Z6, Z4, Z6
+	VPADDQ       Z6, Z3, Z6
 	VPSRLQ       $0x34, Z6, Z7
 	VBROADCASTSD c4330000000000000<>+0(SB), Z8
 	VORPD        Z8, Z7, Z7
@@ -2628,16 +2651,16 @@ L1:
 	VBROADCASTSD c3fe62e42fee00000<>+0(SB), Z6
 	VFMADD231PD  Z6, Z7, Z5
 	VBROADCASTSD c0000000000000000<>+0(SB), Z6
-	VMAXPD       Z6, Z1, Z6
+	VMAXPD       Z6, Z0, Z6
 	VADDPD       Z6, Z5, Z5
-	VMOVUPD      Z5, K1, (DX)(DI*8)
-	VBROADCASTSD c0000000000000000<>+0(SB), Z5
-	VCMPPD       $0x15, Z5, Z1, K2
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z1
-	VBLENDMPD    Z1, Z2, K2, Z3
-	VMULPD       Z0, Z3, Z0
-	VDIVPD       Z4, Z0, Z0
-	VMOVUPD      Z0, K1, (BX)(DI*8)
+	VBROADCASTSD c0000000000000000<>+0(SB), Z6
+	VCMPPD       $0x15, Z6, Z0, K2
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z0
+	VBLENDMPD    Z0, Z2, K2, Z4
+	VMULPD       Z1, Z4, Z0
+	VDIVPD       Z3, Z0, Z0
+	VMOVUPD      Z5, K1, (AX)(DI*8)
+	VMOVUPD      Z0, K1, (CX)(DI*8)
 
 L3:
 	VZEROUPPER
@@ -2646,9 +2669,9 @@ L3:
 // func logisticValueAVX512(value []float64, z []float64, y []float64)
 // Requires: AVX, AVX512DQ, AVX512F, BMI2
 TEXT ·logisticValueAVX512(SB), NOSPLIT, $0-72
-	MOVQ z_base+24(FP), AX
-	MOVQ y_base+48(FP), CX
-	MOVQ value_base+0(FP), DX
+	MOVQ value_base+0(FP), AX
+	MOVQ z_base+24(FP), CX
+	MOVQ y_base+48(FP), DX
 	MOVQ z_len+32(FP), BX
 	XORL SI, SI
 	MOVQ BX, DI
@@ -2658,10 +2681,10 @@ TEXT ·logisticValueAVX512(SB), NOSPLIT, $0-72
 
 L2:
 	VMOVUPD      (CX)(SI*8), Z0
-	VBROADCASTSD c8000000000000000<>+0(SB), Z1
-	VXORPD       Z1, Z0, Z0
-	VMOVUPD      (AX)(SI*8), Z1
-	VMULPD       Z1, Z0, Z0
+	VMOVUPD      (DX)(SI*8), Z1
+	VBROADCASTSD c8000000000000000<>+0(SB), Z2
+	VXORPD       Z2, Z1, Z1
+	VMULPD       Z0, Z1, Z0
 	VBROADCASTSD c8000000000000000<>+0(SB), Z1
 	VORPD        Z1, Z0, Z1
 	VBROADCASTSD cc087500000000000<>+0(SB), Z2
@@ -2761,7 +2784,7 @@ L2:
 	VBROADCASTSD c0000000000000000<>+0(SB), Z2
 	VMAXPD       Z2, Z0, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVUPD      Z0, (DX)(SI*8)
+	VMOVUPD      Z0, (AX)(SI*8)
 	ADDQ         $+8, SI
 	CMPQ         SI, DI
 	JLT          L2
@@ -2774,10 +2797,10 @@ L1:
 	BZHIQ        BX, DI, DI
 	KMOVW        DI, K1
 	VMOVUPD.Z    (CX)(SI*8), K1, Z0
-	VBROADCASTSD c8000000000000000<>+0(SB), Z1
-	VXORPD       Z1, Z0, Z0
-	VMOVUPD.Z    (AX)(SI*8), K1, Z1
-	VMULPD       Z1, Z0, Z0
+	VMOVUPD.Z    (DX)(SI*8), K1, Z1
+	VBROADCASTSD c8000000000000000<>+0(SB), Z2
+	VXORPD       Z2, Z1, Z1
+	VMULPD       Z0, Z1, Z0
 	VBROADCASTSD c8000000000000000<>+0(SB), Z1
 	VORPD        Z1, Z0, Z1
 	VBROADCASTSD cc087500000000000<>+0(SB), Z2
@@ -2877,7 +2900,7 @@ L1:
 	VBROADCASTSD c0000000000000000<>+0(SB), Z2
 	VMAXPD       Z2, Z0, Z0
 	VADDPD       Z0, Z1, Z0
-	VMOVUPD      Z0, K1, (DX)(SI*8)
+	VMOVUPD      Z0, K1, (AX)(SI*8)
 
 L3:
 	VZEROUPPER
@@ -2886,9 +2909,9 @@ L3:
 // func logisticSlopeAVX512(slope []float64, z []float64, y []float64)
 // Requires: AVX, AVX512DQ, AVX512F, BMI2
 TEXT ·logisticSlopeAVX512(SB), NOSPLIT, $0-72
-	MOVQ z_base+24(FP), AX
-	MOVQ y_base+48(FP), CX
-	MOVQ slope_base+0(FP), DX
+	MOVQ slope_base+0(FP), AX
+	MOVQ z_base+24(FP), CX
+	MOVQ y_base+48(FP), DX
 	MOVQ z_len+32(FP), BX
 	XORL SI, SI
 	MOVQ BX, DI
@@ -2898,61 +2921,61 @@ TEXT ·logisticSlopeAVX512(SB), NOSPLIT, $0-72
 
 L2:
 	VMOVUPD      (CX)(SI*8), Z0
-	VBROADCASTSD c8000000000000000<>+0(SB), Z1
-	VXORPD       Z1, Z0, Z0
-	VMOVUPD      (AX)(SI*8), Z1
-	VMULPD       Z1, Z0, Z1
-	VBROADCASTSD c8000000000000000<>+0(SB), Z4
-	VORPD        Z4, Z1, Z4
+	VMOVUPD      (DX)(SI*8), Z1
+	VBROADCASTSD c8000000000000000<>+0(SB), Z2
+	VXORPD       Z2, Z1, Z1
+	VMULPD       Z0, Z1, Z0
+	VBROADCASTSD c8000000000000000<>+0(SB), Z2
+	VORPD        Z2, Z0, Z2
 	VBROADCASTSD cc087500000000000<>+0(SB), Z5
-	VMAXPD       Z4, Z5, Z4
+	VMAXPD       Z2, Z5, Z2
 	VBROADCASTSD c4338000000000000<>+0(SB), Z5
 	VBROADCASTSD c3ff71547652b82fe<>+0(SB), Z6
-	VFMADD231PD  Z6, Z4, Z5
+	VFMADD231PD  Z6, Z2, Z5
 	VBROADCASTSD c4338000000000000<>+0(SB), Z6
 	VSUBPD       Z6, Z5, Z5
 	VBROADCASTSD cbfe62e42fee00000<>+0(SB), Z6
-	VFMADD231PD  Z6, Z5, Z4
+	VFMADD231PD  Z6, Z5, Z2
 	VBROADCASTSD cbdea39ef35793c76<>+0(SB), Z6
-	VFMADD231PD  Z6, Z5, Z4
-	VMULPD       Z4, Z4, Z6
+	VFMADD231PD  Z6, Z5, Z2
+	VMULPD       Z2, Z2, Z6
 	VBROADCASTSD c3e21eed8eff8d898<>+0(SB), Z7
 	VBROADCASTSD c3de6124613a86d09<>+0(SB), Z8
-	VFMADD231PD  Z8, Z4, Z7
+	VFMADD231PD  Z8, Z2, Z7
 	VBROADCASTSD c3e927e4fb7789f5c<>+0(SB), Z8
 	VBROADCASTSD c3e5ae64567f544e4<>+0(SB), Z9
-	VFMADD231PD  Z9, Z4, Z8
+	VFMADD231PD  Z9, Z2, Z8
 	VFMADD231PD  Z6, Z7, Z8
 	VBROADCASTSD c3efa01a01a01a01a<>+0(SB), Z7
 	VBROADCASTSD c3ec71de3a556c734<>+0(SB), Z9
-	VFMADD231PD  Z9, Z4, Z7
+	VFMADD231PD  Z9, Z2, Z7
 	VFMADD231PD  Z6, Z8, Z7
 	VBROADCASTSD c3f56c16c16c16c17<>+0(SB), Z8
 	VBROADCASTSD c3f2a01a01a01a01a<>+0(SB), Z9
-	VFMADD231PD  Z9, Z4, Z8
+	VFMADD231PD  Z9, Z2, Z8
 	VFMADD231PD  Z6, Z7, Z8
 	VBROADCASTSD c3fa5555555555555<>+0(SB), Z7
 	VBROADCASTSD c3f81111111111111<>+0(SB), Z9
-	VFMADD231PD  Z9, Z4, Z7
+	VFMADD231PD  Z9, Z2, Z7
 	VFMADD231PD  Z6, Z8, Z7
 	VBROADCASTSD c3fe0000000000000<>+0(SB), Z8
 	VBROADCASTSD c3fc5555555555555<>+0(SB), Z9
-	VFMADD231PD  Z9, Z4, Z8
+	VFMADD231PD  Z9, Z2, Z8
 	VFMADD231PD  Z6, Z7, Z8
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z6
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z7
-	VFMADD231PD  Z8, Z4, Z7
-	VFMADD231PD  Z7, Z4, Z6
-	VSCALEFPD    Z5, Z6, Z4
+	VFMADD231PD  Z8, Z2, Z7
+	VFMADD231PD  Z7, Z2, Z6
+	VSCALEFPD    Z5, Z6, Z2
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
-	VADDPD       Z5, Z4, Z5
+	VADDPD       Z5, Z2, Z5
 	VBROADCASTSD c0000000000000000<>+0(SB), Z6
-	VCMPPD       $0x15, Z6, Z1, K1
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z1
-	VBLENDMPD    Z1, Z4, K1, Z2
-	VMULPD       Z0, Z2, Z0
+	VCMPPD       $0x15, Z6, Z0, K1
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z0
+	VBLENDMPD    Z0, Z2, K1, Z3
+	VMULPD       Z1, Z3, Z0
 	VDIVPD       Z5, Z0, Z0
-	VMOVUPD      Z0, (DX)(SI*8)
+	VMOVUPD      Z0, (AX)(SI*8)
 	ADDQ         $+8, SI
 	CMPQ         SI, DI
 	JLT          L2
@@ -2965,23 +2988,23 @@ L1:
 	BZHIQ        BX, DI, DI
 	KMOVW        DI, K1
 	VMOVUPD.Z    (CX)(SI*8), K1, Z0
-	VBROADCASTSD c8000000000000000<>+0(SB), Z1
-	VXORPD       Z1, Z0, Z0
-	VMOVUPD.Z    (AX)(SI*8), K1, Z1
-	VMULPD       Z1, Z0, Z1
+	VMOVUPD.Z    (DX)(SI*8), K1, Z1
 	VBROADCASTSD c8000000000000000<>+0(SB), Z2
-	VORPD        Z2, Z1, Z2
-	VBROADCASTSD cc087500000000000<>+0(SB), Z4
-	VMAXPD       Z2, Z4, Z2
-	VBROADCASTSD c4338000000000000<>+0(SB), Z4
+	VXORPD       Z2, Z1, Z1
+	VMULPD       Z0, Z1, Z0
+	VBROADCASTSD c8000000000000000<>+0(SB), Z2
+	VORPD        Z2, Z0, Z2
+	VBROADCASTSD cc087500000000000<>+0(SB), Z3
+	VMAXPD       Z2, Z3, Z2
+	VBROADCASTSD c4338000000000000<>+0(SB), Z3
 	VBROADCASTSD c3ff71547652b82fe<>+0(SB), Z5
-	VFMADD231PD  Z5, Z2, Z4
+	VFMADD231PD  Z5, Z2, Z3
 	VBROADCASTSD c4338000000000000<>+0(SB), Z5
-	VSUBPD       Z5, Z4, Z4
+	VSUBPD       Z5, Z3, Z3
 	VBROADCASTSD cbfe62e42fee00000<>+0(SB), Z5
-	VFMADD231PD  Z5, Z4, Z2
+	VFMADD231PD  Z5, Z3, Z2
 	VBROADCASTSD cbdea39ef35793c76<>+0(SB), Z5
-	VFMADD231PD  Z5, Z4, Z2
+	VFMADD231PD  Z5, Z3, Z2
 	VMULPD       Z2, Z2, Z5
 	VBROADCASTSD c3e21eed8eff8d898<>+0(SB), Z6
 	VBROADCASTSD c3de6124613a86d09<>+0(SB), Z7
@@ -3010,20 +3033,167 @@ L1:
 	VBROADCASTSD c3ff0000000000000<>+0(SB), Z6
 	VFMADD231PD  Z7, Z2, Z6
 	VFMADD231PD  Z6, Z2, Z5
-	VSCALEFPD    Z4, Z5, Z2
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z4
-	VADDPD       Z4, Z2, Z4
+	VSCALEFPD    Z3, Z5, Z2
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z3
+	VADDPD       Z3, Z2, Z3
 	VBROADCASTSD c0000000000000000<>+0(SB), Z5
-	VCMPPD       $0x15, Z5, Z1, K2
-	VBROADCASTSD c3ff0000000000000<>+0(SB), Z1
-	VBLENDMPD    Z1, Z2, K2, Z3
-	VMULPD       Z0, Z3, Z0
-	VDIVPD       Z4, Z0, Z0
-	VMOVUPD      Z0, K1, (DX)(SI*8)
+	VCMPPD       $0x15, Z5, Z0, K2
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z0
+	VBLENDMPD    Z0, Z2, K2, Z4
+	VMULPD       Z1, Z4, Z0
+	VDIVPD       Z3, Z0, Z0
+	VMOVUPD      Z0, K1, (AX)(SI*8)
 
 L3:
 	VZEROUPPER
 	RET
+
+// func maxAbsAVX512(x []float64) float64
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL, BMI2
+TEXT ·maxAbsAVX512(SB), NOSPLIT, $0-32
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	MOVQ   x_base+0(FP), AX
+	MOVQ   x_len+8(FP), CX
+	XORL   DX, DX
+	MOVQ   CX, BX
+	SUBQ   $+31, BX
+	CMPQ   DX, BX
+	JGE    L1
+
+L2:
+	VMOVUPD      (AX)(DX*8), Z4
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z5
+	VANDPD       Z5, Z4, Z4
+	VPMAXUQ      Z4, Z0, Z0
+	VMOVAPD      Z0, Z0
+	VMOVUPD      64(AX)(DX*8), Z4
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z5
+	VANDPD       Z5, Z4, Z4
+	VPMAXUQ      Z4, Z1, Z1
+	VMOVAPD      Z1, Z1
+	VMOVUPD      128(AX)(DX*8), Z4
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z5
+	VANDPD       Z5, Z4, Z4
+	VPMAXUQ      Z4, Z2, Z2
+	VMOVAPD      Z2, Z2
+	VMOVUPD      192(AX)(DX*8), Z4
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z5
+	VANDPD       Z5, Z4, Z4
+	VPMAXUQ      Z4, Z3, Z3
+	VMOVAPD      Z3, Z3
+	ADDQ         $+32, DX
+	CMPQ         DX, BX
+	JLT          L2
+
+L1:
+	MOVQ CX, BX
+	SUBQ $+7, BX
+	CMPQ DX, BX
+	JGE  L3
+
+L4:
+	VMOVUPD      (AX)(DX*8), Z4
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z5
+	VANDPD       Z5, Z4, Z4
+	VPMAXUQ      Z4, Z0, Z0
+	VMOVAPD      Z0, Z0
+	ADDQ         $+8, DX
+	CMPQ         DX, BX
+	JLT          L4
+
+L3:
+	CMPQ         DX, CX
+	JGE          L5
+	SUBQ         DX, CX
+	MOVQ         $-1, BX
+	BZHIQ        CX, BX, BX
+	KMOVW        BX, K1
+	VMOVUPD.Z    (AX)(DX*8), K1, Z4
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z5
+	VANDPD       Z5, Z4, Z4
+	VPMAXUQ      Z4, Z0, Z0
+	VMOVAPD      Z0, Z0
+
+L5:
+	VPMAXUQ       Z1, Z0, Z0
+	VPMAXUQ       Z3, Z2, Z1
+	VPMAXUQ       Z1, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VPMAXUQ       Y0, Y1, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VPMAXUQ       X0, X1, X0
+	VUNPCKHPD     X0, X0, X1
+	VPMAXUQ       X0, X1, X0
+	VMOVSD        X0, ret+24(FP)
+	VZEROUPPER
+	RET
+
+// func highestOverAVX512(x []int32, first int, step int) int
+// Requires: AVX, AVX2, CMOV
+TEXT ·highestOverAVX512(SB), NOSPLIT, $0-48
+	MOVQ         x_base+0(FP), AX
+	MOVQ         x_len+8(FP), CX
+	XORL         DX, DX
+	VXORPD       Y2, Y2, Y2
+	VPBROADCASTD first+24(FP), Y0
+	VPBROADCASTD step+32(FP), Y1
+	VPMULLD      counts<>+0(SB), Y1, Y3
+	VPADDD       Y3, Y0, Y0
+	VPSLLD       $0x03, Y1, Y1
+	MOVQ         CX, BX
+	SUBQ         $+7, BX
+	CMPQ         DX, BX
+	JGE          L1
+
+L2:
+	VMOVDQU (AX)(DX*4), Y3
+	VPSUBD  Y0, Y3, Y3
+	VPMAXUD Y3, Y2, Y2
+	VPADDD  Y1, Y0, Y0
+	ADDQ    $+8, DX
+	CMPQ    DX, BX
+	JLT     L2
+
+L1:
+	VEXTRACTI128 $0x01, Y2, X1
+	VPMAXUD      X2, X1, X1
+	VPSHUFD      $0x4e, X1, X2
+	VPMAXUD      X2, X1, X1
+	VPSHUFD      $0xb1, X1, X2
+	VPMAXUD      X2, X1, X1
+	VMOVD        X1, BX
+	VMOVD        X0, SI
+	MOVQ         step+32(FP), DI
+	CMPQ         DX, CX
+	JGE          L3
+
+L4:
+	MOVL    (AX)(DX*4), R8
+	SUBL    SI, R8
+	CMPQ    R8, BX
+	CMOVQHI R8, BX
+	ADDL    DI, SI
+	ADDQ    $+1, DX
+	CMPQ    DX, CX
+	JLT     L4
+
+L3:
+	MOVQ BX, ret+40(FP)
+	VZEROUPPER
+	RET
+
+DATA counts<>+0(SB)/4, $0x00000000
+DATA counts<>+4(SB)/4, $0x00000001
+DATA counts<>+8(SB)/4, $0x00000002
+DATA counts<>+12(SB)/4, $0x00000003
+DATA counts<>+16(SB)/4, $0x00000004
+DATA counts<>+20(SB)/4, $0x00000005
+DATA counts<>+24(SB)/4, $0x00000006
+DATA counts<>+28(SB)/4, $0x00000007
+GLOBL counts<>(SB), RODATA|NOPTR, $32
 
 // func softmaxColumnsAVX512(logSum []float64, p []float64, ld int, classes int)
 // Requires: AVX, AVX512DQ, AVX512F, BMI2
@@ -9836,175 +10006,5 @@ L1:
 	VMOVUPD Z1, 64(AX)
 	VMOVUPD Z2, 128(AX)
 	VMOVUPD Z3, 192(AX)
-	VZEROUPPER
-	RET
-
-// func overPolesAVX512(dst []float64, w []float64, poles []float64, origin float64, offset float64)
-// Requires: AVX, AVX512F, BMI2
-TEXT ·overPolesAVX512(SB), NOSPLIT, $0-88
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         w_base+24(FP), CX
-	MOVQ         poles_base+48(FP), DX
-	VBROADCASTSD origin+72(FP), Z0
-	VBROADCASTSD offset+80(FP), Z1
-	MOVQ         w_len+32(FP), BX
-	XORL         SI, SI
-	MOVQ         BX, DI
-	SUBQ         $+31, DI
-	CMPQ         SI, DI
-	JGE          L1
-
-L2:
-	VMOVUPD (CX)(SI*8), Z2
-	VMOVUPD (DX)(SI*8), Z3
-	VSUBPD  Z0, Z3, Z3
-	VSUBPD  Z1, Z3, Z3
-	VDIVPD  Z3, Z2, Z2
-	VMOVUPD Z2, (AX)(SI*8)
-	VMOVUPD 64(CX)(SI*8), Z2
-	VMOVUPD 64(DX)(SI*8), Z3
-	VSUBPD  Z0, Z3, Z3
-	VSUBPD  Z1, Z3, Z3
-	VDIVPD  Z3, Z2, Z2
-	VMOVUPD Z2, 64(AX)(SI*8)
-	VMOVUPD 128(CX)(SI*8), Z2
-	VMOVUPD 128(DX)(SI*8), Z3
-	VSUBPD  Z0, Z3, Z3
-	VSUBPD  Z1, Z3, Z3
-	VDIVPD  Z3, Z2, Z2
-	VMOVUPD Z2, 128(AX)(SI*8)
-	VMOVUPD 192(CX)(SI*8), Z2
-	VMOVUPD 192(DX)(SI*8), Z3
-	VSUBPD  Z0, Z3, Z3
-	VSUBPD  Z1, Z3, Z3
-	VDIVPD  Z3, Z2, Z2
-	VMOVUPD Z2, 192(AX)(SI*8)
-	ADDQ    $+32, SI
-	CMPQ    SI, DI
-	JLT     L2
-
-L1:
-	MOVQ BX, DI
-	SUBQ $+7, DI
-	CMPQ SI, DI
-	JGE  L3
-
-L4:
-	VMOVUPD (CX)(SI*8), Z2
-	VMOVUPD (DX)(SI*8), Z3
-	VSUBPD  Z0, Z3, Z3
-	VSUBPD  Z1, Z3, Z3
-	VDIVPD  Z3, Z2, Z2
-	VMOVUPD Z2, (AX)(SI*8)
-	ADDQ    $+8, SI
-	CMPQ    SI, DI
-	JLT     L4
-
-L3:
-	CMPQ      SI, BX
-	JGE       L5
-	SUBQ      SI, BX
-	MOVQ      $-1, DI
-	BZHIQ     BX, DI, DI
-	KMOVW     DI, K1
-	VMOVUPD.Z (CX)(SI*8), K1, Z2
-	VMOVUPD.Z (DX)(SI*8), K1, Z3
-	VSUBPD    Z0, Z3, Z0
-	VSUBPD    Z1, Z0, Z0
-	VDIVPD    Z0, Z2, Z0
-	VMOVUPD   Z0, K1, (AX)(SI*8)
-
-L5:
-	VZEROUPPER
-	RET
-
-// func timesGapRatioAVX512(dst []float64, poles []float64, origin float64, offset float64, pole float64)
-// Requires: AVX, AVX512F, BMI2
-TEXT ·timesGapRatioAVX512(SB), NOSPLIT, $0-72
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         poles_base+24(FP), CX
-	VBROADCASTSD origin+48(FP), Z0
-	VBROADCASTSD offset+56(FP), Z1
-	VBROADCASTSD pole+64(FP), Z2
-	MOVQ         dst_len+8(FP), DX
-	XORL         BX, BX
-	MOVQ         DX, SI
-	SUBQ         $+31, SI
-	CMPQ         BX, SI
-	JGE          L1
-
-L2:
-	VMOVUPD (AX)(BX*8), Z3
-	VMOVUPD (CX)(BX*8), Z4
-	VSUBPD  Z0, Z4, Z5
-	VSUBPD  Z1, Z5, Z5
-	VSUBPD  Z2, Z4, Z4
-	VDIVPD  Z4, Z5, Z4
-	VMULPD  Z4, Z3, Z3
-	VMOVUPD Z3, (AX)(BX*8)
-	VMOVUPD 64(AX)(BX*8), Z3
-	VMOVUPD 64(CX)(BX*8), Z4
-	VSUBPD  Z0, Z4, Z5
-	VSUBPD  Z1, Z5, Z5
-	VSUBPD  Z2, Z4, Z4
-	VDIVPD  Z4, Z5, Z4
-	VMULPD  Z4, Z3, Z3
-	VMOVUPD Z3, 64(AX)(BX*8)
-	VMOVUPD 128(AX)(BX*8), Z3
-	VMOVUPD 128(CX)(BX*8), Z4
-	VSUBPD  Z0, Z4, Z5
-	VSUBPD  Z1, Z5, Z5
-	VSUBPD  Z2, Z4, Z4
-	VDIVPD  Z4, Z5, Z4
-	VMULPD  Z4, Z3, Z3
-	VMOVUPD Z3, 128(AX)(BX*8)
-	VMOVUPD 192(AX)(BX*8), Z3
-	VMOVUPD 192(CX)(BX*8), Z4
-	VSUBPD  Z0, Z4, Z5
-	VSUBPD  Z1, Z5, Z5
-	VSUBPD  Z2, Z4, Z4
-	VDIVPD  Z4, Z5, Z4
-	VMULPD  Z4, Z3, Z3
-	VMOVUPD Z3, 192(AX)(BX*8)
-	ADDQ    $+32, BX
-	CMPQ    BX, SI
-	JLT     L2
-
-L1:
-	MOVQ DX, SI
-	SUBQ $+7, SI
-	CMPQ BX, SI
-	JGE  L3
-
-L4:
-	VMOVUPD (AX)(BX*8), Z3
-	VMOVUPD (CX)(BX*8), Z4
-	VSUBPD  Z0, Z4, Z5
-	VSUBPD  Z1, Z5, Z5
-	VSUBPD  Z2, Z4, Z4
-	VDIVPD  Z4, Z5, Z4
-	VMULPD  Z4, Z3, Z3
-	VMOVUPD Z3, (AX)(BX*8)
-	ADDQ    $+8, BX
-	CMPQ    BX, SI
-	JLT     L4
-
-L3:
-	CMPQ      BX, DX
-	JGE       L5
-	SUBQ      BX, DX
-	MOVQ      $-1, SI
-	BZHIQ     DX, SI, SI
-	KMOVW     SI, K1
-	VMOVUPD.Z (AX)(BX*8), K1, Z3
-	VMOVUPD.Z (CX)(BX*8), K1, Z4
-	VSUBPD    Z0, Z4, Z0
-	VSUBPD    Z1, Z0, Z0
-	VSUBPD    Z2, Z4, Z1
-	VDIVPD    Z1, Z0, Z0
-	VMULPD    Z0, Z3, Z0
-	VMOVUPD   Z0, K1, (AX)(BX*8)
-
-L5:
 	VZEROUPPER
 	RET

@@ -10,7 +10,7 @@ import (
 	"time"
 )
 
-var benchISA = flag.String("isa", "", "benchmark the go, avx2 or avx512 kernels instead of the best")
+var benchISA = flag.String("isa", "", "benchmark the go, avx2, avx512 or neon kernels instead of the best")
 
 var epoch = time.Now()
 
@@ -26,7 +26,7 @@ func bestBy(clock func() time.Duration, b *testing.B, name string, call func(), 
 	b.Run(name, func(b *testing.B) {
 		runtime.LockOSThread()
 		defer runtime.UnlockOSThread()
-		if chosen := instructionSet(slices.Index(isaNames[:], *benchISA)); chosen > detect() {
+		if chosen := instructionSet(slices.Index(isaNames[:], *benchISA)); chosen >= 0 && !available(chosen) {
 			b.Skip("this processor lacks", *benchISA)
 		} else if chosen >= 0 {
 			active = chosen

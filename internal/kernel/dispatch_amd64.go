@@ -56,23 +56,6 @@ func dot3(x, y, z []float64) float64 {
 }
 
 //go:noescape
-func highestOverAVX2(x []int32, first, step int) int
-
-//go:noescape
-func highestOverAVX512(x []int32, first, step int) int
-
-func highestOver(x []int32, first, step int) int {
-	switch active {
-	case avx512:
-		return highestOverAVX512(x, first, step)
-	case avx2:
-		return highestOverAVX2(x, first, step)
-	default:
-		return highestOverGo(x, first, step)
-	}
-}
-
-//go:noescape
 func sumAVX2(x []float64) float64
 
 //go:noescape
@@ -103,23 +86,6 @@ func sumAbs(x []float64) float64 {
 		return sumAbsAVX2(x)
 	default:
 		return sumAbsGo(x)
-	}
-}
-
-//go:noescape
-func maxAbsAVX2(x []float64) float64
-
-//go:noescape
-func maxAbsAVX512(x []float64) float64
-
-func maxAbs(x []float64) float64 {
-	switch active {
-	case avx512:
-		return maxAbsAVX512(x)
-	case avx2:
-		return maxAbsAVX2(x)
-	default:
-		return maxAbsGo(x)
 	}
 }
 
@@ -379,6 +345,40 @@ func addSingles(dst []float64, x []float32) {
 }
 
 //go:noescape
+func overPolesAVX2(dst, w, poles []float64, origin, offset float64)
+
+//go:noescape
+func overPolesAVX512(dst, w, poles []float64, origin, offset float64)
+
+func overPoles(dst, w, poles []float64, origin, offset float64) {
+	switch active {
+	case avx512:
+		overPolesAVX512(dst, w, poles, origin, offset)
+	case avx2:
+		overPolesAVX2(dst, w, poles, origin, offset)
+	default:
+		overPolesGo(dst, w, poles, origin, offset)
+	}
+}
+
+//go:noescape
+func timesGapRatioAVX2(dst, poles []float64, origin, offset, pole float64)
+
+//go:noescape
+func timesGapRatioAVX512(dst, poles []float64, origin, offset, pole float64)
+
+func timesGapRatio(dst, poles []float64, origin, offset, pole float64) {
+	switch active {
+	case avx512:
+		timesGapRatioAVX512(dst, poles, origin, offset, pole)
+	case avx2:
+		timesGapRatioAVX2(dst, poles, origin, offset, pole)
+	default:
+		timesGapRatioGo(dst, poles, origin, offset, pole)
+	}
+}
+
+//go:noescape
 func expAVX2(dst, x []float64)
 
 //go:noescape
@@ -494,6 +494,40 @@ func logisticSlope(slope, z, y []float64) {
 		logisticSlopeAVX2(slope, z, y)
 	default:
 		logisticSlopeGo(slope, z, y)
+	}
+}
+
+//go:noescape
+func maxAbsAVX2(x []float64) float64
+
+//go:noescape
+func maxAbsAVX512(x []float64) float64
+
+func maxAbs(x []float64) float64 {
+	switch active {
+	case avx512:
+		return maxAbsAVX512(x)
+	case avx2:
+		return maxAbsAVX2(x)
+	default:
+		return maxAbsGo(x)
+	}
+}
+
+//go:noescape
+func highestOverAVX2(x []int32, first, step int) int
+
+//go:noescape
+func highestOverAVX512(x []int32, first, step int) int
+
+func highestOver(x []int32, first, step int) int {
+	switch active {
+	case avx512:
+		return highestOverAVX512(x, first, step)
+	case avx2:
+		return highestOverAVX2(x, first, step)
+	default:
+		return highestOverGo(x, first, step)
 	}
 }
 
@@ -970,39 +1004,5 @@ func rotateStrip(strip, turns []float64) {
 		rotateStripAVX2(strip, turns)
 	default:
 		rotateStripGo(strip, turns)
-	}
-}
-
-//go:noescape
-func overPolesAVX2(dst, w, poles []float64, origin, offset float64)
-
-//go:noescape
-func overPolesAVX512(dst, w, poles []float64, origin, offset float64)
-
-func overPoles(dst, w, poles []float64, origin, offset float64) {
-	switch active {
-	case avx512:
-		overPolesAVX512(dst, w, poles, origin, offset)
-	case avx2:
-		overPolesAVX2(dst, w, poles, origin, offset)
-	default:
-		overPolesGo(dst, w, poles, origin, offset)
-	}
-}
-
-//go:noescape
-func timesGapRatioAVX2(dst, poles []float64, origin, offset, pole float64)
-
-//go:noescape
-func timesGapRatioAVX512(dst, poles []float64, origin, offset, pole float64)
-
-func timesGapRatio(dst, poles []float64, origin, offset, pole float64) {
-	switch active {
-	case avx512:
-		timesGapRatioAVX512(dst, poles, origin, offset, pole)
-	case avx2:
-		timesGapRatioAVX2(dst, poles, origin, offset, pole)
-	default:
-		timesGapRatioGo(dst, poles, origin, offset, pole)
 	}
 }

@@ -9,12 +9,19 @@ import (
 	"testing"
 )
 
-var isaNames = [...]string{portable: "go", avx2: "avx2", avx512: "avx512"}
+var isaNames = [...]string{portable: "go", avx2: "avx2", avx512: "avx512", neon: "neon"}
+
+func available(set instructionSet) bool {
+	return set == portable || set == detect() || set == avx2 && detect() == avx512
+}
 
 // eachISA runs a test on every version of the kernels that this processor has, twins included.
 func eachISA(t *testing.T, test func(t *testing.T, g *guarded)) {
 	defer func() { active = detect() }()
 	for active = portable; active <= detect(); active++ {
+		if !available(active) {
+			continue
+		}
 		t.Run(isaNames[active], func(t *testing.T) {
 			g := newGuarded()
 			test(t, g)

@@ -10,12 +10,14 @@ const (
 	portable instructionSet = iota
 	avx2
 	avx512
+	neon
 )
 
 // active is the version in use. Only tests change it.
 var active = detect()
 
-// lanes returns how many doubles a vector register holds. The twins are tiled as AVX2 is.
+// lanes returns how many doubles a vector register holds. The twins are tiled as AVX2 is, and so
+// is NEON, whose registers are half as wide and twice as many.
 func lanes() int {
 	if active == avx512 {
 		return 8

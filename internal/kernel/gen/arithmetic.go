@@ -4,6 +4,8 @@ import (
 	. "github.com/mmcloughlin/avo/build" //nolint:revive,staticcheck // instructions read as assembly
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/admmhost/admmhost/internal/kernel/gen/lane"
 )
 
 // The operations here leave their operands alone and return a new register of the same width.
@@ -22,21 +24,13 @@ func mul(a vec, b op) vec { return apply(VMULPD, a, b) }
 func div(a vec, b op) vec { return apply(VDIVPD, a, b) }
 func and(a vec, b op) vec { return apply(VANDPD, a, b) }
 
-// greater and lesser return b if either operand is NaN.
-func greater(a vec, b op) vec { return apply(VMAXPD, a, b) }
-func lesser(a vec, b op) vec  { return apply(VMINPD, a, b) }
-
 // addProduct adds a·b to total, in place, and returns it.
 func addProduct(total, a vec, b op) vec {
 	VFMADD231PD(b, a, total)
 	return total
 }
 
-const signBit = 1 << 63
-
-func (v *isa) abs(x vec) vec      { return and(x, v.pattern(signBit-1)) }
-func (v *isa) minusAbs(x vec) vec { return apply(VORPD, x, v.pattern(signBit)) }
-func (v *isa) negate(x vec) vec   { return apply(VXORPD, x, v.pattern(signBit)) }
+func (v *isa) abs(x vec) vec { return and(x, v.pattern(lane.SignBit-1)) }
 
 // Predicates of VCMPPD. Only notLess holds for a NaN.
 const (

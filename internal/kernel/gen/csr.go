@@ -2,6 +2,8 @@ package main
 
 import (
 	. "github.com/mmcloughlin/avo/build" //nolint:revive,staticcheck // instructions read as assembly
+
+	"github.com/admmhost/admmhost/internal/kernel/gen/lane"
 )
 
 const (
@@ -85,7 +87,7 @@ func (p piece) addProduct(sum, a vec, b op) {
 // eachBlockRow is eachRow for span columns of blocks of vectors, one with a row for each matrix
 // row (near) and one with a row for each matrix column (far).
 func (v *isa) eachBlockRow(near, far string, body func(e entries, pieces []piece, near gpr, far func(offset int) gpr)) {
-	spans := many(exactWidths, func(i int) int { return i + 1 })
+	spans := lane.Many(exactWidths, func(i int) int { return i + 1 })
 	for span := 2 * exactWidths; span <= 8*v.lanes; span *= 2 {
 		spans = append(spans, span)
 	}
@@ -108,8 +110,8 @@ func (v *isa) blockMargins(e entries, pieces []piece, z gpr, w func(int) gpr) {
 	if len(pieces) <= 4 {
 		turns = 2
 	}
-	sums := many(len(pieces), func(i int) []vec {
-		return many(turns, func(int) vec { return zeroed(pieces[i].register()) })
+	sums := lane.Many(len(pieces), func(i int) []vec {
+		return lane.Many(turns, func(int) vec { return zeroed(pieces[i].register()) })
 	})
 	e.each(turns, func(offset int) {
 		row, value := w(offset), v.broadcast(e.value(offset), double)
@@ -123,7 +125,7 @@ func (v *isa) blockMargins(e entries, pieces []piece, z gpr, w func(int) gpr) {
 }
 
 func (v *isa) blockAccumulate(e entries, pieces []piece, r gpr, g func(int) gpr) {
-	factors := many(len(pieces), func(i int) vec { return pieces[i].load(r) })
+	factors := lane.Many(len(pieces), func(i int) vec { return pieces[i].load(r) })
 	e.each(1, func(int) {
 		row, value := g(0), v.broadcast(e.value(0), double)
 		for i, p := range pieces {

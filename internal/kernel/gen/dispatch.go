@@ -7,19 +7,19 @@ import (
 	"os"
 	"strings"
 	"text/template"
+
+	"github.com/admmhost/admmhost/internal/kernel/gen/lane"
+	"github.com/admmhost/admmhost/internal/kernel/gen/neon"
 )
 
-// routine is a kernel's Go name and signature. Its twin has the same name with the suffix Go.
-type routine struct{ Name, Params, Result string }
+// routine is a kernel as the templates see it.
+type routine struct {
+	lane.Routine
+	NEON bool // whether it has such a version
+}
 
 // Args lists the parameters' names.
-func (r routine) Args() string {
-	params := strings.Split(r.Params, ", ")
-	for i, param := range params {
-		params[i], _, _ = strings.Cut(param, " ")
-	}
-	return strings.Join(params, ", ")
-}
+func (r routine) Args() string { return strings.Join(r.Routine.Args(), ", ") }
 
 // Return is what goes before a call whose result is handed on.
 func (r routine) Return() string {
@@ -54,7 +54,28 @@ func {{.Name}}({{.Params}}) {{.Result}} {
 }
 {{end}}`
 
-const dispatchOther = header + `//go:build !amd64 || purego
+const dispatchARM64 = header + `//go:build arm64 && !purego
+
+package kernel
+{{range .}}{{if .NEON}}
+//go:noescape
+func {{.Name}}NEON({{.Params}}) {{.Result}}
+
+func {{.Name}}({{.Params}}) {{.Result}} {
+	switch active {
+	case neon:
+		{{.Return}}{{.Name}}NEON({{.Args}})
+	default:
+		{{.Return}}{{.Name}}Go({{.Args}})
+	}
+}
+{{else}}
+func {{.Name}}({{.Params}}) {{.Result}} {
+	{{.Return}}{{.Name}}Go({{.Args}})
+}
+{{end}}{{end}}`
+
+const dispatchOther = header + `//go:build (!amd64 && !arm64) || purego
 
 package kernel
 {{range .}}
@@ -63,8 +84,12 @@ func {{.Name}}({{.Params}}) {{.Result}} {
 }
 {{end}}`
 
-func writeDispatch(routines []routine) error {
+func writeDispatch(all []lane.Routine) error {
+	assembly, written := neon.Assembly(all)
+	routines := lane.Many(len(all), func(i int) routine { return routine{all[i], written[all[i].Name]} })
 	return errors.Join(
+		os.WriteFile("neon_arm64.s", []byte(header+assembly), 0o644),
+		writeSource("dispatch_arm64.go", dispatchARM64, routines),
 		writeSource("dispatch_amd64.go", dispatchAMD64, routines),
 		writeSource("dispatch_other.go", dispatchOther, routines))
 }

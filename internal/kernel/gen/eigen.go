@@ -2,6 +2,8 @@ package main
 
 import (
 	. "github.com/mmcloughlin/avo/build" //nolint:revive,staticcheck // instructions read as assembly
+
+	"github.com/admmhost/admmhost/internal/kernel/gen/lane"
 )
 
 // stripWidth is the number of columns in a strip of eigenvectors.
@@ -12,7 +14,7 @@ const stripWidth = 32
 func (v *isa) rotateStrip() {
 	row, turns, k := pointer("strip"), pointer("turns"), counter()
 	cell := func(r, j int) mem { return at(row, nil, double, r*stripWidth+j*v.lanes) }
-	carried := many(stripWidth/v.lanes, func(j int) vec { return v.load(cell(0, j), double, nil) })
+	carried := lane.Many(stripWidth/v.lanes, func(j int) vec { return v.load(cell(0, j), double, nil) })
 	loop(k, length("turns"), 2, func() {
 		c, s := v.broadcast(at(turns, k, double, 0), double), v.broadcast(at(turns, k, double, 1), double)
 		for j, x := range carried {
@@ -29,8 +31,4 @@ func (v *isa) rotateStrip() {
 
 func (v *isa) eigenRoutines() {
 	v.procedure("rotateStrip", "strip, turns []float64", v.rotateStrip)
-	v.update("overPoles", "dst, w, poles []float64, origin, offset float64", "dst", "w poles", "origin offset",
-		func(x, a []vec) vec { return div(x[0], sub(sub(x[1], a[0]), a[1])) })
-	v.update("timesGapRatio", "dst, poles []float64, origin, offset, pole float64", "dst", "dst poles", "origin offset pole",
-		func(x, a []vec) vec { return mul(x[0], div(sub(sub(x[1], a[0]), a[1]), sub(x[1], a[2]))) })
 }

@@ -144,12 +144,3 @@ func loop(i gpr, end op, step int, body func()) {
 		JLT(top)
 	})
 }
-
-// many collects n values.
-func many[T any](n int, value func(int) T) []T {
-	values := make([]T, n)
-	for i := range values {
-		values[i] = value(i)
-	}
-	return values
-}

@@ -8,12 +8,14 @@ import (
 	. "github.com/mmcloughlin/avo/build" //nolint:revive,staticcheck // instructions read as assembly
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/admmhost/admmhost/internal/kernel/gen/lane"
 )
 
 // Element sizes in bytes.
 const (
-	single = 4
-	double = 8
+	single = lane.Single
+	double = lane.Double
 )
 
 // isa emits the vector operations of one instruction set, hiding register width and masking.
@@ -22,7 +24,7 @@ type isa struct {
 	bytes     int // in a register
 	lanes     int // doubles in a register
 	suffix    string
-	routines  []routine
+	routines  []lane.Routine
 	constants map[uint64]mem
 	maskEdge  mem // set bytes before it, clear bytes after
 }
@@ -41,10 +43,10 @@ func newISA(wide bool) *isa {
 }
 
 // define emits a routine. One with a result returns the first lane of what body gives.
-func (v *isa) define(r routine, body func() vec) {
+func (v *isa) define(r lane.Routine, body func() vec) {
 	v.routines = append(v.routines, r)
 	labels = 0
-	TEXT(r.Name+v.suffix, NOSPLIT, "func("+r.Params+") "+r.Result)
+	TEXT(r.Name+v.suffix, NOSPLIT, r.Signature())
 	if result := body(); result != nil {
 		VMOVSD(result.AsX(), slot(ReturnIndex(0)))
 	}
@@ -53,18 +55,18 @@ func (v *isa) define(r routine, body func() vec) {
 }
 
 func (v *isa) procedure(name, params string, body func()) {
-	v.define(routine{Name: name, Params: params}, func() vec {
+	v.define(lane.Routine{Name: name, Params: params}, func() vec {
 		body()
 		return nil
 	})
 }
 
 func (v *isa) function(name, params string, body func() vec) {
-	v.define(routine{Name: name, Params: params, Result: "float64"}, body)
+	v.define(lane.Routine{Name: name, Params: params, Result: "float64"}, body)
 }
 
 func (v *isa) counting(name, params string, body func() gpr) {
-	v.define(routine{Name: name, Params: params, Result: "int"}, func() vec {
+	v.define(lane.Routine{Name: name, Params: params, Result: "int"}, func() vec {
 		Store(body(), ReturnIndex(0))
 		return nil
 	})
@@ -99,7 +101,7 @@ func zeroed(x vec) vec {
 	return x
 }
 
-func (v *isa) zeros(n int) []vec { return many(n, func(int) vec { return zeroed(v.vector()) }) }
+func (v *isa) zeros(n int) []vec { return lane.Many(n, func(int) vec { return zeroed(v.vector()) }) }
 
 // pattern returns a new register with the given bits in every lane.
 func (v *isa) pattern(bits uint64) vec {

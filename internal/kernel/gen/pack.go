@@ -3,6 +3,8 @@ package main
 import (
 	. "github.com/mmcloughlin/avo/build" //nolint:revive,staticcheck // instructions read as assembly
 	"github.com/mmcloughlin/avo/operand"
+
+	"github.com/admmhost/admmhost/internal/kernel/gen/lane"
 )
 
 // spread deals src out in runs of width elements, step apart in dst. It stores whole registers, so
@@ -44,7 +46,7 @@ func transposeBlock(dst, dstStep, src, srcStep gpr) {
 	}
 	from, to := rows(src, srcStep), rows(dst, dstStep)
 	for half := range 2 {
-		pairs := many(2, func(r int) vec {
+		pairs := lane.Many(2, func(r int) vec {
 			lower, both := XMM(), YMM()
 			VMOVUPD(from[r].Offset(16*half), lower)
 			VINSERTF128(operand.U8(1), from[r+2].Offset(16*half), lower.AsY(), both)

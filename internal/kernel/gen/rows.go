@@ -2,6 +2,8 @@ package main
 
 import (
 	. "github.com/mmcloughlin/avo/build" //nolint:revive,staticcheck // instructions read as assembly
+
+	"github.com/admmhost/admmhost/internal/kernel/gen/lane"
 )
 
 // rowPass is a pass over dense rows, four at a time, that takes their products with w into z
@@ -25,10 +27,10 @@ func (p rowPass) row(i gpr) gpr {
 
 // group handles n rows from the i-th, and prefetches as many that lie ahead.
 func (p rowPass) group(i gpr, n int) {
-	rows := many(n, func(r int) gpr { return p.row(plus(i, r)) })
+	rows := lane.Many(n, func(r int) gpr { return p.row(plus(i, r)) })
 	var later []gpr
 	if n > 1 && p.dots != p.sums {
-		later = many(n, func(r int) gpr { return p.row(address(at(integer("ahead"), i, 1, r))) })
+		later = lane.Many(n, func(r int) gpr { return p.row(address(at(integer("ahead"), i, 1, r))) })
 	}
 	for _, row := range later {
 		PREFETCHT0(at(row, copyOf(p.cols), p.size, -1)) // a row need not start on a cache line
@@ -37,7 +39,7 @@ func (p rowPass) group(i gpr, n int) {
 	var products, factors []vec
 	if p.sums {
 		r := pointer("r")
-		factors = many(n, func(k int) vec { return p.broadcast(at(r, i, double, k), double) })
+		factors = lane.Many(n, func(k int) vec { return p.broadcast(at(r, i, double, k), double) })
 		g = pointer("g")
 	}
 	if p.dots {
@@ -95,9 +97,9 @@ func storeTotals(xs []vec, to mem) {
 // deviations adds n rows from the i-th, less an origin and times their weights r, to g, and the
 // same with the differences squared to squares.
 func (p rowPass) deviations(i gpr, n int) {
-	rows := many(n, func(r int) gpr { return p.row(plus(i, r)) })
+	rows := lane.Many(n, func(r int) gpr { return p.row(plus(i, r)) })
 	r, g, squares, origin := pointer("r"), pointer("g"), pointer("squares"), pointer("origin")
-	weights := many(n, func(k int) vec { return p.broadcast(at(r, i, double, k), double) })
+	weights := lane.Many(n, func(k int) vec { return p.broadcast(at(r, i, double, k), double) })
 	p.sweep(p.cols, 1, func(s span) {
 		first, second, from := s.read(g), s.read(squares), s.read(origin)
 		for k, row := range rows {

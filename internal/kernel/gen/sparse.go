@@ -3,6 +3,8 @@ package main
 import (
 	. "github.com/mmcloughlin/avo/build" //nolint:revive,staticcheck // instructions read as assembly
 	"github.com/mmcloughlin/avo/operand"
+
+	"github.com/admmhost/admmhost/internal/kernel/gen/lane"
 )
 
 // entries is a run of stored entries, k up to end. Scalar loads and stores beat the gather and
@@ -65,7 +67,7 @@ func loadPair(x, first, second gpr) vec {
 
 // gather reads x at the columns of four entries.
 func (e entries) gather(x gpr, offset int) vec {
-	pairs := many(2, func(half int) vec {
+	pairs := lane.Many(2, func(half int) vec {
 		first, second := e.columns(offset + 2*half)
 		return loadPair(x, first, second)
 	})
@@ -156,8 +158,8 @@ func sparseOuter() {
 	e, h, step, weight := sparseVector(), pointer("h"), stride("m", double), loadScalar(slot(Param("weight")))
 	for _, count := range []int{2, 1} {
 		loop(e.k, e.end, count, func() {
-			factors := many(count, func(r int) vec { return apply(VMULSD, weight, e.value(r)) })
-			rows := many(count, func(r int) gpr {
+			factors := lane.Many(count, func(r int) vec { return apply(VMULSD, weight, e.value(r)) })
+			rows := lane.Many(count, func(r int) gpr {
 				row := e.column(r)
 				IMULQ(step, row)
 				ADDQ(h, row)
@@ -197,7 +199,7 @@ func (v *isa) sparseKeep() gpr {
 			ADDQ(count, to.k)
 		})
 	}
-	magnitude := v.pattern(signBit - 1).AsX()
+	magnitude := v.pattern(lane.SignBit - 1).AsX()
 	loop(e.k, e.end, 1, func() {
 		value := loadScalar(e.value(0))
 		MOVL(e.column(0).As32(), at(to.index, to.k, single, 0))

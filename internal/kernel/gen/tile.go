@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	. "github.com/mmcloughlin/avo/build" //nolint:revive,staticcheck // instructions read as assembly
+
+	"github.com/admmhost/admmhost/internal/kernel/gen/lane"
 )
 
 // A tile of a matrix product has tileRows rows of tileVectors registers, which with a row of b and
@@ -50,7 +52,7 @@ func (t tile) emit(a []gpr) {
 		masks[t.vectors-1] = t.mask(plus(integer("cols"), -(t.vectors-1)*t.bytes/t.size), t.size)
 	}
 	part := func(row gpr, j int) mem { return at(row, nil, t.bytes, j) }
-	sums := many(tileRows, func(int) []vec { return t.zeros(t.vectors) })
+	sums := lane.Many(tileRows, func(int) []vec { return t.zeros(t.vectors) })
 
 	b, bStep, aStep, aOffset := pointer("b"), stride("ldb", t.size), stride("depthStep", t.size), counter()
 	// A narrow tile waits for a to arrive, so it asks for as much of what comes later as it uses.
@@ -63,7 +65,7 @@ func (t tile) emit(a []gpr) {
 			PREFETCHT1(at(later, nil, 1, 0))
 			ADDQ(imm(tileRows*double), later)
 		}
-		row := many(t.vectors, func(j int) vec { return t.load(part(b, j), t.size, masks[j]) })
+		row := lane.Many(t.vectors, func(j int) vec { return t.load(part(b, j), t.size, masks[j]) })
 		for r := range tileRows {
 			x := t.broadcast(at(a[r], aOffset, 1, 0), t.size)
 			for j := range row {
@@ -105,7 +107,7 @@ func (t tile) blend(sums [][]vec, read func(row gpr, j int) vec) {
 // rowsOfA points at the rows of a. Missing rows repeat the last, and their sums are dropped.
 func (t tile) rowsOfA() []gpr {
 	last := plus(integer("rows"), -1)
-	return many(tileRows, func(r int) gpr {
+	return lane.Many(tileRows, func(r int) gpr {
 		row := atMost(copyOf(imm(r)), last)
 		IMULQ(slot(Param("rowStep")), row)
 		return address(at(pointer("a"), row, t.size, 0))
@@ -125,7 +127,7 @@ func (t tile) prefetchTarget(base, ld string) {
 
 func (t tile) body() {
 	a, lanes := t.rowsOfA(), t.bytes/t.size
-	widths := many(t.tileVectors(), func(i int) int { return (i + 1) * lanes })
+	widths := lane.Many(t.tileVectors(), func(i int) int { return (i + 1) * lanes })
 	widths = slices.Insert(widths, len(widths)-1, widths[len(widths)-1]-1)
 	choose(integer("cols"), widths, func(cols int) {
 		t.vectors, t.partial = (cols+lanes-1)/lanes, cols < t.tileVectors()*lanes

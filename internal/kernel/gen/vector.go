@@ -1,113 +1,122 @@
 package main
 
 import (
-	"strings"
+	"slices"
 
 	. "github.com/mmcloughlin/avo/build" //nolint:revive,staticcheck // instructions read as assembly
+	"github.com/mmcloughlin/avo/operand"
+
+	"github.com/admmhost/admmhost/internal/kernel/gen/lane"
 )
 
-const unroll = 4
+// machine is an isa as package lane sees it.
+type machine struct{ *isa }
 
-// elementwise sets dst[i] from the i-th elements of the input slices and the scalar parameters.
-func (v *isa) elementwise(dst string, inputs, scalars []string, turns int, f func(x, a []vec) vec) {
-	bases := map[string]gpr{dst: pointer(dst)}
-	for _, name := range inputs {
+func (v *isa) math() lane.Math[vec] {
+	m := lane.Math[vec]{Machine: machine{v}}
+	if v.wide {
+		m.TimesPowerOfTwo = func(x, n vec) vec { return apply(VSCALEFPD, x, n) }
+	}
+	return m
+}
+
+var instructions = map[lane.Op]func(...op){
+	lane.Add: VADDPD, lane.Sub: VSUBPD, lane.Mul: VMULPD, lane.Div: VDIVPD, lane.Max: VMAXPD, lane.Min: VMINPD,
+	lane.And: VANDPD, lane.Or: VORPD, lane.Xor: VXORPD, lane.AddBits: VPADDQ,
+}
+
+func (m machine) Pattern(bits uint64) vec      { return m.pattern(bits) }
+func (machine) Apply(o lane.Op, a, b vec) vec  { return apply(instructions[o], a, b) }
+func (machine) AddProduct(total, a, b vec) vec { return addProduct(total, a, b) }
+
+func (machine) MulAdd(x, a, b vec) vec {
+	VFMADD213PD(b, a, x)
+	return x
+}
+
+func (machine) Shift(x vec, count int) vec {
+	if count < 0 {
+		return apply(VPSRLQ, x, operand.U8(-count))
+	}
+	return apply(VPSLLQ, x, operand.U8(count))
+}
+
+func (m machine) Where(a vec, p lane.Predicate, b vec) func(then, otherwise vec) vec {
+	holds := m.compare(a, map[lane.Predicate]operand.U8{lane.Equal: equal, lane.Less: less, lane.NotLess: notLess}[p], b)
+	return func(then, otherwise vec) vec { return m.where(holds, then, otherwise) }
+}
+
+// along runs body on each register's worth of the inputs, and stores what it returns in the outputs.
+func (m machine) along(r lane.Sweep, body func(turn int, x []vec) []vec) {
+	bases := map[string]gpr{}
+	for _, name := range slices.Concat(r.Outputs, r.Inputs) {
 		if bases[name] == nil {
 			bases[name] = pointer(name)
 		}
 	}
-	a := many(len(scalars), func(i int) vec { return v.scalar(scalars[i]) })
-	v.sweep(length(inputs[0]), turns, func(s span) {
-		x := many(len(inputs), func(i int) vec { return s.read(bases[inputs[i]]) })
-		s.write(f(x, a), bases[dst])
+	m.sweep(length(r.Inputs[0]), r.Unroll, func(s span) {
+		x := lane.Many(len(r.Inputs), func(i int) vec { return s.readAs(bases[r.Inputs[i]], r.Size(r.Inputs[i])) })
+		for i, y := range body(s.turn, x) {
+			if name := r.Outputs[i]; r.Size(name) == single {
+				s.writeSingles(y, bases[name])
+			} else {
+				s.write(y, bases[name])
+			}
+		}
 	})
 }
 
-func (v *isa) update(name, params, dst, inputs, scalars string, f func(x, a []vec) vec) {
-	v.procedure(name, params, func() {
-		v.elementwise(dst, strings.Fields(inputs), strings.Fields(scalars), unroll, f)
+func (m machine) Elementwise(r lane.Sweep, f func(x, a []vec) []vec) {
+	m.procedure(r.Name, r.Params, func() {
+		a := lane.Many(len(r.Scalars), func(i int) vec { return m.scalar(r.Scalars[i]) })
+		m.along(r, func(_ int, x []vec) []vec { return f(x, a) })
 	})
 }
 
-func weightedSum(x, a []vec) vec {
-	sum := mul(x[0], a[0])
-	for i := 1; i < len(x); i++ {
-		addProduct(sum, x[i], a[i])
-	}
-	return sum
-}
+func (m machine) Sum(r lane.Sweep, step func(total vec, x []vec) vec) { m.reduction(r, add, step) }
 
-// reduction folds the slice x with step, into several running results that combine then joins.
-func (v *isa) reduction(name string, combine func(vec, op) vec, term func(vec) vec) {
-	v.function(name, "x []float64", func() vec {
-		x, results := pointer("x"), v.zeros(unroll)
-		v.sweep(length("x"), unroll, func(s span) {
-			VMOVAPD(combine(results[s.turn], term(s.read(x))), results[s.turn])
+// reduction folds the inputs with step, into several running results that combine then joins.
+func (m machine) reduction(r lane.Sweep, combine func(vec, op) vec, step func(result vec, x []vec) vec) {
+	m.function(r.Name, r.Params, func() vec {
+		results := m.zeros(r.Unroll)
+		m.along(r, func(turn int, x []vec) []vec {
+			if next := step(results[turn], x); next != results[turn] {
+				VMOVAPD(next, results[turn])
+			}
+			return nil
 		})
 		return narrow(merge(results, combine), double, combine)
 	})
 }
 
-func (v *isa) vectorRoutines() {
-	v.function("dot", "x, y []float64", func() vec {
-		x, y, sums := pointer("x"), pointer("y"), v.zeros(unroll)
-		v.sweep(length("x"), unroll, func(s span) { addProduct(sums[s.turn], s.read(x), s.read(y)) })
-		return total(sums...)
-	})
-	v.function("dotAbs", "x, y []float64", func() vec {
-		x, y, sums := pointer("x"), pointer("y"), v.zeros(unroll)
-		v.sweep(length("x"), unroll, func(s span) { addProduct(sums[s.turn], v.abs(s.read(x)), v.abs(s.read(y))) })
-		return total(sums...)
-	})
-	v.function("dot3", "x, y, z []float64", func() vec {
-		x, y, z, sums := pointer("x"), pointer("y"), pointer("z"), v.zeros(unroll)
-		v.sweep(length("x"), unroll, func(s span) { addProduct(sums[s.turn], mul(s.read(x), s.read(y)), s.read(z)) })
-		return total(sums...)
-	})
-	v.counting("highestOver", "x []int32, first, step int", highestOver)
-	v.reduction("sum", add, func(x vec) vec { return x })
-	v.reduction("sumAbs", add, v.abs)
-	v.reduction("maxAbs", v.greaterMagnitude, v.abs)
-
-	v.update("axpy", "a float64, x, y []float64", "y", "x y", "a",
-		func(x, a []vec) vec { return addProduct(x[1], x[0], a[0]) })
-	v.update("scale", "dst []float64, a float64, x []float64", "dst", "x", "a", weightedSum)
-	v.update("combine", "dst []float64, a float64, x []float64, b float64, y []float64", "dst", "x y", "a b", weightedSum)
-	v.update("combine3", "dst []float64, a float64, x []float64, b float64, y []float64, c float64, z []float64",
-		"dst", "x y z", "a b c", weightedSum)
-	v.update("mul", "dst, x, y []float64", "dst", "x y", "",
-		func(x, _ []vec) vec { return mul(x[0], x[1]) })
-	v.update("mulAdd", "dst, x, y []float64", "dst", "dst x y", "",
-		func(x, _ []vec) vec { return addProduct(x[0], x[1], x[2]) })
-	v.update("axpyMul", "a float64, x, y, dst []float64", "dst", "dst x y", "a",
-		func(x, a []vec) vec { return addProduct(x[0], mul(x[1], x[2]), a[0]) })
-	standardize := func(x, a []vec) vec { return mul(mul(sub(x[0], x[1]), x[2]), a[0]) }
-	v.update("standardize", "dst []float64, a float64, x, centre, unit []float64", "dst", "x centre unit", "a", standardize)
-	v.procedure("standardize32", "dst []float32, a float64, x, centre, unit []float64", func() {
-		dst, inputs, a := pointer("dst"), []gpr{pointer("x"), pointer("centre"), pointer("unit")}, v.scalar("a")
-		v.sweep(length("dst"), unroll, func(s span) {
-			s.writeSingles(standardize(many(len(inputs), func(i int) vec { return s.read(inputs[i]) }), []vec{a}), dst)
+// softmaxColumns takes a register of samples at a time, down the rows that hold their classes.
+func (v *isa) softmaxColumns() {
+	logSum, p, step, classes := pointer("logSum"), pointer("p"), stride("ld", double), integer("classes")
+	down := func(body func(row gpr)) {
+		row := copyOf(p)
+		loop(counter(), classes, 1, func() {
+			body(row)
+			ADDQ(step, row)
 		})
+	}
+	v.sweep(length("logSum"), 1, func(s span) {
+		top, sum := s.read(p), v.constant(0)
+		down(func(row gpr) { VMAXPD(s.read(row), top, top) })
+		down(func(row gpr) {
+			e := v.math().ExpBounded(sub(s.read(row), top))
+			VADDPD(e, sum, sum)
+			s.write(e, row)
+		})
+		inverse := div(v.constant(1), sum)
+		down(func(row gpr) { s.write(mul(s.read(row), inverse), row) })
+		s.write(add(v.math().LogNormal(sum, mul(sum, v.constant(0))), top), logSum) // 0·sum carries a NaN
 	})
-	v.update("lift", "dst []float64, a float64, x []float64, b float64", "dst", "x", "a b",
-		func(x, a []vec) vec { return add(mul(greater(zeroed(like(x[0])), x[0]), a[0]), a[1]) })
-	v.update("reciprocal", "dst, x []float64, offset float64", "dst", "x", "offset",
-		func(x, a []vec) vec { return div(v.constant(1), add(x[0], a[0])) })
-	v.update("softThreshold", "dst, v []float64, t float64", "dst", "v", "t", func(x, t []vec) vec {
-		// Adding zero turns the -0 that a threshold of 0 lets through into +0.
-		return add(sub(x[0], lesser(greater(x[0], v.negate(t[0])), t[0])), v.constant(0))
-	})
+}
 
-	v.procedure("widen", "dst []float64, x []float32", func() {
-		dst, x := pointer("dst"), pointer("x")
-		v.sweep(length("dst"), unroll, func(s span) { s.write(s.readAs(x, single), dst) })
-	})
-	v.procedure("narrow", "dst []float32, x []float64", func() {
-		dst, x := pointer("dst"), pointer("x")
-		v.sweep(length("dst"), unroll, func(s span) { s.writeSingles(s.read(x), dst) })
-	})
-	v.procedure("addSingles", "dst []float64, x []float32", func() {
-		dst, x := pointer("dst"), pointer("x")
-		v.sweep(length("dst"), unroll, func(s span) { s.write(add(s.readAs(x, single), s.read(dst)), dst) })
-	})
+func (v *isa) vectorRoutines() {
+	lane.Routines(v.math())
+	maxAbs := lane.Sweep{Routine: lane.Routine{Name: "maxAbs", Params: "x []float64"}, Inputs: []string{"x"}, Unroll: lane.Unroll}
+	machine{v}.reduction(maxAbs, v.greaterMagnitude, func(most vec, x []vec) vec { return v.greaterMagnitude(most, v.abs(x[0])) })
+	v.counting("highestOver", "x []int32, first, step int", highestOver)
+	v.procedure("softmaxColumns", "logSum, p []float64, ld, classes int", v.softmaxColumns)
 }

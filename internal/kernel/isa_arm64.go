@@ -1,0 +1,6 @@
+//go:build !purego
+
+package kernel
+
+// detect has nothing to ask: every arm64 processor that Go supports has NEON.
+func detect() instructionSet { return neon }
