@@ -91,7 +91,7 @@ func compile(t *testing.T, g grammar, prelude string, seeds []int) (string, erro
 		}
 	}
 	// Go lets a compiler fuse x*y + z, which it does on arm64; the interpreter rounds twice.
-	command := exec.Command("go", "run", "-gcflags=-d=fmahash=n", "programs.go", "driver.go")
+	command := exec.Command("go", "run", "-gcflags=-d=fmahash=qn", "programs.go", "driver.go")
 	command.Dir = dir
 	printed, err := command.CombinedOutput()
 	return string(printed), err

@@ -61,6 +61,7 @@ func groupSum(groups [][]int, weights ...float64) func(x *mat.Dense) float64 {
 func penalties() map[string]atom {
 	byRow := []float64{1, 0, 2, 0.5, 1, 3, 0.1}
 	byEntry := floats.Span(make([]float64, rows*cols), 2, 0)
+	byEntry[len(byEntry)-1] = 0 // with a fused multiply-add, Span ends at -1e-16
 	groups := [][]int{{6, 0}, {}, {2, 3, 4}, {1}}
 	l1 := sumOver(func(_, _ int, v float64) float64 { return 0.3 * math.Abs(v) })
 	return map[string]atom{
