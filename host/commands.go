@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"runtime"
 
 	"github.com/admmhost/admmhost/host/config"
 	"github.com/admmhost/admmhost/host/internal/build"
 	"github.com/admmhost/admmhost/host/internal/fitting"
 	"github.com/admmhost/admmhost/host/internal/objective"
+	"github.com/admmhost/admmhost/host/internal/program"
 	"github.com/admmhost/admmhost/host/internal/table"
 	"github.com/admmhost/admmhost/host/report"
 	"github.com/admmhost/admmhost/internal/mpi"
@@ -49,7 +51,7 @@ func Check(ctx context.Context, cfg config.Config, env Env) (report.Check, error
 // Build compiles a script into a plugin binary, and returns its path: out, or if that is empty a
 // name after the script's. It tells notice when it has to compile.
 func Build(ctx context.Context, script, out string, notice io.Writer) (binary string, err error) {
-	binary = cmp.Or(out, build.DefaultOutput(script))
+	binary = program.Name(cmp.Or(out, build.DefaultOutput(script)), runtime.GOOS)
 	return binary, build.Write(ctx, script, binary, notice)
 }
 

@@ -7,9 +7,11 @@ import (
 	"math"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -18,7 +20,7 @@ import (
 
 var slow = flag.Bool("slow", false, "also run the scripts that call the Go toolchain")
 
-var builtWithMPI bool
+var builtWithMPI, builtWithRace bool
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"admmhost": main}) }
 
@@ -35,7 +37,9 @@ func runScripts(t *testing.T, dir string, variables ...string) {
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exits, "json": jsonField, "agrees": agrees, "await": await, "alone": alone, "signal": sendSignal,
 		},
-		Condition: func(name string) (bool, error) { return name == "slow" && *slow || name == "mpi" && builtWithMPI, nil },
+		Condition: func(name string) (bool, error) {
+			return map[string]bool{"slow": *slow, "mpi": builtWithMPI, "race": builtWithRace, "nohup": signal.Ignored(syscall.SIGHUP)}[name], nil
+		},
 		Setup: func(env *testscript.Env) error {
 			env.Vars = append(env.Vars, variables...)
 			env.Setenv("GORACE", "atexit_sleep_ms=0") // or under -race every process waits a second to exit

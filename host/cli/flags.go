@@ -1,10 +1,12 @@
 package cli
 
 import (
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
 	"runtime"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -126,12 +128,18 @@ func withSources[T any](command *cobra.Command, sources config.Sources, work fun
 	return work(cfg, env)
 }
 
-// show prints an account on standard output, as JSON if --json asks.
-func show[T interface{ WriteText(io.Writer) error }](command *cobra.Command, account T) error {
+// show prints an account on standard output, as JSON if --json asks. That its reader has left,
+// or its terminal has hung up, changes nothing about how the work ended.
+func show[T interface{ WriteText(io.Writer) error }](command *cobra.Command, account T) (err error) {
 	if wantsJSON(command) {
-		return report.JSON(os.Stdout, account)
+		err = report.JSON(os.Stdout, account)
+	} else {
+		err = account.WriteText(os.Stdout)
 	}
-	return account.WriteText(os.Stdout)
+	if isClosedPipe(err) || command.Context().Err() != nil && errors.Is(err, syscall.EIO) {
+		return nil
+	}
+	return err
 }
 
 // objectiveArgument lets a lone argument that is no config file stand for --script or --plugin.

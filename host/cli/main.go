@@ -6,14 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"runtime"
 	"runtime/debug"
 	"strings"
-	"syscall"
-	"time"
 
 	"github.com/admmhost/admmhost/host"
+	"github.com/admmhost/admmhost/host/internal/memory"
 	"github.com/admmhost/admmhost/host/report"
 	"github.com/admmhost/admmhost/host/solver"
 	"github.com/admmhost/admmhost/internal/mpi"
@@ -27,6 +25,7 @@ const (
 	exitInput       = 2
 	exitUnsolved    = 3
 	exitInterrupted = 130
+	exitClosedPipe  = 141
 )
 
 var errInterrupted = errors.New("interrupted")
@@ -35,6 +34,7 @@ var errInterrupted = errors.New("interrupted")
 // and exits. It is the first call in main, since the program is started again for each objective.
 func Main(methods ...method.Method) {
 	host.ServeChild(script.Serve)
+	memory.SpareAddresses()
 	for _, m := range methods {
 		if err := host.RegisterMethod(m); err != nil {
 			complain(err)
@@ -42,32 +42,18 @@ func Main(methods ...method.Method) {
 		}
 	}
 	// Garbage may grow to a twentieth of the heap, which is mostly the data. Never touched, the ballast
-	// takes no memory, and adds 19 MiB to that, which spares a short solve from collections.
+	// takes no memory, and adds 19 MiB to that, which spares a short solve from collections. It does
+	// take addresses, which ulimit -v counts.
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(5)
 	}
-	ballast := make([]byte, 384<<20)
+	ballast := make([]byte, min(384<<20, memory.Limit()/8))
 	defer runtime.KeepAlive(ballast)
 	if len(os.Args) == 2 && os.Args[1] == pythonCommand {
 		os.Exit(servePython())
 	}
 	code := executeAsRank(interruptible(), os.Args[1:])
 	mpi.Exit(code)
-}
-
-// interruptible ends on SIGINT or SIGTERM. Another signal kills the process, unless it follows at
-// once, as when timeout(1) signals both its child and their group.
-func interruptible() context.Context {
-	ctx, cancel := context.WithCancelCause(context.Background())
-	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
-	go func() {
-		<-signals
-		cancel(errInterrupted)
-		time.Sleep(time.Second)
-		signal.Stop(signals)
-	}()
-	return ctx
 }
 
 // ended is an error that a command has already shown, with its exit code.
@@ -96,6 +82,9 @@ func execute(ctx context.Context, job *mpi.Job, args []string) int {
 	}
 	if err = job.Agree(err); err == nil {
 		return 0
+	}
+	if isClosedPipe(err) { // as in predict | head
+		return exitClosedPipe
 	}
 	code, status := exitFailure, host.Failed
 	switch {

@@ -44,5 +44,8 @@ func checkRanks(command *cobra.Command) error {
 	if jobOf(command) != nil && !slices.Contains([]string{"run", "cv", "compare", "version", "help"}, command.Name()) {
 		return fault.Input("only run, cv and compare divide their work among ranks; start %s as one process", command.Name())
 	}
+	if slices.Contains([]string{"run", "path", "cv", "compare"}, command.Name()) {
+		return mpi.CheckSlurm()
+	}
 	return nil
 }

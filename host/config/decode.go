@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/admmhost/admmhost/internal/scalar"
 	"github.com/admmhost/admmhost/internal/wire"
 )
 
@@ -100,19 +101,16 @@ func (v Value) pairs() (pairs []string, err error) {
 }
 
 func (v Value) boolean() (bool, error) {
-	switch strings.ToLower(v.Text) {
-	case "true", "yes", "on":
-		return true, nil
-	case "false", "no", "off":
-		return false, nil
+	if truth, ok := scalar.Bool(v.Text); ok {
+		return truth, nil
 	}
 	return false, v.mustBe("true or false")
 }
 
 // number reads a finite number.
 func (v Value) number() (float64, error) {
-	x, err := strconv.ParseFloat(v.Text, 64)
-	if err != nil || math.IsNaN(x) || math.IsInf(x, 0) {
+	x, ok := scalar.Number(v.Text)
+	if !ok || math.IsNaN(x) || math.IsInf(x, 0) {
 		return 0, v.mustBe("a finite number")
 	}
 	return x, nil
@@ -120,7 +118,7 @@ func (v Value) number() (float64, error) {
 
 // whole reads an integer from 0 to limit. It takes 1e6, but nothing that would be rounded.
 func (v Value) whole(limit uint64) (uint64, error) {
-	if n, err := strconv.ParseUint(v.Text, 10, 64); err == nil && n <= limit {
+	if n, ok := scalar.Whole(v.Text); ok && n <= limit {
 		return n, nil
 	}
 	x, err := v.number()

@@ -14,9 +14,13 @@ import (
 // maxValues bounds a document after its aliases are expanded.
 const maxValues = 1 << 20
 
+// version12 finds the directive %YAML 1.2 before a document. The parser refuses any version but 1.1,
+// though the two differ only in what scalars mean, which is not left to it.
+var version12 = regexp.MustCompile(`\A((?:[ \t]*(?:#.*|%TAG.*)?\r?\n)*%YAML[ \t]+1\.)2\b`)
+
 // parseYAML reads from the parser's nodes, since they alone keep lines and spellings.
 func parseYAML(origin Origin, text []byte) (Value, error) {
-	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	decoder := yaml.NewDecoder(bytes.NewReader(version12.ReplaceAll(text, []byte("${1}1"))))
 	var first, second yaml.Node
 	if err := decoder.Decode(&first); errors.Is(err, io.EOF) {
 		return Value{}, nil

@@ -83,7 +83,9 @@ func RunCV(ctx context.Context, cfg config.Config, env host.Env, out string) (*C
 	if !env.Job.Leads() {
 		out = ""
 	}
-	if err := env.Job.Agree(cmp.Or(ranks.CheckPipes(env.Job, cfg), checkFolder(out, cvFileNames(env, fitting.FileNames()), cfg.Inputs()))); err != nil {
+	dir, err := lockFolder(out, cvFileNames(env, fitting.FileNames()), cfg.Inputs())
+	defer dir.Unlock()
+	if err := env.Job.Agree(cmp.Or(ranks.CheckPipes(env.Job, cfg), err)); err != nil {
 		return nil, err
 	}
 	session, err := fitting.Open(ctx, cfg, env, grid.Supply(cfg, cvPaths(cfg)...))
@@ -97,7 +99,7 @@ func RunCV(ctx context.Context, cfg config.Config, env host.Env, out string) (*C
 func crossValidate(ctx context.Context, session *fitting.Session, env host.Env, out string) (*CVResult, error) {
 	r, err := planCV(ctx, session, env.Meter)
 	if err == nil {
-		err = checkFolder(out, cvFileNames(env, r.grid.Task.FileNames()), r.inputs())
+		_, err = openFolder(out, cvFileNames(env, r.grid.Task.FileNames()), r.inputs())
 	}
 	if err = env.Job.Agree(err); err != nil {
 		return nil, err

@@ -75,9 +75,11 @@ func Path(ctx context.Context, o sdk.Objective, data host.Data, settings ...stri
 // Fits that stop short are no error, nor is the end of ctx once one has finished: see the Status.
 // There is both a result and an error if some points were finished before the error.
 func RunPath(ctx context.Context, cfg config.Config, env host.Env, out string) (*PathResult, error) {
-	if err := checkFolder(out, pathFileNames(env), cfg.Inputs()); err != nil {
+	dir, err := lockFolder(out, pathFileNames(env), cfg.Inputs())
+	if err != nil {
 		return nil, err
 	}
+	defer dir.Unlock()
 	session, err := fitting.Open(ctx, cfg, env, grid.Supply(cfg, cfg.Path))
 	if err != nil {
 		return nil, err
@@ -89,7 +91,7 @@ func RunPath(ctx context.Context, cfg config.Config, env host.Env, out string) (
 func followPath(ctx context.Context, session *fitting.Session, env host.Env, out string) (*PathResult, error) {
 	study, err := newStudy(ctx, session, env.Meter, session.Config.Solver.Threads, []config.Path{session.Config.Path})
 	if err == nil {
-		err = checkFolder(out, pathFileNames(env), study.inputs())
+		_, err = openFolder(out, pathFileNames(env), study.inputs())
 	}
 	if err != nil {
 		return nil, err

@@ -60,13 +60,21 @@ func openInMemory(ctx context.Context, o sdk.Objective, data host.Data, settings
 	return fitting.OpenInProcess(ctx, o, data, cfg, grid.Supply(cfg, paths(cfg)...))
 }
 
-// checkFolder refuses a folder that could not take the named files, unless none is wanted.
-func checkFolder(out string, names, inputs []string) error {
+// openFolder refuses a folder that could not take the named files. It gives nil if none is wanted.
+func openFolder(out string, names, inputs []string) (*outdir.Dir, error) {
 	if out == "" {
-		return nil
+		return nil, nil
 	}
-	_, err := outdir.Open(out, names, inputs)
-	return err
+	return outdir.Open(out, names, inputs)
+}
+
+// lockFolder is openFolder, and keeps other runs out. Unlock the folder.
+func lockFolder(out string, names, inputs []string) (*outdir.Dir, error) {
+	dir, err := openFolder(out, names, inputs)
+	if err != nil {
+		return nil, err
+	}
+	return dir, dir.Lock()
 }
 
 func newStudy(ctx context.Context, session *fitting.Session, meter *report.Meter, threads int, paths []config.Path) (s Study, err error) {

@@ -8,19 +8,37 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/admmhost/admmhost/internal/fault"
 )
 
 // Launched gives the place that a launcher has given this process, or rank 0 of 1.
 func Launched() (rank, size int) {
+	rank, size, _ = launch()
+	return rank, size
+}
+
+// CheckSlurm refuses to be one of several tasks that srun has started with no means to find each other.
+// A batch script is no such task, whatever its job's size.
+func CheckSlurm() error {
+	tasks, _ := strconv.Atoi(os.Getenv("SLURM_STEP_NUM_TASKS"))
+	if _, _, found := launch(); found || tasks < 2 {
+		return nil
+	}
+	return fault.Input("srun started %d tasks without PMI, so each would do all the work alone; give srun --ntasks=1, "+
+		"or --mpi=pmix and an admmhost built with -tags mpi; if each task has work of its own, unset SLURM_STEP_NUM_TASKS in it", tasks)
+}
+
+func launch() (rank, size int, found bool) {
 	for _, names := range [...]struct{ rank, size string }{
 		{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"}, {"PMI_RANK", "PMI_SIZE"}, {"PMIX_RANK", "SLURM_STEP_NUM_TASKS"},
 	} {
 		rank, errRank := strconv.Atoi(os.Getenv(names.rank))
 		if size, err := strconv.Atoi(os.Getenv(names.size)); err == nil && errRank == nil {
-			return rank, size
+			return rank, size, true
 		}
 	}
-	return 0, 1
+	return 0, 1, false
 }
 
 // Join gives the job, or nil unless several ranks were launched. Every rank takes the leader's

@@ -15,7 +15,7 @@ import (
 // Its value is the host's process group.
 const LifelineVariable = "ADMMHOSTLIFELINE"
 
-// terminationGrace lets the host finish and save when a scheduler sends SIGTERM to a whole job.
+// terminationGrace lets the host finish and save when a scheduler sends SIGTERM or SIGHUP to a whole job.
 const terminationGrace = 5 * time.Second
 
 // The watch starts before main, which may never get as far as Serve.
@@ -52,6 +52,9 @@ func init() {
 	go func() {
 		terminated := make(chan os.Signal, 1)
 		signal.Notify(terminated, syscall.SIGTERM)
+		if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+			signal.Notify(terminated, syscall.SIGHUP)
+		}
 		<-terminated
 		time.Sleep(terminationGrace)
 		os.Exit(128 + int(syscall.SIGTERM))

@@ -16,6 +16,7 @@ import (
 	"runtime"
 	"strings"
 
+	"github.com/admmhost/admmhost/host/internal/program"
 	"github.com/admmhost/admmhost/internal/fault"
 )
 
@@ -79,14 +80,7 @@ func DefaultOutput(script string) string {
 	if info, err := os.Stat(name); err == nil && info.IsDir() {
 		name += "-plugin"
 	}
-	return name + executableSuffix()
-}
-
-func executableSuffix() string {
-	if runtime.GOOS == "windows" {
-		return ".exe"
-	}
-	return ""
+	return program.Name(name, runtime.GOOS)
 }
 
 // checkOutput lets a build replace a Go program and nothing else, as the go command does.
@@ -142,7 +136,7 @@ func (c cache) compile(ctx context.Context, goTool, script string, source []byte
 	// A file named on the command line takes its imports from the module that go runs in.
 	cmd := exec.CommandContext(ctx, goTool, "build", "-mod=readonly", "-buildvcs=false", "-ldflags=-s -w", "-o", staged, copied)
 	cmd.Dir = module
-	cmd.Env = append(cmd.Environ(), "GOWORK=off", "GO111MODULE=on", "GOOS="+runtime.GOOS, "GOARCH="+runtime.GOARCH)
+	cmd.Env = append(cmd.Environ(), "GOWORK=off", "GOTMPDIR="+work, "GO111MODULE=on", "GOOS="+runtime.GOOS, "GOARCH="+runtime.GOARCH)
 	if output, err := cmd.CombinedOutput(); err != nil {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)

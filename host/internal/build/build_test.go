@@ -6,12 +6,14 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/admmhost/admmhost/host/internal/objective"
+	"github.com/admmhost/admmhost/host/internal/program"
 	"github.com/admmhost/admmhost/internal/fault"
 	"github.com/admmhost/admmhost/internal/problem"
 )
@@ -75,7 +77,7 @@ func TestScriptStarterCompilesOnceWithoutAModule(t *testing.T) {
 	if notices.String() != "Compiling ideas/robust.go\n" {
 		t.Errorf("two builds said %q", notices.String())
 	}
-	wantSoftThreshold(t, run(t, "./robust"+executableSuffix(), "robust"))
+	wantSoftThreshold(t, run(t, program.Name("./robust", runtime.GOOS), "robust"))
 
 	write(t, "ideas/robust.go", "package main\nfunc main() {}\n")
 	t.Setenv("PATH", "")
@@ -91,7 +93,7 @@ func TestPluginInItsOwnModuleBuildsAndRuns(t *testing.T) {
 	if output, err := exec.Command("go", "-C", "my-plugin", "build", "-ldflags=-s -w").CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, output)
 	}
-	p := run(t, "my-plugin/my-plugin"+executableSuffix(), "my-plugin")
+	p := run(t, program.Name("my-plugin/my-plugin", runtime.GOOS), "my-plugin")
 	if wantSoftThreshold(t, p); !p.Blocks[0].H1.Spec().HasCall() {
 		t.Error("the starter's prox is not its own")
 	}

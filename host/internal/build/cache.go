@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/admmhost/admmhost"
+
+	"github.com/admmhost/admmhost/host/internal/program"
 )
 
 // keepFor is how long an unused entry stays in the cache.
@@ -46,7 +48,7 @@ func openCache() (cache, error) {
 // find gives the place of the binary for a source text, and whether it is there.
 func (c cache) find(source []byte) (path string, found bool) {
 	digest := sha256.Sum256(fmt.Appendf(nil, "%s %s/%s\n%s", c.sdk, runtime.GOOS, runtime.GOARCH, source))
-	path = filepath.Join(c.dir, fmt.Sprintf("plugin-%.12x%s", digest[:], executableSuffix()))
+	path = filepath.Join(c.dir, program.Name(fmt.Sprintf("plugin-%.12x", digest[:]), runtime.GOOS))
 	return path, touch(path)
 }
 

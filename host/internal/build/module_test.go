@@ -8,12 +8,15 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
 	"golang.org/x/mod/modfile"
+
+	"github.com/admmhost/admmhost/host/internal/program"
 )
 
 // manual is found before TestMain leaves this folder.
@@ -84,7 +87,7 @@ func TestAMethodInItsOwnModuleIsTunedAndComparedWithAccSADMM(t *testing.T) {
 		t.Fatal(err)
 	}
 	command(t, "go", "-C", "my-admm", "build", "-ldflags=-s -w")
-	binary := "my-admm/my-admm" + executableSuffix()
+	binary := program.Name("my-admm/my-admm", runtime.GOOS)
 	writeClasses(t, "classes.csv")
 	printed := command(t, binary, "compare", "--plugin", "lasso", "--data", "classes.csv", "--set", "params.loss=logistic", "--set", "params.mu=0.01",
 		"--only", "my-admm,acc-sadmm", "--tune", "--set", "compare.figures=gap", "--out", "compared", "--json")

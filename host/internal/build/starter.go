@@ -8,9 +8,11 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 
+	"github.com/admmhost/admmhost/host/internal/program"
 	"github.com/admmhost/admmhost/host/solver"
 	"github.com/admmhost/admmhost/internal/fault"
 )
@@ -40,7 +42,7 @@ func New(kind, name string) (next string, err error) {
 	case "plugin":
 		err = pluginModule.create(path, name)
 		next = fmt.Sprintf("Wrote the module %s; the objective is in its main.go. Build and run it with:\n\n"+
-			"  go -C %[1]s build\n  admmhost run --plugin %s --data FILE\n", path, filepath.Join(path, name+executableSuffix()))
+			"  go -C %[1]s build\n  admmhost run --plugin %s --data FILE\n", path, filepath.Join(path, program.Name(name, runtime.GOOS)))
 	case "method":
 		if slices.Contains(solver.Names(), name) {
 			return "", fault.Input("there is already a method named %s; choose another name", name)
@@ -48,7 +50,7 @@ func New(kind, name string) (next string, err error) {
 		err = methodModule.create(path, name)
 		next = fmt.Sprintf("Wrote the module %s; the method is in its main.go. Build it into an admmhost, and compare it, with:\n\n"+
 			"  go -C %[1]s build\n  %s compare --plugin lasso --data FILE --set params.mu=0.01 --only %s,acc-sadmm --tune\n",
-			path, filepath.Join(path, name+executableSuffix()), name)
+			path, filepath.Join(path, program.Name(name, runtime.GOOS)), name)
 	default:
 		return "", fault.Input("there is no starter of kind %q; ask for script, plugin or method", kind)
 	}

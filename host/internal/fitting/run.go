@@ -39,7 +39,11 @@ func (o *origin) checkpointPath() string {
 
 func run(ctx context.Context, cfg config.Config, env Env, from *origin, out string) (*Result, error) {
 	// Whatever can be refused is refused before the data are read.
-	_, err := env.openOut(out, FileNames(), inputsOf(cfg))
+	dir, err := env.openOut(out, FileNames(), inputsOf(cfg))
+	if err == nil {
+		err = dir.Lock()
+		defer dir.Unlock()
+	}
 	if err = env.Job.Agree(err); err != nil {
 		return nil, err
 	}

@@ -9,12 +9,14 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/admmhost/admmhost/host/checkpoint"
 	"github.com/admmhost/admmhost/host/config"
 	"github.com/admmhost/admmhost/host/internal/objective"
+	"github.com/admmhost/admmhost/host/internal/program"
 	"github.com/admmhost/admmhost/host/model"
 	"github.com/admmhost/admmhost/plugins"
 )
@@ -40,7 +42,7 @@ func Settings(cfg config.Config, params objective.Params) map[string]Setting {
 		settings[key] = File(settings[key].Text)
 	}
 	if plugin := cfg.Objective.Plugin; !slices.Contains(plugins.Names(), plugin) {
-		settings["objective.plugin"] = File(plugin)
+		settings["objective.plugin"] = File(program.Find(plugin, runtime.GOOS))
 	}
 	if start := cfg.Solver.WarmStart; start != "" {
 		settings["solver.warm_start"] = Setting{Text: "a model"}

@@ -7,6 +7,9 @@ import (
 	"github.com/admmhost/admmhost/internal/fault"
 )
 
+// unknown stands for a size that the system does not tell. It is a bound for nearly any machine.
+const unknown = 1 << 40
+
 // Limit gives the bytes that this process can have at most.
 var Limit = sync.OnceValue(machineMemory)
 

@@ -17,7 +17,7 @@ func machineMemory() int {
 	if syscall.Sysinfo(&info) == nil {
 		limit = int(info.Totalram+info.Totalswap) * int(info.Unit)
 	}
-	return min(limit, cgroupMemory(os.DirFS("/")))
+	return min(limit, cgroupMemory(os.DirFS("/")), addressesLeft())
 }
 
 // cgroupMemory gives the least limit of the process's control group and those above it. A

@@ -1,6 +1,6 @@
-//go:build !linux
+//go:build !linux && !darwin && !windows
 
 package memory
 
-// machineMemory returns a bound on the memory of any one machine, as this system's is not read.
-func machineMemory() int { return 1 << 40 }
+// machineMemory does not read this system's.
+func machineMemory() int { return unknown }

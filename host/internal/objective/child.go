@@ -65,17 +65,27 @@ func newChild(cmd *exec.Cmd, options Options) *child {
 	return c
 }
 
-// socketParent avoids a temporary folder that is missing, is relative to a working folder that the
-// child may leave, or does not fit in a socket's address or in a field of go-plugin's handshake.
+// socketParent gives the temporary folder, or if that cannot hold a socket, the first usual one that can.
 func socketParent() string {
-	const longest = 60 // of 104 bytes on macOS; the folder and the socket add 39
-	dir := os.TempDir()
-	info, err := os.Stat(dir)
-	fits := filepath.IsAbs(dir) && len(dir) <= longest && !strings.ContainsAny(dir, "|\n")
-	if runtime.GOOS == "windows" || err == nil && info.IsDir() && fits {
-		return dir
+	if runtime.GOOS != "windows" {
+		for _, dir := range []string{os.TempDir(), "/tmp", "/var/tmp", "/dev/shm"} {
+			if takesSocket(dir) {
+				return dir
+			}
+		}
 	}
-	return "/tmp"
+	return os.TempDir()
+}
+
+// takesSocket refuses a folder that is missing or read-only, is relative to a working folder that the
+// child may leave, or does not fit in a socket's address or in a field of go-plugin's handshake.
+func takesSocket(dir string) bool {
+	const longest = 60 // of 104 bytes on macOS; the folder and the socket add 39
+	if !filepath.IsAbs(dir) || len(dir) > longest || strings.ContainsAny(dir, "|\n") {
+		return false
+	}
+	probe, err := os.MkdirTemp(dir, "admmhost-")
+	return err == nil && os.Remove(probe) == nil
 }
 
 // connect starts the child and greets it. The child is killed if ctx ends first.

@@ -9,9 +9,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"time"
 
+	"github.com/admmhost/admmhost/host/internal/program"
 	"github.com/admmhost/admmhost/internal/fault"
 	"github.com/admmhost/admmhost/internal/spelling"
 	"github.com/admmhost/admmhost/internal/wire"
@@ -91,7 +93,7 @@ func (o Options) command() (*exec.Cmd, error) {
 	case o.Plugin != "" && o.Script != "":
 		return nil, fault.Input("both a plugin and a script are named; give only one")
 	case o.Script == "" && !bundled:
-		return binaryCommand(o.Plugin)
+		return binaryCommand(program.Find(o.Plugin, runtime.GOOS))
 	case o.Executable == "":
 		return nil, errors.New("a bundled objective or a script needs the path of an admmhost binary to serve it")
 	case bundled:

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/admmhost/admmhost/internal/fault"
+	"github.com/admmhost/admmhost/internal/scalar"
 	"github.com/admmhost/admmhost/internal/spelling"
 	"github.com/admmhost/admmhost/internal/wire"
 )
@@ -122,12 +123,12 @@ func parse(p wire.Param, s Setting) (value wire.Value, err error) {
 	ok := true
 	switch value.Kind {
 	case wire.Float, wire.Int:
-		value.Number, err = strconv.ParseFloat(strings.TrimSpace(s.Text), 64)
-		ok = err == nil && inRange(p, value.Number)
+		value.Number, ok = scalar.Number(strings.TrimSpace(s.Text))
+		ok = ok && inRange(p, value.Number)
 	case wire.Bool:
-		ok = strings.EqualFold(s.Text, "false")
-		if strings.EqualFold(s.Text, "true") {
-			value.Number, ok = 1, true
+		var truth bool
+		if truth, ok = scalar.Bool(s.Text); truth {
+			value.Number = 1
 		}
 	case wire.String:
 		value.Text, ok = s.Text, len(p.Choices) == 0 || slices.Contains(p.Choices, s.Text)

@@ -34,6 +34,9 @@ type File struct {
 type Dir struct {
 	given, path string // as the user wrote it; absolute, with links followed
 	inputs      []string
+
+	lock    *os.File
+	created []string // the folders that Lock made, innermost first
 }
 
 // Open refuses, before any work is done, a folder in which the named files cannot be written

@@ -22,7 +22,7 @@ func (d *Dir) replace(stage string, old, staged []string) error {
 func (d *Dir) holdsOnly(names []string) bool {
 	entries, err := os.ReadDir(d.path)
 	return err == nil && !slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
-		return !slices.Contains(names, entry.Name()) && !isStage(entry)
+		return !slices.Contains(names, entry.Name()) && !isStage(entry) && entry.Name() != lockFile
 	})
 }
 
@@ -44,7 +44,7 @@ func (d *Dir) swap(stage string, old []string) bool {
 	for _, entry := range entries {
 		if path := filepath.Join(beside, entry.Name()); slices.Contains(old, entry.Name()) || isStage(entry) {
 			_ = os.RemoveAll(path)
-		} else { // it arrived while we wrote
+		} else { // it is the lock, or arrived while we wrote
 			_ = os.Rename(path, filepath.Join(d.path, entry.Name()))
 		}
 	}

@@ -32,6 +32,10 @@ func Run(ctx context.Context, cfg config.Config, env fitting.Env, out string) (*
 		return nil, err
 	}
 	dir, err := p.open(env, out)
+	if err == nil {
+		err = dir.Lock()
+		defer dir.Unlock()
+	}
 	if err = env.Job.Agree(err); err != nil {
 		return nil, err
 	}
