@@ -3,9 +3,9 @@
 
     bench/python.py [--case small|large|grid]
 
-It needs the package installed, and Linux for the memory. Everything runs on one thread. A call's added time is its
-whole time less the host's solve_seconds, so it includes the host's check of the values. Its added memory is the rise in
-the peaks of both processes. The grid searches are of l1 logistic regression, each at its default tolerance.
+It needs the package installed, and Linux for the memory. Every solve has one thread. A call's added time is its whole
+time less what the Go API takes too: the host's check of the values, and its solve. Its added memory is the rise in the
+peaks of both processes. The grid searches are of l1 logistic regression, each at its default tolerance.
 """
 
 from __future__ import annotations
@@ -24,6 +24,7 @@ import admmhost
 import numpy as np
 import pandas as pd
 from sklearn.datasets import load_diabetes, load_digits, make_classification
+from sklearn.dummy import DummyClassifier
 from sklearn.linear_model import Lasso, LogisticRegression
 from sklearn.model_selection import GridSearchCV, StratifiedKFold
 from sklearn.preprocessing import scale
@@ -44,7 +45,9 @@ def small() -> None:
     ours = partial(admmhost.Regressor(mu=0.1, threads=1).fit, X, y)
     first = 1e3 * seconds(ours)
     theirs = median_ms(partial(Lasso(alpha=0.1, tol=1e-6).fit, X, y), 300)
-    print(f"diabetes: first fit {first:.1f} ms, then {median_ms(ours, 300):.2f} ms; scikit-learn's Lasso {theirs:.2f} ms")
+    print(
+        f"diabetes: first fit {first:.1f} ms, then {median_ms(ours, 300):.2f} ms; scikit-learn's Lasso {theirs:.2f} ms"
+    )
 
 
 def memory_mb(field: str) -> float:
@@ -69,9 +72,10 @@ def large() -> None:
         before = memory_mb("VmRSS")
         model.fit(given, y)
         added = memory_mb("VmHWM") - before
-        times = np.array([(seconds(partial(model.fit, given, y)), model.result_.seconds) for _ in range(9)])
-        whole, beyond = 1e3 * np.median(times[:, 0]), 1e3 * np.median(times[:, 0] - times[:, 1])
-        print(f"  {name}: {whole:.1f} ms, of which {beyond:.1f} beyond the solve; {added:.0f} MB with the solve's own")
+        times = [(seconds(partial(model.fit, given, y)), model.result_.summary) for _ in range(9)]
+        whole = 1e3 * np.median([took for took, _ in times])
+        beyond = 1e3 * np.median([took - host["load_seconds"] - host["solve_seconds"] for took, host in times])
+        print(f"  {name}: a fit takes {whole:.1f} ms, of which the call adds {beyond:.1f}; {added:.0f} MB in all")
 
 
 def search(X: Any, y: Any, intercept: bool) -> None:
@@ -98,7 +102,12 @@ def search(X: Any, y: Any, intercept: bool) -> None:
         return took
 
     took = run("admmhost", ours, {"mu": mus})
-    print(f"  ratio {run('liblinear', theirs, {'C': 1 / (mus * len(rows))}) / took:.1f}")
+    peer = run("liblinear", theirs, {"C": 1 / (mus * len(rows))})
+    floor = seconds(partial(GridSearchCV(DummyClassifier(), {"random_state": range(len(mus))}, cv=folds).fit, X, y))
+    along = admmhost.ClassifierCV(mu=mus, cv=folds, metric="accuracy", fit_intercept=intercept, threads=1)
+    path = seconds(partial(along.fit, X, y))
+    print(f"  ratio {peer / took:.1f}, though GridSearchCV alone takes {floor:.2f} s")
+    print(f"  ClassifierCV: {path:.2f} s, accuracy {along.best_score_:.4f}, ratio {peer / path:.1f}")
 
 
 def grid() -> None:

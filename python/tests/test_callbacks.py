@@ -9,7 +9,7 @@ from scipy import optimize
 from scipy.special import expit, log_softmax, softmax
 from sklearn.linear_model import Lasso
 
-from admmhost import Classifier, HostError, loss, path, prox, solve
+from admmhost import Classifier, HostError, Regressor, loss, path, prox, solve
 
 
 def shrink(v, step):
@@ -35,6 +35,10 @@ def test_a_lasso_of_functions(diabetes, proven):
     result = solve(X, y, row_loss, prox.Custom(shrink, l1, mu=2, conjugate=unit_box if proven else None), tol=1e-9)
     assert_allclose(result.weights, Lasso(2, tol=1e-12).fit(X, y).coef_, atol=1e-2)
     assert (result.status, result.gap_is_bound) == ("converged", proven)
+
+
+def test_a_plain_function_is_an_estimators_loss(diabetes):
+    assert_allclose(Regressor(loss=squared, mu=2).fit(*diabetes).coef_, Lasso(2).fit(*diabetes).coef_, atol=0.1)
 
 
 def test_a_path_scales_a_custom_prox(diabetes):

@@ -31,6 +31,7 @@ FORMS = {
     "csr with repeats": lambda X: with_repeats(X, sparse.csr_matrix),
     "csc with repeats": lambda X: with_repeats(X, sparse.csc_matrix),
     "frame": pd.DataFrame,
+    "frame of columns": lambda X: pd.concat([pd.Series(column) for column in X.T], axis=1).astype({0: int}),
     "mixed frame": lambda X: pd.DataFrame(X).astype({0: "Int64", 1: np.float32, 2: object}),
     "sparse frame": lambda X: pd.DataFrame(X).astype(pd.SparseDtype(float, 0)),
 }
@@ -49,7 +50,7 @@ def test_forms_of_x(form, rows):
     assert_allclose(model.predict(given), X @ model.coef_, atol=1e-9)
 
 
-@pytest.mark.parametrize("form", ["fortran", "int8", "frame", "csr"])
+@pytest.mark.parametrize("form", ["fortran", "int8", "frame", "frame of columns", "csr"])
 def test_python_never_copies_x_whole(form):
     X = np.random.default_rng(0).integers(1, 9, (10_000, 250)).astype(float)
     given, y = FORMS[form](X), X[:, 0].copy()

@@ -11,7 +11,7 @@ from scipy.special import expit
 from sklearn import linear_model, svm
 from sklearn.exceptions import ConvergenceWarning, NotFittedError
 
-from admmhost import Classifier, Model, Regressor, loss
+from admmhost import Classifier, Model, Regressor, loss, prox
 
 
 def test_the_elastic_net_with_row_weights(diabetes):
@@ -116,6 +116,7 @@ def test_stopping_short_warns_at_the_callers_line(iris):
         (Regressor(mu=1, params={"mu": 2}), "params.mu is given twice"),
         (Regressor(loss="softmax"), "use Classifier"),
         (Regressor("missing.go", loss=loss.Squared()), "must be given as text"),
+        (Regressor(loss=prox.L1(1)), "the loss must be a loss.Loss"),
         (Classifier(class_weight={7: 2}), r"class_weight has the labels \[7\]"),
         (Classifier(settings={"data.positive": 1}), "takes no data.positive"),
     ],

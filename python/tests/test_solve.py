@@ -72,6 +72,12 @@ def test_a_signal_has_the_shape_of_y():
     assert_allclose(line.weights, np.arange(5), atol=1e-3)
 
 
+def test_a_colour_picture():
+    picture = np.random.default_rng(0).random((4, 5, 3))
+    flat = solve(None, picture, loss.Squared(), prox.IsotropicTV(9, 4, 5)).weights
+    assert_allclose(flat, np.broadcast_to(picture.mean((0, 1)), picture.shape), atol=1e-3)
+
+
 def test_a_problem_without_a_loss():
     draw = np.random.default_rng(0)
     A, b = draw.normal(size=(5, 12)), draw.normal(size=5)

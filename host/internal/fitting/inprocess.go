@@ -2,6 +2,7 @@ package fitting
 
 import (
 	"context"
+	"time"
 
 	"github.com/admmhost/admmhost/host/config"
 	"github.com/admmhost/admmhost/host/internal/objective"
@@ -60,7 +61,9 @@ func openHeld(ctx context.Context, cfg config.Config, env Env, supply Supply) (s
 		return nil, err
 	}
 	if err = s.greet(supply); err == nil {
+		began := time.Now()
 		err = s.take(fromMemory(env.held.data, cfg.Data))
+		s.data.elapsed = time.Since(began)
 	}
 	if err != nil {
 		s.Close()

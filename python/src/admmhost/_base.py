@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
@@ -15,11 +15,12 @@ from sklearn.utils.validation import check_is_fitted
 
 from admmhost import _compat, _data, _results, _settings
 from admmhost._arguments import Text
-from admmhost._atoms import Loss
+from admmhost._atoms import Atom, Loss
+from admmhost._custom import CustomLoss
 from admmhost._data import Features
 from admmhost._model import Model, Prediction, load_with_columns
 from admmhost._settings import Objective, Seed
-from admmhost._wire import Json
+from admmhost._wire import Floats, Json
 
 
 @dataclass(repr=False, eq=False)
@@ -31,7 +32,7 @@ class Estimator(BaseEstimator):
 
     objective: Objective = "lasso"
     _: KW_ONLY
-    loss: str | Loss | None = None
+    loss: str | Loss | Callable[[Floats, Floats], tuple[ArrayLike, ArrayLike]] | None = None
     params: Mapping[str, Any] | None = None
     fit_intercept: bool = True
     standardize: bool = False
@@ -77,7 +78,9 @@ class Estimator(BaseEstimator):
         for name in _settings.KEYS:  # the defaults are the host's own, and leave their keys to settings
             if repr(getattr(self, name)) != repr(getattr(Estimator, name)):
                 arguments[name] = getattr(self, name)
-        if isinstance(self.loss, Loss):
+        if callable(self.loss):
+            request["loss"] = CustomLoss(self.loss)
+        elif isinstance(self.loss, Atom):
             request["loss"] = self.loss
         else:
             arguments["params.loss"] = self.loss

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
 from admmhost._arguments import real
-from admmhost._wire import Cast, Floats, Json
+from admmhost._wire import Cast, Floats, Json, Rows
 
 Features: TypeAlias = Any
 """A NumPy array or anything that converts to one, a SciPy sparse matrix, or a pandas frame."""
@@ -61,10 +61,19 @@ class _FrameRows:
 
     def __init__(self, frame: Any) -> None:
         self._frame, self.shape = frame, frame.shape
+        # Only pandas's own types have a missing value other than NaN, and looking for it takes a pass.
+        self._missing = {} if all(isinstance(dtype, np.dtype) for dtype in frame.dtypes) else {"na_value": np.nan}
 
     def __getitem__(self, rows: slice) -> Floats:
-        block: Floats = self._frame.iloc[rows].to_numpy(np.float64, na_value=np.nan)
+        block: Floats = self._frame.iloc[rows].to_numpy(np.float64, **self._missing)
         return block
+
+
+def _rows_of(frame: Any) -> Rows:
+    """The frame's own array, if it is made of one."""
+    if frame.size and np.may_share_memory(frame.iloc[:1].to_numpy(), frame.iloc[:1, 0].array):
+        return np.asarray(frame.to_numpy())
+    return _FrameRows(frame)
 
 
 def _frame(frame: Any) -> Json:
@@ -89,7 +98,7 @@ def _frame(frame: Any) -> Json:
         else:
             raise ValueError(f"the column {column.name!r} holds {content} values; make it numbers, text or categories")
     single = bool(dtypes) and all(dtype == np.float32 for dtype in dtypes)
-    return {**data, "dense": Cast(_FrameRows(frame), "float32" if single else "float64")}
+    return {**data, "dense": Cast(_rows_of(frame), "float32" if single else "float64")}
 
 
 def texts(values: ArrayLike) -> Json:

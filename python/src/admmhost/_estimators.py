@@ -47,7 +47,8 @@ class Regressor(Regression, _OneFit):
 
     Args:
         objective: A bundled objective's name, the path of a Go script or of a plugin, or a Problem.
-        loss: A loss's name, such as "huber(1)" or "poisson", a formula in z and y, or an atom of admmhost.loss.
+        loss: A loss's name, such as "huber(1)" or "poisson"; a formula in z and y; an atom of admmhost.loss; or a
+            function, as loss.Custom takes it.
         mu: The objective's parameter of that name. For a bundled one it is 0.01 by default.
         l2: The objective's parameter of that name.
         params: Its other parameters.

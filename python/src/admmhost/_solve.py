@@ -146,9 +146,10 @@ def _request(
     data = {} if y is None else _data.targets(y)
     if X is not None:
         data |= _data.features(X)
-    elif "y" in data and (len(data["y"].source.shape) == 2 or np.isnan(data["y"].source).any()):
-        signal = data["y"].source
-        data, arguments["data.matrix"] = _data.features(signal[:, None] if signal.ndim == 1 else signal), True
+    elif "y" in data and ((signal := data["y"].source).ndim > 1 or np.isnan(signal).any()):
+        # A colour picture has a row a pixel, and a column a channel.
+        matrix = signal.reshape(-1, signal.shape[-1] if signal.ndim > 1 else 1)
+        data, arguments["data.matrix"] = _data.features(matrix), True
     return {**_settings.objective(objective), "data": data, "settings": _settings.merge(arguments, params, settings)}
 
 
