@@ -7,6 +7,7 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/admmhost/admmhost/host"
@@ -80,5 +81,29 @@ func TestClassesFollowASparseTruthOfLowRank(t *testing.T) {
 	}
 	if math.Abs(seen-expected) > 130 || seen < 1500 { // four standard deviations; three times chance
 		t.Errorf("%v rows have their likeliest class, and softmax expects %.0f", seen, expected)
+	}
+}
+
+func TestLayerIsNonNegativeAndClustered(t *testing.T) {
+	s := shape{rows: 400, features: 300, classes: 4, layer: true, test: 1}
+	x, classes := generated(t, s)
+	if slices.Min(x.Data) != 0 {
+		t.Errorf("the least feature is %v", slices.Min(x.Data))
+	}
+	centres, scratch := make([][]float64, s.classes), make([]float64, s.features)
+	right := 0
+	for i, class := range classes { // the first half gives the centres, and the second is put to the nearest
+		_, row := x.Row(i, scratch)
+		if c := int(class); i < s.rows/2 {
+			centres[c] = kernel.Sized(centres[c], s.features)
+			kernel.Axpy(2*float64(s.classes)/float64(s.rows), row, centres[c])
+		} else if !slices.ContainsFunc(centres, func(other []float64) bool {
+			return floats.Distance(row, other, 2) < floats.Distance(row, centres[c], 2)
+		}) {
+			right++
+		}
+	}
+	if right < 150 {
+		t.Errorf("%d of 200 rows are nearest their own class", right)
 	}
 }

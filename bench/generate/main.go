@@ -5,6 +5,9 @@
 //
 // X.npy holds float32, which a run maps; y.npy holds the classes from 0; truth.npy holds the weights,
 // features × classes. A row depends only on its number and the flags other than -rows.
+//
+// With -layer the features are instead like those of a network's last layer: non-negative, and clustered by
+// class. There is then no truth.npy. With -test, so many further rows go to X_test.npy and y_test.npy.
 package main
 
 import (
@@ -20,10 +23,12 @@ func main() {
 	flag.IntVar(&s.classes, "classes", 2, "classes")
 	flag.IntVar(&s.rank, "rank", 20, "most rank of the true weights")
 	flag.Float64Var(&s.used, "used", 0.1, "share of the features that the true weights use")
+	flag.IntVar(&s.test, "test", 0, "further rows, for a test set")
+	flag.BoolVar(&s.layer, "layer", false, "make features like a network's last layer")
 	flag.Uint64Var(&s.seed, "seed", 0, "seed")
 	out := flag.String("out", "", "a new `folder` to write")
 	flag.Parse()
-	if *out == "" || flag.NArg() > 0 || min(s.rows, s.features, s.classes-1, s.rank) < 1 || !(s.used > 0 && s.used <= 1) {
+	if *out == "" || flag.NArg() > 0 || min(s.rows, s.features, s.classes-1, s.rank, s.test+1) < 1 || !(s.used > 0 && s.used <= 1) {
 		fmt.Fprintln(os.Stderr, "generate: give -out, sizes above 0, two or more classes, and -used within (0, 1]")
 		os.Exit(2)
 	}

@@ -16,6 +16,8 @@ const (
 
 type shape struct {
 	rows, features, classes, rank int
+	test                          int
+	layer                         bool
 	used                          float64
 	seed                          uint64
 }

@@ -10,9 +10,14 @@ import (
 )
 
 // Data is the rows that a loss is averaged over. Solvers never change it. It has the features X (nil
-// for a signal), the targets Y with Outputs a row, and Intercept. Optional are the rows' Weights,
+// for a signal), the targets Y with Outputs a row (or, under softmax, each row's Class), and Intercept. Optional are the rows' Weights,
 // Offsets and Task, the columns' Scale, Mean and Variance, Peers for a share of the rows, and OnDisk.
 type Data matrix.Data
+
+// FirstTargets returns Y for at most so many rows.
+func (d *Data) FirstTargets(rows int) []float64 {
+	return (*matrix.Data)(d).Targets(0, min(rows, max(len(d.Class), len(d.Task), len(d.Y)/d.Outputs)))
+}
 
 // Peers are the processes among which the rows are divided.
 type Peers = matrix.Peers

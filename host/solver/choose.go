@@ -14,6 +14,7 @@ import (
 	"github.com/admmhost/admmhost/host/solver/internal/instance"
 	"github.com/admmhost/admmhost/host/solver/internal/kinks"
 	"github.com/admmhost/admmhost/host/solver/internal/newton"
+	"github.com/admmhost/admmhost/host/solver/internal/pursuit"
 	"github.com/admmhost/admmhost/host/solver/internal/sadmm"
 	"github.com/admmhost/admmhost/host/solver/internal/splitting"
 	"github.com/admmhost/admmhost/internal/fault"
@@ -29,6 +30,7 @@ type origin struct {
 	last   engine.Engine // of the last solve
 	stop   *stopper      // the run's, which those inside it share
 	levels *backfit.Chooser
+	uncut  bool // cut pursuit has given up
 }
 
 // newDriver sets up a run with the engine that the options ask for.
@@ -89,6 +91,9 @@ func generalEngine(r *engine.Run, from instance.Iterate, parameters sadmm.Parame
 	if kinks.Takes(r.Instance) {
 		return kinkedEngine(r, from, parameters, o), nil
 	}
+	if !r.HoldsMargins() && r.Linear.Coupled {
+		return sadmm.New(sadmm.Adaptive, r, from, parameters, nil)
+	}
 	fallback.Plan(r)
 	last, _ := o.last.(*newton.Newton)
 	if n := newton.New(r, from, last); n != nil {
@@ -96,6 +101,11 @@ func generalEngine(r *engine.Run, from instance.Iterate, parameters sadmm.Parame
 	}
 	if n := newton.NewOnLift(r, from); n != nil {
 		return n, nil
+	}
+	if !o.uncut && (o.saved == nil || pursuit.Made(o.saved.Arrays)) {
+		if e := pursuit.New(r, from); e != nil {
+			return e, nil
+		}
 	}
 	if r.Linear != nil && r.Linear.Cox != nil { // which has no smaller batches
 		parameters.Batch = r.Fit.Terms()
@@ -107,7 +117,7 @@ func generalEngine(r *engine.Run, from instance.Iterate, parameters sadmm.Parame
 // of them is made. The multiples are about those that the methods keep.
 func affordVectors(r *engine.Run) error {
 	numbers := 10 * float64(r.Size+r.X1Size+r.DualSize)
-	if r.Linear != nil {
+	if r.Linear != nil && !r.Linear.Coupled { // softmax can do without
 		numbers += 3 * float64(r.Linear.Held) * float64(r.Linear.Width)
 	}
 	return r.Afford(fmt.Sprintf("a solve with %d weights", r.Weights), 8*numbers, "use fewer features or outputs")

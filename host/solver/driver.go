@@ -9,6 +9,7 @@ import (
 	"github.com/admmhost/admmhost/host/solver/internal/denoise"
 	"github.com/admmhost/admmhost/host/solver/internal/engine"
 	"github.com/admmhost/admmhost/host/solver/internal/fallback"
+	"github.com/admmhost/admmhost/host/solver/internal/pursuit"
 	"github.com/admmhost/admmhost/host/solver/internal/sadmm"
 	"github.com/admmhost/admmhost/internal/kernel"
 )
@@ -62,11 +63,12 @@ func (d *driver) drive() Status {
 
 // advance runs an epoch. A special engine that is stuck gives way to the general engine, from the best point.
 func (d *driver) advance() {
-	if _, backfitting := d.engine.(*backfit.Engine); (backfitting || d.denoising()) && d.engine.Verdict().Doubtful {
+	_, cutting := d.engine.(*pursuit.Engine)
+	if _, backfitting := d.engine.(*backfit.Engine); (backfitting || cutting || d.denoising()) && d.engine.Verdict().Doubtful {
 		from := d.NewIterate()
 		from.Set(d.best.Point)
 		d.Warm, d.Steps = true, 0 // Newton's method takes the steps for its own
-		if general, err := generalEngine(d.Run, from, d.parameters, origin{stop: d.stopper}); err == nil {
+		if general, err := generalEngine(d.Run, from, d.parameters, origin{stop: d.stopper, uncut: cutting}); err == nil {
 			d.engine = general
 			return
 		}

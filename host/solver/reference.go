@@ -18,6 +18,8 @@ func referenceFor(ctx context.Context, r *engine.Run) sadmm.Confirm {
 		// A pass of Newton's method includes a whole inner solve, and one that has not converged by now never will.
 		newtonPasses = 300
 		longer       = 5 // than the method itself, for any other engine
+		// Beyond modestWork, some seconds, it may make only as many passes as the method has.
+		modestWork = 3e10
 	)
 	return func(v *engine.Verdict) certify.Bound {
 		start, none := Point(r.Leave(v.Point)), certify.Bound{Lower: math.Inf(-1)}
@@ -29,6 +31,7 @@ func referenceFor(ctx context.Context, r *engine.Run) sadmm.Confirm {
 		if _, ok := d.engine.(*newton.Newton); !ok {
 			d.budget = max(d.budget, longer*r.Passes)
 		}
+		d.budget = min(d.budget, max(r.Passes, modestWork/r.Fit.Work()))
 		if status := d.drive(); status == Infeasible || status == Unbounded {
 			v.Ended, v.Culprits = engine.Status(status), d.culprits
 		} else if best := &d.best; best.Violation <= r.Tol && best.Gap <= r.Goal(best.Objective)/2 {

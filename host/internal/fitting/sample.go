@@ -34,7 +34,7 @@ type Sample struct {
 	classWeights *table.ClassWeights // those in Table.Weights, or nil
 
 	mu        sync.Mutex
-	encodings map[loss.Targets]*table.Targets
+	encodings map[targetKind]*table.Targets
 	signals   map[matrixKey]*matrixSignal
 	graph     []linop.Edge // the last that was estimated
 	rereading atomic.Int64 // nanoseconds spent reading the file again, which are not solve time
@@ -114,7 +114,7 @@ func (s *Sample) Close() {
 }
 
 func newSample(session *Session, data *table.Table, shown objective.Input) *Sample {
-	s := &Sample{Table: data, allRows: data, session: session, shown: shown, encodings: map[loss.Targets]*table.Targets{}}
+	s := &Sample{Table: data, allRows: data, session: session, shown: shown, encodings: map[targetKind]*table.Targets{}}
 	s.all = sync.OnceValue(func() *columns { return s.measure(data.X, nil) })
 	s.used = sync.OnceValue(s.findUsed)
 	s.shown.Values, s.shown.Scale = s.values, func() []float64 { return s.all().scale }
@@ -212,7 +212,7 @@ func (s *Sample) input() *objective.Input {
 }
 
 // encoded gives the targets as a kind of loss takes them.
-func (s *Sample) encoded(kind loss.Targets) (targets *table.Targets, err error) {
+func (s *Sample) encoded(kind targetKind) (targets *table.Targets, err error) {
 	if s.absent != nil {
 		return s.session.Train.encoded(kind)
 	}
@@ -221,15 +221,29 @@ func (s *Sample) encoded(kind loss.Targets) (targets *table.Targets, err error) 
 	if targets, ok := s.encodings[kind]; ok {
 		return targets, nil
 	}
+	var schema table.Schema
 	if whole := s.session.Train; s == whole {
-		targets, err = s.Table.Encode(kind, s.session.Config.Data)
+		schema, err = s.Table.SchemaFor(kind.Targets, s.session.Config.Data)
 	} else if targets, err = whole.encoded(kind); err == nil {
-		targets, err = s.Table.EncodeAs(targets.Schema)
+		schema = targets.Schema
 	}
-	if err == nil {
+	if err != nil {
+		return nil, err
+	}
+	encode := s.Table.EncodeAs
+	if kind.onlyClasses {
+		encode = s.Table.EncodeClassesAs
+	}
+	if targets, err = encode(schema); err == nil {
 		s.encodings[kind] = targets
 	}
 	return targets, err
+}
+
+// targetKind is how a problem takes its targets. Softmax on features needs no number for each row and class.
+type targetKind struct {
+	loss.Targets
+	onlyClasses bool
 }
 
 // correlation is that of the columns as they were read, before the rows were normalised.

@@ -13,6 +13,7 @@ import (
 	"github.com/admmhost/admmhost/internal/fault"
 	"github.com/admmhost/admmhost/internal/problem"
 	"github.com/admmhost/admmhost/internal/verify"
+	"github.com/admmhost/admmhost/sdk/loss"
 )
 
 // Task is a problem that has been defined on a sample and has passed its checks.
@@ -85,7 +86,8 @@ func (s *Sample) rowSetting() string {
 func (t *Task) bindRows() error {
 	p, sample := t.Problem, t.fitter.sample
 	data := sample.Table
-	targets, err := sample.encoded(p.Loss.Traits().Targets)
+	traits := p.Loss.Traits()
+	targets, err := sample.encoded(targetKind{traits.Targets, traits.Coupling == loss.Simplex && !p.Signal && !p.Loss.Spec().HasCall()})
 	if err != nil {
 		return err
 	}
@@ -96,6 +98,11 @@ func (t *Task) bindRows() error {
 	t.Schema.Means = data.Schema.Means // a fold has its own
 	t.Data = solver.Data{Y: targets.Y, Outputs: targets.Outputs, Weights: data.Weights, Offsets: data.Offsets, Task: targets.Task}
 	t.shape = verify.Shape{Rows: data.TotalRows, Cols: targets.Outputs, Targets: targets.Y, Outputs: len(targets.Y) / data.Rows}
+	if targets.Y == nil {
+		const checkedRows = 256 // any class is as valid as another
+		t.Data.Class = targets.Class
+		t.shape.Targets, t.shape.Outputs = t.Data.FirstTargets(checkedRows), targets.Outputs
+	}
 	if !p.Signal {
 		t.Data.Intercept = sample.session.Config.Data.Intercept && targets.Schema.Encoding.Survival == nil
 		t.shape.Rows, t.Data.OnDisk = data.Schema.Features, sample.onDisk
@@ -108,7 +115,7 @@ func (t *Task) bindRows() error {
 		return fault.Input("data.offset needs a model of features, and %s denoises a signal", sample.session.name)
 	}
 	if atom := p.Loss.Spec(); !atom.Equal(t.fitter.checkedLoss) {
-		if err := p.Loss.Check(targets.Y, t.shape.Outputs); err != nil {
+		if err := p.Loss.Check(t.shape.Targets, t.shape.Outputs); err != nil {
 			return fault.Input("%s: %w", sample.session.name, err)
 		}
 		t.fitter.checkedLoss = atom

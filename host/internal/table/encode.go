@@ -27,8 +27,17 @@ type Targets struct {
 // Encode finds the table's classes and tasks, and encodes its targets for a loss. Of the options it
 // reads Positive and OneHot. It does not change the table.
 func (t *Table) Encode(kind loss.Targets, opts Options) (*Targets, error) {
+	schema, err := t.SchemaFor(kind, opts)
+	if err != nil {
+		return nil, err
+	}
+	return t.EncodeAs(schema)
+}
+
+// SchemaFor is the first half of Encode: the table's schema with its Encoding.
+func (t *Table) SchemaFor(kind loss.Targets, opts Options) (Schema, error) {
 	if !t.HasTargets() {
-		return nil, fault.Input("%s has no targets: set data.target or data.labels", t.Name)
+		return Schema{}, fault.Input("%s has no targets: set data.target or data.labels", t.Name)
 	}
 	all := &t.cells
 	if t.whole != nil {
@@ -36,17 +45,17 @@ func (t *Table) Encode(kind loss.Targets, opts Options) (*Targets, error) {
 	}
 	encoding, err := t.chooseClasses(all, kind, opts)
 	if err != nil {
-		return nil, err
+		return Schema{}, err
 	}
 	if all.task != nil {
 		if encoding.OneHot || len(all.targets) > 1 {
-			return nil, fault.Input("data.task makes each task an output, so it needs one target column and a loss that is not over classes, such as squared or logistic")
+			return Schema{}, fault.Input("data.task makes each task an output, so it needs one target column and a loss that is not over classes, such as squared or logistic")
 		}
 		encoding.Tasks = texts(findLabels([]column{*all.task}, all.rowWeights()).sorted())
 	}
 	schema := t.Schema
 	schema.Encoding = encoding
-	return t.EncodeAs(schema)
+	return schema, nil
 }
 
 func (t *Table) chooseClasses(all *cells, kind loss.Targets, opts Options) (Encoding, error) {
@@ -115,7 +124,14 @@ func (t *Table) splitLabels(e Encoding, positive []string) (Encoding, error) {
 
 // EncodeAs encodes the targets and tasks as those of the data that gave the schema: for a test file,
 // or for a Subset. A label or task that the schema lacks is an error.
-func (t *Table) EncodeAs(schema Schema) (*Targets, error) {
+func (t *Table) EncodeAs(schema Schema) (*Targets, error) { return t.encodeAs(schema, false) }
+
+// EncodeClassesAs is EncodeAs, but leaves Y nil where it would only mark each row's Class with a 1.
+func (t *Table) EncodeClassesAs(schema Schema) (*Targets, error) {
+	return t.encodeAs(schema, schema.Encoding.OneHot && !schema.Encoding.Signed)
+}
+
+func (t *Table) encodeAs(schema Schema, onlyClasses bool) (*Targets, error) {
 	out := &Targets{Outputs: schema.Outputs(), Schema: schema}
 	e := schema.Encoding
 	var err error
@@ -136,7 +152,7 @@ func (t *Table) EncodeAs(schema Schema) (*Targets, error) {
 	case e.Classes == nil:
 		out.Y, err = t.numericTargets()
 	default:
-		if out.Class, err = t.place(t.cells.targets, "label", e.Classes, e.classFinder()); err == nil {
+		if out.Class, err = t.place(t.cells.targets, "label", e.Classes, e.classFinder()); err == nil && !onlyClasses {
 			out.Y, err = e.indicators(t.Name, out.Class)
 		}
 	}

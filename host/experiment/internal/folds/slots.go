@@ -43,7 +43,7 @@ func (p *Plan) Slots(processes int) *Slots {
 	}
 	data := p.session.Train.Table
 	_, columns := p.task.Data.X.Dims()
-	s.table, s.least = data.Bytes(), 8*(rowVectors*len(p.task.Data.Y)+weightVectors*columns*p.task.Data.Outputs)
+	s.table, s.least = data.Bytes(), 8*(rowVectors*max(len(p.task.Data.Y), len(p.task.Data.Class)*p.task.Data.Outputs)+weightVectors*columns*p.task.Data.Outputs)
 	worst := s.least
 	if _, dense := data.X.(kernel.DenseMatrix); !dense {
 		worst += s.table // a solver may lay the rows out by column too

@@ -97,7 +97,7 @@ func trialLoss(t *fitting.Task, at solver.Point) float64 {
 		return sum.Eval(make([]float64, len(at.Weights)), at.Weights, kernel.RowNumbers(min(terms, most)))
 	}
 	width := marginsARow(t.Data)
-	y := t.Data.Y[:min(len(t.Data.Y), most*width)]
+	y := t.Data.FirstTargets(most)
 	z, values := make([]float64, len(y)), make([]float64, len(y)/width)
 	total := 0.0
 	for size := 1e-3; size < 1e9; size *= 10 {

@@ -36,15 +36,10 @@ func Confirm(r *engine.Run, v *engine.Verdict) {
 		v.Gap, v.Doubtful = 2*goal, true
 		return
 	}
-	vector := func() []float64 { return make([]float64, r.Size) }
-	p := &Point{Run: r, Penalties: instance.SortPenalties(r.Instance), Verdict: v, Gradient: vector(), Residual: vector(), Scratch: vector()}
-	if p.Penalties == nil || !r.MadeOfAtoms() {
+	a, ok := attempt(r, v)
+	if !ok {
 		return
 	}
-	r.Linear.Expand(p.Gradient, p.x())
-	p.WriteResidual(p.Residual, p.Gradient, v.Point.Dual)
-	a := p.Bound()
-	r.Passes += 1 + a.Passes
 	switch gap := v.Objective - a.Lower + math.Abs(v.Slack); {
 	case gap <= goal:
 		v.Gap, v.Bounded = max(gap, 0), a.Proven
@@ -52,4 +47,31 @@ func Confirm(r *engine.Run, v *engine.Verdict) {
 	default:
 		v.Gap, v.Doubtful = max(min(gap, a.Forecast), 2*goal), a.Outcome == NearlyFlat || estimate < settled*goal
 	}
+}
+
+// Prove is Confirm for a point that may be nearer than its estimate says. It changes v only if the gap closes.
+func Prove(r *engine.Run, v *engine.Verdict) {
+	a, ok := attempt(r, v)
+	if gap := v.Objective - a.Lower + math.Abs(v.Slack); ok && gap <= r.Goal(v.Objective) {
+		v.Gap, v.Bounded = max(gap, 0), a.Proven
+	}
+}
+
+// attempt reports false for a problem that has no dual bound.
+func attempt(r *engine.Run, v *engine.Verdict) (a Attempt, ok bool) {
+	vector := func() []float64 { return make([]float64, r.Size) }
+	p := &Point{Run: r, Penalties: instance.SortPenalties(r.Instance), Verdict: v, Gradient: vector(), Residual: vector(), Scratch: vector()}
+	if p.Penalties == nil || !r.MadeOfAtoms() {
+		return a, false
+	}
+	if p.byTangents() {
+		a = p.tangentBound()
+	} else {
+		r.Linear.Expand(p.Gradient, p.x())
+		p.WriteResidual(p.Residual, p.Gradient, v.Point.Dual)
+		a = p.Bound()
+		a.Passes++
+	}
+	r.Passes += a.Passes
+	return a, true
 }

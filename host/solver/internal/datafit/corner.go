@@ -7,9 +7,6 @@ import (
 	"github.com/admmhost/admmhost/sdk/loss"
 )
 
-// Targets are those that the loss is given, one a margin. They must not be changed.
-func (f *Linear) Targets() []float64 { return f.y }
-
 // WithCorner is a rounded kinked loss on the same rows and variable, with y in place of the Targets.
 func (f *Linear) WithCorner(rounded loss.Loss, y []float64) *Linear {
 	g := NewLinear(f.Dataset, rounded)

@@ -34,7 +34,7 @@ func (c *Curvature) damped(damping float64) []float64 {
 	bounded := f.Loss.Traits().Lipschitz > 0
 	var total [1]float64
 	f.Pass(total[:], func(w *matrix.Worker, total []float64, from, to int) {
-		own, z, y := f.Span(c.byRow, from, to), f.Span(f.Point.z, from, to), f.Span(f.y, from, to)
+		own, z, y := f.Span(c.byRow, from, to), f.Span(f.Point.z, from, to), f.chunkTargets(w, from, to)
 		f.Loss.Curvature(own, z, y, f.Width)
 		if f.ClearAbsent(own, from, to); bounded {
 			c.dampRows(w, own, z, y, damping)

@@ -30,7 +30,7 @@ func NewDataset(d *matrix.Design) *Dataset { return &Dataset{Design: d} }
 
 // heavyMeans returns the targets' means if those would cost the residuals digits, and else nil.
 func (d *Dataset) heavyMeans() []float64 {
-	if d.meansKnown {
+	if d.meansKnown || d.Source.Class != nil {
 		return d.means
 	}
 	d.meansKnown = true

@@ -105,7 +105,7 @@ func (e *Expansion) Conjugate(t float64, change []float64) (mean, slopes float64
 	e.findMargins()
 	var total [2]float64
 	f.Pass(total[:], func(w *matrix.Worker, total []float64, from, to int) {
-		z, y, u, values := f.Span(e.z, from, to), f.Span(f.y, from, to), w.Z, w.Value
+		z, y, u, values := f.Span(e.z, from, to), f.chunkTargets(w, from, to), w.Z, w.Value
 		if known {
 			values = nil
 		}

@@ -16,6 +16,7 @@ type Hessians struct {
 	leverage leverage
 	scratch  []threadScratch // by worker
 	places   [2][]int32      // storage for each layout in turn; all 0 between them
+	lengths  []float64       // of the rows, for Pooled
 	columnStorage
 }
 

@@ -19,7 +19,7 @@ func (f *Linear) GuessIntercept() []float64 {
 	}
 	width := f.Width
 	y, z, part := make([]float64, len(rows)*width), make([]float64, len(rows)*width), make([]float64, len(rows)*width)
-	gatherRows(y, f.y, rows, width)
+	f.gatherTargets(y, rows)
 	intercept, best, least := make([]float64, width), make([]float64, width), math.Inf(1)
 	if f.Loss.Traits().Link == loss.LogLink {
 		intercept = f.logMeans(y, rows)

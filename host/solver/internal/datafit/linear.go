@@ -28,7 +28,7 @@ type Linear struct {
 	Hessians  *Hessians
 
 	products *matrix.Products
-	y        []float64 // the targets, less origin
+	y        []float64 // the targets, less origin; nil where the data have only classes
 	origin   []float64 // what the intercept has been spared, or nil
 	total    []float64 // a raw gradient, then a value
 	rows     []int32   // this peer's part of one batch
@@ -117,7 +117,7 @@ func (f *Linear) evaluate(gradient, x, margins []float64, kept *snapshot) float6
 // evaluateRows returns the weighted sum of a chunk's losses, and writes their weighted slopes
 // unless that is nil.
 func (f *Linear) evaluateRows(w *matrix.Worker, slope, z []float64, from, to int) float64 {
-	f.Loss.Eval(w.Value, slope, z, f.Span(f.y, from, to), f.Width)
+	f.Loss.Eval(w.Value, slope, z, f.chunkTargets(w, from, to), f.Width)
 	if f.Weigh(w.Value, f.All[from:to]); slope != nil {
 		f.Weigh(slope, f.All[from:to])
 	}
@@ -171,7 +171,7 @@ func (f *Linear) addBatch(w *matrix.Worker, x kernel.Matrix, total []float64, ro
 	}
 	w.Reserve(len(rows), f.Width)
 	w.Spare = kernel.Sized(w.Spare, len(w.Z))
-	gatherRows(w.Spare, f.y, rows, f.Width)
+	f.gatherTargets(w.Spare, rows)
 	f.batchSlopes(w, f.products, x, w.Slope, w.Z, rows)
 	if corrected {
 		f.snapshotSlopes(w, x, rows)

@@ -57,7 +57,7 @@ func (f *Linear) WriteOut(p *explicit.Problem, place []int32) {
 	for i := range f.Held {
 		if weight := f.WeightOf(i); weight > 0 {
 			index, values := x.Row(i, scratch)
-			packed = append(append(packed, weight/float64(f.Count)), f.Span(f.Source.Y, i, i+1)...)
+			packed = append(append(packed, weight/float64(f.Count)), f.Source.Targets(i, i+1)...)
 			packed = append(packed, float64(len(values)))
 			for k, value := range values {
 				packed = append(packed, float64(matrix.ColumnAt(index, k)), value)
@@ -90,7 +90,7 @@ func (f *Linear) WriteOut(p *explicit.Problem, place []int32) {
 
 // Term is the loss on this peer's rows.
 func (f *Linear) Term() *explicit.Term {
-	term := &explicit.Term{To: len(f.y), Cols: f.Width, Loss: f.Loss, Y: f.y, Share: slices.Repeat([]float64{1 / float64(f.Count)}, f.Held)}
+	term := &explicit.Term{To: f.Held * f.Width, Cols: f.Width, Loss: f.Loss, Y: f.Targets(), Share: slices.Repeat([]float64{1 / float64(f.Count)}, f.Held)}
 	f.Weigh(term.Share, f.All)
 	return term
 }

@@ -106,3 +106,15 @@ func (r *Run) Afford(what string, bytes float64, advice string) error {
 func (r *Run) HasRoomFor(bytes float64) bool {
 	return r.MemoryLimit == 0 || bytes <= float64(r.MemoryLimit)/2
 }
+
+// HoldsMargins reports whether there is room for the three numbers for each margin that Newton's method keeps.
+func (r *Run) HoldsMargins() bool {
+	if r.Linear == nil || r.MemoryLimit == 0 {
+		return true
+	}
+	rows := float64(r.Linear.Count)
+	if peers := r.Peers(); peers != nil { // which must all choose alike
+		rows /= float64(peers.Size())
+	}
+	return 3*8*rows*float64(r.Linear.Width) <= float64(r.MemoryLimit)
+}

@@ -14,6 +14,8 @@ type Data struct {
 	// Y holds the targets as the loss takes them, row-major, Outputs a row; one a row with Task.
 	Y       []float64
 	Outputs int
+	// Class gives each row's one output whose target is 1, in place of Y. It is only for softmax on features.
+	Class []int32
 	// Weights are the row weights, which count only relative to each other, or nil for equal ones.
 	Weights []float64
 	// Offsets has a number for each row that is added to its margins, or is nil.
@@ -31,6 +33,22 @@ type Data struct {
 	Peers Peers
 	// OnDisk says that X does not fit in memory: it is then never copied, and is read in long runs.
 	OnDisk bool
+}
+
+// Targets returns Y for the rows from to to.
+func (d *Data) Targets(from, to int) []float64 {
+	width := d.Outputs
+	if d.Task != nil {
+		width = 1
+	}
+	if d.Class == nil {
+		return d.Y[from*width : to*width]
+	}
+	y := make([]float64, (to-from)*width)
+	for i, class := range d.Class[from:to] {
+		y[i*width+int(class)] = 1
+	}
+	return y
 }
 
 // Design maps a variable to margins. The variable has a row of Width entries for each feature, and

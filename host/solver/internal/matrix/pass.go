@@ -26,8 +26,8 @@ type Worker struct {
 	ID int
 	// Z and Slope have an entry for each margin of a chunk, and Value one for each row.
 	Z, Slope, Value []float64
-	// Spare and Other are for the caller to size.
-	Spare, Other []float64
+	// These are for the caller to size.
+	Spare, Other, Targets []float64
 
 	total, row  []float64
 	ordered     ordered

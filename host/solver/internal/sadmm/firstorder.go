@@ -143,11 +143,15 @@ func (f *firstOrder) estimate() float64 {
 func (f *firstOrder) confirmGap(v *engine.Verdict) {
 	const near = 3000 // times the goal
 	goal := f.Goal(v.Objective)
-	if f.single && f.Tol > 0 && (v.Gap <= goal || v.Objective-f.bound.Lower <= 2*goal) { // a claim needs every digit
+	early := f.confirm == nil && f.worthProving(v)
+	if f.single && f.Tol > 0 && (early || v.Gap <= goal || v.Objective-f.bound.Lower <= 2*goal) { // a claim needs every digit
 		v.Objective = f.Fit.Value(v.Point.X2) + v.Penalties
 	}
 	if f.confirm == nil && v.Gap <= goal && v.Violation <= f.Tol {
 		certify.Confirm(f.Run, v)
+	} else if early {
+		f.confirmedAt = f.Passes
+		certify.Prove(f.Run, v)
 	}
 	if f.confirm == nil || f.Tol == 0 {
 		return
@@ -161,6 +165,15 @@ func (f *firstOrder) confirmGap(v *engine.Verdict) {
 	} else if v.Gap <= goal {
 		v.Gap = math.Inf(1)
 	}
+}
+
+// worthProving reports whether the objective has all but stopped, long before the estimate can tell. Attempts
+// are spaced so that they take a small share of the run.
+func (f *firstOrder) worthProving(v *engine.Verdict) bool {
+	const still, spacing = 0.01, 1.15
+	last := len(f.history) - 1
+	return last > 0 && f.Linear != nil && f.Passes > spacing*f.confirmedAt && v.Violation <= f.Tol &&
+		math.Abs(f.history[last]-f.history[last-1]) < still*f.Goal(v.Objective)
 }
 
 func (f *firstOrder) Persist(a *state.Archive) {

@@ -7,11 +7,18 @@ import (
 	"github.com/admmhost/admmhost/sdk/method"
 )
 
-// mostPreconditioned is the number of features up to which the whole Gram matrix preconditions.
-const mostPreconditioned = 2000
+// The whole Gram matrix preconditions up to mostPreconditioned features. It does so up to mostWithManyOutputs if
+// they are at most featuresPerOutput times the outputs, and the rows rowsPerFeature times as many: a factor
+// and its solves then cost less than the batches.
+const mostPreconditioned, mostWithManyOutputs, featuresPerOutput, rowsPerFeature = 2000, 8192, 10, 20
 
 func usesGram(s *stepper) bool {
-	return s.Linear != nil && !s.Linear.IsSignal() && s.Linear.Width == s.Cols && s.Size/s.Cols <= mostPreconditioned
+	if s.Linear == nil || s.Linear.IsSignal() || s.Linear.Width != s.Cols {
+		return false
+	}
+	height := s.Size / s.Cols
+	return height <= mostPreconditioned || !s.Linear.Sparse && s.HasRoomFor(40*float64(height*height)) &&
+		height <= min(mostWithManyOutputs, featuresPerOutput*s.Cols, s.Fit.Terms()/rowsPerFeature)
 }
 
 // leastBatch is the least that suits the preconditioner. In the Gram matrix's metric every
