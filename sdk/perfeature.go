@@ -175,7 +175,7 @@ func (in Input) standardized(bounds []float64, inward float64) []float64 {
 	}
 	for j, bound := range spread(bounds, len(scale), 0) {
 		scaled := bound / scale[j]
-		if (scaled*scale[j]-bound)*inward < 0 {
+		if (float64(scaled*scale[j])-bound)*inward < 0 { // not fused: the user gets the rounded product
 			scaled = math.Nextafter(scaled, inward)
 		}
 		scale[j] = scaled

@@ -8,9 +8,10 @@ type corner struct {
 	flow           float64
 }
 
-// turn is positive if b is above the line from the corner through a.
+// turn is positive if b is above the line from the corner through a. Neither product is fused with
+// the difference, so it is exactly 0 where a and b coincide.
 func (o corner) turn(a, b corner) float64 {
-	return (b.height-o.height)*(a.across-o.across) - (a.height-o.height)*(b.across-o.across)
+	return float64((b.height-o.height)*(a.across-o.across)) - float64((a.height-o.height)*(b.across-o.across))
 }
 
 // hull is the string as it would lie along one wall, from its last known bend.

@@ -11,7 +11,8 @@ import (
 
 // prox is the minimiser of step·Value(x) + (x - v)²/2 on the interval.
 func (s Scalar) prox(v, step float64) float64 {
-	return Scalar{step * s.L1, step * s.L2, s.Lower, s.Upper}.Minimize(1, v)
+	// The conversion forbids a fused multiply-add, which would leave an entry on the threshold above 0.
+	return Scalar{float64(step * s.L1), step * s.L2, s.Lower, s.Upper}.Minimize(1, v)
 }
 
 // shrink is the largest t in [0, 1] that puts t·u in Domain.

@@ -58,7 +58,7 @@ func (s *sniffer) progression(r record) (start, step float64, length int) {
 		case length == 1:
 			step = v - start
 		}
-		if step <= 0 || v != start+float64(length)*step {
+		if step <= 0 || v != start+float64(float64(length)*step) { // not fused, so that every processor reads a file alike
 			return 0, 0, 0
 		}
 		length++

@@ -176,7 +176,7 @@ type meanSum struct {
 }
 
 func (m meanSums) add(j int32, weight, v float64) {
-	c, term := &m[j], weight*v
+	c, term := &m[j], float64(weight*v) // not fused with the sums below
 	sum := c.sum + term
 	part := sum - c.sum
 	c.sum, c.rounding = sum, c.rounding+(c.sum-(sum-part))+(term-part)

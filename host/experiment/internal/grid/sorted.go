@@ -64,7 +64,7 @@ func (s *sorted) add(e *effect, high, low prox.Separable) {
 		a, b := high.Entry(i, cols), low.Entry(i, cols)
 		slope := (a.L1 - b.L1) / (e.values[0] - e.values[1])
 		s.slope[i] += slope
-		a.L1 -= slope * e.values[0]
+		a.L1 -= float64(slope * e.values[0]) // not fused, which would leave the rounding error of slope
 		if a.L2 != b.L2 {
 			s.ridged = append(s.ridged, i)
 		}
@@ -88,7 +88,7 @@ func (s *sorted) addGroups(e *effect, high, low prox.Function) bool {
 	}
 	for k, norm := range highs {
 		slope := (norm.Weight - lows[k].Weight) / (e.values[0] - e.values[1])
-		s.groups = append(s.groups, scaledGroup{norm.Entries, norm.Weight - slope*e.values[0], slope})
+		s.groups = append(s.groups, scaledGroup{norm.Entries, norm.Weight - float64(slope*e.values[0]), slope})
 	}
 	return true
 }
