@@ -12,10 +12,13 @@ import (
 	"github.com/admmhost/admmhost/internal/fault"
 )
 
-// Checkpoint is a run at the end of an epoch.
+// Checkpoint is a run at the end of an epoch, or a path or cross-validation at the end of a fit.
 type Checkpoint struct {
 	// Path is the file that it was loaded from.
 	Path string
+	// Command is path or cv, or empty for a run. Those two keep their state in Fits, in a form of their own.
+	Command string
+	Fits    []byte
 	// Config repeats the run, in YAML.
 	Config   string
 	Identity Identity
@@ -38,6 +41,14 @@ func (c *Checkpoint) State(rank int) *solver.Checkpoint {
 	arrays := maps.Clone(c.Ranks[0])
 	maps.Copy(arrays, c.Ranks[rank])
 	return &solver.Checkpoint{Point: c.Point, Arrays: arrays}
+}
+
+// CheckCommand refuses a checkpoint that a command other than run, path or cv, as named, has made.
+func (c *Checkpoint) CheckCommand(name string) error {
+	if maker := cmp.Or(c.Command, "run"); maker != name {
+		return fault.Input("%s was made by admmhost %s; go on with admmhost %[2]s --resume", c.Path, maker)
+	}
+	return nil
 }
 
 // Check refuses a run other than the one that made the checkpoint, and names what differs.

@@ -66,7 +66,7 @@ func TestAnyDamageIsRefused(t *testing.T) {
 			}
 		}
 	}
-	if _, err := decode([]byte("admmhost checkpoint 2\nof another form")); err == nil || !strings.Contains(err.Error(), "version 2, which is newer") {
+	if _, err := decode([]byte("admmhost checkpoint 3\nof another form")); err == nil || !strings.Contains(err.Error(), "version 3, which is newer") {
 		t.Errorf("a newer format gave %v", err)
 	}
 }

@@ -19,13 +19,16 @@ import (
 )
 
 // A file is a line with the version, a header in one line of JSON, the arrays as little-endian
-// float64, and the CRC-32 of all that. The version rises when an older admmhost would misread it.
+// float64, any Fits, and the CRC-32 of all that. The version rises when an older admmhost would misread it.
+// Version 2 adds Command and Fits, so a run still writes version 1.
 const (
 	firstLine     = "admmhost checkpoint %d\n"
-	formatVersion = 1
+	formatVersion = 2
 )
 
 type header struct {
+	Command  string `json:",omitempty"`
+	FitBytes int    `json:",omitempty"`
 	Config   string
 	Identity Identity
 	// Common gives the lengths of the arrays that common lists, and Ranks those of each rank's by
@@ -40,7 +43,7 @@ func (c *Checkpoint) common() []*[]float64 {
 
 // Write writes the checkpoint in the form that Load reads.
 func (c *Checkpoint) Write(file io.Writer) error {
-	h := header{Config: c.Config, Identity: c.Identity}
+	h := header{Command: c.Command, FitBytes: len(c.Fits), Config: c.Config, Identity: c.Identity}
 	var arrays [][]float64
 	for _, array := range c.common() {
 		h.Common, arrays = append(h.Common, len(*array)), append(arrays, *array)
@@ -54,7 +57,11 @@ func (c *Checkpoint) Write(file io.Writer) error {
 	}
 	checksum := crc32.NewIEEE()
 	out := io.MultiWriter(file, checksum)
-	_, err := fmt.Fprintf(out, firstLine, formatVersion)
+	version := 1
+	if c.Command != "" {
+		version = formatVersion
+	}
+	_, err := fmt.Fprintf(out, firstLine, version)
 	if err == nil {
 		err = json.NewEncoder(out).Encode(h)
 	}
@@ -62,6 +69,9 @@ func (c *Checkpoint) Write(file io.Writer) error {
 		if err == nil {
 			err = writeNumbers(out, array)
 		}
+	}
+	if err == nil {
+		_, err = out.Write(c.Fits)
 	}
 	if err != nil {
 		return err
@@ -127,7 +137,7 @@ func decode(content []byte) (*Checkpoint, error) {
 }
 
 func (h header) withArrays(numbers []byte) (*Checkpoint, error) {
-	c := &Checkpoint{Config: h.Config, Identity: h.Identity}
+	c := &Checkpoint{Command: h.Command, Config: h.Config, Identity: h.Identity}
 	sound := len(h.Common) == len(c.common()) && len(h.Ranks) > 0
 	next := func(length int) []float64 {
 		if sound = sound && length >= 0 && length <= len(numbers)/8; !sound || length == 0 {
@@ -150,8 +160,11 @@ func (h header) withArrays(numbers []byte) (*Checkpoint, error) {
 		}
 		c.Ranks = append(c.Ranks, named)
 	}
-	if !sound || len(numbers) > 0 {
+	if !sound || len(numbers) != h.FitBytes {
 		return nil, errMalformed
+	}
+	if h.FitBytes > 0 {
+		c.Fits = numbers
 	}
 	return c, nil
 }

@@ -15,11 +15,12 @@ func cvCommand() *cobra.Command {
 		Use:   "cv [CONFIG...]",
 		Short: "Choose one or two parameters by cross-validation, and refit",
 		Long: "Score a path of values by k-fold cross-validation, and refit the chosen one on all the rows. The keys\n" +
-			"under path set the values, and those under cv the folds. Ctrl-C saves the scores that are finished.",
+			"under path set the values, and those under cv the folds. Ctrl-C saves the scores that are finished,\n" +
+			"and a checkpoint for --resume.",
 		Example: `  admmhost cv --plugin lasso --data examples/data/diabetes.csv --set data.standardize=true --out out --report
   admmhost cv --plugin lasso --data examples/data/diabetes.csv --param2 l2 --metric rmse --choose 1se`,
 		RunE: func(command *cobra.Command, files []string) error {
-			return study(command, files, experiment.RunCV, func(r *experiment.CVResult) solver.Status { return r.Status })
+			return study(command, files, experiment.RunCV, experiment.ResumeCV, func(r *experiment.CVResult) solver.Status { return r.Status })
 		},
 	}
 	addStudyFlags(command, "save the refitted model and the scores in `DIR`")

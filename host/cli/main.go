@@ -14,9 +14,11 @@ import (
 	"github.com/admmhost/admmhost/host/internal/memory"
 	"github.com/admmhost/admmhost/host/report"
 	"github.com/admmhost/admmhost/host/solver"
+	"github.com/admmhost/admmhost/internal/array"
 	"github.com/admmhost/admmhost/internal/mpi"
 	"github.com/admmhost/admmhost/internal/script"
 	"github.com/admmhost/admmhost/sdk/method"
+	"github.com/spf13/cobra"
 )
 
 // The exit codes other than 0.
@@ -75,7 +77,7 @@ func endOf(status solver.Status) error {
 func execute(ctx context.Context, job *mpi.Job, args []string) int {
 	root, started := rootCommand()
 	root.SetArgs(args)
-	command, err := root.ExecuteContextC(ctx)
+	command, err := executeGuarded(ctx, root)
 	if code, ok := errors.AsType[ended](err); ok {
 		_ = job.Agree(nil)
 		return int(code)
@@ -101,6 +103,13 @@ func execute(ctx context.Context, job *mpi.Job, args []string) int {
 		_ = report.JSON(os.Stdout, report.Failure{Status: status, Error: err.Error()})
 	}
 	return code
+}
+
+// executeGuarded gives the root as the command, if a mapped file cut that short.
+func executeGuarded(ctx context.Context, root *cobra.Command) (command *cobra.Command, err error) {
+	command = root
+	defer array.Guard()(&err)
+	return root.ExecuteContextC(ctx)
 }
 
 func complain(err error) { fmt.Fprintln(os.Stderr, "admmhost:", err) }

@@ -1,14 +1,12 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"io"
 
 	"github.com/spf13/cobra"
 
 	"github.com/admmhost/admmhost/host"
-	"github.com/admmhost/admmhost/host/config"
 	"github.com/admmhost/admmhost/host/experiment"
 	"github.com/admmhost/admmhost/host/solver"
 )
@@ -19,11 +17,11 @@ func pathCommand() *cobra.Command {
 		Short: "Solve for a falling series of values of one parameter",
 		Long: "Solve for a falling series of values of one parameter, each from the solution before. For a penalty\n" +
 			"the series starts at the least value that zeroes the model. The keys under path set the values.\n" +
-			"Ctrl-C saves the points that are finished.",
+			"Ctrl-C saves the points that are finished, and a checkpoint for --resume.",
 		Example: `  admmhost path --plugin lasso --data examples/data/diabetes.csv --set data.standardize=true --out out --report
   admmhost path examples/digits.yaml --param mu2 --set path.values=[0.01,0.001]`,
 		RunE: func(command *cobra.Command, files []string) error {
-			return study(command, files, experiment.RunPath, func(r *experiment.PathResult) solver.Status { return r.Status })
+			return study(command, files, experiment.RunPath, experiment.ResumePath, func(r *experiment.PathResult) solver.Status { return r.Status })
 		},
 	}
 	addStudyFlags(command, "save the points, their weights and the config in `DIR`")
@@ -39,6 +37,7 @@ func addStudyFlags(command *cobra.Command, outUsage string) {
 	flags.String("count", "", "the `NUMBER` of values (default 100)")
 	flags.String("out", "", outUsage)
 	_ = command.MarkFlagDirname("out")
+	addResumeFlag(command)
 	addReportFlag(command)
 	addJSONFlag(command)
 	addQuietFlag(command)
@@ -48,14 +47,8 @@ func addStudyFlags(command *cobra.Command, outUsage string) {
 func study[R interface {
 	comparable
 	WriteText(io.Writer) error
-}](command *cobra.Command, files []string, run func(context.Context, config.Config, host.Env, string) (R, error), status func(R) solver.Status) error {
-	out, err := outFlag(command)
-	if err != nil {
-		return err
-	}
-	result, err := withHost(command, files, func(cfg config.Config, env host.Env) (R, error) {
-		return run(command.Context(), cfg, env, out)
-	})
+}](command *cobra.Command, files []string, start starter[R], resume resumer[R], status func(R) solver.Status) error {
+	result, err := startOrResume(command, files, start, resume)
 	if result == *new(R) {
 		return err
 	}

@@ -6,8 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/admmhost/admmhost/host"
-	"github.com/admmhost/admmhost/host/checkpoint"
-	"github.com/admmhost/admmhost/host/config"
 )
 
 func runCommand() *cobra.Command {
@@ -26,9 +24,8 @@ func runCommand() *cobra.Command {
 	addDataFlags(command)
 	command.Flags().String("warm-start", "", "start from the saved model in `DIR`")
 	command.Flags().String("out", "", "save the model, the trace and the config in `DIR`")
-	command.Flags().String("resume", "", "go on from the checkpoint in `DIR`, with its settings, and save there")
+	addResumeFlag(command)
 	command.MarkFlagsMutuallyExclusive("resume", "warm-start")
-	_ = command.MarkFlagDirname("resume")
 	addReportFlag(command)
 	_ = command.MarkFlagDirname("warm-start")
 	_ = command.MarkFlagDirname("out")
@@ -37,32 +34,8 @@ func runCommand() *cobra.Command {
 	return command
 }
 
-func runOrResume(command *cobra.Command, files []string) (*host.Result, error) {
-	var saved *checkpoint.Checkpoint
-	sources := config.Sources{Files: files}
-	if resume := command.Flag("resume"); resume.Changed {
-		var err error
-		if saved, err = checkpoint.Load(resume.Value.String()); err != nil {
-			return nil, err
-		}
-		if sources.Base = saved.Config; !command.Flag("out").Changed {
-			_ = command.Flags().Set("out", resume.Value.String())
-		}
-	}
-	out, err := outFlag(command)
-	if err != nil {
-		return nil, err
-	}
-	return withSources(command, sources, func(cfg config.Config, env host.Env) (*host.Result, error) {
-		if saved != nil {
-			return host.Resume(command.Context(), saved, cfg, env, out)
-		}
-		return host.Run(command.Context(), cfg, env, out)
-	})
-}
-
 func run(command *cobra.Command, files []string) error {
-	result, err := runOrResume(command, files)
+	result, err := startOrResume(command, files, host.Run, host.Resume)
 	if result == nil {
 		return err
 	}

@@ -3,12 +3,10 @@ package experiment
 import (
 	"cmp"
 	"context"
-	"math"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/admmhost/admmhost/host"
+	"github.com/admmhost/admmhost/host/checkpoint"
 	"github.com/admmhost/admmhost/host/config"
 	"github.com/admmhost/admmhost/host/experiment/internal/folds"
 	"github.com/admmhost/admmhost/host/experiment/internal/grid"
@@ -17,9 +15,8 @@ import (
 	"github.com/admmhost/admmhost/host/internal/ranks"
 	"github.com/admmhost/admmhost/host/report"
 	"github.com/admmhost/admmhost/host/solver"
+	"github.com/admmhost/admmhost/internal/array"
 	"github.com/admmhost/admmhost/internal/fault"
-	"github.com/admmhost/admmhost/internal/kernel"
-	"github.com/admmhost/admmhost/internal/mpi"
 	"github.com/admmhost/admmhost/sdk"
 )
 
@@ -73,13 +70,25 @@ func CV(ctx context.Context, o sdk.Objective, data host.Data, settings ...string
 		return nil, err
 	}
 	defer session.Close()
-	return crossValidate(ctx, session, host.Env{}, "")
+	return crossValidate(ctx, session, host.Env{}, "", nil)
 }
 
 // RunCV does what admmhost cv does, and saves the result in the folder out unless that is empty.
 // Fits that stop short are no error, nor is the end of ctx once one has finished: see the Status.
 // There is both a result and an error if some fits were finished before the error.
 func RunCV(ctx context.Context, cfg config.Config, env host.Env, out string) (*CVResult, error) {
+	return runCV(ctx, cfg, env, out, nil)
+}
+
+// ResumeCV is RunCV from a checkpoint, whose fits it does not make again.
+func ResumeCV(ctx context.Context, from *checkpoint.Checkpoint, cfg config.Config, env host.Env, out string) (*CVResult, error) {
+	if err := from.CheckCommand("cv"); err != nil {
+		return nil, err
+	}
+	return runCV(ctx, cfg, env, out, from)
+}
+
+func runCV(ctx context.Context, cfg config.Config, env host.Env, out string, from *checkpoint.Checkpoint) (*CVResult, error) {
 	if !env.Job.Leads() {
 		out = ""
 	}
@@ -93,18 +102,24 @@ func RunCV(ctx context.Context, cfg config.Config, env host.Env, out string) (*C
 		return nil, err
 	}
 	defer session.Close()
-	return crossValidate(ctx, session, env, out)
+	return crossValidate(ctx, session, env, out, from)
 }
 
-func crossValidate(ctx context.Context, session *fitting.Session, env host.Env, out string) (*CVResult, error) {
+func crossValidate(ctx context.Context, session *fitting.Session, env host.Env, out string, from *checkpoint.Checkpoint) (_ *CVResult, err error) {
+	defer array.Guard()(&err)
+	var dir *outdir.Dir
+	var k *keeper[foldFit]
 	r, err := planCV(ctx, session, env.Meter)
 	if err == nil {
-		_, err = openFolder(out, cvFileNames(env, r.grid.Task.FileNames()), r.inputs())
+		dir, err = openFolder(out, cvFileNames(env, r.grid.Task.FileNames()), r.inputs())
+	}
+	if err == nil {
+		k, err = newKeeper[foldFit](&r.Study, "cv", r.Folds, dir, env.Meter, from)
 	}
 	if err = env.Job.Agree(err); err != nil {
 		return nil, err
 	}
-	err = r.runFolds(ctx, env)
+	err = r.runFolds(ctx, k, env)
 	if r.summarise(); len(r.Fits) == 0 || !env.Job.Leads() {
 		return nil, err
 	}
@@ -113,7 +128,7 @@ func crossValidate(ctx context.Context, session *fitting.Session, env host.Env, 
 			r.Notes = append(r.Notes, "the refit was not finished, so there is no model")
 		}
 	}
-	return r, r.end(ctx, err, out, func() []outdir.File { return r.files(env) })
+	return r, k.end(ctx, err, func() []outdir.File { return r.files(env) })
 }
 
 // planCV settles the grid, the folds and the metric. Like every solve here it uses one thread, so
@@ -135,7 +150,7 @@ func planCV(ctx context.Context, session *fitting.Session, meter *report.Meter) 
 		return nil, err
 	}
 	r.Metric, r.Folds, r.Stratified = r.scoring.Metric.Name, r.plan.Count, r.plan.Stratified
-	r.Notes, r.fits = append(r.Notes, r.plan.Notes...), make([][]foldFit, r.Folds)
+	r.Notes = append(r.Notes, r.plan.Notes...)
 	return r, nil
 }
 
@@ -143,61 +158,6 @@ func (r *CVResult) options() solver.Options {
 	options := r.session.Config.Solver.Options()
 	options.Threads = 1
 	return options
-}
-
-// runFolds deals the folds out to the ranks, and gives the leader every fit.
-func (r *CVResult) runFolds(ctx context.Context, env host.Env) error {
-	job := env.Job
-	err := job.Apart(ctx, func(ctx context.Context) error { return r.runOwnFolds(ctx, env) }, nil)
-	for rank, fits := range mpi.Gather(job, r.fits) {
-		for fold := rank; fold < r.Folds; fold += job.Size() {
-			r.fits[fold] = fits[fold]
-		}
-	}
-	return err
-}
-
-func (r *CVResult) runOwnFolds(ctx context.Context, env host.Env) error {
-	job := env.Job
-	own := (r.Folds - job.Rank() + job.Size() - 1) / job.Size()
-	progress := &fitMeter{meter: env.Meter, study: &r.Study, all: own * len(r.grid.Params)}
-	group, running := errgroup.WithContext(ctx)
-	slots := r.plan.Slots(job.Neighbours())
-	for number := job.Rank(); number < r.Folds; number += job.Size() {
-		if slots.Take(); running.Err() != nil {
-			return cmp.Or(group.Wait(), context.Cause(running))
-		}
-		group.Go(func() (err error) {
-			fold := r.plan.Open(number, r.options())
-			defer slots.Release(fold)
-			r.fits[number], err = r.runFold(running, fold, func() {
-				slots.Measure()
-				progress.step()
-			})
-			return err
-		})
-	}
-	return group.Wait()
-}
-
-func (r *CVResult) runFold(ctx context.Context, fold *folds.Fold, afterFit func()) ([]foldFit, error) {
-	fits := make([]foldFit, 0, len(r.grid.Params))
-	err := r.walk(ctx, fold, nil, func(_ int, task *fitting.Task, result *host.Result) error {
-		fit := foldFit{
-			Status: result.Status, Score: math.NaN(), Objective: result.Objective, Passes: result.Passes,
-			Size: kernel.SumAbs(result.Point.Weights), Nonzeros: result.Nonzeros,
-		}
-		if isUsable(result.Status) {
-			fit.Score = fold.Score(r.scoring.Metric, task, result.Model)
-		}
-		if err := cmp.Or(r.session.Err(), context.Cause(ctx)); err != nil {
-			return err // a callback may have been cut short
-		}
-		fits = append(fits, fit)
-		afterFit()
-		return nil
-	})
-	return fits, err
 }
 
 // refit starts afresh, so that running the saved config gives the same bits.

@@ -143,15 +143,10 @@ func (r *PathResult) writeWeights(out io.Writer) error {
 	return table.Close()
 }
 
-// writeConfig keeps the params that the user gave, with the paths among them made absolute.
 func (r *PathResult) writeConfig(out io.Writer) error {
-	cfg, err := r.session.Config.Absolute()
+	cfg, err := r.config()
 	if err != nil {
 		return err
-	}
-	cfg.Params = map[string]string{}
-	for name := range r.session.Config.Params {
-		cfg.Params[name] = r.grid.Task.Params[name].String()
 	}
 	fmt.Fprintf(out, "# admmhost path %s repeats this path.\n", pathConfigFile)
 	return cfg.WriteYAML(out)

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -110,8 +109,8 @@ func (s *Study) count(status solver.Status) {
 	}
 }
 
-// end records how the work ended, and saves what there is. An interruption is no error.
-func (s *Study) end(ctx context.Context, err error, out string, files func() []outdir.File) error {
+// conclude records how the work ended, and gives its error unless that is an interruption.
+func (s *Study) conclude(ctx context.Context, err error) error {
 	s.SolveSeconds = time.Since(s.began).Seconds()
 	switch {
 	case err == nil:
@@ -120,71 +119,18 @@ func (s *Study) end(ctx context.Context, err error, out string, files func() []o
 	default:
 		s.Status = host.Failed
 	}
-	if out != "" {
-		err = errors.Join(err, s.save(out, files()))
-	}
-	if err != nil {
-		s.Error = err.Error()
-	}
 	return err
 }
 
-func (s *Study) save(out string, files []outdir.File) error {
-	var names []string
-	for _, file := range files {
-		names = append(names, file.Name)
+// config repeats the study from any folder. It keeps the params that the user gave, with the paths among
+// them made absolute.
+func (s *Study) config() (config.Config, error) {
+	cfg, err := s.session.Config.Absolute()
+	cfg.Params = map[string]string{}
+	for name := range s.session.Config.Params {
+		cfg.Params[name] = s.grid.Task.Params[name].String()
 	}
-	dir, err := outdir.Open(out, names, s.inputs())
-	if err == nil && dir.HoldsResult() && (s.Status == solver.Interrupted || s.Status == host.Failed) {
-		dir, err = outdir.Open(filepath.Join(out, unfinishedFolder), names, s.inputs())
-	}
-	if err == nil {
-		err = dir.Write(files)
-	}
-	if err == nil {
-		s.Out = dir.Path()
-	}
-	return err
-}
-
-// definer is a fitting.Fitter or a fold.
-type definer interface {
-	DefineAll(ctx context.Context, batch []fitting.Params) ([]*fitting.Task, error)
-}
-
-// walk solves the grid's points in order, each from its neighbour, and visits those that finish.
-func (s *Study) walk(ctx context.Context, fitter definer, start *solver.Point, visit func(int, *fitting.Task, *host.Result) error) error {
-	const batchSize = 50 // enough to hide the exchange, and few enough for a slow Define to show progress
-	i, width, rowStart := 0, len(s.Axes[0].Values), start
-	for batch := range slices.Chunk(s.grid.Params, batchSize) {
-		tasks, err := fitter.DefineAll(ctx, batch)
-		if err != nil {
-			return err
-		}
-		for _, task := range tasks {
-			if i%width == 0 {
-				start, rowStart = rowStart, nil
-			}
-			result, err := task.SolveFrom(ctx, start)
-			if err == nil && (ctx.Err() != nil || result.Status == solver.Interrupted) {
-				err = context.Cause(ctx)
-			}
-			if err == nil {
-				err = visit(i, task, result)
-			}
-			if err != nil {
-				return err
-			}
-			if isUsable(result.Status) {
-				start = new(result.Point) // a copy, so that the rest of the result can be freed
-			}
-			if i%width == 0 && i+width < len(s.grid.Params) {
-				rowStart = start
-			}
-			i++
-		}
-	}
-	return nil
+	return cfg, err
 }
 
 // fitMeter counts finished fits, from any goroutine.

@@ -11,7 +11,10 @@ func (a *Array) Transpose(plain *os.File) (release func() error, err error) {
 	release = func() error { return nil }
 	var items []byte
 	if plain != nil {
-		items, release, err = a.mapItems(plain)
+		var mapping *Mapping
+		if items, mapping, err = a.mapItems(plain); err == nil {
+			release = mapping.Close
+		}
 	} else if items, err = io.ReadAll(a.source); err == nil {
 		err = a.checkLength(len(items))
 	}
@@ -50,7 +53,7 @@ func (a *Array) checkLength(bytes int) error {
 	return nil
 }
 
-func (a *Array) mapItems(plain *os.File) ([]byte, func() error, error) {
+func (a *Array) mapItems(plain *os.File) ([]byte, *Mapping, error) {
 	info, err := plain.Stat()
 	if err == nil {
 		err = a.checkLength(int(info.Size()) - a.offset)
@@ -58,11 +61,11 @@ func (a *Array) mapItems(plain *os.File) ([]byte, func() error, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	whole, release, err := mapFile(plain, int(info.Size()))
+	mapping, err := newMapping(a.Name, plain, info)
 	if err != nil {
-		return nil, nil, &os.PathError{Op: "map", Path: a.Name, Err: err}
+		return nil, nil, err
 	}
-	return whole[a.offset:], release, nil
+	return mapping.bytes[a.offset:], mapping, nil
 }
 
 // Stored is a type of the arrays that are written and mapped.
@@ -89,7 +92,7 @@ func Holds[T Stored](a *Array) bool {
 func Mappable[T Stored](a *Array) bool { return Holds[T](a) && a.offset%a.size == 0 }
 
 // Map returns the items, read-only, of a Mappable array whose file is plain.
-func Map[T Stored](a *Array, plain *os.File) (items []T, release func() error, err error) {
-	raw, release, err := a.mapItems(plain)
-	return view[T](raw), release, err
+func Map[T Stored](a *Array, plain *os.File) ([]T, *Mapping, error) {
+	raw, mapping, err := a.mapItems(plain)
+	return view[T](raw), mapping, err
 }

@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"runtime"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -94,6 +95,7 @@ func (t *Team) Close() {
 }
 
 func (t *Team) serve(worker int) {
+	debug.SetPanicOnFault(true) // a mapped file may shrink, which the caller can explain
 	h := &t.helpers[worker-1]
 	for h.start.await(1); t.job != nil; h.start.await(1) {
 		t.attempt(worker)

@@ -6,6 +6,8 @@ import (
 	"sync"
 
 	"google.golang.org/grpc"
+
+	"github.com/admmhost/admmhost/internal/array"
 )
 
 // Link is the host's side of everything that joins it to one child.
@@ -66,7 +68,7 @@ func (l *Link) Connect(ctx context.Context, conn *grpc.ClientConn, source Source
 		return Description{}, nil, err
 	}
 	// An error here is the connection's end, which the calls report.
-	l.supplying.Go(func() { _ = answer(data, supply.handle) })
+	l.supplying.Go(func() { _ = answer(data, guarded(supply.handle)) })
 	return description, calls, nil
 }
 
@@ -112,5 +114,19 @@ func (l *Link) Release() {
 	}
 	for _, file := range l.files {
 		_ = file.Close()
+	}
+}
+
+// guarded replies with an error where a mapped file has changed under the handler.
+func guarded(handle func([]uint64) []uint64) func([]uint64) []uint64 {
+	return func(request []uint64) (reply []uint64) {
+		var err error
+		defer func() {
+			if err != nil {
+				reply = encodeError(err)
+			}
+		}()
+		defer array.Guard()(&err)
+		return handle(request)
 	}
 }

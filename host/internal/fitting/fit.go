@@ -75,7 +75,7 @@ func (f *Fitter) DefineAll(ctx context.Context, batch []Params) ([]*Task, error)
 	reading := f.sample.rereading.Load()
 	problems, err := f.sample.session.objective.DefineAll(ctx, f.sample.input(), batch)
 	if err != nil {
-		return nil, err
+		return nil, cmp.Or(f.sample.session.CheckData(), err)
 	}
 	tasks := make([]*Task, len(problems))
 	for i, p := range problems {

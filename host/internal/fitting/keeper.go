@@ -1,7 +1,6 @@
 package fitting
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -14,13 +13,8 @@ import (
 	"github.com/admmhost/admmhost/host/solver"
 )
 
-const (
-	// rarity is how much longer a solve runs between two copies of its state than a copy takes.
-	rarity = 50
-	// firstSave is the first pause between two saves. It doubles up to solver.checkpoint_interval.
-	firstSave       = time.Second
-	defaultInterval = 30 * time.Second
-)
+// rarity is how much longer a solve runs between two copies of its state than a copy takes.
+const rarity = 50
 
 // keeper holds a run's latest checkpoint, since an epoch cut short leaves none, and saves it now
 // and then. Every rank has one, and the leader's decides and writes.
@@ -31,9 +25,9 @@ type keeper struct {
 	identity func() checkpoint.Identity
 	config   string
 
-	nextCopy, nextSave time.Time
-	pause              time.Duration
-	warned             bool
+	nextCopy time.Time
+	schedule *Schedule
+	warned   bool
 
 	mu      sync.Mutex
 	latest  *checkpoint.Checkpoint
@@ -63,21 +57,16 @@ func (k *keeper) prepare(task *Task, saved *checkpoint.Checkpoint, out string) e
 	return err
 }
 
-func (k *keeper) schedule() {
-	k.pause = min(max(2*k.pause, firstSave), cmp.Or(k.task.session().Config.Solver.CheckpointInterval, defaultInterval))
-	k.nextSave = time.Now().Add(k.pause)
-}
-
 // observe is called at the end of each epoch.
 func (k *keeper) observe(ctx context.Context, p solver.Progress) {
 	began, job := time.Now(), k.task.job()
-	if k.pause == 0 {
-		k.schedule()
+	if k.schedule == nil {
+		k.schedule = k.task.session().Schedule()
 	}
 	if p.Checkpoint == nil {
 		return
 	}
-	budget, saving := k.task.fitter.options.MaxPasses, began.After(k.nextSave)
+	budget, saving := k.task.fitter.options.MaxPasses, k.schedule.Due()
 	ending := ctx.Err() != nil || budget > 0 && p.Passes >= budget
 	if !job.Any(job.Leads() && (saving || ending || began.After(k.nextCopy))) {
 		return
@@ -93,7 +82,7 @@ func (k *keeper) observe(ctx context.Context, p solver.Progress) {
 			k.warned = true
 			fmt.Fprintf(k.env.Meter, "%v; the solve goes on\n", err)
 		}
-		k.schedule()
+		k.schedule.Advance()
 	}
 }
 
@@ -115,7 +104,9 @@ func (k *keeper) save() error {
 	if !k.unsaved {
 		return nil
 	}
-	k.latest.Identity = k.identity()
+	if k.latest.Identity = k.identity(); k.task.session().CheckData() != nil {
+		return nil // the identity may be that of other data, and the solve will say so
+	}
 	err := k.dir.WriteCheckpoint(k.latest.Write)
 	k.unsaved = err != nil
 	return err

@@ -11,6 +11,7 @@ import (
 	"github.com/admmhost/admmhost/host/internal/identity"
 	"github.com/admmhost/admmhost/host/internal/table"
 	"github.com/admmhost/admmhost/host/model"
+	"github.com/admmhost/admmhost/internal/array"
 	"github.com/admmhost/admmhost/internal/fault"
 	"github.com/admmhost/admmhost/internal/kernel"
 )
@@ -69,6 +70,7 @@ func source(cfg config.Config, env Env) table.Source {
 }
 
 func (l *loaded) read(ctx context.Context, cfg config.Config, env Env, share table.Share) (err error) {
+	defer array.Guard()(&err)
 	options := cfg.Data
 	if options.TestLabels != "" && options.Test == "" {
 		return fault.Input("data.test_labels is set, but data.test is not")

@@ -1,6 +1,7 @@
 package fitting
 
 import (
+	"cmp"
 	"context"
 	"io"
 
@@ -9,11 +10,13 @@ import (
 	"github.com/admmhost/admmhost/host/internal/table"
 	"github.com/admmhost/admmhost/host/model"
 	"github.com/admmhost/admmhost/host/report"
+	"github.com/admmhost/admmhost/internal/array"
 )
 
 // PredictFile applies the model saved at path to the file data.train, whose targets, if it has any,
 // may be in data.labels. It writes the predictions as CSV to the file out, or else to fallback.
-func PredictFile(ctx context.Context, path string, cfg config.Config, env Env, out string, fallback io.Writer) (report.Scores, error) {
+func PredictFile(ctx context.Context, path string, cfg config.Config, env Env, out string, fallback io.Writer) (_ report.Scores, err error) {
+	defer array.Guard()(&err)
 	m, err := model.Load(path)
 	if err == nil {
 		err = m.CanPredict()
@@ -32,7 +35,7 @@ func PredictFile(ctx context.Context, path string, cfg config.Config, env Env, o
 	}
 	defer data.close()
 	prediction, err := m.Predict(data.test, cfg.Solver.Threads)
-	if err != nil {
+	if err = cmp.Or(data.check(), err); err != nil {
 		return report.Scores{}, err
 	}
 	scores := report.Scores{Rows: prediction.Rows, Metrics: prediction.Metrics, Notes: prediction.Notes, Out: out}

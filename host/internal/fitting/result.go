@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/admmhost/admmhost/host/internal/solution"
 	"github.com/admmhost/admmhost/host/internal/table"
 	"github.com/admmhost/admmhost/host/model"
 	"github.com/admmhost/admmhost/host/report"
@@ -56,7 +57,7 @@ func (t *Task) Evaluate(m *model.Model, data *table.Table) (*Evaluation, error) 
 	evaluation := &Evaluation{Metrics: prediction.Measure()}
 	prediction.RowWeights = t.fitter.sample.LossWeights(data)
 	evaluation.Loss = prediction.MeanLoss(t.Problem.Loss)
-	return evaluation, t.fitter.sample.session.objective.Err()
+	return evaluation, t.fitter.sample.session.Err()
 }
 
 // LossWeights gives the weights that a loss on the sample puts on a table's rows, or nil for equal ones.
@@ -109,4 +110,14 @@ func (r *Result) notes() []string {
 			min(100, 100*r.callbackTime.Seconds()/r.SolveTime.Seconds())))
 	}
 	return slices.Concat(notes, r.task.unusedFeatures(), r.remarks)
+}
+
+// Bare gives the model that Result.Sparse gave for an earlier solve of this task.
+func (t *Task) Bare(status solver.Status, rows int, intercept []float64) model.Model {
+	solved := solver.Result{Status: status}
+	solved.Point.Intercept = intercept
+	m := solution.Model(t.session().name, t.Problem, t.Schema, nil, &solved)
+	m.Rows, m.Weights, m.Standardized = rows, nil, t.Data.Scale != nil
+	t.nameByColumns(m)
+	return *m
 }

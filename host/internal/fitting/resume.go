@@ -15,6 +15,9 @@ import (
 
 // Resume is Run from a checkpoint.
 func Resume(ctx context.Context, from *checkpoint.Checkpoint, cfg config.Config, env Env, out string) (*Result, error) {
+	if err := from.CheckCommand("run"); err != nil {
+		return nil, err
+	}
 	if _, knowsIDs := from.Identity.Settings["data.keep_ids"]; !knowsIDs {
 		cfg.Data.KeepIDs = true // as the version that saved it did
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/admmhost/admmhost/host/internal/ranks"
 	"github.com/admmhost/admmhost/host/model"
 	"github.com/admmhost/admmhost/host/solver"
+	"github.com/admmhost/admmhost/internal/array"
 	"github.com/admmhost/admmhost/internal/fault"
 )
 
@@ -74,7 +75,8 @@ func warmStart(cfg config.Config) (*model.Model, error) {
 }
 
 // run makes the one solve that the config describes.
-func (s *Session) run(ctx context.Context, env Env, from *origin, out string) (*Result, error) {
+func (s *Session) run(ctx context.Context, env Env, from *origin, out string) (_ *Result, err error) {
+	defer array.Guard()(&err)
 	k, options := &keeper{env: env}, s.Config.Solver.Options()
 	show := env.Meter.Solving(options)
 	options.Observe = func(p solver.Progress) {
@@ -109,6 +111,9 @@ func (s *Session) run(ctx context.Context, env Env, from *origin, out string) (*
 	}
 	if s.Test != nil && err == nil {
 		result.Test, err = result.Evaluate(s.Test)
+	}
+	if changed := s.CheckData(); changed != nil {
+		return nil, changed
 	}
 	if k.dir != nil {
 		err = errors.Join(err, result.save(k))

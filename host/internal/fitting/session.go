@@ -1,6 +1,7 @@
 package fitting
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"path/filepath"
@@ -163,8 +164,8 @@ func (s *Session) Notes() (notes []string) {
 // LoadTime is how long the data took to read.
 func (s *Session) LoadTime() time.Duration { return s.data.elapsed }
 
-// Err gives the objective's first failure, after which its callbacks give NaN, or nil.
-func (s *Session) Err() error { return s.objective.Err() }
+// Err gives the objective's first failure, after which its callbacks give NaN, or that of CheckData.
+func (s *Session) Err() error { return cmp.Or(s.CheckData(), s.objective.Err()) }
 
 // Inputs lists the files that a solve with these params reads, which no output may replace.
 func (s *Session) Inputs(params Params) []string {

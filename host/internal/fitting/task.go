@@ -10,6 +10,7 @@ import (
 	"github.com/admmhost/admmhost/host/model"
 	"github.com/admmhost/admmhost/host/report"
 	"github.com/admmhost/admmhost/host/solver"
+	"github.com/admmhost/admmhost/internal/array"
 	"github.com/admmhost/admmhost/internal/fault"
 	"github.com/admmhost/admmhost/internal/problem"
 	"github.com/admmhost/admmhost/internal/verify"
@@ -185,13 +186,17 @@ func (t *Task) SolveFrom(ctx context.Context, from *solver.Point) (*Result, erro
 }
 
 // solve continues the trace with the epochs that run makes.
-func (t *Task) solve(ctx context.Context, trace report.Trace, run func(context.Context, *solver.Solver) (solver.Result, error)) (*Result, error) {
+func (t *Task) solve(ctx context.Context, trace report.Trace, run func(context.Context, *solver.Solver) (solver.Result, error)) (_ *Result, err error) {
+	defer array.Guard()(&err)
 	began, f := time.Now(), t.fitter
 	session := f.sample.session
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	running := session.objective.Context()
 	defer context.AfterFunc(running, func() { cancel(context.Cause(running)) })()
+	if data := f.sample.Table; data != nil && data.Mapped {
+		go session.watchData(ctx, cancel)
+	}
 
 	if err := t.job().Agree(t.checkCallbacks(ctx)); err != nil {
 		return nil, err
@@ -202,7 +207,10 @@ func (t *Task) solve(ctx context.Context, trace report.Trace, run func(context.C
 	inCallbacks := session.objective.CallbackTime()
 	solved, err := run(ctx, f.solverFor(t))
 	if err != nil {
-		return nil, cmp.Or(session.objective.Err(), err)
+		return nil, cmp.Or(session.CheckData(), session.objective.Err(), err)
+	}
+	if err := t.job().Agree(session.CheckData()); err != nil {
+		return nil, err
 	}
 	failure := t.job().Agree(cmp.Or(t.checkAnswer(&solved), solved.Failure))
 	if failure != nil {

@@ -122,15 +122,26 @@ func fileChecksum(path string, sampled bool) string {
 
 // OfSteps gives all that a solve's steps depend on, except its data.
 func OfSteps(cfg config.Config, params objective.Params) checkpoint.Identity {
+	return ofSections(cfg, params, nil)
+}
+
+// OfStudy gives all that the fits of a path or a cross-validation depend on, beyond rounding, except the data.
+func OfStudy(cfg config.Config, params objective.Params) checkpoint.Identity {
+	return ofSections(cfg, params, []string{"path", "cv"}, "solver.threads", "cv.at_once", "cv.choose")
+}
+
+// ofSections takes the keys of a solve and of some more sections, but for those that are free to change.
+func ofSections(cfg config.Config, params objective.Params, sections []string, free ...string) checkpoint.Identity {
 	cfg.Solver.WarmStart = ""
-	free := []string{
+	sections = append(sections, "objective", "params", "data", "solver")
+	free = append(free,
 		"objective.compile", "objective.timeout", "data.train", "data.labels", "data.test", "data.test_labels",
 		"solver.max_passes", "solver.max_time", "solver.checkpoint_interval", "solver.warm_start",
-	}
+	)
 	settings := Settings(cfg, params)
 	maps.DeleteFunc(settings, func(key string, _ Setting) bool {
 		section, _, _ := strings.Cut(key, ".")
-		return !slices.Contains([]string{"objective", "params", "data", "solver"}, section) || slices.Contains(free, key)
+		return !slices.Contains(sections, section) || slices.Contains(free, key)
 	})
 	return Of(settings, WholeChecksum)
 }

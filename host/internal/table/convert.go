@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/admmhost/admmhost/internal/array"
 	"github.com/admmhost/admmhost/internal/fault"
 	"github.com/admmhost/admmhost/internal/kernel"
 )
@@ -63,7 +64,8 @@ func Convert(ctx context.Context, src Source, opts Options, to Destination) (*Ta
 
 // convert writes a folder within work, and returns its path.
 func (r request) convert(ctx context.Context, work string, single bool) (dir string, notes []string, err error) {
-	defer r.held.close()
+	defer r.held.finish(&err)
+	defer array.Guard()(&err)
 	in, err := r.open()
 	if err != nil {
 		return "", nil, err

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"runtime"
 
+	"github.com/admmhost/admmhost/internal/array"
 	"github.com/admmhost/admmhost/internal/fault"
 )
 
@@ -84,8 +85,9 @@ func newRequest(src Source, opts Options) (request, error) {
 	return r, opts.Validate()
 }
 
-func (r request) load(ctx context.Context) (*Table, error) {
-	defer r.held.close()
+func (r request) load(ctx context.Context) (_ *Table, err error) {
+	defer r.held.finish(&err)
+	defer array.Guard()(&err)
 	in, err := r.open()
 	if err != nil {
 		return nil, err

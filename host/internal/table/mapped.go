@@ -1,25 +1,49 @@
 package table
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"slices"
 
+	"github.com/admmhost/admmhost/internal/array"
 	"github.com/admmhost/admmhost/internal/kernel"
 )
 
 // resources are the open files and mappings of a load, and then of a mapped table.
-type resources struct{ release []func() error }
+type resources struct {
+	release  []func() error
+	mappings []*array.Mapping // those that are still read
+}
 
 func (r *resources) add(release func() error) { r.release = append(r.release, release) }
 
 func (r *resources) close() error {
-	var first error
+	var errs []error
 	for _, release := range slices.Backward(r.release) {
-		first = cmp.Or(first, release())
+		errs = append(errs, release())
 	}
-	r.release = nil
-	return first
+	*r = resources{}
+	return errors.Join(errs...)
+}
+
+// finish closes what a load still holds. That a mapped file has changed replaces the load's own error.
+func (r *resources) finish(err *error) {
+	if closing := r.close(); errors.Is(closing, array.ErrChanged) {
+		*err = closing
+	}
+}
+
+// CheckFiles fails if a file that the table maps has been written to. The table may be nil.
+func (t *Table) CheckFiles() error {
+	if t == nil {
+		return nil
+	}
+	for _, mapping := range t.held.mappings {
+		if err := mapping.Check(); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // mapTable makes a table of a matrix that lies in its file. A share is consecutive rows, so that

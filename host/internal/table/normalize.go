@@ -67,5 +67,9 @@ func (t *Table) copyMatrix() error {
 		t.X = byRows(x)
 	}
 	t.borrowed, t.Mapped = false, false
-	return nil
+	err := t.CheckFiles()
+	if _, dense := t.X.(*kernel.Dense); dense { // a sparse copy shares its indices
+		t.held.mappings = nil
+	}
+	return err
 }

@@ -55,9 +55,10 @@ func (r request) mapDense(a *array.Array, plain *os.File) (kernel.Matrix, error)
 }
 
 func mapItems[T array.Stored](a *array.Array, plain *os.File, held *resources) ([]T, error) {
-	items, release, err := array.Map[T](a, plain)
+	items, mapping, err := array.Map[T](a, plain)
 	if err == nil {
-		held.add(release)
+		held.add(mapping.Close)
+		held.mappings = append(held.mappings, mapping)
 	}
 	return items, err
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/admmhost/admmhost/host/internal/fitting"
 	"github.com/admmhost/admmhost/host/internal/memory"
+	"github.com/admmhost/admmhost/internal/array"
 )
 
 // executor runs jobs on this machine's cores, unless its store has their records.
@@ -93,6 +94,7 @@ func attempt(ctx context.Context, j *job, sessions *pool) (err error) {
 			sessions.put(j.problem, session)
 		}
 	}()
+	defer array.Guard()(&err)
 	return j.run(ctx, session, int64(memory.Limit()/sessions.env.Job.Neighbours()/runtime.GOMAXPROCS(0)*j.cores()))
 }
 

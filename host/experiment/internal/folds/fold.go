@@ -56,8 +56,11 @@ func (p *Plan) Open(fold int, options solver.Options) *Fold {
 	return f
 }
 
-// Close stops the fold's solver, and frees its memory.
+// Close stops the fold's solver, and frees its memory. It is nil if it could not be opened.
 func (f *Fold) Close() {
+	if f == nil {
+		return
+	}
 	if f.fitter.Close(); f.sample != nil {
 		f.sample.Close()
 	}
