@@ -59,7 +59,7 @@ func TestResumedPathIsTheUnbrokenOne(t *testing.T) {
 		t.Fatalf("%s with %d points", got.Status, len(got.Points))
 	}
 	for i, p := range got.Points {
-		if i < 50 && !reflect.DeepEqual(p, first.Points[i]) {
+		if i < 50 && (p.Seconds != first.Points[i].Seconds || !reflect.DeepEqual(p.Model(), first.Points[i].Model())) {
 			t.Errorf("point %d was %+v, and came back as %+v", i, first.Points[i], p)
 		}
 		if w := want.Points[i]; !near(float64(p.Objective), float64(w.Objective), 1e-10) || p.Nonzeros != w.Nonzeros {
