@@ -143,7 +143,7 @@ func (e *exchange) crossValidate(ctx context.Context) (*validated, error) {
 	return v, err
 }
 
-// refine takes the refit four digits further, or as far as a little more work gets. Beside the folds that is
+// refine takes the refit six digits further, or as far as a little more work gets. Beside the folds that is
 // free, and scikit-learn expects equivalent data to give the same predictions to seven digits, which a gap
 // of 1e-6 does not ensure under the weak penalties that are often chosen.
 func refine(ctx context.Context, cfg config.Config, env fitting.Env, cv *experiment.CVResult) error {
@@ -154,13 +154,19 @@ func refine(ctx context.Context, cfg config.Config, env fitting.Env, cv *experim
 	for name, value := range chosen.Params {
 		cfg.SetParam(name, value)
 	}
-	cfg.Solver.Tol, cfg.Solver.MaxPasses = 1e-4*cfg.Solver.Tol, 2*cv.Refit.Passes
-	finer, err := fitting.SolveIn(ctx, cfg, env, cv.Refit.Model)
-	if err == nil && (finer.Status == solver.Converged || finer.Bounded && finer.Gap < cv.Refit.Gap && finer.Violation == 0) {
-		finer.Status, finer.Model.Status = solver.Converged, solver.Converged // to the tolerance that was asked for
+	const fewPasses = 20
+	cfg.Solver.MaxPasses = 2*cv.Refit.Passes + fewPasses
+	for range 3 { // two digits at a time, so that one step too far loses only its own
+		if cfg.Solver.Tol /= 100; max(cv.Refit.Gap, cv.Refit.Violation) <= cfg.Solver.Tol {
+			continue
+		}
+		finer, err := fitting.SolveIn(ctx, cfg, env, cv.Refit.Model)
+		if err != nil || finer.Status != solver.Converged {
+			return err
+		}
 		cv.Refit = finer
 	}
-	return err
+	return nil
 }
 
 // textOf gives what the command line would print.

@@ -59,20 +59,19 @@ def _compressed(X: Any) -> Json:
 class _FrameRows:
     """A frame of numbers, of which only some rows at a time become an array."""
 
-    def __init__(self, frame: Any) -> None:
-        self._frame, self.shape = frame, frame.shape
-        # Only pandas's own types have a missing value other than NaN, and looking for it takes a pass.
-        self._missing = {} if all(isinstance(dtype, np.dtype) for dtype in frame.dtypes) else {"na_value": np.nan}
+    def __init__(self, frame: Any, **options: float) -> None:
+        self._frame, self._options, self.shape = frame, options, frame.shape
 
     def __getitem__(self, rows: slice) -> Floats:
-        block: Floats = self._frame.iloc[rows].to_numpy(np.float64, **self._missing)
+        block: Floats = self._frame.iloc[rows].to_numpy(np.float64, **self._options)
         return block
 
 
 def _rows_of(frame: Any) -> Rows:
-    """The frame's own array, if it is made of one."""
-    if frame.size and np.may_share_memory(frame.iloc[:1].to_numpy(), frame.iloc[:1, 0].array):
-        return np.asarray(frame.to_numpy())
+    if not all(isinstance(dtype, np.dtype) for dtype in frame.dtypes):  # only these have a missing value but NaN
+        return _FrameRows(frame, na_value=np.nan)
+    if frame.size and np.may_share_memory(frame.iloc[:1].to_numpy(), frame.iloc[:1, 0].to_numpy()):
+        return np.asarray(frame.to_numpy())  # the one array that it is made of
     return _FrameRows(frame)
 
 
