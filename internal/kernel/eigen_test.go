@@ -36,7 +36,7 @@ func TestSymEig(t *testing.T) {
 				checkEigen(t, g, name, n, entry)
 			}
 		}
-		if active == detect() {
+		if active == detect() && !testing.Short() {
 			checkEigen(t, g, "random", 530, spectra["random"])
 		}
 	})
