@@ -209,8 +209,8 @@ func (t *Task) solve(ctx context.Context, trace report.Trace, run func(context.C
 	if err != nil {
 		return nil, cmp.Or(session.CheckData(), session.objective.Err(), err)
 	}
-	if err := t.job().Agree(session.CheckData()); err != nil {
-		return nil, err
+	if changed := session.CheckData(); t.job().Any(changed != nil) { // unlike a failed objective, it leaves no point to save
+		return nil, t.job().Agree(changed)
 	}
 	failure := t.job().Agree(cmp.Or(t.checkAnswer(&solved), solved.Failure))
 	if failure != nil {
