@@ -37,9 +37,13 @@ func (p *Products) UseSingle(allowed bool) bool {
 // Single reports whether products are in single precision.
 func (p *Products) Single() bool { return p.single != nil }
 
-// suitsSingle judges by a few rows, and by the offsets that are taken off after the products.
+// suitsSingle judges by a few rows, and by the offsets that are taken off after the products. Only the
+// first call involves the peers.
 func (d *Design) suitsSingle() bool {
 	const looks, least, most = 16, 1e-12, 1e12
+	if d.singleSuits != nil {
+		return *d.singleSuits
+	}
 	unfit := 0.0
 	for look := range min(looks, d.Held) {
 		_, values := d.Row(&d.Workers[0], look*d.Held/min(looks, d.Held))
@@ -52,7 +56,8 @@ func (d *Design) suitsSingle() bool {
 			unfit++
 		}
 	}
-	return d.OverPeers(unfit) == 0
+	d.singleSuits = new(d.OverPeers(unfit) == 0)
+	return *d.singleSuits
 }
 
 // Fold sets the point whose margins follow.
