@@ -2,6 +2,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -78,6 +79,7 @@ func execute(ctx context.Context, job *mpi.Job, args []string) int {
 	root, started := rootCommand()
 	root.SetArgs(args)
 	command, err := executeGuarded(ctx, root)
+	command = cmp.Or(command, root)
 	if code, ok := errors.AsType[ended](err); ok {
 		_ = job.Agree(nil)
 		return int(code)
@@ -105,9 +107,8 @@ func execute(ctx context.Context, job *mpi.Job, args []string) int {
 	return code
 }
 
-// executeGuarded gives the root as the command, if a mapped file cut that short.
-func executeGuarded(ctx context.Context, root *cobra.Command) (command *cobra.Command, err error) {
-	command = root
+// executeGuarded gives no command if a mapped file cut it short.
+func executeGuarded(ctx context.Context, root *cobra.Command) (_ *cobra.Command, err error) {
 	defer array.Guard()(&err)
 	return root.ExecuteContextC(ctx)
 }

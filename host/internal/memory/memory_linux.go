@@ -12,7 +12,7 @@ import (
 
 // machineMemory returns the bytes that this process can have at most.
 func machineMemory() int {
-	limit := math.MaxInt
+	limit := unknown
 	var info syscall.Sysinfo_t
 	if syscall.Sysinfo(&info) == nil {
 		limit = int(info.Totalram+info.Totalswap) * int(info.Unit)
