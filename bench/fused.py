@@ -42,7 +42,8 @@ def main() -> None:
                 near = [row for row in csv.DictReader(file) if float(row["objective"]) <= auto["objective"] * (1 + TOL)]
         reached = f"{float(near[0]['seconds']):.1f} s" if near else f"over {PASSES} passes"
         seconds, slowest = auto["solve_seconds"], max(slowest, auto["solve_seconds"])
-        print(f"intercept {intercept}: {auto['solver']} {seconds:.1f} s to a proven {auto['gap_bound']:.0e}, adaptive-sadmm {reached}")
+        proven = f"{seconds:.1f} s to a proven {auto['gap_bound']:.0e}"
+        print(f"intercept {intercept}: {auto['solver']} {proven}, adaptive-sadmm {reached}")
     sys.exit(slowest > MOST_SECONDS)
 
 

@@ -2,8 +2,9 @@ package instance
 
 import (
 	"cmp"
-	"slices"
+	"math"
 
+	"github.com/admmhost/admmhost/host/solver/internal/subproblem"
 	"github.com/admmhost/admmhost/internal/kernel"
 	"github.com/admmhost/admmhost/internal/lowrank"
 	"github.com/admmhost/admmhost/sdk/prox"
@@ -203,17 +204,35 @@ func (p *pattern) impose(weights []float64) {
 	}
 }
 
-// alternate projects onto the rank and onto the rest of the pattern in turn, until both hold.
+// alternate projects onto the rank and onto the rest of the pattern in turn, until both hold. Where
+// that is slow it extrapolates, which keeps the rest of the pattern.
 func (p *pattern) alternate(weights []float64) {
-	const most = 100
-	before := slices.Clone(weights)
-	for range most {
+	const plain, most, depth = 5, 100, 4
+	var history *subproblem.Anderson
+	apart, last := make([]float64, len(weights)), math.Inf(1)
+	var move []float64
+	for round := range most {
+		if round == plain {
+			history = history.Resized(len(weights), len(weights), depth)
+		}
+		if history != nil {
+			history.Extrapolate(weights)
+			move = append(move[:0], weights...)
+		}
 		lowrank.Truncate(weights, p.Cols, p.rank)
-		copy(before, weights)
+		copy(apart, weights)
 		p.impose(weights)
-		kernel.Axpy(-1, weights, before)
-		if !(kernel.Norm(before) > 1e-14*kernel.Norm(weights)) {
+		kernel.Axpy(-1, weights, apart)
+		distance := kernel.Norm(apart)
+		if !(distance > 1e-14*kernel.Norm(weights)) {
 			return
 		}
+		if history != nil {
+			if kernel.Combine(move, 1, weights, -1, move); distance > 2*last {
+				history.Forget()
+			}
+			history.Record(weights, move)
+		}
+		last = distance
 	}
 }
