@@ -6,7 +6,7 @@ import (
 	"unicode"
 )
 
-// AnyNumber, among the keywords of a File, lets it be a number.
+// AnyNumber lets a File be a number, where it is among its keywords.
 const AnyNumber = "a number"
 
 // JoinList gives the Text of a List, as --set takes it: [age,"weight, kg"].

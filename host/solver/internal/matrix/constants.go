@@ -10,8 +10,9 @@ const (
 	// be singleOffset times its variance, which costs one digit.
 	singleWork, singleOffset = 2e7, 100
 	// DenseShare is the cost of an entry that the vector kernels read, over that of one found by its index.
-	// It is CachedShare in the columns of a working set, which stay in the caches.
-	DenseShare, CachedShare = 1.0 / 3, 1.0 / 6
+	DenseShare = 1.0 / 3
+	// CachedShare is the same in the columns of a working set, which stay in the caches.
+	CachedShare = 1.0 / 6
 	// ThreadWork is the least work in a pass that pays for waking threads.
 	ThreadWork = 2e5
 
