@@ -29,8 +29,8 @@ func join(t *testing.T) *Job {
 	return job
 }
 
-// launch runs the calling test again under mpirun, on one rank for each list of variables.
-func launch(t *testing.T, variables ...string) {
+// mpirun runs the calling test again under mpirun, on one rank for each list of variables.
+func mpirun(t *testing.T, variables ...string) {
 	var args []string
 	for _, own := range variables {
 		args = slices.Concat(args, []string{":", "-n", "1", "env"}, strings.Fields(own), []string{os.Args[0], "-test.run=^" + t.Name() + "$", "-rank"})
@@ -49,7 +49,7 @@ func launch(t *testing.T, variables ...string) {
 
 func TestARankOutlivesAnotherThatHasExited(t *testing.T) {
 	if !*isRank {
-		launch(t, "", "")
+		mpirun(t, "", "")
 		return
 	}
 	job := join(t)
@@ -60,7 +60,7 @@ func TestARankOutlivesAnotherThatHasExited(t *testing.T) {
 
 func TestEveryRankTakesTheLeadersSettings(t *testing.T) {
 	if !*isRank {
-		launch(t, "ADMMHOST_PARAMS__MU=a=b OTHER=0", "ADMMHOST_PARAMS__L2=1 OTHER=1")
+		mpirun(t, "ADMMHOST_PARAMS__MU=a=b OTHER=0", "ADMMHOST_PARAMS__L2=1 OTHER=1")
 		return
 	}
 	job := join(t)

@@ -4,8 +4,9 @@ const (
 	// chunkEntries keeps a chunk's rows in the level-2 cache between its margins and its gradient.
 	// Fewer than leastChunk rows would not pay for the calls, and more than mostChunk gain nothing.
 	chunkEntries, leastChunk, mostChunk = 24 << 10, 16, 1024
-	// Past manyOutputs the products are matrix products, which want productChunk rows.
-	manyOutputs, productChunk = 16, 512
+	// Past manyOutputs the products are matrix products, which want productChunk rows. With
+	// thousands, mostChunkMargins keeps each thread's scratch to some megabytes.
+	manyOutputs, productChunk, mostChunkMargins = 16, 512, 1 << 19
 	// Single precision is for passes of over singleWork, a few milliseconds. A column's squared mean may
 	// be singleOffset times its variance, which costs one digit.
 	singleWork, singleOffset = 2e7, 100

@@ -44,7 +44,7 @@ func (p *Passes) plan(x kernel.Matrix, width int, team *kernel.Team) {
 	rows, _ := x.Dims()
 	p.chunk = min(max(chunkEntries/(1+x.Stored()/max(rows, 1)), leastChunk), mostChunk)
 	if width > manyOutputs {
-		p.chunk = productChunk
+		p.chunk = min(productChunk, max(mostChunkMargins/width, leastChunk))
 	}
 	if _, byColumns := x.(*kernel.CSC); byColumns { // each chunk would search every column
 		p.chunk = rows
