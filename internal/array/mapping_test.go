@@ -28,9 +28,10 @@ func TestGuardExplainsAFaultOnAnotherThread(t *testing.T) {
 	defer suspects.Delete(mapping)
 	team := kernel.NewTeam(2)
 	defer team.Close()
+	var sums [2]float64 // or the compiler would drop the reading
 	read := func() (err error) {
 		defer Guard()(&err)
-		team.Run(func(worker int) { kernel.SumAbs(view[float64](mapping.bytes[:worker<<17])) })
+		team.Run(func(worker int) { sums[worker] = kernel.SumAbs(view[float64](mapping.bytes[:worker<<17])) })
 		return nil
 	}
 	if err := errors.Join(read(), file.Truncate(0)); err != nil {

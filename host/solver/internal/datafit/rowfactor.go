@@ -105,7 +105,7 @@ func (d *Dataset) rowGram(weights []float64) []float64 {
 		new(hessian.ColumnGram).Add(gram, rows, spread)
 		return gram
 	}
-	centre, unit := d.Centres(), make([]float64, d.Features)
+	x, centre, unit := d.Rows().(kernel.DenseMatrix), d.Centres(), make([]float64, d.Features)
 	for j := range unit {
 		unit[j] = d.ScaleOf(j) * math.Sqrt(weights[j])
 	}
@@ -114,7 +114,7 @@ func (d *Dataset) rowGram(weights []float64) []float64 {
 		for ; from < to; from += panelRows {
 			depth := min(panelRows, to-from)
 			for i := range n {
-				kernel.Standardize(panel[i*depth:][:depth], 1, d.Rows().(kernel.DenseMatrix).Part(i, from, values[:depth]), centre[from:], unit[from:])
+				kernel.Standardize(panel[i*depth:][:depth], 1, x.Part(i, from, values[:depth]), centre[from:], unit[from:])
 			}
 			kernel.GramColumns(gram, n, n, 1, panel, depth)
 		}
