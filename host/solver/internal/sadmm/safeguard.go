@@ -3,6 +3,7 @@ package sadmm
 import (
 	"math"
 
+	"github.com/admmhost/admmhost/host/solver/internal/instance"
 	"github.com/admmhost/admmhost/internal/kernel"
 	"github.com/admmhost/admmhost/sdk/method"
 )
@@ -45,9 +46,7 @@ func (g *safeguard) keep() {
 // epochs since the method last began.
 func (g *safeguard) review(value, age float64) {
 	if math.IsNaN(g.first) {
-		start := g.NewIterate()
-		start.Set(iterateOf(g.snapshot, g.multiplier))
-		m := g.Measure(start)
+		m := g.measure(g.snapshot)
 		g.first, g.last, g.violation = value+m.Penalties, value, m.Violation
 	}
 	if g.rose(value, age) && g.backOff() {
@@ -70,6 +69,13 @@ func (g *safeguard) review(value, age float64) {
 	}
 }
 
+// measure evaluates a copy of the point, under the present multipliers.
+func (g *safeguard) measure(p *method.Point) instance.Measures {
+	copied := g.NewIterate()
+	copied.Set(iterateOf(p, g.multiplier))
+	return g.Measure(copied)
+}
+
 // secant is a curvature that the sum has somewhere between the last two snapshots. It sees what a
 // measure at one point misses, such as the corner of a hinge.
 func (g *safeguard) secant() float64 {
@@ -86,11 +92,15 @@ func (g *safeguard) secant() float64 {
 }
 
 // rose allows for constraints that the start does not meet, which may have to raise the loss far
-// at first. That is no excuse where the curvature on the way was far above L2.
+// at first. That is no excuse where the curvature on the way was far above L2, or for more
+// than the multipliers say that meeting the constraints costs.
 func (g *safeguard) rose(value, age float64) bool {
-	const far = 100
+	const far, margin = 100, 2
 	if g.violation > 0 {
-		return !(value <= far*max(math.Abs(g.first), math.Abs(g.last))) && (age > 1 || !kernel.Finite(value) || g.secant() > far*g.lipschitz)
+		if value <= far*max(math.Abs(g.first), math.Abs(g.last)) {
+			return false
+		}
+		return age > 1 || !kernel.Finite(value) || g.secant() > far*g.lipschitz || value-g.last > margin*math.Abs(g.measure(g.good).Slack)
 	}
 	return !(value <= max(g.last, g.first+0.1*math.Abs(g.first)))
 }
