@@ -3,13 +3,14 @@ package denoise
 import (
 	"math"
 
+	"github.com/admmhost/admmhost/host/solver/internal/instance"
 	"github.com/admmhost/admmhost/internal/kernel"
 )
 
 // pieces are the sets of nodes that the paths' answers tie together. With the flow over each jump on
 // its bound, a piece's value follows exactly, so the weights are right as soon as the pieces are.
 type pieces struct {
-	parent []int32 // never after the node itself
+	parent instance.Forest // never after the node itself
 	jumps  []jump
 	// At a root: the piece's weight, and its weighted residuals plus the flows into it.
 	weight, excess []float64
@@ -36,21 +37,12 @@ func (p *pieces) reset(nodes int) {
 	clear(p.excess)
 }
 
-func (p *pieces) root(i int32) int32 {
-	parent := p.parent
-	for parent[i] != i {
-		parent[i] = parent[parent[i]]
-		i = parent[i]
-	}
-	return i
-}
-
 // read takes the ties and jumps of an answer along some paths.
 func (p *pieces) read(walks *paths, x, flows []float64) {
 	walks.each(nil, func(_, from, to int) {
-		root := p.root(walks.nodes[from])
+		root := p.parent.Root(walks.nodes[from])
 		for k := from; k+1 < to; k++ {
-			next := p.root(walks.nodes[k+1])
+			next := p.parent.Root(walks.nodes[k+1])
 			if edge := walks.edges[k]; x[k] != x[k+1] {
 				p.jumps = append(p.jumps, jump{root, next, along(edge, flows[indexOf(edge)])})
 			} else {
@@ -84,7 +76,7 @@ func (p *pieces) level(s *signal, x []float64) {
 	for round, merged := 0, true; merged && round < mostRounds; round++ {
 		merged = false
 		for _, j := range p.jumps {
-			if a, b := p.root(j.from), p.root(j.to); a != b && !j.holds(value(a), value(b)) {
+			if a, b := p.parent.Root(j.from), p.parent.Root(j.to); a != b && !j.holds(value(a), value(b)) {
 				a, b, merged = min(a, b), max(a, b), true
 				p.parent[b] = a
 				p.excess[a] += p.excess[b] + p.weight[b]*(x[b]-x[a])

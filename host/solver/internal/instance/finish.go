@@ -16,7 +16,7 @@ type pattern struct {
 	fixed []bool    // entries that sit at zero or on a bound
 	at    []float64 // where those sit
 	// parent links tied entries into trees, or is nil while there are no ties.
-	parent []int32
+	parent Forest
 	rank   int // or -1 where it is not lowered
 }
 
@@ -158,16 +158,7 @@ func (p *pattern) tie(i, j int) {
 	if p.parent == nil {
 		p.parent = kernel.RowNumbers(p.Weights)
 	}
-	i, j = p.root(i), p.root(j)
-	p.parent[max(i, j)] = int32(min(i, j))
-}
-
-func (p *pattern) root(i int) int {
-	for int(p.parent[i]) != i {
-		p.parent[i] = p.parent[p.parent[i]]
-		i = int(p.parent[i])
-	}
-	return i
+	p.parent.Join(int32(i), int32(j))
 }
 
 // impose sets the fixed entries, and gives each tied group its fixed member's value or its mean.
@@ -184,7 +175,7 @@ func (p *pattern) impose(weights []float64) {
 	diagonal := p.Diagonal()
 	shift, total := make([]float64, len(weights)), make([]float64, len(weights))
 	for i, weight := range weights {
-		root := p.root(i)
+		root := int(p.parent.Root(int32(i)))
 		shift[root] += diagonal[i] * (weight - weights[root])
 		total[root] += diagonal[i]
 		if p.fixed[i] {
@@ -193,7 +184,7 @@ func (p *pattern) impose(weights []float64) {
 	}
 	// A root is its group's first entry, so it is settled before the others read it.
 	for i := range weights {
-		switch root := p.root(i); {
+		switch root := int(p.parent.Root(int32(i))); {
 		case root != i:
 			weights[i] = weights[root]
 		case p.fixed[i]:

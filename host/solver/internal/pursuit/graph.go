@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"github.com/admmhost/admmhost/host/solver/internal/instance"
-	"github.com/admmhost/admmhost/internal/kernel"
 )
 
 // edge is the penalty limit·|factor·(x[a] - x[b])|, whose multiplier is entry dual of a point's.
@@ -37,22 +36,4 @@ func edgesOf(p *instance.Penalties, cols int) (edges []edge) {
 		}
 	}
 	return edges
-}
-
-// forest links numbers into sets, each named by its least member.
-type forest []int32
-
-func newForest(size int) forest { return kernel.RowNumbers(size) }
-
-func (f forest) root(i int32) int32 {
-	for f[i] != i {
-		f[i] = f[f[i]]
-		i = f[i]
-	}
-	return i
-}
-
-func (f forest) join(i, j int32) {
-	i, j = f.root(i), f.root(j)
-	f[max(i, j)] = min(i, j)
 }

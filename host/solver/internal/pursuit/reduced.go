@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/admmhost/admmhost/host/solver/internal/hessian"
+	"github.com/admmhost/admmhost/host/solver/internal/instance"
 	"github.com/admmhost/admmhost/host/solver/internal/subproblem"
 	"github.com/admmhost/admmhost/internal/kernel"
 	"github.com/admmhost/admmhost/sdk/prox"
@@ -21,21 +22,21 @@ type reduced struct {
 
 // reduce cuts the current point's pieces where the flow says that they should part.
 func (e *Engine) reduce() *reduced {
-	x, side, sets := e.current.Point.X2, e.network.side, newForest(e.Size)
+	x, side, sets := e.current.Point.X2, e.network.side, instance.Forest(kernel.RowNumbers(e.Size))
 	for _, link := range e.edges {
 		if x[link.a] == x[link.b] && side[link.a] == side[link.b] {
-			sets.join(link.a, link.b)
+			sets.Join(link.a, link.b)
 		}
 	}
 	r, stays := &reduced{piece: make([]int32, e.Size)}, make([]bool, e.Size)
 	for i, hold := range e.network.hold {
 		if hold > 0 && side[i] == 0 {
-			stays[sets.root(int32(i))] = true
+			stays[sets.Root(int32(i))] = true
 		}
 	}
 	for c := range e.Cols {
 		for i := c; i < e.Size; i += e.Cols {
-			switch root := sets.root(int32(i)); {
+			switch root := sets.Root(int32(i)); {
 			case stays[root]:
 				r.piece[i] = -1
 				continue
@@ -103,20 +104,20 @@ func (r *reduced) minimise(x []float64, h *hessian.Dense, accuracy subproblem.Ac
 // snap gives the values the zeros and ties of the prox outputs z. Each counts in a mean by its curvature.
 func (r *reduced) snap(values, z, curvature []float64) {
 	count := len(values)
-	sets := newForest(count)
+	sets := instance.Forest(kernel.RowNumbers(count))
 	for k, pair := range r.links {
 		if z[count+k] == 0 {
-			sets.join(pair[0], pair[1])
+			sets.Join(pair[0], pair[1])
 		}
 	}
 	sum, weight, zero := make([]float64, count), make([]float64, count), make([]bool, count)
 	for p, value := range values {
-		root := sets.root(int32(p))
+		root := sets.Root(int32(p))
 		sum[root], weight[root] = sum[root]+curvature[p]*value, weight[root]+curvature[p]
 		zero[root] = zero[root] || z[p] == 0 && r.own[p].L1 > 0
 	}
 	for p := range values {
-		root := sets.root(int32(p))
+		root := sets.Root(int32(p))
 		if values[p] = 0; !zero[root] {
 			values[p] = sum[root] / weight[root]
 		}
