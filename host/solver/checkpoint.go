@@ -1,6 +1,8 @@
 package solver
 
 import (
+	"strings"
+
 	"github.com/admmhost/admmhost/host/solver/internal/instance"
 	"github.com/admmhost/admmhost/host/solver/internal/state"
 )
@@ -11,6 +13,16 @@ type Checkpoint struct {
 	Point Point
 	// Arrays holds the driver's and the method's variables by name.
 	Arrays map[string][]float64
+}
+
+// holds reports whether the name of some array has the prefix.
+func (c *Checkpoint) holds(prefix string) bool {
+	for name := range c.Arrays {
+		if strings.HasPrefix(name, prefix) {
+			return true
+		}
+	}
+	return false
 }
 
 func (d *driver) checkpoint() *Checkpoint {

@@ -5,11 +5,8 @@ import (
 	"math"
 	"time"
 
-	"github.com/admmhost/admmhost/host/solver/internal/backfit"
-	"github.com/admmhost/admmhost/host/solver/internal/denoise"
 	"github.com/admmhost/admmhost/host/solver/internal/engine"
 	"github.com/admmhost/admmhost/host/solver/internal/fallback"
-	"github.com/admmhost/admmhost/host/solver/internal/pursuit"
 	"github.com/admmhost/admmhost/host/solver/internal/sadmm"
 	"github.com/admmhost/admmhost/internal/kernel"
 )
@@ -25,6 +22,8 @@ type driver struct {
 	parameters sadmm.Parameters
 
 	engine   engine.Engine
+	chosen   candidate   // the zero value for a first-order method
+	later    []candidate // to which it may give way
 	best     engine.Verdict
 	watch    watchdog
 	culprits []int // of the verdict that ended the run
@@ -61,24 +60,17 @@ func (d *driver) drive() Status {
 	}
 }
 
-// advance runs an epoch. A special engine that is stuck gives way to the general engine, from the best point.
+// advance runs an epoch. A special engine that is stuck gives way to a general one, from the best point.
 func (d *driver) advance() {
-	_, cutting := d.engine.(*pursuit.Engine)
-	if _, backfitting := d.engine.(*backfit.Engine); (backfitting || cutting || d.denoising()) && d.engine.Verdict().Doubtful {
+	if d.chosen.givesWay && d.engine.Verdict().Doubtful {
 		from := d.NewIterate()
 		from.Set(d.best.Point)
 		d.Warm, d.Steps = true, 0 // Newton's method takes the steps for its own
-		if general, err := generalEngine(d.Run, from, d.parameters, origin{stop: d.stopper, uncut: cutting}); err == nil {
-			d.engine = general
+		if d.pick(&choice{Run: d.Run, parameters: d.parameters, stop: d.stopper, from: &from}, d.later) == nil {
 			return
 		}
 	}
 	d.engine.Advance()
-}
-
-func (d *driver) denoising() bool {
-	_, ok := d.engine.(*denoise.Denoiser)
-	return ok
 }
 
 // fallbackIsDue is asked after each epoch. A budget that the user gave is not overrun.
@@ -111,7 +103,7 @@ func (d *driver) review(v *engine.Verdict) Status {
 	if status == Unbounded || status == IllConditioned {
 		d.culprits = v.Culprits
 	}
-	if status == Converged && d.denoising() { // nothing reuses its vectors, and a copy may cost as much as the solve
+	if status == Converged && d.chosen.lends {
 		d.best = *v
 	} else if d.Epoch == 0 || status == Converged || status == IllConditioned && d.fellBack || d.Better(v, &d.best) {
 		v.CopyTo(&d.best)

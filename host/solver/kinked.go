@@ -12,15 +12,18 @@ import (
 	"github.com/admmhost/admmhost/internal/cone"
 )
 
-// kinkedEngine is auto's choice for a kinked loss.
-func kinkedEngine(r *engine.Run, from instance.Iterate, parameters sadmm.Parameters, o origin) engine.Engine {
-	const usualRounds = 8                // each of which is as much work as a smooth solve
-	if _, ok := r.Loss.(cone.Loss); ok { // the barrier method would take any other for a smooth one
-		fallback.Plan(r)
-		r.Handover.Allowance *= usualRounds
+// startKinked takes every kinked loss.
+func startKinked(c *choice) engine.Engine {
+	const usualRounds = 8 // each of which is as much work as a smooth solve
+	if !kinks.Takes(c.Instance) {
+		return nil
 	}
-	last, _ := o.last.(*kinks.Engine)
-	return kinks.New(r, from, smoothSolver(o.stop, parameters), last)
+	if _, ok := c.Loss.(cone.Loss); ok { // the barrier method would take any other for a smooth one
+		fallback.Plan(c.Run)
+		c.Handover.Allowance *= usualRounds
+	}
+	last, _ := c.last.(*kinks.Engine)
+	return kinks.New(c.Run, c.iterate(), smoothSolver(c.stop, c.parameters), last)
 }
 
 // smoothSolver solves one round of the method of multipliers. It has no fallback, since the true

@@ -9,9 +9,7 @@ import (
 	"github.com/admmhost/admmhost/host/solver/internal/datafit"
 	"github.com/admmhost/admmhost/host/solver/internal/engine"
 	"github.com/admmhost/admmhost/host/solver/internal/instance"
-	"github.com/admmhost/admmhost/host/solver/internal/kinks"
 	"github.com/admmhost/admmhost/host/solver/internal/matrix"
-	"github.com/admmhost/admmhost/host/solver/internal/newton"
 	"github.com/admmhost/admmhost/internal/fault"
 	"github.com/admmhost/admmhost/internal/kernel"
 	"github.com/admmhost/admmhost/internal/problem"
@@ -90,11 +88,8 @@ func (s *Solver) solve(ctx context.Context, p *problem.Problem, start *Point, sa
 	result.Failure, result.Note = d.Failure, d.Note
 	if s.last = nil; d.fellBack {
 		result.Detail += ", then a barrier method on the whole problem"
-	} else if result.Status == Converged {
-		switch d.engine.(type) {
-		case *newton.Newton, *backfit.Engine, *kinks.Engine:
-			s.last = d.engine
-		}
+	} else if result.Status == Converged && d.chosen.kept {
+		s.last = d.engine
 	}
 	return result, nil
 }

@@ -188,16 +188,11 @@ func (e *Engine) Describe() (method, detail string) {
 // DefaultPasses implements engine.Engine.
 func (e *Engine) DefaultPasses() float64 { return 4 * mostSweeps }
 
-const rateName = "backfit.rate"
-
 // Persist implements engine.Engine.
 func (e *Engine) Persist(a *state.Archive) {
-	if a.Floats(rateName, &e.rate); a.Loading && a.Missing == "" {
+	if a.Floats("backfit.rate", &e.rate); a.Loading && a.Missing == "" {
 		passes := e.Passes
 		e.expand()
 		e.Passes = passes
 	}
 }
-
-// Made reports whether a checkpoint's arrays are this engine's.
-func Made(arrays map[string][]float64) bool { return arrays[rateName] != nil }

@@ -122,18 +122,13 @@ func (d *Denoiser) Describe() (method, detail string) { return "denoise", d.deta
 // DefaultPasses implements engine.Engine.
 func (d *Denoiser) DefaultPasses() float64 { return 1000 }
 
-const scheduleName = "denoise.schedule"
-
 // Persist implements engine.Engine.
 func (d *Denoiser) Persist(a *state.Archive) {
 	s := &d.schedule
-	a.Floats(scheduleName, &s.length, &s.least, &s.most, &s.markStep, &s.markGap)
+	a.Floats("denoise.schedule", &s.length, &s.least, &s.most, &s.markStep, &s.markGap)
 	if d.split != nil {
 		a.Vector("denoise.trunk", d.split.x)
 		a.Vector("denoise.copies", d.split.copies)
 		a.Vector("denoise.multipliers", d.split.multipliers)
 	}
 }
-
-// Made reports whether a checkpoint's arrays are this engine's.
-func Made(arrays map[string][]float64) bool { return arrays[scheduleName] != nil }

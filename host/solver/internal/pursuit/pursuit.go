@@ -199,14 +199,9 @@ func (e *Engine) Describe() (method, detail string) {
 // DefaultPasses implements engine.Engine.
 func (e *Engine) DefaultPasses() float64 { return 1000 }
 
-const numbersName = "pursuit.numbers"
-
-// Made reports whether a checkpoint's arrays are this engine's.
-func Made(arrays map[string][]float64) bool { return arrays[numbersName] != nil }
-
 // Persist implements engine.Engine. The gradient and the flow follow from the point.
 func (e *Engine) Persist(a *state.Archive) {
-	a.Floats(numbersName, &e.damping, &e.sample, &e.length, &e.leastGap)
+	a.Floats("pursuit.numbers", &e.damping, &e.sample, &e.length, &e.leastGap)
 	if a.Ints("pursuit.stalls", &e.stalls); a.Loading {
 		e.value = e.Fit.Expand(e.gradient, e.current.Point.X2)
 		e.route()

@@ -145,15 +145,10 @@ func (s *Splitting) Describe() (method, detail string) {
 // DefaultPasses implements engine.Engine.
 func (s *Splitting) DefaultPasses() float64 { return 1000 }
 
-const flagsName = "splitting.flags"
-
-// Made reports whether a checkpoint's arrays are this engine's.
-func Made(arrays map[string][]float64) bool { return arrays[flagsName] != nil }
-
 // Persist implements engine.Engine.
 func (s *Splitting) Persist(a *state.Archive) {
 	triedADMM := s.triedADMM
-	a.Flags(flagsName, &triedADMM, &s.triedInterior)
+	a.Flags("splitting.flags", &triedADMM, &s.triedInterior)
 	if triedADMM && !s.triedADMM {
 		s.startADMM()
 	}
