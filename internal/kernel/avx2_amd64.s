@@ -1093,6 +1093,96 @@ L5:
 	VZEROUPPER
 	RET
 
+// func standardizeSinglesAVX2(dst []float32, x []float32, centre []float64, unit []float64)
+// Requires: AVX
+TEXT ·standardizeSinglesAVX2(SB), NOSPLIT, $0-96
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ centre_base+48(FP), DX
+	MOVQ unit_base+72(FP), BX
+	MOVQ x_len+32(FP), SI
+	XORL DI, DI
+	MOVQ SI, R8
+	SUBQ $+15, R8
+	CMPQ DI, R8
+	JGE  L1
+
+L2:
+	VCVTPS2PD  (CX)(DI*4), Y0
+	VMOVUPD    (DX)(DI*8), Y1
+	VMOVUPD    (BX)(DI*8), Y2
+	VSUBPD     Y1, Y0, Y0
+	VMULPD     Y2, Y0, Y0
+	VCVTPD2PSY Y0, X0
+	VMOVUPS    X0, (AX)(DI*4)
+	VCVTPS2PD  16(CX)(DI*4), Y0
+	VMOVUPD    32(DX)(DI*8), Y1
+	VMOVUPD    32(BX)(DI*8), Y2
+	VSUBPD     Y1, Y0, Y0
+	VMULPD     Y2, Y0, Y0
+	VCVTPD2PSY Y0, X0
+	VMOVUPS    X0, 16(AX)(DI*4)
+	VCVTPS2PD  32(CX)(DI*4), Y0
+	VMOVUPD    64(DX)(DI*8), Y1
+	VMOVUPD    64(BX)(DI*8), Y2
+	VSUBPD     Y1, Y0, Y0
+	VMULPD     Y2, Y0, Y0
+	VCVTPD2PSY Y0, X0
+	VMOVUPS    X0, 32(AX)(DI*4)
+	VCVTPS2PD  48(CX)(DI*4), Y0
+	VMOVUPD    96(DX)(DI*8), Y1
+	VMOVUPD    96(BX)(DI*8), Y2
+	VSUBPD     Y1, Y0, Y0
+	VMULPD     Y2, Y0, Y0
+	VCVTPD2PSY Y0, X0
+	VMOVUPS    X0, 48(AX)(DI*4)
+	ADDQ       $+16, DI
+	CMPQ       DI, R8
+	JLT        L2
+
+L1:
+	MOVQ SI, R8
+	SUBQ $+3, R8
+	CMPQ DI, R8
+	JGE  L3
+
+L4:
+	VCVTPS2PD  (CX)(DI*4), Y0
+	VMOVUPD    (DX)(DI*8), Y1
+	VMOVUPD    (BX)(DI*8), Y2
+	VSUBPD     Y1, Y0, Y0
+	VMULPD     Y2, Y0, Y0
+	VCVTPD2PSY Y0, X0
+	VMOVUPS    X0, (AX)(DI*4)
+	ADDQ       $+4, DI
+	CMPQ       DI, R8
+	JLT        L4
+
+L3:
+	CMPQ       DI, SI
+	JGE        L5
+	SUBQ       DI, SI
+	MOVQ       SI, R8
+	NEGQ       R8
+	LEAQ       edge<>+32(SB), R9
+	VMOVUPD    (R9)(R8*4), Y0
+	VMASKMOVPS (CX)(DI*4), Y0, Y1
+	VCVTPS2PD  X1, Y1
+	MOVQ       SI, CX
+	NEGQ       CX
+	LEAQ       edge<>+32(SB), SI
+	VMOVUPD    (SI)(CX*8), Y2
+	VMASKMOVPD (DX)(DI*8), Y2, Y4
+	VMASKMOVPD (BX)(DI*8), Y2, Y2
+	VSUBPD     Y4, Y1, Y1
+	VMULPD     Y2, Y1, Y1
+	VCVTPD2PSY Y1, X3
+	VMASKMOVPS Y3, Y0, (AX)(DI*4)
+
+L5:
+	VZEROUPPER
+	RET
+
 // func liftAVX2(dst []float64, a float64, x []float64, b float64)
 // Requires: AVX
 TEXT ·liftAVX2(SB), NOSPLIT, $0-64
@@ -9400,6 +9490,581 @@ L3:
 	JLT  L2
 
 L1:
+	VZEROUPPER
+	RET
+
+// func columnSizesAVX2(dst []float32, src []float32, ld int, rows int, terms int)
+// Requires: AVX, FMA3
+TEXT ·columnSizesAVX2(SB), NOSPLIT, $0-72
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         src_base+24(FP), CX
+	MOVQ         ld+48(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         rows+56(FP), BX
+	XORL         SI, SI
+	VBROADCASTSD c7fffffff7fffffff<>+0(SB), Y0
+	MOVQ         dst_len+8(FP), DI
+	SUBQ         $+7, DI
+	CMPQ         SI, DI
+	JGE          L1
+
+L2:
+	VMOVUPD (AX)(SI*4), Y0
+	MOVQ    CX, R8
+	XORL    R9, R9
+	CMPQ    R9, BX
+	JGE     L3
+
+L4:
+	VMOVUPD     (R8)(SI*4), Y1
+	VFMADD231PS Y1, Y1, Y0
+	ADDQ        DX, R8
+	ADDQ        $+1, R9
+	CMPQ        R9, BX
+	JLT         L4
+
+L3:
+	VMOVUPD Y0, (AX)(SI*4)
+	ADDQ    $+8, SI
+	CMPQ    SI, DI
+	JLT     L2
+
+L1:
+	VZEROUPPER
+	RET
+
+DATA c7fffffff7fffffff<>+0(SB)/8, $0x7fffffff7fffffff
+GLOBL c7fffffff7fffffff<>(SB), RODATA|NOPTR, $8
+
+// func roundToWordsAVX2(dst []float32, offsets []int32, src []float32, ld int, scales []float32, noise []float32, factor float32, flip uint32, terms int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·roundToWordsAVX2(SB), NOSPLIT, $0-144
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         offsets_base+24(FP), CX
+	MOVQ         scales_base+80(FP), CX
+	MOVQ         noise_base+104(FP), DX
+	XORL         BX, BX
+	MOVQ         src_base+48(FP), SI
+	MOVQ         ld+72(FP), DI
+	SHLQ         $0x02, DI
+	LEAQ         (SI)(DI*1), DI
+	VBROADCASTSS factor+128(FP), Y0
+	VBROADCASTSS flip+132(FP), Y1
+	VBROADCASTSD c0000ffff0000ffff<>+0(SB), Y2
+	MOVQ         dst_len+8(FP), R8
+	SUBQ         $+7, R8
+	CMPQ         BX, R8
+	JGE          L1
+
+L2:
+	VMULPS      (CX)(BX*4), Y0, Y3
+	VMOVUPD     (DX)(BX*4), Y4
+	VFMADD231PS (SI)(BX*4), Y3, Y4
+	VCVTPS2DQ   Y4, Y4
+	VANDPD      Y2, Y4, Y4
+	VPSLLD      $0x00, Y4, Y4
+	VXORPD      Y4, Y1, Y4
+	VMOVUPD     64(DX)(BX*4), Y5
+	VFMADD231PS (DI)(BX*4), Y3, Y5
+	VCVTPS2DQ   Y5, Y5
+	VANDPD      Y2, Y5, Y3
+	VPSLLD      $0x10, Y3, Y3
+	VXORPD      Y3, Y4, Y3
+	VMOVUPD     Y3, (AX)(BX*4)
+	ADDQ        $+8, BX
+	CMPQ        BX, R8
+	JLT         L2
+
+L1:
+	VZEROUPPER
+	RET
+
+DATA c0000ffff0000ffff<>+0(SB)/8, $0x0000ffff0000ffff
+GLOBL c0000ffff0000ffff<>(SB), RODATA|NOPTR, $8
+
+// func addTileAVX2(c []float64, ldc int, sums []float32, ld int, rows int, cols int, alpha float64, beta float64)
+// Requires: AVX, FMA3
+TEXT ·addTileAVX2(SB), NOSPLIT, $0-96
+	VBROADCASTSD alpha+80(FP), Y0
+	VBROADCASTSD beta+88(FP), Y1
+	MOVQ         beta+88(FP), AX
+	ADDQ         AX, AX
+	CMPQ         AX, $+0
+	JEQ          L2
+	MOVQ         c_base+0(FP), AX
+	MOVQ         sums_base+32(FP), CX
+	MOVQ         ldc+24(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         ld+56(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         cols+72(FP), SI
+	XORL         DI, DI
+	MOVQ         rows+64(FP), R8
+	CMPQ         DI, R8
+	JGE          L3
+
+L4:
+	XORL R9, R9
+	MOVQ SI, R10
+	SUBQ $+15, R10
+	CMPQ R9, R10
+	JGE  L5
+
+L6:
+	VCVTPS2PD   (CX)(R9*4), Y2
+	VMULPD      Y0, Y2, Y2
+	VMOVUPD     (AX)(R9*8), Y3
+	VFMADD231PD Y1, Y3, Y2
+	VMOVUPD     Y2, (AX)(R9*8)
+	VCVTPS2PD   16(CX)(R9*4), Y2
+	VMULPD      Y0, Y2, Y2
+	VMOVUPD     32(AX)(R9*8), Y3
+	VFMADD231PD Y1, Y3, Y2
+	VMOVUPD     Y2, 32(AX)(R9*8)
+	VCVTPS2PD   32(CX)(R9*4), Y2
+	VMULPD      Y0, Y2, Y2
+	VMOVUPD     64(AX)(R9*8), Y3
+	VFMADD231PD Y1, Y3, Y2
+	VMOVUPD     Y2, 64(AX)(R9*8)
+	VCVTPS2PD   48(CX)(R9*4), Y2
+	VMULPD      Y0, Y2, Y2
+	VMOVUPD     96(AX)(R9*8), Y3
+	VFMADD231PD Y1, Y3, Y2
+	VMOVUPD     Y2, 96(AX)(R9*8)
+	ADDQ        $+16, R9
+	CMPQ        R9, R10
+	JLT         L6
+
+L5:
+	MOVQ SI, R10
+	SUBQ $+3, R10
+	CMPQ R9, R10
+	JGE  L7
+
+L8:
+	VCVTPS2PD   (CX)(R9*4), Y2
+	VMULPD      Y0, Y2, Y2
+	VMOVUPD     (AX)(R9*8), Y3
+	VFMADD231PD Y1, Y3, Y2
+	VMOVUPD     Y2, (AX)(R9*8)
+	ADDQ        $+4, R9
+	CMPQ        R9, R10
+	JLT         L8
+
+L7:
+	CMPQ        R9, SI
+	JGE         L9
+	MOVQ        SI, R10
+	SUBQ        R9, R10
+	MOVQ        R10, R11
+	NEGQ        R11
+	LEAQ        edge<>+32(SB), R12
+	VMOVUPD     (R12)(R11*4), Y2
+	VMASKMOVPS  (CX)(R9*4), Y2, Y2
+	VCVTPS2PD   X2, Y2
+	VMULPD      Y0, Y2, Y2
+	NEGQ        R10
+	LEAQ        edge<>+32(SB), R11
+	VMOVUPD     (R11)(R10*8), Y3
+	VMASKMOVPD  (AX)(R9*8), Y3, Y4
+	VFMADD231PD Y1, Y4, Y2
+	VMASKMOVPD  Y2, Y3, (AX)(R9*8)
+
+L9:
+	ADDQ DX, AX
+	ADDQ BX, CX
+	ADDQ $+1, DI
+	CMPQ DI, R8
+	JLT  L4
+
+L3:
+	JMP L1
+
+L2:
+	MOVQ c_base+0(FP), AX
+	MOVQ sums_base+32(FP), CX
+	MOVQ ldc+24(FP), DX
+	SHLQ $0x03, DX
+	MOVQ ld+56(FP), BX
+	SHLQ $0x02, BX
+	MOVQ cols+72(FP), SI
+	XORL DI, DI
+	MOVQ rows+64(FP), R8
+	CMPQ DI, R8
+	JGE  L10
+
+L11:
+	XORL R9, R9
+	MOVQ SI, R10
+	SUBQ $+15, R10
+	CMPQ R9, R10
+	JGE  L12
+
+L13:
+	VCVTPS2PD (CX)(R9*4), Y1
+	VMULPD    Y0, Y1, Y1
+	VMOVUPD   Y1, (AX)(R9*8)
+	VCVTPS2PD 16(CX)(R9*4), Y1
+	VMULPD    Y0, Y1, Y1
+	VMOVUPD   Y1, 32(AX)(R9*8)
+	VCVTPS2PD 32(CX)(R9*4), Y1
+	VMULPD    Y0, Y1, Y1
+	VMOVUPD   Y1, 64(AX)(R9*8)
+	VCVTPS2PD 48(CX)(R9*4), Y1
+	VMULPD    Y0, Y1, Y1
+	VMOVUPD   Y1, 96(AX)(R9*8)
+	ADDQ      $+16, R9
+	CMPQ      R9, R10
+	JLT       L13
+
+L12:
+	MOVQ SI, R10
+	SUBQ $+3, R10
+	CMPQ R9, R10
+	JGE  L14
+
+L15:
+	VCVTPS2PD (CX)(R9*4), Y1
+	VMULPD    Y0, Y1, Y1
+	VMOVUPD   Y1, (AX)(R9*8)
+	ADDQ      $+4, R9
+	CMPQ      R9, R10
+	JLT       L15
+
+L14:
+	CMPQ       R9, SI
+	JGE        L16
+	MOVQ       SI, R10
+	SUBQ       R9, R10
+	MOVQ       R10, R11
+	NEGQ       R11
+	LEAQ       edge<>+32(SB), R12
+	VMOVUPD    (R12)(R11*4), Y1
+	VMASKMOVPS (CX)(R9*4), Y1, Y1
+	VCVTPS2PD  X1, Y1
+	VMULPD     Y0, Y1, Y1
+	NEGQ       R10
+	LEAQ       edge<>+32(SB), R11
+	VMOVUPD    (R11)(R10*8), Y2
+	VMASKMOVPD Y1, Y2, (AX)(R9*8)
+
+L16:
+	ADDQ DX, AX
+	ADDQ BX, CX
+	ADDQ $+1, DI
+	CMPQ DI, R8
+	JLT  L11
+
+L10:
+L1:
+	VZEROUPPER
+	RET
+
+// func integerTileAVX2(c []float32, ldc int, a []float32, rowStep int, depthStep int, b []float32, ldb int, rows int, cols int, depth int, target []float64, ld int, rowUnits []float32, colUnits []float32, offsets []int32, terms int)
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·integerTileAVX2(SB), NOSPLIT, $0-240
+	MOVQ target_base+128(FP), AX
+	MOVQ ld+152(FP), CX
+	SHLQ $0x03, CX
+	XORL DX, DX
+	MOVQ rows+104(FP), BX
+	CMPQ DX, BX
+	JGE  L1
+
+L2:
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	ADDQ       CX, AX
+	ADDQ       $+1, DX
+	CMPQ       DX, BX
+	JLT        L2
+
+L1:
+	MOVQ    rows+104(FP), AX
+	LEAQ    -1(AX), AX
+	MOVQ    $+0, CX
+	CMPQ    CX, AX
+	CMOVQGT AX, CX
+	IMULQ   rowStep+56(FP), CX
+	MOVQ    a_base+32(FP), DX
+	LEAQ    (DX)(CX*4), CX
+	MOVQ    $+1, DX
+	CMPQ    DX, AX
+	CMOVQGT AX, DX
+	IMULQ   rowStep+56(FP), DX
+	MOVQ    a_base+32(FP), BX
+	LEAQ    (BX)(DX*4), DX
+	MOVQ    $+2, BX
+	CMPQ    BX, AX
+	CMOVQGT AX, BX
+	IMULQ   rowStep+56(FP), BX
+	MOVQ    a_base+32(FP), SI
+	LEAQ    (SI)(BX*4), BX
+	MOVQ    $+3, SI
+	CMPQ    SI, AX
+	CMOVQGT AX, SI
+	IMULQ   rowStep+56(FP), SI
+	MOVQ    a_base+32(FP), DI
+	LEAQ    (DI)(SI*4), SI
+	MOVQ    $+4, DI
+	CMPQ    DI, AX
+	CMOVQGT AX, DI
+	IMULQ   rowStep+56(FP), DI
+	MOVQ    a_base+32(FP), R8
+	LEAQ    (R8)(DI*4), DI
+	MOVQ    $+5, R8
+	CMPQ    R8, AX
+	CMOVQGT AX, R8
+	IMULQ   rowStep+56(FP), R8
+	MOVQ    a_base+32(FP), AX
+	LEAQ    (AX)(R8*4), AX
+	MOVQ    cols+112(FP), R8
+	CMPQ    R8, $+8
+	JGT     L4
+	MOVQ    offsets_base+208(FP), R8
+	VMOVUPD (R8), Y0
+	VMOVUPD (R8), Y1
+	VMOVUPD (R8), Y2
+	VMOVUPD (R8), Y3
+	VMOVUPD (R8), Y4
+	VMOVUPD (R8), Y5
+	MOVQ    b_base+72(FP), R8
+	MOVQ    ldb+96(FP), R9
+	SHLQ    $0x02, R9
+	MOVQ    depthStep+64(FP), R10
+	SHLQ    $0x02, R10
+	XORL    R11, R11
+	XORL    R12, R12
+	MOVQ    depth+120(FP), R13
+	CMPQ    R12, R13
+	JGE     L5
+
+L6:
+	VMOVUPD      (R8), Y6
+	VBROADCASTSS (CX)(R11*1), Y7
+	VPMADDWD     Y6, Y7, Y7
+	VPADDD       Y7, Y0, Y0
+	VBROADCASTSS (DX)(R11*1), Y7
+	VPMADDWD     Y6, Y7, Y7
+	VPADDD       Y7, Y1, Y1
+	VBROADCASTSS (BX)(R11*1), Y7
+	VPMADDWD     Y6, Y7, Y7
+	VPADDD       Y7, Y2, Y2
+	VBROADCASTSS (SI)(R11*1), Y7
+	VPMADDWD     Y6, Y7, Y7
+	VPADDD       Y7, Y3, Y3
+	VBROADCASTSS (DI)(R11*1), Y7
+	VPMADDWD     Y6, Y7, Y7
+	VPADDD       Y7, Y4, Y4
+	VBROADCASTSS (AX)(R11*1), Y7
+	VPMADDWD     Y6, Y7, Y6
+	VPADDD       Y6, Y5, Y5
+	ADDQ         R9, R8
+	ADDQ         R10, R11
+	ADDQ         $+1, R12
+	CMPQ         R12, R13
+	JLT          L6
+
+L5:
+	MOVQ         rowUnits_base+160(FP), AX
+	MOVQ         colUnits_base+184(FP), CX
+	MOVQ         c_base+0(FP), DX
+	MOVQ         ldc+24(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         rows+104(FP), SI
+	VBROADCASTSS (AX), Y6
+	VCVTDQ2PS    Y0, Y0
+	VMULPS       Y6, Y0, Y0
+	VMULPS       (CX), Y0, Y0
+	VMOVUPD      Y0, (DX)
+	CMPQ         SI, $+1
+	JLE          L7
+	ADDQ         BX, DX
+	VBROADCASTSS 4(AX), Y0
+	VCVTDQ2PS    Y1, Y1
+	VMULPS       Y0, Y1, Y0
+	VMULPS       (CX), Y0, Y0
+	VMOVUPD      Y0, (DX)
+	CMPQ         SI, $+2
+	JLE          L7
+	ADDQ         BX, DX
+	VBROADCASTSS 8(AX), Y0
+	VCVTDQ2PS    Y2, Y2
+	VMULPS       Y0, Y2, Y0
+	VMULPS       (CX), Y0, Y0
+	VMOVUPD      Y0, (DX)
+	CMPQ         SI, $+3
+	JLE          L7
+	ADDQ         BX, DX
+	VBROADCASTSS 12(AX), Y0
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y0, Y3, Y0
+	VMULPS       (CX), Y0, Y0
+	VMOVUPD      Y0, (DX)
+	CMPQ         SI, $+4
+	JLE          L7
+	ADDQ         BX, DX
+	VBROADCASTSS 16(AX), Y0
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       Y0, Y4, Y0
+	VMULPS       (CX), Y0, Y0
+	VMOVUPD      Y0, (DX)
+	CMPQ         SI, $+5
+	JLE          L7
+	ADDQ         BX, DX
+	VBROADCASTSS 20(AX), Y0
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       Y0, Y5, Y0
+	VMULPS       (CX), Y0, Y0
+	VMOVUPD      Y0, (DX)
+
+L7:
+	JMP L3
+
+L4:
+	MOVQ    offsets_base+208(FP), R8
+	VMOVUPD (R8), Y0
+	VMOVUPD 32(R8), Y1
+	VMOVUPD (R8), Y2
+	VMOVUPD 32(R8), Y3
+	VMOVUPD (R8), Y4
+	VMOVUPD 32(R8), Y5
+	VMOVUPD (R8), Y6
+	VMOVUPD 32(R8), Y7
+	VMOVUPD (R8), Y8
+	VMOVUPD 32(R8), Y9
+	VMOVUPD (R8), Y10
+	VMOVUPD 32(R8), Y11
+	MOVQ    b_base+72(FP), R8
+	MOVQ    ldb+96(FP), R9
+	SHLQ    $0x02, R9
+	MOVQ    depthStep+64(FP), R10
+	SHLQ    $0x02, R10
+	XORL    R11, R11
+	XORL    R12, R12
+	MOVQ    depth+120(FP), R13
+	CMPQ    R12, R13
+	JGE     L8
+
+L9:
+	VMOVUPD      (R8), Y12
+	VMOVUPD      32(R8), Y13
+	VBROADCASTSS (CX)(R11*1), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y0, Y0
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y1, Y1
+	VBROADCASTSS (DX)(R11*1), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y2, Y2
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y3, Y3
+	VBROADCASTSS (BX)(R11*1), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y4, Y4
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y5, Y5
+	VBROADCASTSS (SI)(R11*1), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y6, Y6
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y7, Y7
+	VBROADCASTSS (DI)(R11*1), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y8, Y8
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y9, Y9
+	VBROADCASTSS (AX)(R11*1), Y14
+	VPMADDWD     Y12, Y14, Y12
+	VPADDD       Y12, Y10, Y10
+	VPMADDWD     Y13, Y14, Y12
+	VPADDD       Y12, Y11, Y11
+	ADDQ         R9, R8
+	ADDQ         R10, R11
+	ADDQ         $+1, R12
+	CMPQ         R12, R13
+	JLT          L9
+
+L8:
+	MOVQ         rowUnits_base+160(FP), AX
+	MOVQ         colUnits_base+184(FP), CX
+	MOVQ         c_base+0(FP), DX
+	MOVQ         ldc+24(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         rows+104(FP), SI
+	VBROADCASTSS (AX), Y12
+	VCVTDQ2PS    Y0, Y0
+	VMULPS       Y12, Y0, Y0
+	VMULPS       (CX), Y0, Y0
+	VMOVUPD      Y0, (DX)
+	VCVTDQ2PS    Y1, Y1
+	VMULPS       Y12, Y1, Y0
+	VMULPS       32(CX), Y0, Y0
+	VMOVUPD      Y0, 32(DX)
+	CMPQ         SI, $+1
+	JLE          L10
+	ADDQ         BX, DX
+	VBROADCASTSS 4(AX), Y0
+	VCVTDQ2PS    Y2, Y2
+	VMULPS       Y0, Y2, Y1
+	VMULPS       (CX), Y1, Y1
+	VMOVUPD      Y1, (DX)
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y0, Y3, Y0
+	VMULPS       32(CX), Y0, Y0
+	VMOVUPD      Y0, 32(DX)
+	CMPQ         SI, $+2
+	JLE          L10
+	ADDQ         BX, DX
+	VBROADCASTSS 8(AX), Y0
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       Y0, Y4, Y1
+	VMULPS       (CX), Y1, Y1
+	VMOVUPD      Y1, (DX)
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       Y0, Y5, Y0
+	VMULPS       32(CX), Y0, Y0
+	VMOVUPD      Y0, 32(DX)
+	CMPQ         SI, $+3
+	JLE          L10
+	ADDQ         BX, DX
+	VBROADCASTSS 12(AX), Y0
+	VCVTDQ2PS    Y6, Y6
+	VMULPS       Y0, Y6, Y1
+	VMULPS       (CX), Y1, Y1
+	VMOVUPD      Y1, (DX)
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y0, Y7, Y0
+	VMULPS       32(CX), Y0, Y0
+	VMOVUPD      Y0, 32(DX)
+	CMPQ         SI, $+4
+	JLE          L10
+	ADDQ         BX, DX
+	VBROADCASTSS 16(AX), Y0
+	VCVTDQ2PS    Y8, Y8
+	VMULPS       Y0, Y8, Y1
+	VMULPS       (CX), Y1, Y1
+	VMOVUPD      Y1, (DX)
+	VCVTDQ2PS    Y9, Y9
+	VMULPS       Y0, Y9, Y0
+	VMULPS       32(CX), Y0, Y0
+	VMOVUPD      Y0, 32(DX)
+	CMPQ         SI, $+5
+	JLE          L10
+	ADDQ         BX, DX
+	VBROADCASTSS 20(AX), Y0
+	VCVTDQ2PS    Y10, Y10
+	VMULPS       Y0, Y10, Y1
+	VMULPS       (CX), Y1, Y1
+	VMOVUPD      Y1, (DX)
+	VCVTDQ2PS    Y11, Y11
+	VMULPS       Y0, Y11, Y0
+	VMULPS       32(CX), Y0, Y0
+	VMOVUPD      Y0, 32(DX)
+
+L10:
+L3:
 	VZEROUPPER
 	RET
 

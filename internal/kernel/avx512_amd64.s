@@ -1101,6 +1101,94 @@ L5:
 	VZEROUPPER
 	RET
 
+// func standardizeSinglesAVX512(dst []float32, x []float32, centre []float64, unit []float64)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·standardizeSinglesAVX512(SB), NOSPLIT, $0-96
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ centre_base+48(FP), DX
+	MOVQ unit_base+72(FP), BX
+	MOVQ x_len+32(FP), SI
+	XORL DI, DI
+	MOVQ SI, R8
+	SUBQ $+31, R8
+	CMPQ DI, R8
+	JGE  L1
+
+L2:
+	VCVTPS2PD (CX)(DI*4), Z0
+	VMOVUPD   (DX)(DI*8), Z1
+	VMOVUPD   (BX)(DI*8), Z2
+	VSUBPD    Z1, Z0, Z0
+	VMULPD    Z2, Z0, Z0
+	VCVTPD2PS Z0, Y0
+	VMOVUPS   Y0, (AX)(DI*4)
+	VCVTPS2PD 32(CX)(DI*4), Z0
+	VMOVUPD   64(DX)(DI*8), Z1
+	VMOVUPD   64(BX)(DI*8), Z2
+	VSUBPD    Z1, Z0, Z0
+	VMULPD    Z2, Z0, Z0
+	VCVTPD2PS Z0, Y0
+	VMOVUPS   Y0, 32(AX)(DI*4)
+	VCVTPS2PD 64(CX)(DI*4), Z0
+	VMOVUPD   128(DX)(DI*8), Z1
+	VMOVUPD   128(BX)(DI*8), Z2
+	VSUBPD    Z1, Z0, Z0
+	VMULPD    Z2, Z0, Z0
+	VCVTPD2PS Z0, Y0
+	VMOVUPS   Y0, 64(AX)(DI*4)
+	VCVTPS2PD 96(CX)(DI*4), Z0
+	VMOVUPD   192(DX)(DI*8), Z1
+	VMOVUPD   192(BX)(DI*8), Z2
+	VSUBPD    Z1, Z0, Z0
+	VMULPD    Z2, Z0, Z0
+	VCVTPD2PS Z0, Y0
+	VMOVUPS   Y0, 96(AX)(DI*4)
+	ADDQ      $+32, DI
+	CMPQ      DI, R8
+	JLT       L2
+
+L1:
+	MOVQ SI, R8
+	SUBQ $+7, R8
+	CMPQ DI, R8
+	JGE  L3
+
+L4:
+	VCVTPS2PD (CX)(DI*4), Z0
+	VMOVUPD   (DX)(DI*8), Z1
+	VMOVUPD   (BX)(DI*8), Z2
+	VSUBPD    Z1, Z0, Z0
+	VMULPD    Z2, Z0, Z0
+	VCVTPD2PS Z0, Y0
+	VMOVUPS   Y0, (AX)(DI*4)
+	ADDQ      $+8, DI
+	CMPQ      DI, R8
+	JLT       L4
+
+L3:
+	CMPQ      DI, SI
+	JGE       L5
+	SUBQ      DI, SI
+	MOVQ      $-1, R8
+	BZHIQ     SI, R8, R8
+	KMOVW     R8, K1
+	VMOVUPS.Z (CX)(DI*4), K1, Z0
+	VCVTPS2PD Y0, Z0
+	MOVQ      $-1, CX
+	BZHIQ     SI, CX, CX
+	KMOVW     CX, K2
+	VMOVUPD.Z (DX)(DI*8), K2, Z1
+	VMOVUPD.Z (BX)(DI*8), K2, Z2
+	VSUBPD    Z1, Z0, Z0
+	VMULPD    Z2, Z0, Z0
+	VCVTPD2PS Z0, Y3
+	VMOVUPS   Z3, K1, (AX)(DI*4)
+
+L5:
+	VZEROUPPER
+	RET
+
 // func liftAVX512(dst []float64, a float64, x []float64, b float64)
 // Requires: AVX, AVX512F, BMI2
 TEXT ·liftAVX512(SB), NOSPLIT, $0-64
@@ -9951,6 +10039,1674 @@ L3:
 	JLT  L2
 
 L1:
+	VZEROUPPER
+	RET
+
+// func columnSizesAVX512(dst []float32, src []float32, ld int, rows int, terms int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·columnSizesAVX512(SB), NOSPLIT, $0-72
+	MOVQ         terms+64(FP), AX
+	CMPQ         AX, $+2
+	JGT          L2
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         src_base+24(FP), CX
+	MOVQ         ld+48(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         rows+56(FP), BX
+	XORL         SI, SI
+	VBROADCASTSD c7fffffff7fffffff<>+0(SB), Z0
+	MOVQ         dst_len+8(FP), DI
+	SUBQ         $+15, DI
+	CMPQ         SI, DI
+	JGE          L3
+
+L4:
+	VMOVUPD (AX)(SI*4), Z0
+	MOVQ    CX, R8
+	XORL    R9, R9
+	CMPQ    R9, BX
+	JGE     L5
+
+L6:
+	VMOVUPD     (R8)(SI*4), Z1
+	VFMADD231PS Z1, Z1, Z0
+	ADDQ        DX, R8
+	ADDQ        $+1, R9
+	CMPQ        R9, BX
+	JLT         L6
+
+L5:
+	VMOVUPD Z0, (AX)(SI*4)
+	ADDQ    $+16, SI
+	CMPQ    SI, DI
+	JLT     L4
+
+L3:
+	JMP L1
+
+L2:
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         src_base+24(FP), CX
+	MOVQ         ld+48(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         rows+56(FP), BX
+	XORL         SI, SI
+	VBROADCASTSD c7fffffff7fffffff<>+0(SB), Z0
+	MOVQ         dst_len+8(FP), DI
+	SUBQ         $+15, DI
+	CMPQ         SI, DI
+	JGE          L7
+
+L8:
+	VMOVUPD (AX)(SI*4), Z1
+	MOVQ    CX, R8
+	XORL    R9, R9
+	CMPQ    R9, BX
+	JGE     L9
+
+L10:
+	VMOVUPD (R8)(SI*4), Z2
+	VANDPD  Z0, Z2, Z2
+	VPMAXUD Z2, Z1, Z1
+	ADDQ    DX, R8
+	ADDQ    $+1, R9
+	CMPQ    R9, BX
+	JLT     L10
+
+L9:
+	VMOVUPD Z1, (AX)(SI*4)
+	ADDQ    $+16, SI
+	CMPQ    SI, DI
+	JLT     L8
+
+L7:
+L1:
+	VZEROUPPER
+	RET
+
+DATA c7fffffff7fffffff<>+0(SB)/8, $0x7fffffff7fffffff
+GLOBL c7fffffff7fffffff<>(SB), RODATA|NOPTR, $8
+
+// func roundToWordsAVX512(dst []float32, offsets []int32, src []float32, ld int, scales []float32, noise []float32, factor float32, flip uint32, terms int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·roundToWordsAVX512(SB), NOSPLIT, $0-144
+	MOVQ         terms+136(FP), AX
+	CMPQ         AX, $+2
+	JGT          L2
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         offsets_base+24(FP), CX
+	MOVQ         scales_base+80(FP), CX
+	MOVQ         noise_base+104(FP), DX
+	XORL         BX, BX
+	MOVQ         src_base+48(FP), SI
+	MOVQ         ld+72(FP), DI
+	SHLQ         $0x02, DI
+	LEAQ         (SI)(DI*1), DI
+	VBROADCASTSS factor+128(FP), Z0
+	VBROADCASTSS flip+132(FP), Z1
+	VBROADCASTSD c0000ffff0000ffff<>+0(SB), Z2
+	MOVQ         dst_len+8(FP), R8
+	SUBQ         $+15, R8
+	CMPQ         BX, R8
+	JGE          L3
+
+L4:
+	VMULPS      (CX)(BX*4), Z0, Z3
+	VMOVUPD     (DX)(BX*4), Z4
+	VFMADD231PS (SI)(BX*4), Z3, Z4
+	VCVTPS2DQ   Z4, Z4
+	VANDPD      Z2, Z4, Z4
+	VPSLLD      $0x00, Z4, Z4
+	VXORPD      Z4, Z1, Z4
+	VMOVUPD     64(DX)(BX*4), Z5
+	VFMADD231PS (DI)(BX*4), Z3, Z5
+	VCVTPS2DQ   Z5, Z5
+	VANDPD      Z2, Z5, Z3
+	VPSLLD      $0x10, Z3, Z3
+	VXORPD      Z3, Z4, Z3
+	VMOVUPD     Z3, (AX)(BX*4)
+	ADDQ        $+16, BX
+	CMPQ        BX, R8
+	JLT         L4
+
+L3:
+	JMP L1
+
+L2:
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         offsets_base+24(FP), CX
+	MOVQ         scales_base+80(FP), DX
+	MOVQ         noise_base+104(FP), BX
+	XORL         SI, SI
+	MOVQ         src_base+48(FP), DI
+	MOVQ         ld+72(FP), R8
+	SHLQ         $0x02, R8
+	LEAQ         (DI)(R8*1), R9
+	LEAQ         (R9)(R8*1), R10
+	LEAQ         (R10)(R8*1), R8
+	VBROADCASTSS factor+128(FP), Z0
+	VBROADCASTSS flip+132(FP), Z1
+	VBROADCASTSD c000000ff000000ff<>+0(SB), Z2
+	MOVQ         dst_len+8(FP), R11
+	SUBQ         $+15, R11
+	CMPQ         SI, R11
+	JGE          L5
+
+L6:
+	VMULPS      (DX)(SI*4), Z0, Z3
+	VMOVUPD     (BX)(SI*4), Z4
+	VFMADD231PS (DI)(SI*4), Z3, Z4
+	VCVTPS2DQ   Z4, Z4
+	VANDPD      Z2, Z4, Z5
+	VPSLLD      $0x00, Z5, Z5
+	VXORPD      Z5, Z1, Z5
+	VMOVUPD     64(BX)(SI*4), Z6
+	VFMADD231PS (R9)(SI*4), Z3, Z6
+	VCVTPS2DQ   Z6, Z6
+	VANDPD      Z2, Z6, Z7
+	VPSLLD      $0x08, Z7, Z7
+	VXORPD      Z7, Z5, Z5
+	VMOVUPD     128(BX)(SI*4), Z7
+	VFMADD231PS (R10)(SI*4), Z3, Z7
+	VCVTPS2DQ   Z7, Z7
+	VANDPD      Z2, Z7, Z8
+	VPSLLD      $0x10, Z8, Z8
+	VXORPD      Z8, Z5, Z5
+	VMOVUPD     192(BX)(SI*4), Z8
+	VFMADD231PS (R8)(SI*4), Z3, Z8
+	VCVTPS2DQ   Z8, Z8
+	VANDPD      Z2, Z8, Z3
+	VPSLLD      $0x18, Z3, Z3
+	VXORPD      Z3, Z5, Z3
+	VMOVUPD     Z3, (AX)(SI*4)
+	VPADDD      Z6, Z4, Z3
+	VPADDD      Z8, Z7, Z4
+	VPADDD      Z4, Z3, Z3
+	VMOVUPD     (CX)(SI*4), Z4
+	VPSLLD      $0x07, Z3, Z3
+	VPSUBD      Z3, Z4, Z3
+	VMOVUPD     Z3, (CX)(SI*4)
+	ADDQ        $+16, SI
+	CMPQ        SI, R11
+	JLT         L6
+
+L5:
+L1:
+	VZEROUPPER
+	RET
+
+DATA c0000ffff0000ffff<>+0(SB)/8, $0x0000ffff0000ffff
+GLOBL c0000ffff0000ffff<>(SB), RODATA|NOPTR, $8
+
+DATA c000000ff000000ff<>+0(SB)/8, $0x000000ff000000ff
+GLOBL c000000ff000000ff<>(SB), RODATA|NOPTR, $8
+
+// func addTileAVX512(c []float64, ldc int, sums []float32, ld int, rows int, cols int, alpha float64, beta float64)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·addTileAVX512(SB), NOSPLIT, $0-96
+	VBROADCASTSD alpha+80(FP), Z0
+	VBROADCASTSD beta+88(FP), Z1
+	MOVQ         beta+88(FP), AX
+	ADDQ         AX, AX
+	CMPQ         AX, $+0
+	JEQ          L2
+	MOVQ         c_base+0(FP), AX
+	MOVQ         sums_base+32(FP), CX
+	MOVQ         ldc+24(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         ld+56(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         cols+72(FP), SI
+	XORL         DI, DI
+	MOVQ         rows+64(FP), R8
+	CMPQ         DI, R8
+	JGE          L3
+
+L4:
+	XORL R9, R9
+	MOVQ SI, R10
+	SUBQ $+31, R10
+	CMPQ R9, R10
+	JGE  L5
+
+L6:
+	VCVTPS2PD   (CX)(R9*4), Z2
+	VMULPD      Z0, Z2, Z2
+	VMOVUPD     (AX)(R9*8), Z3
+	VFMADD231PD Z1, Z3, Z2
+	VMOVUPD     Z2, (AX)(R9*8)
+	VCVTPS2PD   32(CX)(R9*4), Z2
+	VMULPD      Z0, Z2, Z2
+	VMOVUPD     64(AX)(R9*8), Z3
+	VFMADD231PD Z1, Z3, Z2
+	VMOVUPD     Z2, 64(AX)(R9*8)
+	VCVTPS2PD   64(CX)(R9*4), Z2
+	VMULPD      Z0, Z2, Z2
+	VMOVUPD     128(AX)(R9*8), Z3
+	VFMADD231PD Z1, Z3, Z2
+	VMOVUPD     Z2, 128(AX)(R9*8)
+	VCVTPS2PD   96(CX)(R9*4), Z2
+	VMULPD      Z0, Z2, Z2
+	VMOVUPD     192(AX)(R9*8), Z3
+	VFMADD231PD Z1, Z3, Z2
+	VMOVUPD     Z2, 192(AX)(R9*8)
+	ADDQ        $+32, R9
+	CMPQ        R9, R10
+	JLT         L6
+
+L5:
+	MOVQ SI, R10
+	SUBQ $+7, R10
+	CMPQ R9, R10
+	JGE  L7
+
+L8:
+	VCVTPS2PD   (CX)(R9*4), Z2
+	VMULPD      Z0, Z2, Z2
+	VMOVUPD     (AX)(R9*8), Z3
+	VFMADD231PD Z1, Z3, Z2
+	VMOVUPD     Z2, (AX)(R9*8)
+	ADDQ        $+8, R9
+	CMPQ        R9, R10
+	JLT         L8
+
+L7:
+	CMPQ        R9, SI
+	JGE         L9
+	MOVQ        SI, R10
+	SUBQ        R9, R10
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVW       R11, K1
+	VMOVUPS.Z   (CX)(R9*4), K1, Z2
+	VCVTPS2PD   Y2, Z2
+	VMULPD      Z0, Z2, Z2
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVW       R11, K1
+	VMOVUPD.Z   (AX)(R9*8), K1, Z3
+	VFMADD231PD Z1, Z3, Z2
+	VMOVUPD     Z2, K1, (AX)(R9*8)
+
+L9:
+	ADDQ DX, AX
+	ADDQ BX, CX
+	ADDQ $+1, DI
+	CMPQ DI, R8
+	JLT  L4
+
+L3:
+	JMP L1
+
+L2:
+	MOVQ c_base+0(FP), AX
+	MOVQ sums_base+32(FP), CX
+	MOVQ ldc+24(FP), DX
+	SHLQ $0x03, DX
+	MOVQ ld+56(FP), BX
+	SHLQ $0x02, BX
+	MOVQ cols+72(FP), SI
+	XORL DI, DI
+	MOVQ rows+64(FP), R8
+	CMPQ DI, R8
+	JGE  L10
+
+L11:
+	XORL R9, R9
+	MOVQ SI, R10
+	SUBQ $+31, R10
+	CMPQ R9, R10
+	JGE  L12
+
+L13:
+	VCVTPS2PD (CX)(R9*4), Z1
+	VMULPD    Z0, Z1, Z1
+	VMOVUPD   Z1, (AX)(R9*8)
+	VCVTPS2PD 32(CX)(R9*4), Z1
+	VMULPD    Z0, Z1, Z1
+	VMOVUPD   Z1, 64(AX)(R9*8)
+	VCVTPS2PD 64(CX)(R9*4), Z1
+	VMULPD    Z0, Z1, Z1
+	VMOVUPD   Z1, 128(AX)(R9*8)
+	VCVTPS2PD 96(CX)(R9*4), Z1
+	VMULPD    Z0, Z1, Z1
+	VMOVUPD   Z1, 192(AX)(R9*8)
+	ADDQ      $+32, R9
+	CMPQ      R9, R10
+	JLT       L13
+
+L12:
+	MOVQ SI, R10
+	SUBQ $+7, R10
+	CMPQ R9, R10
+	JGE  L14
+
+L15:
+	VCVTPS2PD (CX)(R9*4), Z1
+	VMULPD    Z0, Z1, Z1
+	VMOVUPD   Z1, (AX)(R9*8)
+	ADDQ      $+8, R9
+	CMPQ      R9, R10
+	JLT       L15
+
+L14:
+	CMPQ      R9, SI
+	JGE       L16
+	MOVQ      SI, R10
+	SUBQ      R9, R10
+	MOVQ      $-1, R11
+	BZHIQ     R10, R11, R11
+	KMOVW     R11, K1
+	VMOVUPS.Z (CX)(R9*4), K1, Z1
+	VCVTPS2PD Y1, Z1
+	VMULPD    Z0, Z1, Z1
+	MOVQ      $-1, R11
+	BZHIQ     R10, R11, R11
+	KMOVW     R11, K1
+	VMOVUPD   Z1, K1, (AX)(R9*8)
+
+L16:
+	ADDQ DX, AX
+	ADDQ BX, CX
+	ADDQ $+1, DI
+	CMPQ DI, R8
+	JLT  L11
+
+L10:
+L1:
+	VZEROUPPER
+	RET
+
+// func integerTileAVX512(c []float32, ldc int, a []float32, rowStep int, depthStep int, b []float32, ldb int, rows int, cols int, depth int, target []float64, ld int, rowUnits []float32, colUnits []float32, offsets []int32, terms int)
+// Requires: AVX, AVX512F, AVX512VNNI, CMOV, MMX+
+TEXT ·integerTileAVX512(SB), NOSPLIT, $0-240
+	MOVQ target_base+128(FP), AX
+	MOVQ ld+152(FP), CX
+	SHLQ $0x03, CX
+	XORL DX, DX
+	MOVQ rows+104(FP), BX
+	CMPQ DX, BX
+	JGE  L1
+
+L2:
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	PREFETCHT0 256(AX)
+	PREFETCHT0 320(AX)
+	PREFETCHT0 384(AX)
+	PREFETCHT0 448(AX)
+	PREFETCHT0 512(AX)
+	ADDQ       CX, AX
+	ADDQ       $+1, DX
+	CMPQ       DX, BX
+	JLT        L2
+
+L1:
+	MOVQ    rows+104(FP), AX
+	LEAQ    -1(AX), AX
+	MOVQ    $+0, CX
+	CMPQ    CX, AX
+	CMOVQGT AX, CX
+	IMULQ   rowStep+56(FP), CX
+	MOVQ    a_base+32(FP), DX
+	LEAQ    (DX)(CX*4), CX
+	MOVQ    $+1, DX
+	CMPQ    DX, AX
+	CMOVQGT AX, DX
+	IMULQ   rowStep+56(FP), DX
+	MOVQ    a_base+32(FP), BX
+	LEAQ    (BX)(DX*4), DX
+	MOVQ    $+2, BX
+	CMPQ    BX, AX
+	CMOVQGT AX, BX
+	IMULQ   rowStep+56(FP), BX
+	MOVQ    a_base+32(FP), SI
+	LEAQ    (SI)(BX*4), BX
+	MOVQ    $+3, SI
+	CMPQ    SI, AX
+	CMOVQGT AX, SI
+	IMULQ   rowStep+56(FP), SI
+	MOVQ    a_base+32(FP), DI
+	LEAQ    (DI)(SI*4), SI
+	MOVQ    $+4, DI
+	CMPQ    DI, AX
+	CMOVQGT AX, DI
+	IMULQ   rowStep+56(FP), DI
+	MOVQ    a_base+32(FP), R8
+	LEAQ    (R8)(DI*4), DI
+	MOVQ    $+5, R8
+	CMPQ    R8, AX
+	CMOVQGT AX, R8
+	IMULQ   rowStep+56(FP), R8
+	MOVQ    a_base+32(FP), AX
+	LEAQ    (AX)(R8*4), AX
+	MOVQ    terms+232(FP), R8
+	CMPQ    R8, $+2
+	JGT     L4
+	MOVQ    cols+112(FP), R8
+	CMPQ    R8, $+32
+	JGT     L6
+	CMPQ    R8, $+16
+	JGT     L8
+	MOVQ    offsets_base+208(FP), R8
+	VMOVUPD (R8), Z0
+	VMOVUPD (R8), Z1
+	VMOVUPD (R8), Z2
+	VMOVUPD (R8), Z3
+	VMOVUPD (R8), Z4
+	VMOVUPD (R8), Z5
+	MOVQ    b_base+72(FP), R8
+	MOVQ    ldb+96(FP), R9
+	SHLQ    $0x02, R9
+	MOVQ    depthStep+64(FP), R10
+	SHLQ    $0x02, R10
+	XORL    R11, R11
+	XORL    R12, R12
+	MOVQ    depth+120(FP), R13
+	CMPQ    R12, R13
+	JGE     L9
+
+L10:
+	VMOVUPD      (R8), Z6
+	VBROADCASTSS (CX)(R11*1), Z7
+	VPDPWSSD     Z6, Z7, Z0
+	VBROADCASTSS (DX)(R11*1), Z7
+	VPDPWSSD     Z6, Z7, Z1
+	VBROADCASTSS (BX)(R11*1), Z7
+	VPDPWSSD     Z6, Z7, Z2
+	VBROADCASTSS (SI)(R11*1), Z7
+	VPDPWSSD     Z6, Z7, Z3
+	VBROADCASTSS (DI)(R11*1), Z7
+	VPDPWSSD     Z6, Z7, Z4
+	VBROADCASTSS (AX)(R11*1), Z7
+	VPDPWSSD     Z6, Z7, Z5
+	ADDQ         R9, R8
+	ADDQ         R10, R11
+	ADDQ         $+1, R12
+	CMPQ         R12, R13
+	JLT          L10
+
+L9:
+	MOVQ         rowUnits_base+160(FP), AX
+	MOVQ         colUnits_base+184(FP), CX
+	MOVQ         c_base+0(FP), DX
+	MOVQ         ldc+24(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         rows+104(FP), SI
+	VBROADCASTSS (AX), Z6
+	VCVTDQ2PS    Z0, Z0
+	VMULPS       Z6, Z0, Z0
+	VMULPS       (CX), Z0, Z0
+	VMOVUPD      Z0, (DX)
+	CMPQ         SI, $+1
+	JLE          L11
+	ADDQ         BX, DX
+	VBROADCASTSS 4(AX), Z0
+	VCVTDQ2PS    Z1, Z1
+	VMULPS       Z0, Z1, Z0
+	VMULPS       (CX), Z0, Z0
+	VMOVUPD      Z0, (DX)
+	CMPQ         SI, $+2
+	JLE          L11
+	ADDQ         BX, DX
+	VBROADCASTSS 8(AX), Z0
+	VCVTDQ2PS    Z2, Z2
+	VMULPS       Z0, Z2, Z0
+	VMULPS       (CX), Z0, Z0
+	VMOVUPD      Z0, (DX)
+	CMPQ         SI, $+3
+	JLE          L11
+	ADDQ         BX, DX
+	VBROADCASTSS 12(AX), Z0
+	VCVTDQ2PS    Z3, Z3
+	VMULPS       Z0, Z3, Z0
+	VMULPS       (CX), Z0, Z0
+	VMOVUPD      Z0, (DX)
+	CMPQ         SI, $+4
+	JLE          L11
+	ADDQ         BX, DX
+	VBROADCASTSS 16(AX), Z0
+	VCVTDQ2PS    Z4, Z4
+	VMULPS       Z0, Z4, Z0
+	VMULPS       (CX), Z0, Z0
+	VMOVUPD      Z0, (DX)
+	CMPQ         SI, $+5
+	JLE          L11
+	ADDQ         BX, DX
+	VBROADCASTSS 20(AX), Z0
+	VCVTDQ2PS    Z5, Z5
+	VMULPS       Z0, Z5, Z0
+	VMULPS       (CX), Z0, Z0
+	VMOVUPD      Z0, (DX)
+
+L11:
+	JMP L7
+
+L8:
+	MOVQ    offsets_base+208(FP), R8
+	VMOVUPD (R8), Z0
+	VMOVUPD 64(R8), Z1
+	VMOVUPD (R8), Z2
+	VMOVUPD 64(R8), Z3
+	VMOVUPD (R8), Z4
+	VMOVUPD 64(R8), Z5
+	VMOVUPD (R8), Z6
+	VMOVUPD 64(R8), Z7
+	VMOVUPD (R8), Z8
+	VMOVUPD 64(R8), Z9
+	VMOVUPD (R8), Z10
+	VMOVUPD 64(R8), Z11
+	MOVQ    b_base+72(FP), R8
+	MOVQ    ldb+96(FP), R9
+	SHLQ    $0x02, R9
+	MOVQ    depthStep+64(FP), R10
+	SHLQ    $0x02, R10
+	XORL    R11, R11
+	XORL    R12, R12
+	MOVQ    depth+120(FP), R13
+	CMPQ    R12, R13
+	JGE     L12
+
+L13:
+	VMOVUPD      (R8), Z12
+	VMOVUPD      64(R8), Z13
+	VBROADCASTSS (CX)(R11*1), Z14
+	VPDPWSSD     Z12, Z14, Z0
+	VPDPWSSD     Z13, Z14, Z1
+	VBROADCASTSS (DX)(R11*1), Z14
+	VPDPWSSD     Z12, Z14, Z2
+	VPDPWSSD     Z13, Z14, Z3
+	VBROADCASTSS (BX)(R11*1), Z14
+	VPDPWSSD     Z12, Z14, Z4
+	VPDPWSSD     Z13, Z14, Z5
+	VBROADCASTSS (SI)(R11*1), Z14
+	VPDPWSSD     Z12, Z14, Z6
+	VPDPWSSD     Z13, Z14, Z7
+	VBROADCASTSS (DI)(R11*1), Z14
+	VPDPWSSD     Z12, Z14, Z8
+	VPDPWSSD     Z13, Z14, Z9
+	VBROADCASTSS (AX)(R11*1), Z14
+	VPDPWSSD     Z12, Z14, Z10
+	VPDPWSSD     Z13, Z14, Z11
+	ADDQ         R9, R8
+	ADDQ         R10, R11
+	ADDQ         $+1, R12
+	CMPQ         R12, R13
+	JLT          L13
+
+L12:
+	MOVQ         rowUnits_base+160(FP), AX
+	MOVQ         colUnits_base+184(FP), CX
+	MOVQ         c_base+0(FP), DX
+	MOVQ         ldc+24(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         rows+104(FP), SI
+	VBROADCASTSS (AX), Z12
+	VCVTDQ2PS    Z0, Z0
+	VMULPS       Z12, Z0, Z0
+	VMULPS       (CX), Z0, Z0
+	VMOVUPD      Z0, (DX)
+	VCVTDQ2PS    Z1, Z1
+	VMULPS       Z12, Z1, Z0
+	VMULPS       64(CX), Z0, Z0
+	VMOVUPD      Z0, 64(DX)
+	CMPQ         SI, $+1
+	JLE          L14
+	ADDQ         BX, DX
+	VBROADCASTSS 4(AX), Z0
+	VCVTDQ2PS    Z2, Z2
+	VMULPS       Z0, Z2, Z1
+	VMULPS       (CX), Z1, Z1
+	VMOVUPD      Z1, (DX)
+	VCVTDQ2PS    Z3, Z3
+	VMULPS       Z0, Z3, Z0
+	VMULPS       64(CX), Z0, Z0
+	VMOVUPD      Z0, 64(DX)
+	CMPQ         SI, $+2
+	JLE          L14
+	ADDQ         BX, DX
+	VBROADCASTSS 8(AX), Z0
+	VCVTDQ2PS    Z4, Z4
+	VMULPS       Z0, Z4, Z1
+	VMULPS       (CX), Z1, Z1
+	VMOVUPD      Z1, (DX)
+	VCVTDQ2PS    Z5, Z5
+	VMULPS       Z0, Z5, Z0
+	VMULPS       64(CX), Z0, Z0
+	VMOVUPD      Z0, 64(DX)
+	CMPQ         SI, $+3
+	JLE          L14
+	ADDQ         BX, DX
+	VBROADCASTSS 12(AX), Z0
+	VCVTDQ2PS    Z6, Z6
+	VMULPS       Z0, Z6, Z1
+	VMULPS       (CX), Z1, Z1
+	VMOVUPD      Z1, (DX)
+	VCVTDQ2PS    Z7, Z7
+	VMULPS       Z0, Z7, Z0
+	VMULPS       64(CX), Z0, Z0
+	VMOVUPD      Z0, 64(DX)
+	CMPQ         SI, $+4
+	JLE          L14
+	ADDQ         BX, DX
+	VBROADCASTSS 16(AX), Z0
+	VCVTDQ2PS    Z8, Z8
+	VMULPS       Z0, Z8, Z1
+	VMULPS       (CX), Z1, Z1
+	VMOVUPD      Z1, (DX)
+	VCVTDQ2PS    Z9, Z9
+	VMULPS       Z0, Z9, Z0
+	VMULPS       64(CX), Z0, Z0
+	VMOVUPD      Z0, 64(DX)
+	CMPQ         SI, $+5
+	JLE          L14
+	ADDQ         BX, DX
+	VBROADCASTSS 20(AX), Z0
+	VCVTDQ2PS    Z10, Z10
+	VMULPS       Z0, Z10, Z1
+	VMULPS       (CX), Z1, Z1
+	VMOVUPD      Z1, (DX)
+	VCVTDQ2PS    Z11, Z11
+	VMULPS       Z0, Z11, Z0
+	VMULPS       64(CX), Z0, Z0
+	VMOVUPD      Z0, 64(DX)
+
+L14:
+L7:
+	JMP L5
+
+L6:
+	CMPQ    R8, $+48
+	JGT     L16
+	MOVQ    offsets_base+208(FP), R8
+	VMOVUPD (R8), Z0
+	VMOVUPD 64(R8), Z1
+	VMOVUPD 128(R8), Z2
+	VMOVUPD (R8), Z3
+	VMOVUPD 64(R8), Z4
+	VMOVUPD 128(R8), Z5
+	VMOVUPD (R8), Z6
+	VMOVUPD 64(R8), Z7
+	VMOVUPD 128(R8), Z8
+	VMOVUPD (R8), Z9
+	VMOVUPD 64(R8), Z10
+	VMOVUPD 128(R8), Z11
+	VMOVUPD (R8), Z12
+	VMOVUPD 64(R8), Z13
+	VMOVUPD 128(R8), Z14
+	VMOVUPD (R8), Z15
+	VMOVUPD 64(R8), Z16
+	VMOVUPD 128(R8), Z17
+	MOVQ    b_base+72(FP), R8
+	MOVQ    ldb+96(FP), R9
+	SHLQ    $0x02, R9
+	MOVQ    depthStep+64(FP), R10
+	SHLQ    $0x02, R10
+	XORL    R11, R11
+	XORL    R12, R12
+	MOVQ    depth+120(FP), R13
+	CMPQ    R12, R13
+	JGE     L17
+
+L18:
+	VMOVUPD      (R8), Z18
+	VMOVUPD      64(R8), Z19
+	VMOVUPD      128(R8), Z20
+	VBROADCASTSS (CX)(R11*1), Z21
+	VPDPWSSD     Z18, Z21, Z0
+	VPDPWSSD     Z19, Z21, Z1
+	VPDPWSSD     Z20, Z21, Z2
+	VBROADCASTSS (DX)(R11*1), Z21
+	VPDPWSSD     Z18, Z21, Z3
+	VPDPWSSD     Z19, Z21, Z4
+	VPDPWSSD     Z20, Z21, Z5
+	VBROADCASTSS (BX)(R11*1), Z21
+	VPDPWSSD     Z18, Z21, Z6
+	VPDPWSSD     Z19, Z21, Z7
+	VPDPWSSD     Z20, Z21, Z8
+	VBROADCASTSS (SI)(R11*1), Z21
+	VPDPWSSD     Z18, Z21, Z9
+	VPDPWSSD     Z19, Z21, Z10
+	VPDPWSSD     Z20, Z21, Z11
+	VBROADCASTSS (DI)(R11*1), Z21
+	VPDPWSSD     Z18, Z21, Z12
+	VPDPWSSD     Z19, Z21, Z13
+	VPDPWSSD     Z20, Z21, Z14
+	VBROADCASTSS (AX)(R11*1), Z21
+	VPDPWSSD     Z18, Z21, Z15
+	VPDPWSSD     Z19, Z21, Z16
+	VPDPWSSD     Z20, Z21, Z17
+	ADDQ         R9, R8
+	ADDQ         R10, R11
+	ADDQ         $+1, R12
+	CMPQ         R12, R13
+	JLT          L18
+
+L17:
+	MOVQ         rowUnits_base+160(FP), AX
+	MOVQ         colUnits_base+184(FP), CX
+	MOVQ         c_base+0(FP), DX
+	MOVQ         ldc+24(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         rows+104(FP), SI
+	VBROADCASTSS (AX), Z18
+	VCVTDQ2PS    Z0, Z0
+	VMULPS       Z18, Z0, Z0
+	VMULPS       (CX), Z0, Z0
+	VMOVUPD      Z0, (DX)
+	VCVTDQ2PS    Z1, Z1
+	VMULPS       Z18, Z1, Z0
+	VMULPS       64(CX), Z0, Z0
+	VMOVUPD      Z0, 64(DX)
+	VCVTDQ2PS    Z2, Z2
+	VMULPS       Z18, Z2, Z0
+	VMULPS       128(CX), Z0, Z0
+	VMOVUPD      Z0, 128(DX)
+	CMPQ         SI, $+1
+	JLE          L19
+	ADDQ         BX, DX
+	VBROADCASTSS 4(AX), Z0
+	VCVTDQ2PS    Z3, Z3
+	VMULPS       Z0, Z3, Z1
+	VMULPS       (CX), Z1, Z1
+	VMOVUPD      Z1, (DX)
+	VCVTDQ2PS    Z4, Z4
+	VMULPS       Z0, Z4, Z1
+	VMULPS       64(CX), Z1, Z1
+	VMOVUPD      Z1, 64(DX)
+	VCVTDQ2PS    Z5, Z5
+	VMULPS       Z0, Z5, Z0
+	VMULPS       128(CX), Z0, Z0
+	VMOVUPD      Z0, 128(DX)
+	CMPQ         SI, $+2
+	JLE          L19
+	ADDQ         BX, DX
+	VBROADCASTSS 8(AX), Z0
+	VCVTDQ2PS    Z6, Z6
+	VMULPS       Z0, Z6, Z1
+	VMULPS       (CX), Z1, Z1
+	VMOVUPD      Z1, (DX)
+	VCVTDQ2PS    Z7, Z7
+	VMULPS       Z0, Z7, Z1
+	VMULPS       64(CX), Z1, Z1
+	VMOVUPD      Z1, 64(DX)
+	VCVTDQ2PS    Z8, Z8
+	VMULPS       Z0, Z8, Z0
+	VMULPS       128(CX), Z0, Z0
+	VMOVUPD      Z0, 128(DX)
+	CMPQ         SI, $+3
+	JLE          L19
+	ADDQ         BX, DX
+	VBROADCASTSS 12(AX), Z0
+	VCVTDQ2PS    Z9, Z9
+	VMULPS       Z0, Z9, Z1
+	VMULPS       (CX), Z1, Z1
+	VMOVUPD      Z1, (DX)
+	VCVTDQ2PS    Z10, Z10
+	VMULPS       Z0, Z10, Z1
+	VMULPS       64(CX), Z1, Z1
+	VMOVUPD      Z1, 64(DX)
+	VCVTDQ2PS    Z11, Z11
+	VMULPS       Z0, Z11, Z0
+	VMULPS       128(CX), Z0, Z0
+	VMOVUPD      Z0, 128(DX)
+	CMPQ         SI, $+4
+	JLE          L19
+	ADDQ         BX, DX
+	VBROADCASTSS 16(AX), Z0
+	VCVTDQ2PS    Z12, Z12
+	VMULPS       Z0, Z12, Z1
+	VMULPS       (CX), Z1, Z1
+	VMOVUPD      Z1, (DX)
+	VCVTDQ2PS    Z13, Z13
+	VMULPS       Z0, Z13, Z1
+	VMULPS       64(CX), Z1, Z1
+	VMOVUPD      Z1, 64(DX)
+	VCVTDQ2PS    Z14, Z14
+	VMULPS       Z0, Z14, Z0
+	VMULPS       128(CX), Z0, Z0
+	VMOVUPD      Z0, 128(DX)
+	CMPQ         SI, $+5
+	JLE          L19
+	ADDQ         BX, DX
+	VBROADCASTSS 20(AX), Z0
+	VCVTDQ2PS    Z15, Z15
+	VMULPS       Z0, Z15, Z1
+	VMULPS       (CX), Z1, Z1
+	VMOVUPD      Z1, (DX)
+	VCVTDQ2PS    Z16, Z16
+	VMULPS       Z0, Z16, Z1
+	VMULPS       64(CX), Z1, Z1
+	VMOVUPD      Z1, 64(DX)
+	VCVTDQ2PS    Z17, Z17
+	VMULPS       Z0, Z17, Z0
+	VMULPS       128(CX), Z0, Z0
+	VMOVUPD      Z0, 128(DX)
+
+L19:
+	JMP L15
+
+L16:
+	MOVQ    offsets_base+208(FP), R8
+	VMOVUPD (R8), Z0
+	VMOVUPD 64(R8), Z1
+	VMOVUPD 128(R8), Z2
+	VMOVUPD 192(R8), Z3
+	VMOVUPD (R8), Z4
+	VMOVUPD 64(R8), Z5
+	VMOVUPD 128(R8), Z6
+	VMOVUPD 192(R8), Z7
+	VMOVUPD (R8), Z8
+	VMOVUPD 64(R8), Z9
+	VMOVUPD 128(R8), Z10
+	VMOVUPD 192(R8), Z11
+	VMOVUPD (R8), Z12
+	VMOVUPD 64(R8), Z13
+	VMOVUPD 128(R8), Z14
+	VMOVUPD 192(R8), Z15
+	VMOVUPD (R8), Z16
+	VMOVUPD 64(R8), Z17
+	VMOVUPD 128(R8), Z18
+	VMOVUPD 192(R8), Z19
+	VMOVUPD (R8), Z20
+	VMOVUPD 64(R8), Z21
+	VMOVUPD 128(R8), Z22
+	VMOVUPD 192(R8), Z23
+	MOVQ    b_base+72(FP), R8
+	MOVQ    ldb+96(FP), R9
+	SHLQ    $0x02, R9
+	MOVQ    depthStep+64(FP), R10
+	SHLQ    $0x02, R10
+	XORL    R11, R11
+	XORL    R12, R12
+	MOVQ    depth+120(FP), R13
+	CMPQ    R12, R13
+	JGE     L20
+
+L21:
+	VMOVUPD      (R8), Z24
+	VMOVUPD      64(R8), Z25
+	VMOVUPD      128(R8), Z26
+	VMOVUPD      192(R8), Z27
+	VBROADCASTSS (CX)(R11*1), Z28
+	VPDPWSSD     Z24, Z28, Z0
+	VPDPWSSD     Z25, Z28, Z1
+	VPDPWSSD     Z26, Z28, Z2
+	VPDPWSSD     Z27, Z28, Z3
+	VBROADCASTSS (DX)(R11*1), Z28
+	VPDPWSSD     Z24, Z28, Z4
+	VPDPWSSD     Z25, Z28, Z5
+	VPDPWSSD     Z26, Z28, Z6
+	VPDPWSSD     Z27, Z28, Z7
+	VBROADCASTSS (BX)(R11*1), Z28
+	VPDPWSSD     Z24, Z28, Z8
+	VPDPWSSD     Z25, Z28, Z9
+	VPDPWSSD     Z26, Z28, Z10
+	VPDPWSSD     Z27, Z28, Z11
+	VBROADCASTSS (SI)(R11*1), Z28
+	VPDPWSSD     Z24, Z28, Z12
+	VPDPWSSD     Z25, Z28, Z13
+	VPDPWSSD     Z26, Z28, Z14
+	VPDPWSSD     Z27, Z28, Z15
+	VBROADCASTSS (DI)(R11*1), Z28
+	VPDPWSSD     Z24, Z28, Z16
+	VPDPWSSD     Z25, Z28, Z17
+	VPDPWSSD     Z26, Z28, Z18
+	VPDPWSSD     Z27, Z28, Z19
+	VBROADCASTSS (AX)(R11*1), Z28
+	VPDPWSSD     Z24, Z28, Z20
+	VPDPWSSD     Z25, Z28, Z21
+	VPDPWSSD     Z26, Z28, Z22
+	VPDPWSSD     Z27, Z28, Z23
+	ADDQ         R9, R8
+	ADDQ         R10, R11
+	ADDQ         $+1, R12
+	CMPQ         R12, R13
+	JLT          L21
+
+L20:
+	MOVQ         rowUnits_base+160(FP), AX
+	MOVQ         colUnits_base+184(FP), CX
+	MOVQ         c_base+0(FP), DX
+	MOVQ         ldc+24(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         rows+104(FP), SI
+	VBROADCASTSS (AX), Z24
+	VCVTDQ2PS    Z0, Z0
+	VMULPS       Z24, Z0, Z0
+	VMULPS       (CX), Z0, Z0
+	VMOVUPD      Z0, (DX)
+	VCVTDQ2PS    Z1, Z1
+	VMULPS       Z24, Z1, Z0
+	VMULPS       64(CX), Z0, Z0
+	VMOVUPD      Z0, 64(DX)
+	VCVTDQ2PS    Z2, Z2
+	VMULPS       Z24, Z2, Z0
+	VMULPS       128(CX), Z0, Z0
+	VMOVUPD      Z0, 128(DX)
+	VCVTDQ2PS    Z3, Z3
+	VMULPS       Z24, Z3, Z0
+	VMULPS       192(CX), Z0, Z0
+	VMOVUPD      Z0, 192(DX)
+	CMPQ         SI, $+1
+	JLE          L22
+	ADDQ         BX, DX
+	VBROADCASTSS 4(AX), Z0
+	VCVTDQ2PS    Z4, Z4
+	VMULPS       Z0, Z4, Z1
+	VMULPS       (CX), Z1, Z1
+	VMOVUPD      Z1, (DX)
+	VCVTDQ2PS    Z5, Z5
+	VMULPS       Z0, Z5, Z1
+	VMULPS       64(CX), Z1, Z1
+	VMOVUPD      Z1, 64(DX)
+	VCVTDQ2PS    Z6, Z6
+	VMULPS       Z0, Z6, Z1
+	VMULPS       128(CX), Z1, Z1
+	VMOVUPD      Z1, 128(DX)
+	VCVTDQ2PS    Z7, Z7
+	VMULPS       Z0, Z7, Z0
+	VMULPS       192(CX), Z0, Z0
+	VMOVUPD      Z0, 192(DX)
+	CMPQ         SI, $+2
+	JLE          L22
+	ADDQ         BX, DX
+	VBROADCASTSS 8(AX), Z0
+	VCVTDQ2PS    Z8, Z8
+	VMULPS       Z0, Z8, Z1
+	VMULPS       (CX), Z1, Z1
+	VMOVUPD      Z1, (DX)
+	VCVTDQ2PS    Z9, Z9
+	VMULPS       Z0, Z9, Z1
+	VMULPS       64(CX), Z1, Z1
+	VMOVUPD      Z1, 64(DX)
+	VCVTDQ2PS    Z10, Z10
+	VMULPS       Z0, Z10, Z1
+	VMULPS       128(CX), Z1, Z1
+	VMOVUPD      Z1, 128(DX)
+	VCVTDQ2PS    Z11, Z11
+	VMULPS       Z0, Z11, Z0
+	VMULPS       192(CX), Z0, Z0
+	VMOVUPD      Z0, 192(DX)
+	CMPQ         SI, $+3
+	JLE          L22
+	ADDQ         BX, DX
+	VBROADCASTSS 12(AX), Z0
+	VCVTDQ2PS    Z12, Z12
+	VMULPS       Z0, Z12, Z1
+	VMULPS       (CX), Z1, Z1
+	VMOVUPD      Z1, (DX)
+	VCVTDQ2PS    Z13, Z13
+	VMULPS       Z0, Z13, Z1
+	VMULPS       64(CX), Z1, Z1
+	VMOVUPD      Z1, 64(DX)
+	VCVTDQ2PS    Z14, Z14
+	VMULPS       Z0, Z14, Z1
+	VMULPS       128(CX), Z1, Z1
+	VMOVUPD      Z1, 128(DX)
+	VCVTDQ2PS    Z15, Z15
+	VMULPS       Z0, Z15, Z0
+	VMULPS       192(CX), Z0, Z0
+	VMOVUPD      Z0, 192(DX)
+	CMPQ         SI, $+4
+	JLE          L22
+	ADDQ         BX, DX
+	VBROADCASTSS 16(AX), Z0
+	VCVTDQ2PS    Z16, Z16
+	VMULPS       Z0, Z16, Z1
+	VMULPS       (CX), Z1, Z1
+	VMOVUPD      Z1, (DX)
+	VCVTDQ2PS    Z17, Z17
+	VMULPS       Z0, Z17, Z1
+	VMULPS       64(CX), Z1, Z1
+	VMOVUPD      Z1, 64(DX)
+	VCVTDQ2PS    Z18, Z18
+	VMULPS       Z0, Z18, Z1
+	VMULPS       128(CX), Z1, Z1
+	VMOVUPD      Z1, 128(DX)
+	VCVTDQ2PS    Z19, Z19
+	VMULPS       Z0, Z19, Z0
+	VMULPS       192(CX), Z0, Z0
+	VMOVUPD      Z0, 192(DX)
+	CMPQ         SI, $+5
+	JLE          L22
+	ADDQ         BX, DX
+	VBROADCASTSS 20(AX), Z0
+	VCVTDQ2PS    Z20, Z20
+	VMULPS       Z0, Z20, Z1
+	VMULPS       (CX), Z1, Z1
+	VMOVUPD      Z1, (DX)
+	VCVTDQ2PS    Z21, Z21
+	VMULPS       Z0, Z21, Z1
+	VMULPS       64(CX), Z1, Z1
+	VMOVUPD      Z1, 64(DX)
+	VCVTDQ2PS    Z22, Z22
+	VMULPS       Z0, Z22, Z1
+	VMULPS       128(CX), Z1, Z1
+	VMOVUPD      Z1, 128(DX)
+	VCVTDQ2PS    Z23, Z23
+	VMULPS       Z0, Z23, Z0
+	VMULPS       192(CX), Z0, Z0
+	VMOVUPD      Z0, 192(DX)
+
+L22:
+L15:
+L5:
+	JMP L3
+
+L4:
+	MOVQ    cols+112(FP), R8
+	CMPQ    R8, $+32
+	JGT     L24
+	CMPQ    R8, $+16
+	JGT     L26
+	MOVQ    offsets_base+208(FP), R8
+	VMOVUPD (R8), Z0
+	VMOVUPD (R8), Z1
+	VMOVUPD (R8), Z2
+	VMOVUPD (R8), Z3
+	VMOVUPD (R8), Z4
+	VMOVUPD (R8), Z5
+	MOVQ    b_base+72(FP), R8
+	MOVQ    ldb+96(FP), R9
+	SHLQ    $0x02, R9
+	MOVQ    depthStep+64(FP), R10
+	SHLQ    $0x02, R10
+	XORL    R11, R11
+	XORL    R12, R12
+	MOVQ    depth+120(FP), R13
+	CMPQ    R12, R13
+	JGE     L27
+
+L28:
+	VMOVUPD      (R8), Z6
+	VBROADCASTSS (CX)(R11*1), Z7
+	VPDPBUSD     Z6, Z7, Z0
+	VBROADCASTSS (DX)(R11*1), Z7
+	VPDPBUSD     Z6, Z7, Z1
+	VBROADCASTSS (BX)(R11*1), Z7
+	VPDPBUSD     Z6, Z7, Z2
+	VBROADCASTSS (SI)(R11*1), Z7
+	VPDPBUSD     Z6, Z7, Z3
+	VBROADCASTSS (DI)(R11*1), Z7
+	VPDPBUSD     Z6, Z7, Z4
+	VBROADCASTSS (AX)(R11*1), Z7
+	VPDPBUSD     Z6, Z7, Z5
+	ADDQ         R9, R8
+	ADDQ         R10, R11
+	ADDQ         $+1, R12
+	CMPQ         R12, R13
+	JLT          L28
+
+L27:
+	MOVQ         rowUnits_base+160(FP), AX
+	MOVQ         colUnits_base+184(FP), CX
+	MOVQ         c_base+0(FP), DX
+	MOVQ         ldc+24(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         rows+104(FP), SI
+	VBROADCASTSS (AX), Z6
+	VCVTDQ2PS    Z0, Z0
+	VMULPS       Z6, Z0, Z0
+	VMULPS       (CX), Z0, Z0
+	VMOVUPD      Z0, (DX)
+	CMPQ         SI, $+1
+	JLE          L29
+	ADDQ         BX, DX
+	VBROADCASTSS 4(AX), Z0
+	VCVTDQ2PS    Z1, Z1
+	VMULPS       Z0, Z1, Z0
+	VMULPS       (CX), Z0, Z0
+	VMOVUPD      Z0, (DX)
+	CMPQ         SI, $+2
+	JLE          L29
+	ADDQ         BX, DX
+	VBROADCASTSS 8(AX), Z0
+	VCVTDQ2PS    Z2, Z2
+	VMULPS       Z0, Z2, Z0
+	VMULPS       (CX), Z0, Z0
+	VMOVUPD      Z0, (DX)
+	CMPQ         SI, $+3
+	JLE          L29
+	ADDQ         BX, DX
+	VBROADCASTSS 12(AX), Z0
+	VCVTDQ2PS    Z3, Z3
+	VMULPS       Z0, Z3, Z0
+	VMULPS       (CX), Z0, Z0
+	VMOVUPD      Z0, (DX)
+	CMPQ         SI, $+4
+	JLE          L29
+	ADDQ         BX, DX
+	VBROADCASTSS 16(AX), Z0
+	VCVTDQ2PS    Z4, Z4
+	VMULPS       Z0, Z4, Z0
+	VMULPS       (CX), Z0, Z0
+	VMOVUPD      Z0, (DX)
+	CMPQ         SI, $+5
+	JLE          L29
+	ADDQ         BX, DX
+	VBROADCASTSS 20(AX), Z0
+	VCVTDQ2PS    Z5, Z5
+	VMULPS       Z0, Z5, Z0
+	VMULPS       (CX), Z0, Z0
+	VMOVUPD      Z0, (DX)
+
+L29:
+	JMP L25
+
+L26:
+	MOVQ    offsets_base+208(FP), R8
+	VMOVUPD (R8), Z0
+	VMOVUPD 64(R8), Z1
+	VMOVUPD (R8), Z2
+	VMOVUPD 64(R8), Z3
+	VMOVUPD (R8), Z4
+	VMOVUPD 64(R8), Z5
+	VMOVUPD (R8), Z6
+	VMOVUPD 64(R8), Z7
+	VMOVUPD (R8), Z8
+	VMOVUPD 64(R8), Z9
+	VMOVUPD (R8), Z10
+	VMOVUPD 64(R8), Z11
+	MOVQ    b_base+72(FP), R8
+	MOVQ    ldb+96(FP), R9
+	SHLQ    $0x02, R9
+	MOVQ    depthStep+64(FP), R10
+	SHLQ    $0x02, R10
+	XORL    R11, R11
+	XORL    R12, R12
+	MOVQ    depth+120(FP), R13
+	CMPQ    R12, R13
+	JGE     L30
+
+L31:
+	VMOVUPD      (R8), Z12
+	VMOVUPD      64(R8), Z13
+	VBROADCASTSS (CX)(R11*1), Z14
+	VPDPBUSD     Z12, Z14, Z0
+	VPDPBUSD     Z13, Z14, Z1
+	VBROADCASTSS (DX)(R11*1), Z14
+	VPDPBUSD     Z12, Z14, Z2
+	VPDPBUSD     Z13, Z14, Z3
+	VBROADCASTSS (BX)(R11*1), Z14
+	VPDPBUSD     Z12, Z14, Z4
+	VPDPBUSD     Z13, Z14, Z5
+	VBROADCASTSS (SI)(R11*1), Z14
+	VPDPBUSD     Z12, Z14, Z6
+	VPDPBUSD     Z13, Z14, Z7
+	VBROADCASTSS (DI)(R11*1), Z14
+	VPDPBUSD     Z12, Z14, Z8
+	VPDPBUSD     Z13, Z14, Z9
+	VBROADCASTSS (AX)(R11*1), Z14
+	VPDPBUSD     Z12, Z14, Z10
+	VPDPBUSD     Z13, Z14, Z11
+	ADDQ         R9, R8
+	ADDQ         R10, R11
+	ADDQ         $+1, R12
+	CMPQ         R12, R13
+	JLT          L31
+
+L30:
+	MOVQ         rowUnits_base+160(FP), AX
+	MOVQ         colUnits_base+184(FP), CX
+	MOVQ         c_base+0(FP), DX
+	MOVQ         ldc+24(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         rows+104(FP), SI
+	VBROADCASTSS (AX), Z12
+	VCVTDQ2PS    Z0, Z0
+	VMULPS       Z12, Z0, Z0
+	VMULPS       (CX), Z0, Z0
+	VMOVUPD      Z0, (DX)
+	VCVTDQ2PS    Z1, Z1
+	VMULPS       Z12, Z1, Z0
+	VMULPS       64(CX), Z0, Z0
+	VMOVUPD      Z0, 64(DX)
+	CMPQ         SI, $+1
+	JLE          L32
+	ADDQ         BX, DX
+	VBROADCASTSS 4(AX), Z0
+	VCVTDQ2PS    Z2, Z2
+	VMULPS       Z0, Z2, Z1
+	VMULPS       (CX), Z1, Z1
+	VMOVUPD      Z1, (DX)
+	VCVTDQ2PS    Z3, Z3
+	VMULPS       Z0, Z3, Z0
+	VMULPS       64(CX), Z0, Z0
+	VMOVUPD      Z0, 64(DX)
+	CMPQ         SI, $+2
+	JLE          L32
+	ADDQ         BX, DX
+	VBROADCASTSS 8(AX), Z0
+	VCVTDQ2PS    Z4, Z4
+	VMULPS       Z0, Z4, Z1
+	VMULPS       (CX), Z1, Z1
+	VMOVUPD      Z1, (DX)
+	VCVTDQ2PS    Z5, Z5
+	VMULPS       Z0, Z5, Z0
+	VMULPS       64(CX), Z0, Z0
+	VMOVUPD      Z0, 64(DX)
+	CMPQ         SI, $+3
+	JLE          L32
+	ADDQ         BX, DX
+	VBROADCASTSS 12(AX), Z0
+	VCVTDQ2PS    Z6, Z6
+	VMULPS       Z0, Z6, Z1
+	VMULPS       (CX), Z1, Z1
+	VMOVUPD      Z1, (DX)
+	VCVTDQ2PS    Z7, Z7
+	VMULPS       Z0, Z7, Z0
+	VMULPS       64(CX), Z0, Z0
+	VMOVUPD      Z0, 64(DX)
+	CMPQ         SI, $+4
+	JLE          L32
+	ADDQ         BX, DX
+	VBROADCASTSS 16(AX), Z0
+	VCVTDQ2PS    Z8, Z8
+	VMULPS       Z0, Z8, Z1
+	VMULPS       (CX), Z1, Z1
+	VMOVUPD      Z1, (DX)
+	VCVTDQ2PS    Z9, Z9
+	VMULPS       Z0, Z9, Z0
+	VMULPS       64(CX), Z0, Z0
+	VMOVUPD      Z0, 64(DX)
+	CMPQ         SI, $+5
+	JLE          L32
+	ADDQ         BX, DX
+	VBROADCASTSS 20(AX), Z0
+	VCVTDQ2PS    Z10, Z10
+	VMULPS       Z0, Z10, Z1
+	VMULPS       (CX), Z1, Z1
+	VMOVUPD      Z1, (DX)
+	VCVTDQ2PS    Z11, Z11
+	VMULPS       Z0, Z11, Z0
+	VMULPS       64(CX), Z0, Z0
+	VMOVUPD      Z0, 64(DX)
+
+L32:
+L25:
+	JMP L23
+
+L24:
+	CMPQ    R8, $+48
+	JGT     L34
+	MOVQ    offsets_base+208(FP), R8
+	VMOVUPD (R8), Z0
+	VMOVUPD 64(R8), Z1
+	VMOVUPD 128(R8), Z2
+	VMOVUPD (R8), Z3
+	VMOVUPD 64(R8), Z4
+	VMOVUPD 128(R8), Z5
+	VMOVUPD (R8), Z6
+	VMOVUPD 64(R8), Z7
+	VMOVUPD 128(R8), Z8
+	VMOVUPD (R8), Z9
+	VMOVUPD 64(R8), Z10
+	VMOVUPD 128(R8), Z11
+	VMOVUPD (R8), Z12
+	VMOVUPD 64(R8), Z13
+	VMOVUPD 128(R8), Z14
+	VMOVUPD (R8), Z15
+	VMOVUPD 64(R8), Z16
+	VMOVUPD 128(R8), Z17
+	MOVQ    b_base+72(FP), R8
+	MOVQ    ldb+96(FP), R9
+	SHLQ    $0x02, R9
+	MOVQ    depthStep+64(FP), R10
+	SHLQ    $0x02, R10
+	XORL    R11, R11
+	XORL    R12, R12
+	MOVQ    depth+120(FP), R13
+	CMPQ    R12, R13
+	JGE     L35
+
+L36:
+	VMOVUPD      (R8), Z18
+	VMOVUPD      64(R8), Z19
+	VMOVUPD      128(R8), Z20
+	VBROADCASTSS (CX)(R11*1), Z21
+	VPDPBUSD     Z18, Z21, Z0
+	VPDPBUSD     Z19, Z21, Z1
+	VPDPBUSD     Z20, Z21, Z2
+	VBROADCASTSS (DX)(R11*1), Z21
+	VPDPBUSD     Z18, Z21, Z3
+	VPDPBUSD     Z19, Z21, Z4
+	VPDPBUSD     Z20, Z21, Z5
+	VBROADCASTSS (BX)(R11*1), Z21
+	VPDPBUSD     Z18, Z21, Z6
+	VPDPBUSD     Z19, Z21, Z7
+	VPDPBUSD     Z20, Z21, Z8
+	VBROADCASTSS (SI)(R11*1), Z21
+	VPDPBUSD     Z18, Z21, Z9
+	VPDPBUSD     Z19, Z21, Z10
+	VPDPBUSD     Z20, Z21, Z11
+	VBROADCASTSS (DI)(R11*1), Z21
+	VPDPBUSD     Z18, Z21, Z12
+	VPDPBUSD     Z19, Z21, Z13
+	VPDPBUSD     Z20, Z21, Z14
+	VBROADCASTSS (AX)(R11*1), Z21
+	VPDPBUSD     Z18, Z21, Z15
+	VPDPBUSD     Z19, Z21, Z16
+	VPDPBUSD     Z20, Z21, Z17
+	ADDQ         R9, R8
+	ADDQ         R10, R11
+	ADDQ         $+1, R12
+	CMPQ         R12, R13
+	JLT          L36
+
+L35:
+	MOVQ         rowUnits_base+160(FP), AX
+	MOVQ         colUnits_base+184(FP), CX
+	MOVQ         c_base+0(FP), DX
+	MOVQ         ldc+24(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         rows+104(FP), SI
+	VBROADCASTSS (AX), Z18
+	VCVTDQ2PS    Z0, Z0
+	VMULPS       Z18, Z0, Z0
+	VMULPS       (CX), Z0, Z0
+	VMOVUPD      Z0, (DX)
+	VCVTDQ2PS    Z1, Z1
+	VMULPS       Z18, Z1, Z0
+	VMULPS       64(CX), Z0, Z0
+	VMOVUPD      Z0, 64(DX)
+	VCVTDQ2PS    Z2, Z2
+	VMULPS       Z18, Z2, Z0
+	VMULPS       128(CX), Z0, Z0
+	VMOVUPD      Z0, 128(DX)
+	CMPQ         SI, $+1
+	JLE          L37
+	ADDQ         BX, DX
+	VBROADCASTSS 4(AX), Z0
+	VCVTDQ2PS    Z3, Z3
+	VMULPS       Z0, Z3, Z1
+	VMULPS       (CX), Z1, Z1
+	VMOVUPD      Z1, (DX)
+	VCVTDQ2PS    Z4, Z4
+	VMULPS       Z0, Z4, Z1
+	VMULPS       64(CX), Z1, Z1
+	VMOVUPD      Z1, 64(DX)
+	VCVTDQ2PS    Z5, Z5
+	VMULPS       Z0, Z5, Z0
+	VMULPS       128(CX), Z0, Z0
+	VMOVUPD      Z0, 128(DX)
+	CMPQ         SI, $+2
+	JLE          L37
+	ADDQ         BX, DX
+	VBROADCASTSS 8(AX), Z0
+	VCVTDQ2PS    Z6, Z6
+	VMULPS       Z0, Z6, Z1
+	VMULPS       (CX), Z1, Z1
+	VMOVUPD      Z1, (DX)
+	VCVTDQ2PS    Z7, Z7
+	VMULPS       Z0, Z7, Z1
+	VMULPS       64(CX), Z1, Z1
+	VMOVUPD      Z1, 64(DX)
+	VCVTDQ2PS    Z8, Z8
+	VMULPS       Z0, Z8, Z0
+	VMULPS       128(CX), Z0, Z0
+	VMOVUPD      Z0, 128(DX)
+	CMPQ         SI, $+3
+	JLE          L37
+	ADDQ         BX, DX
+	VBROADCASTSS 12(AX), Z0
+	VCVTDQ2PS    Z9, Z9
+	VMULPS       Z0, Z9, Z1
+	VMULPS       (CX), Z1, Z1
+	VMOVUPD      Z1, (DX)
+	VCVTDQ2PS    Z10, Z10
+	VMULPS       Z0, Z10, Z1
+	VMULPS       64(CX), Z1, Z1
+	VMOVUPD      Z1, 64(DX)
+	VCVTDQ2PS    Z11, Z11
+	VMULPS       Z0, Z11, Z0
+	VMULPS       128(CX), Z0, Z0
+	VMOVUPD      Z0, 128(DX)
+	CMPQ         SI, $+4
+	JLE          L37
+	ADDQ         BX, DX
+	VBROADCASTSS 16(AX), Z0
+	VCVTDQ2PS    Z12, Z12
+	VMULPS       Z0, Z12, Z1
+	VMULPS       (CX), Z1, Z1
+	VMOVUPD      Z1, (DX)
+	VCVTDQ2PS    Z13, Z13
+	VMULPS       Z0, Z13, Z1
+	VMULPS       64(CX), Z1, Z1
+	VMOVUPD      Z1, 64(DX)
+	VCVTDQ2PS    Z14, Z14
+	VMULPS       Z0, Z14, Z0
+	VMULPS       128(CX), Z0, Z0
+	VMOVUPD      Z0, 128(DX)
+	CMPQ         SI, $+5
+	JLE          L37
+	ADDQ         BX, DX
+	VBROADCASTSS 20(AX), Z0
+	VCVTDQ2PS    Z15, Z15
+	VMULPS       Z0, Z15, Z1
+	VMULPS       (CX), Z1, Z1
+	VMOVUPD      Z1, (DX)
+	VCVTDQ2PS    Z16, Z16
+	VMULPS       Z0, Z16, Z1
+	VMULPS       64(CX), Z1, Z1
+	VMOVUPD      Z1, 64(DX)
+	VCVTDQ2PS    Z17, Z17
+	VMULPS       Z0, Z17, Z0
+	VMULPS       128(CX), Z0, Z0
+	VMOVUPD      Z0, 128(DX)
+
+L37:
+	JMP L33
+
+L34:
+	MOVQ    offsets_base+208(FP), R8
+	VMOVUPD (R8), Z0
+	VMOVUPD 64(R8), Z1
+	VMOVUPD 128(R8), Z2
+	VMOVUPD 192(R8), Z3
+	VMOVUPD (R8), Z4
+	VMOVUPD 64(R8), Z5
+	VMOVUPD 128(R8), Z6
+	VMOVUPD 192(R8), Z7
+	VMOVUPD (R8), Z8
+	VMOVUPD 64(R8), Z9
+	VMOVUPD 128(R8), Z10
+	VMOVUPD 192(R8), Z11
+	VMOVUPD (R8), Z12
+	VMOVUPD 64(R8), Z13
+	VMOVUPD 128(R8), Z14
+	VMOVUPD 192(R8), Z15
+	VMOVUPD (R8), Z16
+	VMOVUPD 64(R8), Z17
+	VMOVUPD 128(R8), Z18
+	VMOVUPD 192(R8), Z19
+	VMOVUPD (R8), Z20
+	VMOVUPD 64(R8), Z21
+	VMOVUPD 128(R8), Z22
+	VMOVUPD 192(R8), Z23
+	MOVQ    b_base+72(FP), R8
+	MOVQ    ldb+96(FP), R9
+	SHLQ    $0x02, R9
+	MOVQ    depthStep+64(FP), R10
+	SHLQ    $0x02, R10
+	XORL    R11, R11
+	XORL    R12, R12
+	MOVQ    depth+120(FP), R13
+	CMPQ    R12, R13
+	JGE     L38
+
+L39:
+	VMOVUPD      (R8), Z24
+	VMOVUPD      64(R8), Z25
+	VMOVUPD      128(R8), Z26
+	VMOVUPD      192(R8), Z27
+	VBROADCASTSS (CX)(R11*1), Z28
+	VPDPBUSD     Z24, Z28, Z0
+	VPDPBUSD     Z25, Z28, Z1
+	VPDPBUSD     Z26, Z28, Z2
+	VPDPBUSD     Z27, Z28, Z3
+	VBROADCASTSS (DX)(R11*1), Z28
+	VPDPBUSD     Z24, Z28, Z4
+	VPDPBUSD     Z25, Z28, Z5
+	VPDPBUSD     Z26, Z28, Z6
+	VPDPBUSD     Z27, Z28, Z7
+	VBROADCASTSS (BX)(R11*1), Z28
+	VPDPBUSD     Z24, Z28, Z8
+	VPDPBUSD     Z25, Z28, Z9
+	VPDPBUSD     Z26, Z28, Z10
+	VPDPBUSD     Z27, Z28, Z11
+	VBROADCASTSS (SI)(R11*1), Z28
+	VPDPBUSD     Z24, Z28, Z12
+	VPDPBUSD     Z25, Z28, Z13
+	VPDPBUSD     Z26, Z28, Z14
+	VPDPBUSD     Z27, Z28, Z15
+	VBROADCASTSS (DI)(R11*1), Z28
+	VPDPBUSD     Z24, Z28, Z16
+	VPDPBUSD     Z25, Z28, Z17
+	VPDPBUSD     Z26, Z28, Z18
+	VPDPBUSD     Z27, Z28, Z19
+	VBROADCASTSS (AX)(R11*1), Z28
+	VPDPBUSD     Z24, Z28, Z20
+	VPDPBUSD     Z25, Z28, Z21
+	VPDPBUSD     Z26, Z28, Z22
+	VPDPBUSD     Z27, Z28, Z23
+	ADDQ         R9, R8
+	ADDQ         R10, R11
+	ADDQ         $+1, R12
+	CMPQ         R12, R13
+	JLT          L39
+
+L38:
+	MOVQ         rowUnits_base+160(FP), AX
+	MOVQ         colUnits_base+184(FP), CX
+	MOVQ         c_base+0(FP), DX
+	MOVQ         ldc+24(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         rows+104(FP), SI
+	VBROADCASTSS (AX), Z24
+	VCVTDQ2PS    Z0, Z0
+	VMULPS       Z24, Z0, Z0
+	VMULPS       (CX), Z0, Z0
+	VMOVUPD      Z0, (DX)
+	VCVTDQ2PS    Z1, Z1
+	VMULPS       Z24, Z1, Z0
+	VMULPS       64(CX), Z0, Z0
+	VMOVUPD      Z0, 64(DX)
+	VCVTDQ2PS    Z2, Z2
+	VMULPS       Z24, Z2, Z0
+	VMULPS       128(CX), Z0, Z0
+	VMOVUPD      Z0, 128(DX)
+	VCVTDQ2PS    Z3, Z3
+	VMULPS       Z24, Z3, Z0
+	VMULPS       192(CX), Z0, Z0
+	VMOVUPD      Z0, 192(DX)
+	CMPQ         SI, $+1
+	JLE          L40
+	ADDQ         BX, DX
+	VBROADCASTSS 4(AX), Z0
+	VCVTDQ2PS    Z4, Z4
+	VMULPS       Z0, Z4, Z1
+	VMULPS       (CX), Z1, Z1
+	VMOVUPD      Z1, (DX)
+	VCVTDQ2PS    Z5, Z5
+	VMULPS       Z0, Z5, Z1
+	VMULPS       64(CX), Z1, Z1
+	VMOVUPD      Z1, 64(DX)
+	VCVTDQ2PS    Z6, Z6
+	VMULPS       Z0, Z6, Z1
+	VMULPS       128(CX), Z1, Z1
+	VMOVUPD      Z1, 128(DX)
+	VCVTDQ2PS    Z7, Z7
+	VMULPS       Z0, Z7, Z0
+	VMULPS       192(CX), Z0, Z0
+	VMOVUPD      Z0, 192(DX)
+	CMPQ         SI, $+2
+	JLE          L40
+	ADDQ         BX, DX
+	VBROADCASTSS 8(AX), Z0
+	VCVTDQ2PS    Z8, Z8
+	VMULPS       Z0, Z8, Z1
+	VMULPS       (CX), Z1, Z1
+	VMOVUPD      Z1, (DX)
+	VCVTDQ2PS    Z9, Z9
+	VMULPS       Z0, Z9, Z1
+	VMULPS       64(CX), Z1, Z1
+	VMOVUPD      Z1, 64(DX)
+	VCVTDQ2PS    Z10, Z10
+	VMULPS       Z0, Z10, Z1
+	VMULPS       128(CX), Z1, Z1
+	VMOVUPD      Z1, 128(DX)
+	VCVTDQ2PS    Z11, Z11
+	VMULPS       Z0, Z11, Z0
+	VMULPS       192(CX), Z0, Z0
+	VMOVUPD      Z0, 192(DX)
+	CMPQ         SI, $+3
+	JLE          L40
+	ADDQ         BX, DX
+	VBROADCASTSS 12(AX), Z0
+	VCVTDQ2PS    Z12, Z12
+	VMULPS       Z0, Z12, Z1
+	VMULPS       (CX), Z1, Z1
+	VMOVUPD      Z1, (DX)
+	VCVTDQ2PS    Z13, Z13
+	VMULPS       Z0, Z13, Z1
+	VMULPS       64(CX), Z1, Z1
+	VMOVUPD      Z1, 64(DX)
+	VCVTDQ2PS    Z14, Z14
+	VMULPS       Z0, Z14, Z1
+	VMULPS       128(CX), Z1, Z1
+	VMOVUPD      Z1, 128(DX)
+	VCVTDQ2PS    Z15, Z15
+	VMULPS       Z0, Z15, Z0
+	VMULPS       192(CX), Z0, Z0
+	VMOVUPD      Z0, 192(DX)
+	CMPQ         SI, $+4
+	JLE          L40
+	ADDQ         BX, DX
+	VBROADCASTSS 16(AX), Z0
+	VCVTDQ2PS    Z16, Z16
+	VMULPS       Z0, Z16, Z1
+	VMULPS       (CX), Z1, Z1
+	VMOVUPD      Z1, (DX)
+	VCVTDQ2PS    Z17, Z17
+	VMULPS       Z0, Z17, Z1
+	VMULPS       64(CX), Z1, Z1
+	VMOVUPD      Z1, 64(DX)
+	VCVTDQ2PS    Z18, Z18
+	VMULPS       Z0, Z18, Z1
+	VMULPS       128(CX), Z1, Z1
+	VMOVUPD      Z1, 128(DX)
+	VCVTDQ2PS    Z19, Z19
+	VMULPS       Z0, Z19, Z0
+	VMULPS       192(CX), Z0, Z0
+	VMOVUPD      Z0, 192(DX)
+	CMPQ         SI, $+5
+	JLE          L40
+	ADDQ         BX, DX
+	VBROADCASTSS 20(AX), Z0
+	VCVTDQ2PS    Z20, Z20
+	VMULPS       Z0, Z20, Z1
+	VMULPS       (CX), Z1, Z1
+	VMOVUPD      Z1, (DX)
+	VCVTDQ2PS    Z21, Z21
+	VMULPS       Z0, Z21, Z1
+	VMULPS       64(CX), Z1, Z1
+	VMOVUPD      Z1, 64(DX)
+	VCVTDQ2PS    Z22, Z22
+	VMULPS       Z0, Z22, Z1
+	VMULPS       128(CX), Z1, Z1
+	VMOVUPD      Z1, 128(DX)
+	VCVTDQ2PS    Z23, Z23
+	VMULPS       Z0, Z23, Z0
+	VMULPS       192(CX), Z0, Z0
+	VMOVUPD      Z0, 192(DX)
+
+L40:
+L33:
+L23:
+L3:
 	VZEROUPPER
 	RET
 

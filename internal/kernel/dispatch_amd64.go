@@ -243,6 +243,23 @@ func standardize32(dst []float32, a float64, x, centre, unit []float64) {
 }
 
 //go:noescape
+func standardizeSinglesAVX2(dst, x []float32, centre, unit []float64)
+
+//go:noescape
+func standardizeSinglesAVX512(dst, x []float32, centre, unit []float64)
+
+func standardizeSingles(dst, x []float32, centre, unit []float64) {
+	switch active {
+	case avx512:
+		standardizeSinglesAVX512(dst, x, centre, unit)
+	case avx2:
+		standardizeSinglesAVX2(dst, x, centre, unit)
+	default:
+		standardizeSinglesGo(dst, x, centre, unit)
+	}
+}
+
+//go:noescape
 func liftAVX2(dst []float64, a float64, x []float64, b float64)
 
 //go:noescape
@@ -987,6 +1004,74 @@ func transposeBlocks(dst []float64, ldd int, src []float64, lds, rows, cols int)
 		transposeBlocksAVX2(dst, ldd, src, lds, rows, cols)
 	default:
 		transposeBlocksGo(dst, ldd, src, lds, rows, cols)
+	}
+}
+
+//go:noescape
+func columnSizesAVX2(dst, src []float32, ld, rows, terms int)
+
+//go:noescape
+func columnSizesAVX512(dst, src []float32, ld, rows, terms int)
+
+func columnSizes(dst, src []float32, ld, rows, terms int) {
+	switch active {
+	case avx512:
+		columnSizesAVX512(dst, src, ld, rows, terms)
+	case avx2:
+		columnSizesAVX2(dst, src, ld, rows, terms)
+	default:
+		columnSizesGo(dst, src, ld, rows, terms)
+	}
+}
+
+//go:noescape
+func roundToWordsAVX2(dst []float32, offsets []int32, src []float32, ld int, scales, noise []float32, factor float32, flip uint32, terms int)
+
+//go:noescape
+func roundToWordsAVX512(dst []float32, offsets []int32, src []float32, ld int, scales, noise []float32, factor float32, flip uint32, terms int)
+
+func roundToWords(dst []float32, offsets []int32, src []float32, ld int, scales, noise []float32, factor float32, flip uint32, terms int) {
+	switch active {
+	case avx512:
+		roundToWordsAVX512(dst, offsets, src, ld, scales, noise, factor, flip, terms)
+	case avx2:
+		roundToWordsAVX2(dst, offsets, src, ld, scales, noise, factor, flip, terms)
+	default:
+		roundToWordsGo(dst, offsets, src, ld, scales, noise, factor, flip, terms)
+	}
+}
+
+//go:noescape
+func addTileAVX2(c []float64, ldc int, sums []float32, ld, rows, cols int, alpha, beta float64)
+
+//go:noescape
+func addTileAVX512(c []float64, ldc int, sums []float32, ld, rows, cols int, alpha, beta float64)
+
+func addTile(c []float64, ldc int, sums []float32, ld, rows, cols int, alpha, beta float64) {
+	switch active {
+	case avx512:
+		addTileAVX512(c, ldc, sums, ld, rows, cols, alpha, beta)
+	case avx2:
+		addTileAVX2(c, ldc, sums, ld, rows, cols, alpha, beta)
+	default:
+		addTileGo(c, ldc, sums, ld, rows, cols, alpha, beta)
+	}
+}
+
+//go:noescape
+func integerTileAVX2(c []float32, ldc int, a []float32, rowStep, depthStep int, b []float32, ldb, rows, cols, depth int, target []float64, ld int, rowUnits, colUnits []float32, offsets []int32, terms int)
+
+//go:noescape
+func integerTileAVX512(c []float32, ldc int, a []float32, rowStep, depthStep int, b []float32, ldb, rows, cols, depth int, target []float64, ld int, rowUnits, colUnits []float32, offsets []int32, terms int)
+
+func integerTile(c []float32, ldc int, a []float32, rowStep, depthStep int, b []float32, ldb, rows, cols, depth int, target []float64, ld int, rowUnits, colUnits []float32, offsets []int32, terms int) {
+	switch active {
+	case avx512:
+		integerTileAVX512(c, ldc, a, rowStep, depthStep, b, ldb, rows, cols, depth, target, ld, rowUnits, colUnits, offsets, terms)
+	case avx2:
+		integerTileAVX2(c, ldc, a, rowStep, depthStep, b, ldb, rows, cols, depth, target, ld, rowUnits, colUnits, offsets, terms)
+	default:
+		integerTileGo(c, ldc, a, rowStep, depthStep, b, ldb, rows, cols, depth, target, ld, rowUnits, colUnits, offsets, terms)
 	}
 }
 

@@ -60,6 +60,10 @@ func standardize32(dst []float32, a float64, x, centre, unit []float64) {
 	standardize32Go(dst, a, x, centre, unit)
 }
 
+func standardizeSingles(dst, x []float32, centre, unit []float64) {
+	standardizeSinglesGo(dst, x, centre, unit)
+}
+
 func lift(dst []float64, a float64, x []float64, b float64) {
 	liftGo(dst, a, x, b)
 }
@@ -234,6 +238,22 @@ func spreadWidened(dst []float64, src []float32, width, step int) {
 
 func transposeBlocks(dst []float64, ldd int, src []float64, lds, rows, cols int) {
 	transposeBlocksGo(dst, ldd, src, lds, rows, cols)
+}
+
+func columnSizes(dst, src []float32, ld, rows, terms int) {
+	columnSizesGo(dst, src, ld, rows, terms)
+}
+
+func roundToWords(dst []float32, offsets []int32, src []float32, ld int, scales, noise []float32, factor float32, flip uint32, terms int) {
+	roundToWordsGo(dst, offsets, src, ld, scales, noise, factor, flip, terms)
+}
+
+func addTile(c []float64, ldc int, sums []float32, ld, rows, cols int, alpha, beta float64) {
+	addTileGo(c, ldc, sums, ld, rows, cols, alpha, beta)
+}
+
+func integerTile(c []float32, ldc int, a []float32, rowStep, depthStep int, b []float32, ldb, rows, cols, depth int, target []float64, ld int, rowUnits, colUnits []float32, offsets []int32, terms int) {
+	integerTileGo(c, ldc, a, rowStep, depthStep, b, ldb, rows, cols, depth, target, ld, rowUnits, colUnits, offsets, terms)
 }
 
 func rotateStrip(strip, turns []float64) {

@@ -13,3 +13,14 @@ func detect() instructionSet {
 	}
 	return avx2
 }
+
+// coarsest is the quickest Precision of the active version. Without VNNI, AVX-512 gains nothing from integers.
+func coarsest() Precision {
+	switch {
+	case active == avx512 && cpu.X86.HasAVX512VNNI:
+		return Int8
+	case active == avx2:
+		return Int16
+	}
+	return Single
+}

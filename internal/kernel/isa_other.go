@@ -3,3 +3,5 @@
 package kernel
 
 func detect() instructionSet { return portable }
+
+func coarsest() Precision { return Single }

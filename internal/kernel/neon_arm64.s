@@ -992,6 +992,93 @@ L3:
 L5:
 	RET
 
+// func standardizeSinglesNEON(dst, x []float32, centre, unit []float64)
+TEXT ·standardizeSinglesNEON(SB), NOSPLIT, $0-96
+	MOVD centre_base+48(FP), R0
+	MOVD dst_base+0(FP), R1
+	MOVD unit_base+72(FP), R2
+	MOVD x_base+24(FP), R3
+	MOVD x_len+32(FP), R4
+	CMP $8, R4
+	BLT L1
+
+L2:
+	FMOVD 0(R3), F0
+	WORD $0x0e617801 // fcvtl v1.2d, v0.2s
+	FMOVQ 0(R0), F0
+	FMOVQ 0(R2), F2
+	WORD $0x4ee0d423 // fsub v3.2d, v1.2d, v0.2d
+	WORD $0x6e62dc60 // fmul v0.2d, v3.2d, v2.2d
+	WORD $0x0e616801 // fcvtn v1.2s, v0.2d
+	FMOVD F1, 0(R1)
+	FMOVD 8(R3), F0
+	WORD $0x0e617801 // fcvtl v1.2d, v0.2s
+	FMOVQ 16(R0), F0
+	FMOVQ 16(R2), F2
+	WORD $0x4ee0d423 // fsub v3.2d, v1.2d, v0.2d
+	WORD $0x6e62dc60 // fmul v0.2d, v3.2d, v2.2d
+	WORD $0x0e616801 // fcvtn v1.2s, v0.2d
+	FMOVD F1, 8(R1)
+	FMOVD 16(R3), F0
+	WORD $0x0e617801 // fcvtl v1.2d, v0.2s
+	FMOVQ 32(R0), F0
+	FMOVQ 32(R2), F2
+	WORD $0x4ee0d423 // fsub v3.2d, v1.2d, v0.2d
+	WORD $0x6e62dc60 // fmul v0.2d, v3.2d, v2.2d
+	WORD $0x0e616801 // fcvtn v1.2s, v0.2d
+	FMOVD F1, 16(R1)
+	FMOVD 24(R3), F0
+	WORD $0x0e617801 // fcvtl v1.2d, v0.2s
+	FMOVQ 48(R0), F0
+	FMOVQ 48(R2), F2
+	WORD $0x4ee0d423 // fsub v3.2d, v1.2d, v0.2d
+	WORD $0x6e62dc60 // fmul v0.2d, v3.2d, v2.2d
+	WORD $0x0e616801 // fcvtn v1.2s, v0.2d
+	FMOVD F1, 24(R1)
+	ADD $64, R0
+	ADD $32, R1
+	ADD $64, R2
+	ADD $32, R3
+	SUB $8, R4
+	CMP $8, R4
+	BGE L2
+
+L1:
+	CMP $2, R4
+	BLT L3
+
+L4:
+	FMOVD 0(R3), F0
+	WORD $0x0e617801 // fcvtl v1.2d, v0.2s
+	FMOVQ 0(R0), F0
+	FMOVQ 0(R2), F2
+	WORD $0x4ee0d423 // fsub v3.2d, v1.2d, v0.2d
+	WORD $0x6e62dc60 // fmul v0.2d, v3.2d, v2.2d
+	WORD $0x0e616801 // fcvtn v1.2s, v0.2d
+	FMOVD F1, 0(R1)
+	ADD $16, R0
+	ADD $8, R1
+	ADD $16, R2
+	ADD $8, R3
+	SUB $2, R4
+	CMP $2, R4
+	BGE L4
+
+L3:
+	CMP $1, R4
+	BLT L5
+	FMOVS 0(R3), F0
+	WORD $0x0e617801 // fcvtl v1.2d, v0.2s
+	FMOVD 0(R0), F0
+	FMOVD 0(R2), F2
+	WORD $0x4ee0d423 // fsub v3.2d, v1.2d, v0.2d
+	WORD $0x6e62dc60 // fmul v0.2d, v3.2d, v2.2d
+	WORD $0x0e616801 // fcvtn v1.2s, v0.2d
+	FMOVS F1, 0(R1)
+
+L5:
+	RET
+
 // func liftNEON(dst []float64, a float64, x []float64, b float64)
 TEXT ·liftNEON(SB), NOSPLIT, $0-64
 	FMOVD a+24(FP), F0

@@ -6,7 +6,7 @@ import (
 )
 
 // buffer is working memory that grows on demand and starts on a cache line.
-type buffer[T float32 | float64] struct{ cells []T }
+type buffer[T float32 | float64 | int32] struct{ cells []T }
 
 // take returns n cells with arbitrary contents, valid until the next take.
 func (b *buffer[T]) take(n int) []T {
@@ -24,6 +24,7 @@ func (b *buffer[T]) take(n int) []T {
 type scratch struct {
 	a, b, tile       buffer[float64]
 	a32, b32, tile32 buffer[float32]
+	offsets          buffer[int32]
 	next             *scratch
 }
 

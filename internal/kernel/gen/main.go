@@ -25,6 +25,7 @@ func main() {
 	v.rowRoutines()
 	v.tileRoutines()
 	v.packRoutines()
+	v.roundedRoutines()
 	v.eigenRoutines()
 	build.Generate()
 
