@@ -6074,216 +6074,189 @@ TEXT ·rowDotsAVX2(SB), NOSPLIT, $0-112
 	JGE  L1
 
 L2:
-	LEAQ    (AX), DX
-	INCQ    DX
-	CMPQ    DX, z_len+8(FP)
-	CMOVQGT z_len+8(FP), DX
-	DECQ    DX
-	MOVQ    rows_base+80(FP), BX
-	CMPQ    BX, $+0
-	JEQ     L3
-	MOVL    (BX)(DX*4), DX
-
-L3:
-	IMULQ   ld+72(FP), DX
-	MOVQ    data_base+48(FP), BX
-	LEAQ    (BX)(DX*8), DX
-	LEAQ    1(AX), BX
-	INCQ    BX
+	MOVQ    ahead+104(FP), DX
+	LEAQ    (DX)(AX*1), DX
+	MOVQ    rows_base+80(FP), R8
+	CMPQ    R8, $+0
+	JEQ     L4
+	LEAQ    1(DX), BX
 	CMPQ    BX, z_len+8(FP)
 	CMOVQGT z_len+8(FP), BX
-	DECQ    BX
-	MOVQ    rows_base+80(FP), SI
-	CMPQ    SI, $+0
-	JEQ     L4
-	MOVL    (SI)(BX*4), BX
-
-L4:
+	MOVL    -4(R8)(BX*4), BX
 	IMULQ   ld+72(FP), BX
 	MOVQ    data_base+48(FP), SI
 	LEAQ    (SI)(BX*8), BX
-	LEAQ    2(AX), SI
-	INCQ    SI
+	LEAQ    2(DX), SI
 	CMPQ    SI, z_len+8(FP)
 	CMOVQGT z_len+8(FP), SI
-	DECQ    SI
-	MOVQ    rows_base+80(FP), DI
-	CMPQ    DI, $+0
-	JEQ     L5
-	MOVL    (DI)(SI*4), SI
-
-L5:
+	MOVL    -4(R8)(SI*4), SI
 	IMULQ   ld+72(FP), SI
 	MOVQ    data_base+48(FP), DI
 	LEAQ    (DI)(SI*8), SI
-	LEAQ    3(AX), DI
-	INCQ    DI
+	LEAQ    3(DX), DI
 	CMPQ    DI, z_len+8(FP)
 	CMOVQGT z_len+8(FP), DI
-	DECQ    DI
-	MOVQ    rows_base+80(FP), R8
-	CMPQ    R8, $+0
-	JEQ     L6
-	MOVL    (R8)(DI*4), DI
-
-L6:
+	MOVL    -4(R8)(DI*4), DI
 	IMULQ   ld+72(FP), DI
-	MOVQ    data_base+48(FP), R8
-	LEAQ    (R8)(DI*8), DI
-	MOVQ    ahead+104(FP), R8
-	LEAQ    (R8)(AX*1), R8
-	INCQ    R8
-	CMPQ    R8, z_len+8(FP)
-	CMOVQGT z_len+8(FP), R8
-	DECQ    R8
-	MOVQ    rows_base+80(FP), R9
-	CMPQ    R9, $+0
-	JEQ     L7
-	MOVL    (R9)(R8*4), R8
-
-L7:
-	IMULQ   ld+72(FP), R8
 	MOVQ    data_base+48(FP), R9
-	LEAQ    (R9)(R8*8), R8
-	MOVQ    ahead+104(FP), R9
-	LEAQ    1(R9)(AX*1), R9
-	INCQ    R9
-	CMPQ    R9, z_len+8(FP)
-	CMOVQGT z_len+8(FP), R9
-	DECQ    R9
-	MOVQ    rows_base+80(FP), R10
-	CMPQ    R10, $+0
-	JEQ     L8
-	MOVL    (R10)(R9*4), R9
+	LEAQ    (R9)(DI*8), DI
+	LEAQ    4(DX), DX
+	CMPQ    DX, z_len+8(FP)
+	CMOVQGT z_len+8(FP), DX
+	MOVL    -4(R8)(DX*4), DX
+	IMULQ   ld+72(FP), DX
+	MOVQ    data_base+48(FP), R8
+	LEAQ    (R8)(DX*8), DX
+	JMP     L3
 
-L8:
-	IMULQ   ld+72(FP), R9
-	MOVQ    data_base+48(FP), R10
-	LEAQ    (R10)(R9*8), R9
-	MOVQ    ahead+104(FP), R10
-	LEAQ    2(R10)(AX*1), R10
-	INCQ    R10
-	CMPQ    R10, z_len+8(FP)
-	CMOVQGT z_len+8(FP), R10
-	DECQ    R10
-	MOVQ    rows_base+80(FP), R11
-	CMPQ    R11, $+0
-	JEQ     L9
-	MOVL    (R11)(R10*4), R10
+L4:
+	IMULQ ld+72(FP), DX
+	MOVQ  data_base+48(FP), BX
+	LEAQ  (BX)(DX*8), BX
+	MOVQ  ld+72(FP), DX
+	LEAQ  (BX)(DX*8), SI
+	LEAQ  (SI)(DX*8), DI
+	LEAQ  (DI)(DX*8), DX
 
-L9:
-	IMULQ   ld+72(FP), R10
-	MOVQ    data_base+48(FP), R11
-	LEAQ    (R11)(R10*8), R10
-	MOVQ    ahead+104(FP), R11
-	LEAQ    3(R11)(AX*1), R11
-	INCQ    R11
-	CMPQ    R11, z_len+8(FP)
-	CMOVQGT z_len+8(FP), R11
-	DECQ    R11
-	MOVQ    rows_base+80(FP), R12
-	CMPQ    R12, $+0
-	JEQ     L10
-	MOVL    (R12)(R11*4), R11
-
-L10:
+L3:
+	MOVQ       w_len+32(FP), R8
+	PREFETCHT0 -8(BX)(R8*8)
+	MOVQ       w_len+32(FP), R8
+	PREFETCHT0 -8(SI)(R8*8)
+	MOVQ       w_len+32(FP), R8
+	PREFETCHT0 -8(DI)(R8*8)
+	MOVQ       w_len+32(FP), R8
+	PREFETCHT0 -8(DX)(R8*8)
+	MOVQ       rows_base+80(FP), R11
+	CMPQ       R11, $+0
+	JEQ        L6
+	LEAQ       1(AX), R8
+	CMPQ       R8, z_len+8(FP)
+	CMOVQGT    z_len+8(FP), R8
+	MOVL       -4(R11)(R8*4), R8
+	IMULQ      ld+72(FP), R8
+	MOVQ       data_base+48(FP), R9
+	LEAQ       (R9)(R8*8), R8
+	LEAQ       2(AX), R9
+	CMPQ       R9, z_len+8(FP)
+	CMOVQGT    z_len+8(FP), R9
+	MOVL       -4(R11)(R9*4), R9
+	IMULQ      ld+72(FP), R9
+	MOVQ       data_base+48(FP), R10
+	LEAQ       (R10)(R9*8), R9
+	LEAQ       3(AX), R10
+	CMPQ       R10, z_len+8(FP)
+	CMOVQGT    z_len+8(FP), R10
+	MOVL       -4(R11)(R10*4), R10
+	IMULQ      ld+72(FP), R10
+	MOVQ       data_base+48(FP), R12
+	LEAQ       (R12)(R10*8), R10
+	LEAQ       4(AX), R12
+	CMPQ       R12, z_len+8(FP)
+	CMOVQGT    z_len+8(FP), R12
+	MOVL       -4(R11)(R12*4), R11
 	IMULQ      ld+72(FP), R11
 	MOVQ       data_base+48(FP), R12
 	LEAQ       (R12)(R11*8), R11
-	MOVQ       w_len+32(FP), R12
-	PREFETCHT0 -8(R8)(R12*8)
-	MOVQ       w_len+32(FP), R12
-	PREFETCHT0 -8(R9)(R12*8)
-	MOVQ       w_len+32(FP), R12
-	PREFETCHT0 -8(R10)(R12*8)
-	MOVQ       w_len+32(FP), R12
-	PREFETCHT0 -8(R11)(R12*8)
-	MOVQ       w_base+24(FP), R12
-	VXORPD     Y0, Y0, Y0
-	VXORPD     Y1, Y1, Y1
-	VXORPD     Y2, Y2, Y2
-	VXORPD     Y3, Y3, Y3
-	XORL       R13, R13
-	MOVQ       w_len+32(FP), R14
-	SUBQ       $+7, R14
-	CMPQ       R13, R14
-	JGE        L11
+	JMP        L5
 
-L12:
-	PREFETCHT0  (R8)(R13*8)
-	PREFETCHT0  (R9)(R13*8)
-	PREFETCHT0  (R10)(R13*8)
-	PREFETCHT0  (R11)(R13*8)
+L6:
+	MOVQ  AX, R8
+	IMULQ ld+72(FP), R8
+	MOVQ  data_base+48(FP), R9
+	LEAQ  (R9)(R8*8), R8
+	MOVQ  ld+72(FP), R11
+	LEAQ  (R8)(R11*8), R9
+	LEAQ  (R9)(R11*8), R10
+	LEAQ  (R10)(R11*8), R11
+
+L5:
+	MOVQ   w_base+24(FP), R12
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	XORL   R13, R13
+	MOVQ   w_len+32(FP), R14
+	SUBQ   $+7, R14
+	CMPQ   R13, R14
+	JGE    L7
+
+L8:
+	PREFETCHT0  (BX)(R13*8)
+	PREFETCHT0  (SI)(R13*8)
+	PREFETCHT0  (DI)(R13*8)
+	PREFETCHT0  (DX)(R13*8)
 	VMOVUPD     (R12)(R13*8), Y4
-	VMOVUPD     (DX)(R13*8), Y5
+	VMOVUPD     (R8)(R13*8), Y5
 	VFMADD231PD Y4, Y5, Y0
-	VMOVUPD     (BX)(R13*8), Y5
+	VMOVUPD     (R9)(R13*8), Y5
 	VFMADD231PD Y4, Y5, Y1
-	VMOVUPD     (SI)(R13*8), Y5
+	VMOVUPD     (R10)(R13*8), Y5
 	VFMADD231PD Y4, Y5, Y2
-	VMOVUPD     (DI)(R13*8), Y5
+	VMOVUPD     (R11)(R13*8), Y5
 	VFMADD231PD Y4, Y5, Y3
 	VMOVUPD     32(R12)(R13*8), Y4
-	VMOVUPD     32(DX)(R13*8), Y5
+	VMOVUPD     32(R8)(R13*8), Y5
 	VFMADD231PD Y4, Y5, Y0
-	VMOVUPD     32(BX)(R13*8), Y5
+	VMOVUPD     32(R9)(R13*8), Y5
 	VFMADD231PD Y4, Y5, Y1
-	VMOVUPD     32(SI)(R13*8), Y5
+	VMOVUPD     32(R10)(R13*8), Y5
 	VFMADD231PD Y4, Y5, Y2
-	VMOVUPD     32(DI)(R13*8), Y5
+	VMOVUPD     32(R11)(R13*8), Y5
 	VFMADD231PD Y4, Y5, Y3
 	ADDQ        $+8, R13
 	CMPQ        R13, R14
-	JLT         L12
+	JLT         L8
 
-L11:
+L7:
 	MOVQ w_len+32(FP), R14
 	SUBQ $+3, R14
 	CMPQ R13, R14
-	JGE  L13
+	JGE  L9
 
-L14:
-	PREFETCHT0  (R8)(R13*8)
-	PREFETCHT0  (R9)(R13*8)
-	PREFETCHT0  (R10)(R13*8)
-	PREFETCHT0  (R11)(R13*8)
+L10:
+	PREFETCHT0  (BX)(R13*8)
+	PREFETCHT0  (SI)(R13*8)
+	PREFETCHT0  (DI)(R13*8)
+	PREFETCHT0  (DX)(R13*8)
 	VMOVUPD     (R12)(R13*8), Y4
-	VMOVUPD     (DX)(R13*8), Y5
+	VMOVUPD     (R8)(R13*8), Y5
 	VFMADD231PD Y4, Y5, Y0
-	VMOVUPD     (BX)(R13*8), Y5
+	VMOVUPD     (R9)(R13*8), Y5
 	VFMADD231PD Y4, Y5, Y1
-	VMOVUPD     (SI)(R13*8), Y5
+	VMOVUPD     (R10)(R13*8), Y5
 	VFMADD231PD Y4, Y5, Y2
-	VMOVUPD     (DI)(R13*8), Y5
+	VMOVUPD     (R11)(R13*8), Y5
 	VFMADD231PD Y4, Y5, Y3
 	ADDQ        $+4, R13
 	CMPQ        R13, R14
-	JLT         L14
+	JLT         L10
 
-L13:
+L9:
 	CMPQ        R13, w_len+32(FP)
-	JGE         L15
+	JGE         L11
 	MOVQ        w_len+32(FP), R14
 	SUBQ        R13, R14
-	PREFETCHT0  (R8)(R13*8)
-	PREFETCHT0  (R9)(R13*8)
-	PREFETCHT0  (R10)(R13*8)
-	PREFETCHT0  (R11)(R13*8)
-	MOVQ        R14, R8
-	NEGQ        R8
-	LEAQ        edge<>+32(SB), R9
-	VMOVUPD     (R9)(R8*8), Y4
+	PREFETCHT0  (BX)(R13*8)
+	PREFETCHT0  (SI)(R13*8)
+	PREFETCHT0  (DI)(R13*8)
+	PREFETCHT0  (DX)(R13*8)
+	MOVQ        R14, DX
+	NEGQ        DX
+	LEAQ        edge<>+32(SB), BX
+	VMOVUPD     (BX)(DX*8), Y4
 	VMASKMOVPD  (R12)(R13*8), Y4, Y5
-	VMASKMOVPD  (DX)(R13*8), Y4, Y6
+	VMASKMOVPD  (R8)(R13*8), Y4, Y6
 	VFMADD231PD Y5, Y6, Y0
-	VMASKMOVPD  (BX)(R13*8), Y4, Y6
+	VMASKMOVPD  (R9)(R13*8), Y4, Y6
 	VFMADD231PD Y5, Y6, Y1
-	VMASKMOVPD  (SI)(R13*8), Y4, Y6
+	VMASKMOVPD  (R10)(R13*8), Y4, Y6
 	VFMADD231PD Y5, Y6, Y2
-	VMASKMOVPD  (DI)(R13*8), Y4, Y4
+	VMASKMOVPD  (R11)(R13*8), Y4, Y4
 	VFMADD231PD Y5, Y4, Y3
 
-L15:
+L11:
 	MOVQ         z_base+0(FP), DX
 	VEXTRACTF128 $0x01, Y0, X4
 	VADDPD       X0, X4, X0
@@ -6307,32 +6280,38 @@ L15:
 
 L1:
 	CMPQ AX, z_len+8(FP)
-	JGE  L16
+	JGE  L12
 
-L17:
-	LEAQ    (AX), CX
-	INCQ    CX
-	CMPQ    CX, z_len+8(FP)
-	CMOVQGT z_len+8(FP), CX
-	DECQ    CX
-	MOVQ    rows_base+80(FP), DX
-	CMPQ    DX, $+0
-	JEQ     L18
-	MOVL    (DX)(CX*4), CX
+L13:
+	MOVQ    rows_base+80(FP), CX
+	CMPQ    CX, $+0
+	JEQ     L15
+	LEAQ    1(AX), DX
+	CMPQ    DX, z_len+8(FP)
+	CMOVQGT z_len+8(FP), DX
+	MOVL    -4(CX)(DX*4), CX
+	IMULQ   ld+72(FP), CX
+	MOVQ    data_base+48(FP), DX
+	LEAQ    (DX)(CX*8), CX
+	JMP     L14
 
-L18:
-	IMULQ  ld+72(FP), CX
-	MOVQ   data_base+48(FP), DX
-	LEAQ   (DX)(CX*8), CX
+L15:
+	MOVQ  AX, CX
+	IMULQ ld+72(FP), CX
+	MOVQ  data_base+48(FP), DX
+	LEAQ  (DX)(CX*8), CX
+	MOVQ  ld+72(FP), DX
+
+L14:
 	MOVQ   w_base+24(FP), DX
 	VXORPD Y0, Y0, Y0
 	XORL   BX, BX
 	MOVQ   w_len+32(FP), SI
 	SUBQ   $+7, SI
 	CMPQ   BX, SI
-	JGE    L19
+	JGE    L16
 
-L20:
+L17:
 	VMOVUPD     (DX)(BX*8), Y1
 	VMOVUPD     (CX)(BX*8), Y2
 	VFMADD231PD Y1, Y2, Y0
@@ -6341,25 +6320,25 @@ L20:
 	VFMADD231PD Y1, Y2, Y0
 	ADDQ        $+8, BX
 	CMPQ        BX, SI
-	JLT         L20
+	JLT         L17
 
-L19:
+L16:
 	MOVQ w_len+32(FP), SI
 	SUBQ $+3, SI
 	CMPQ BX, SI
-	JGE  L21
+	JGE  L18
 
-L22:
+L19:
 	VMOVUPD     (DX)(BX*8), Y1
 	VMOVUPD     (CX)(BX*8), Y2
 	VFMADD231PD Y1, Y2, Y0
 	ADDQ        $+4, BX
 	CMPQ        BX, SI
-	JLT         L22
+	JLT         L19
 
-L21:
+L18:
 	CMPQ        BX, w_len+32(FP)
-	JGE         L23
+	JGE         L20
 	MOVQ        w_len+32(FP), SI
 	SUBQ        BX, SI
 	NEGQ        SI
@@ -6369,7 +6348,7 @@ L21:
 	VMASKMOVPD  (CX)(BX*8), Y1, Y1
 	VFMADD231PD Y2, Y1, Y0
 
-L23:
+L20:
 	MOVQ         z_base+0(FP), CX
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X0, X1, X0
@@ -6378,9 +6357,9 @@ L23:
 	VMOVSD       X0, (CX)(AX*8)
 	ADDQ         $+1, AX
 	CMPQ         AX, z_len+8(FP)
-	JLT          L17
+	JLT          L13
 
-L16:
+L12:
 	VZEROUPPER
 	RET
 
@@ -6394,242 +6373,215 @@ TEXT ·rowDots32AVX2(SB), NOSPLIT, $0-112
 	JGE  L1
 
 L2:
-	LEAQ    (AX), DX
-	INCQ    DX
-	CMPQ    DX, z_len+8(FP)
-	CMOVQGT z_len+8(FP), DX
-	DECQ    DX
-	MOVQ    rows_base+80(FP), BX
-	CMPQ    BX, $+0
-	JEQ     L3
-	MOVL    (BX)(DX*4), DX
-
-L3:
-	IMULQ   ld+72(FP), DX
-	MOVQ    data_base+48(FP), BX
-	LEAQ    (BX)(DX*4), DX
-	LEAQ    1(AX), BX
-	INCQ    BX
+	MOVQ    ahead+104(FP), DX
+	LEAQ    (DX)(AX*1), DX
+	MOVQ    rows_base+80(FP), R8
+	CMPQ    R8, $+0
+	JEQ     L4
+	LEAQ    1(DX), BX
 	CMPQ    BX, z_len+8(FP)
 	CMOVQGT z_len+8(FP), BX
-	DECQ    BX
-	MOVQ    rows_base+80(FP), SI
-	CMPQ    SI, $+0
-	JEQ     L4
-	MOVL    (SI)(BX*4), BX
-
-L4:
+	MOVL    -4(R8)(BX*4), BX
 	IMULQ   ld+72(FP), BX
 	MOVQ    data_base+48(FP), SI
 	LEAQ    (SI)(BX*4), BX
-	LEAQ    2(AX), SI
-	INCQ    SI
+	LEAQ    2(DX), SI
 	CMPQ    SI, z_len+8(FP)
 	CMOVQGT z_len+8(FP), SI
-	DECQ    SI
-	MOVQ    rows_base+80(FP), DI
-	CMPQ    DI, $+0
-	JEQ     L5
-	MOVL    (DI)(SI*4), SI
-
-L5:
+	MOVL    -4(R8)(SI*4), SI
 	IMULQ   ld+72(FP), SI
 	MOVQ    data_base+48(FP), DI
 	LEAQ    (DI)(SI*4), SI
-	LEAQ    3(AX), DI
-	INCQ    DI
+	LEAQ    3(DX), DI
 	CMPQ    DI, z_len+8(FP)
 	CMOVQGT z_len+8(FP), DI
-	DECQ    DI
-	MOVQ    rows_base+80(FP), R8
-	CMPQ    R8, $+0
-	JEQ     L6
-	MOVL    (R8)(DI*4), DI
-
-L6:
+	MOVL    -4(R8)(DI*4), DI
 	IMULQ   ld+72(FP), DI
-	MOVQ    data_base+48(FP), R8
-	LEAQ    (R8)(DI*4), DI
-	MOVQ    ahead+104(FP), R8
-	LEAQ    (R8)(AX*1), R8
-	INCQ    R8
-	CMPQ    R8, z_len+8(FP)
-	CMOVQGT z_len+8(FP), R8
-	DECQ    R8
-	MOVQ    rows_base+80(FP), R9
-	CMPQ    R9, $+0
-	JEQ     L7
-	MOVL    (R9)(R8*4), R8
-
-L7:
-	IMULQ   ld+72(FP), R8
 	MOVQ    data_base+48(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	MOVQ    ahead+104(FP), R9
-	LEAQ    1(R9)(AX*1), R9
-	INCQ    R9
-	CMPQ    R9, z_len+8(FP)
-	CMOVQGT z_len+8(FP), R9
-	DECQ    R9
-	MOVQ    rows_base+80(FP), R10
-	CMPQ    R10, $+0
-	JEQ     L8
-	MOVL    (R10)(R9*4), R9
+	LEAQ    (R9)(DI*4), DI
+	LEAQ    4(DX), DX
+	CMPQ    DX, z_len+8(FP)
+	CMOVQGT z_len+8(FP), DX
+	MOVL    -4(R8)(DX*4), DX
+	IMULQ   ld+72(FP), DX
+	MOVQ    data_base+48(FP), R8
+	LEAQ    (R8)(DX*4), DX
+	JMP     L3
 
-L8:
-	IMULQ   ld+72(FP), R9
-	MOVQ    data_base+48(FP), R10
-	LEAQ    (R10)(R9*4), R9
-	MOVQ    ahead+104(FP), R10
-	LEAQ    2(R10)(AX*1), R10
-	INCQ    R10
-	CMPQ    R10, z_len+8(FP)
-	CMOVQGT z_len+8(FP), R10
-	DECQ    R10
-	MOVQ    rows_base+80(FP), R11
-	CMPQ    R11, $+0
-	JEQ     L9
-	MOVL    (R11)(R10*4), R10
+L4:
+	IMULQ ld+72(FP), DX
+	MOVQ  data_base+48(FP), BX
+	LEAQ  (BX)(DX*4), BX
+	MOVQ  ld+72(FP), DX
+	LEAQ  (BX)(DX*4), SI
+	LEAQ  (SI)(DX*4), DI
+	LEAQ  (DI)(DX*4), DX
 
-L9:
-	IMULQ   ld+72(FP), R10
-	MOVQ    data_base+48(FP), R11
-	LEAQ    (R11)(R10*4), R10
-	MOVQ    ahead+104(FP), R11
-	LEAQ    3(R11)(AX*1), R11
-	INCQ    R11
-	CMPQ    R11, z_len+8(FP)
-	CMOVQGT z_len+8(FP), R11
-	DECQ    R11
-	MOVQ    rows_base+80(FP), R12
-	CMPQ    R12, $+0
-	JEQ     L10
-	MOVL    (R12)(R11*4), R11
-
-L10:
+L3:
+	MOVQ       w_len+32(FP), R8
+	PREFETCHT0 -4(BX)(R8*4)
+	MOVQ       w_len+32(FP), R8
+	PREFETCHT0 -4(SI)(R8*4)
+	MOVQ       w_len+32(FP), R8
+	PREFETCHT0 -4(DI)(R8*4)
+	MOVQ       w_len+32(FP), R8
+	PREFETCHT0 -4(DX)(R8*4)
+	MOVQ       rows_base+80(FP), R11
+	CMPQ       R11, $+0
+	JEQ        L6
+	LEAQ       1(AX), R8
+	CMPQ       R8, z_len+8(FP)
+	CMOVQGT    z_len+8(FP), R8
+	MOVL       -4(R11)(R8*4), R8
+	IMULQ      ld+72(FP), R8
+	MOVQ       data_base+48(FP), R9
+	LEAQ       (R9)(R8*4), R8
+	LEAQ       2(AX), R9
+	CMPQ       R9, z_len+8(FP)
+	CMOVQGT    z_len+8(FP), R9
+	MOVL       -4(R11)(R9*4), R9
+	IMULQ      ld+72(FP), R9
+	MOVQ       data_base+48(FP), R10
+	LEAQ       (R10)(R9*4), R9
+	LEAQ       3(AX), R10
+	CMPQ       R10, z_len+8(FP)
+	CMOVQGT    z_len+8(FP), R10
+	MOVL       -4(R11)(R10*4), R10
+	IMULQ      ld+72(FP), R10
+	MOVQ       data_base+48(FP), R12
+	LEAQ       (R12)(R10*4), R10
+	LEAQ       4(AX), R12
+	CMPQ       R12, z_len+8(FP)
+	CMOVQGT    z_len+8(FP), R12
+	MOVL       -4(R11)(R12*4), R11
 	IMULQ      ld+72(FP), R11
 	MOVQ       data_base+48(FP), R12
 	LEAQ       (R12)(R11*4), R11
-	MOVQ       w_len+32(FP), R12
-	PREFETCHT0 -4(R8)(R12*4)
-	MOVQ       w_len+32(FP), R12
-	PREFETCHT0 -4(R9)(R12*4)
-	MOVQ       w_len+32(FP), R12
-	PREFETCHT0 -4(R10)(R12*4)
-	MOVQ       w_len+32(FP), R12
-	PREFETCHT0 -4(R11)(R12*4)
-	MOVQ       w_base+24(FP), R12
-	VXORPD     Y0, Y0, Y0
-	VXORPD     Y1, Y1, Y1
-	VXORPD     Y2, Y2, Y2
-	VXORPD     Y3, Y3, Y3
-	XORL       R13, R13
-	MOVQ       w_len+32(FP), R14
-	SUBQ       $+15, R14
-	CMPQ       R13, R14
-	JGE        L11
+	JMP        L5
 
-L12:
-	PREFETCHT0  (R8)(R13*4)
-	PREFETCHT0  (R9)(R13*4)
-	PREFETCHT0  (R10)(R13*4)
-	PREFETCHT0  (R11)(R13*4)
+L6:
+	MOVQ  AX, R8
+	IMULQ ld+72(FP), R8
+	MOVQ  data_base+48(FP), R9
+	LEAQ  (R9)(R8*4), R8
+	MOVQ  ld+72(FP), R11
+	LEAQ  (R8)(R11*4), R9
+	LEAQ  (R9)(R11*4), R10
+	LEAQ  (R10)(R11*4), R11
+
+L5:
+	MOVQ   w_base+24(FP), R12
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	XORL   R13, R13
+	MOVQ   w_len+32(FP), R14
+	SUBQ   $+15, R14
+	CMPQ   R13, R14
+	JGE    L7
+
+L8:
+	PREFETCHT0  (BX)(R13*4)
+	PREFETCHT0  (SI)(R13*4)
+	PREFETCHT0  (DI)(R13*4)
+	PREFETCHT0  (DX)(R13*4)
 	VMOVUPD     (R12)(R13*8), Y4
-	VCVTPS2PD   (DX)(R13*4), Y5
+	VCVTPS2PD   (R8)(R13*4), Y5
 	VFMADD231PD Y4, Y5, Y0
-	VCVTPS2PD   (BX)(R13*4), Y5
+	VCVTPS2PD   (R9)(R13*4), Y5
 	VFMADD231PD Y4, Y5, Y1
-	VCVTPS2PD   (SI)(R13*4), Y5
+	VCVTPS2PD   (R10)(R13*4), Y5
 	VFMADD231PD Y4, Y5, Y2
-	VCVTPS2PD   (DI)(R13*4), Y5
+	VCVTPS2PD   (R11)(R13*4), Y5
 	VFMADD231PD Y4, Y5, Y3
 	VMOVUPD     32(R12)(R13*8), Y4
-	VCVTPS2PD   16(DX)(R13*4), Y5
+	VCVTPS2PD   16(R8)(R13*4), Y5
 	VFMADD231PD Y4, Y5, Y0
-	VCVTPS2PD   16(BX)(R13*4), Y5
+	VCVTPS2PD   16(R9)(R13*4), Y5
 	VFMADD231PD Y4, Y5, Y1
-	VCVTPS2PD   16(SI)(R13*4), Y5
+	VCVTPS2PD   16(R10)(R13*4), Y5
 	VFMADD231PD Y4, Y5, Y2
-	VCVTPS2PD   16(DI)(R13*4), Y5
+	VCVTPS2PD   16(R11)(R13*4), Y5
 	VFMADD231PD Y4, Y5, Y3
 	VMOVUPD     64(R12)(R13*8), Y4
-	VCVTPS2PD   32(DX)(R13*4), Y5
+	VCVTPS2PD   32(R8)(R13*4), Y5
 	VFMADD231PD Y4, Y5, Y0
-	VCVTPS2PD   32(BX)(R13*4), Y5
+	VCVTPS2PD   32(R9)(R13*4), Y5
 	VFMADD231PD Y4, Y5, Y1
-	VCVTPS2PD   32(SI)(R13*4), Y5
+	VCVTPS2PD   32(R10)(R13*4), Y5
 	VFMADD231PD Y4, Y5, Y2
-	VCVTPS2PD   32(DI)(R13*4), Y5
+	VCVTPS2PD   32(R11)(R13*4), Y5
 	VFMADD231PD Y4, Y5, Y3
 	VMOVUPD     96(R12)(R13*8), Y4
-	VCVTPS2PD   48(DX)(R13*4), Y5
+	VCVTPS2PD   48(R8)(R13*4), Y5
 	VFMADD231PD Y4, Y5, Y0
-	VCVTPS2PD   48(BX)(R13*4), Y5
+	VCVTPS2PD   48(R9)(R13*4), Y5
 	VFMADD231PD Y4, Y5, Y1
-	VCVTPS2PD   48(SI)(R13*4), Y5
+	VCVTPS2PD   48(R10)(R13*4), Y5
 	VFMADD231PD Y4, Y5, Y2
-	VCVTPS2PD   48(DI)(R13*4), Y5
+	VCVTPS2PD   48(R11)(R13*4), Y5
 	VFMADD231PD Y4, Y5, Y3
 	ADDQ        $+16, R13
 	CMPQ        R13, R14
-	JLT         L12
+	JLT         L8
 
-L11:
+L7:
 	MOVQ w_len+32(FP), R14
 	SUBQ $+3, R14
 	CMPQ R13, R14
-	JGE  L13
+	JGE  L9
 
-L14:
-	PREFETCHT0  (R8)(R13*4)
-	PREFETCHT0  (R9)(R13*4)
-	PREFETCHT0  (R10)(R13*4)
-	PREFETCHT0  (R11)(R13*4)
+L10:
+	PREFETCHT0  (BX)(R13*4)
+	PREFETCHT0  (SI)(R13*4)
+	PREFETCHT0  (DI)(R13*4)
+	PREFETCHT0  (DX)(R13*4)
 	VMOVUPD     (R12)(R13*8), Y4
-	VCVTPS2PD   (DX)(R13*4), Y5
+	VCVTPS2PD   (R8)(R13*4), Y5
 	VFMADD231PD Y4, Y5, Y0
-	VCVTPS2PD   (BX)(R13*4), Y5
+	VCVTPS2PD   (R9)(R13*4), Y5
 	VFMADD231PD Y4, Y5, Y1
-	VCVTPS2PD   (SI)(R13*4), Y5
+	VCVTPS2PD   (R10)(R13*4), Y5
 	VFMADD231PD Y4, Y5, Y2
-	VCVTPS2PD   (DI)(R13*4), Y5
+	VCVTPS2PD   (R11)(R13*4), Y5
 	VFMADD231PD Y4, Y5, Y3
 	ADDQ        $+4, R13
 	CMPQ        R13, R14
-	JLT         L14
+	JLT         L10
 
-L13:
+L9:
 	CMPQ        R13, w_len+32(FP)
-	JGE         L15
+	JGE         L11
 	MOVQ        w_len+32(FP), R14
 	SUBQ        R13, R14
-	PREFETCHT0  (R8)(R13*4)
-	PREFETCHT0  (R9)(R13*4)
-	PREFETCHT0  (R10)(R13*4)
-	PREFETCHT0  (R11)(R13*4)
-	MOVQ        R14, R8
-	NEGQ        R8
-	LEAQ        edge<>+32(SB), R9
-	VMOVUPD     (R9)(R8*8), Y4
+	PREFETCHT0  (BX)(R13*4)
+	PREFETCHT0  (SI)(R13*4)
+	PREFETCHT0  (DI)(R13*4)
+	PREFETCHT0  (DX)(R13*4)
+	MOVQ        R14, DX
+	NEGQ        DX
+	LEAQ        edge<>+32(SB), BX
+	VMOVUPD     (BX)(DX*8), Y4
 	VMASKMOVPD  (R12)(R13*8), Y4, Y4
-	MOVQ        R14, R8
-	NEGQ        R8
-	LEAQ        edge<>+32(SB), R9
-	VMOVUPD     (R9)(R8*4), Y5
-	VMASKMOVPS  (DX)(R13*4), Y5, Y6
+	MOVQ        R14, DX
+	NEGQ        DX
+	LEAQ        edge<>+32(SB), BX
+	VMOVUPD     (BX)(DX*4), Y5
+	VMASKMOVPS  (R8)(R13*4), Y5, Y6
 	VCVTPS2PD   X6, Y6
 	VFMADD231PD Y4, Y6, Y0
-	VMASKMOVPS  (BX)(R13*4), Y5, Y6
+	VMASKMOVPS  (R9)(R13*4), Y5, Y6
 	VCVTPS2PD   X6, Y6
 	VFMADD231PD Y4, Y6, Y1
-	VMASKMOVPS  (SI)(R13*4), Y5, Y6
+	VMASKMOVPS  (R10)(R13*4), Y5, Y6
 	VCVTPS2PD   X6, Y6
 	VFMADD231PD Y4, Y6, Y2
-	VMASKMOVPS  (DI)(R13*4), Y5, Y5
+	VMASKMOVPS  (R11)(R13*4), Y5, Y5
 	VCVTPS2PD   X5, Y5
 	VFMADD231PD Y4, Y5, Y3
 
-L15:
+L11:
 	MOVQ         z_base+0(FP), DX
 	VEXTRACTF128 $0x01, Y0, X4
 	VADDPD       X0, X4, X0
@@ -6653,32 +6605,38 @@ L15:
 
 L1:
 	CMPQ AX, z_len+8(FP)
-	JGE  L16
+	JGE  L12
 
-L17:
-	LEAQ    (AX), CX
-	INCQ    CX
-	CMPQ    CX, z_len+8(FP)
-	CMOVQGT z_len+8(FP), CX
-	DECQ    CX
-	MOVQ    rows_base+80(FP), DX
-	CMPQ    DX, $+0
-	JEQ     L18
-	MOVL    (DX)(CX*4), CX
+L13:
+	MOVQ    rows_base+80(FP), CX
+	CMPQ    CX, $+0
+	JEQ     L15
+	LEAQ    1(AX), DX
+	CMPQ    DX, z_len+8(FP)
+	CMOVQGT z_len+8(FP), DX
+	MOVL    -4(CX)(DX*4), CX
+	IMULQ   ld+72(FP), CX
+	MOVQ    data_base+48(FP), DX
+	LEAQ    (DX)(CX*4), CX
+	JMP     L14
 
-L18:
-	IMULQ  ld+72(FP), CX
-	MOVQ   data_base+48(FP), DX
-	LEAQ   (DX)(CX*4), CX
+L15:
+	MOVQ  AX, CX
+	IMULQ ld+72(FP), CX
+	MOVQ  data_base+48(FP), DX
+	LEAQ  (DX)(CX*4), CX
+	MOVQ  ld+72(FP), DX
+
+L14:
 	MOVQ   w_base+24(FP), DX
 	VXORPD Y0, Y0, Y0
 	XORL   BX, BX
 	MOVQ   w_len+32(FP), SI
 	SUBQ   $+15, SI
 	CMPQ   BX, SI
-	JGE    L19
+	JGE    L16
 
-L20:
+L17:
 	VMOVUPD     (DX)(BX*8), Y1
 	VCVTPS2PD   (CX)(BX*4), Y2
 	VFMADD231PD Y1, Y2, Y0
@@ -6693,25 +6651,25 @@ L20:
 	VFMADD231PD Y1, Y2, Y0
 	ADDQ        $+16, BX
 	CMPQ        BX, SI
-	JLT         L20
+	JLT         L17
 
-L19:
+L16:
 	MOVQ w_len+32(FP), SI
 	SUBQ $+3, SI
 	CMPQ BX, SI
-	JGE  L21
+	JGE  L18
 
-L22:
+L19:
 	VMOVUPD     (DX)(BX*8), Y1
 	VCVTPS2PD   (CX)(BX*4), Y2
 	VFMADD231PD Y1, Y2, Y0
 	ADDQ        $+4, BX
 	CMPQ        BX, SI
-	JLT         L22
+	JLT         L19
 
-L21:
+L18:
 	CMPQ        BX, w_len+32(FP)
-	JGE         L23
+	JGE         L20
 	MOVQ        w_len+32(FP), SI
 	SUBQ        BX, SI
 	MOVQ        SI, DI
@@ -6727,7 +6685,7 @@ L21:
 	VCVTPS2PD   X2, Y2
 	VFMADD231PD Y1, Y2, Y0
 
-L23:
+L20:
 	MOVQ         z_base+0(FP), CX
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X0, X1, X0
@@ -6736,9 +6694,9 @@ L23:
 	VMOVSD       X0, (CX)(AX*8)
 	ADDQ         $+1, AX
 	CMPQ         AX, z_len+8(FP)
-	JLT          L17
+	JLT          L13
 
-L16:
+L12:
 	VZEROUPPER
 	RET
 
@@ -6752,130 +6710,103 @@ TEXT ·rowSumsAVX2(SB), NOSPLIT, $0-112
 	JGE  L1
 
 L2:
-	LEAQ    (AX), DX
-	INCQ    DX
-	CMPQ    DX, r_len+32(FP)
-	CMOVQGT r_len+32(FP), DX
-	DECQ    DX
-	MOVQ    rows_base+80(FP), BX
-	CMPQ    BX, $+0
-	JEQ     L3
-	MOVL    (BX)(DX*4), DX
-
-L3:
-	IMULQ   ld+72(FP), DX
-	MOVQ    data_base+48(FP), BX
-	LEAQ    (BX)(DX*8), DX
-	LEAQ    1(AX), BX
-	INCQ    BX
+	MOVQ    ahead+104(FP), DX
+	LEAQ    (DX)(AX*1), DX
+	MOVQ    rows_base+80(FP), R8
+	CMPQ    R8, $+0
+	JEQ     L4
+	LEAQ    1(DX), BX
 	CMPQ    BX, r_len+32(FP)
 	CMOVQGT r_len+32(FP), BX
-	DECQ    BX
-	MOVQ    rows_base+80(FP), SI
-	CMPQ    SI, $+0
-	JEQ     L4
-	MOVL    (SI)(BX*4), BX
-
-L4:
+	MOVL    -4(R8)(BX*4), BX
 	IMULQ   ld+72(FP), BX
 	MOVQ    data_base+48(FP), SI
 	LEAQ    (SI)(BX*8), BX
-	LEAQ    2(AX), SI
-	INCQ    SI
+	LEAQ    2(DX), SI
 	CMPQ    SI, r_len+32(FP)
 	CMOVQGT r_len+32(FP), SI
-	DECQ    SI
-	MOVQ    rows_base+80(FP), DI
-	CMPQ    DI, $+0
-	JEQ     L5
-	MOVL    (DI)(SI*4), SI
-
-L5:
+	MOVL    -4(R8)(SI*4), SI
 	IMULQ   ld+72(FP), SI
 	MOVQ    data_base+48(FP), DI
 	LEAQ    (DI)(SI*8), SI
-	LEAQ    3(AX), DI
-	INCQ    DI
+	LEAQ    3(DX), DI
 	CMPQ    DI, r_len+32(FP)
 	CMOVQGT r_len+32(FP), DI
-	DECQ    DI
-	MOVQ    rows_base+80(FP), R8
-	CMPQ    R8, $+0
-	JEQ     L6
-	MOVL    (R8)(DI*4), DI
+	MOVL    -4(R8)(DI*4), DI
+	IMULQ   ld+72(FP), DI
+	MOVQ    data_base+48(FP), R9
+	LEAQ    (R9)(DI*8), DI
+	LEAQ    4(DX), DX
+	CMPQ    DX, r_len+32(FP)
+	CMOVQGT r_len+32(FP), DX
+	MOVL    -4(R8)(DX*4), DX
+	IMULQ   ld+72(FP), DX
+	MOVQ    data_base+48(FP), R8
+	LEAQ    (R8)(DX*8), DX
+	JMP     L3
+
+L4:
+	IMULQ ld+72(FP), DX
+	MOVQ  data_base+48(FP), BX
+	LEAQ  (BX)(DX*8), BX
+	MOVQ  ld+72(FP), DX
+	LEAQ  (BX)(DX*8), SI
+	LEAQ  (SI)(DX*8), DI
+	LEAQ  (DI)(DX*8), DX
+
+L3:
+	MOVQ       g_len+8(FP), R8
+	PREFETCHT0 -8(BX)(R8*8)
+	MOVQ       g_len+8(FP), R8
+	PREFETCHT0 -8(SI)(R8*8)
+	MOVQ       g_len+8(FP), R8
+	PREFETCHT0 -8(DI)(R8*8)
+	MOVQ       g_len+8(FP), R8
+	PREFETCHT0 -8(DX)(R8*8)
+	MOVQ       rows_base+80(FP), R11
+	CMPQ       R11, $+0
+	JEQ        L6
+	LEAQ       1(AX), R8
+	CMPQ       R8, r_len+32(FP)
+	CMOVQGT    r_len+32(FP), R8
+	MOVL       -4(R11)(R8*4), R8
+	IMULQ      ld+72(FP), R8
+	MOVQ       data_base+48(FP), R9
+	LEAQ       (R9)(R8*8), R8
+	LEAQ       2(AX), R9
+	CMPQ       R9, r_len+32(FP)
+	CMOVQGT    r_len+32(FP), R9
+	MOVL       -4(R11)(R9*4), R9
+	IMULQ      ld+72(FP), R9
+	MOVQ       data_base+48(FP), R10
+	LEAQ       (R10)(R9*8), R9
+	LEAQ       3(AX), R10
+	CMPQ       R10, r_len+32(FP)
+	CMOVQGT    r_len+32(FP), R10
+	MOVL       -4(R11)(R10*4), R10
+	IMULQ      ld+72(FP), R10
+	MOVQ       data_base+48(FP), R12
+	LEAQ       (R12)(R10*8), R10
+	LEAQ       4(AX), R12
+	CMPQ       R12, r_len+32(FP)
+	CMOVQGT    r_len+32(FP), R12
+	MOVL       -4(R11)(R12*4), R11
+	IMULQ      ld+72(FP), R11
+	MOVQ       data_base+48(FP), R12
+	LEAQ       (R12)(R11*8), R11
+	JMP        L5
 
 L6:
-	IMULQ   ld+72(FP), DI
-	MOVQ    data_base+48(FP), R8
-	LEAQ    (R8)(DI*8), DI
-	MOVQ    ahead+104(FP), R8
-	LEAQ    (R8)(AX*1), R8
-	INCQ    R8
-	CMPQ    R8, r_len+32(FP)
-	CMOVQGT r_len+32(FP), R8
-	DECQ    R8
-	MOVQ    rows_base+80(FP), R9
-	CMPQ    R9, $+0
-	JEQ     L7
-	MOVL    (R9)(R8*4), R8
+	MOVQ  AX, R8
+	IMULQ ld+72(FP), R8
+	MOVQ  data_base+48(FP), R9
+	LEAQ  (R9)(R8*8), R8
+	MOVQ  ld+72(FP), R11
+	LEAQ  (R8)(R11*8), R9
+	LEAQ  (R9)(R11*8), R10
+	LEAQ  (R10)(R11*8), R11
 
-L7:
-	IMULQ   ld+72(FP), R8
-	MOVQ    data_base+48(FP), R9
-	LEAQ    (R9)(R8*8), R8
-	MOVQ    ahead+104(FP), R9
-	LEAQ    1(R9)(AX*1), R9
-	INCQ    R9
-	CMPQ    R9, r_len+32(FP)
-	CMOVQGT r_len+32(FP), R9
-	DECQ    R9
-	MOVQ    rows_base+80(FP), R10
-	CMPQ    R10, $+0
-	JEQ     L8
-	MOVL    (R10)(R9*4), R9
-
-L8:
-	IMULQ   ld+72(FP), R9
-	MOVQ    data_base+48(FP), R10
-	LEAQ    (R10)(R9*8), R9
-	MOVQ    ahead+104(FP), R10
-	LEAQ    2(R10)(AX*1), R10
-	INCQ    R10
-	CMPQ    R10, r_len+32(FP)
-	CMOVQGT r_len+32(FP), R10
-	DECQ    R10
-	MOVQ    rows_base+80(FP), R11
-	CMPQ    R11, $+0
-	JEQ     L9
-	MOVL    (R11)(R10*4), R10
-
-L9:
-	IMULQ   ld+72(FP), R10
-	MOVQ    data_base+48(FP), R11
-	LEAQ    (R11)(R10*8), R10
-	MOVQ    ahead+104(FP), R11
-	LEAQ    3(R11)(AX*1), R11
-	INCQ    R11
-	CMPQ    R11, r_len+32(FP)
-	CMOVQGT r_len+32(FP), R11
-	DECQ    R11
-	MOVQ    rows_base+80(FP), R12
-	CMPQ    R12, $+0
-	JEQ     L10
-	MOVL    (R12)(R11*4), R11
-
-L10:
-	IMULQ        ld+72(FP), R11
-	MOVQ         data_base+48(FP), R12
-	LEAQ         (R12)(R11*8), R11
-	MOVQ         g_len+8(FP), R12
-	PREFETCHT0   -8(R8)(R12*8)
-	MOVQ         g_len+8(FP), R12
-	PREFETCHT0   -8(R9)(R12*8)
-	MOVQ         g_len+8(FP), R12
-	PREFETCHT0   -8(R10)(R12*8)
-	MOVQ         g_len+8(FP), R12
-	PREFETCHT0   -8(R11)(R12*8)
+L5:
 	MOVQ         r_base+24(FP), R12
 	VBROADCASTSD (R12)(AX*8), Y0
 	VBROADCASTSD 8(R12)(AX*8), Y1
@@ -6886,110 +6817,116 @@ L10:
 	MOVQ         g_len+8(FP), R14
 	SUBQ         $+7, R14
 	CMPQ         R13, R14
-	JGE          L11
+	JGE          L7
 
-L12:
-	PREFETCHT0  (R8)(R13*8)
-	PREFETCHT0  (R9)(R13*8)
-	PREFETCHT0  (R10)(R13*8)
-	PREFETCHT0  (R11)(R13*8)
+L8:
+	PREFETCHT0  (BX)(R13*8)
+	PREFETCHT0  (SI)(R13*8)
+	PREFETCHT0  (DI)(R13*8)
+	PREFETCHT0  (DX)(R13*8)
 	VMOVUPD     (R12)(R13*8), Y4
-	VMOVUPD     (DX)(R13*8), Y5
+	VMOVUPD     (R8)(R13*8), Y5
 	VFMADD231PD Y0, Y5, Y4
-	VMOVUPD     (BX)(R13*8), Y5
+	VMOVUPD     (R9)(R13*8), Y5
 	VFMADD231PD Y1, Y5, Y4
-	VMOVUPD     (SI)(R13*8), Y5
+	VMOVUPD     (R10)(R13*8), Y5
 	VFMADD231PD Y2, Y5, Y4
-	VMOVUPD     (DI)(R13*8), Y5
+	VMOVUPD     (R11)(R13*8), Y5
 	VFMADD231PD Y3, Y5, Y4
 	VMOVUPD     Y4, (R12)(R13*8)
 	VMOVUPD     32(R12)(R13*8), Y4
-	VMOVUPD     32(DX)(R13*8), Y5
+	VMOVUPD     32(R8)(R13*8), Y5
 	VFMADD231PD Y0, Y5, Y4
-	VMOVUPD     32(BX)(R13*8), Y5
+	VMOVUPD     32(R9)(R13*8), Y5
 	VFMADD231PD Y1, Y5, Y4
-	VMOVUPD     32(SI)(R13*8), Y5
+	VMOVUPD     32(R10)(R13*8), Y5
 	VFMADD231PD Y2, Y5, Y4
-	VMOVUPD     32(DI)(R13*8), Y5
+	VMOVUPD     32(R11)(R13*8), Y5
 	VFMADD231PD Y3, Y5, Y4
 	VMOVUPD     Y4, 32(R12)(R13*8)
 	ADDQ        $+8, R13
 	CMPQ        R13, R14
-	JLT         L12
+	JLT         L8
 
-L11:
+L7:
 	MOVQ g_len+8(FP), R14
 	SUBQ $+3, R14
 	CMPQ R13, R14
-	JGE  L13
+	JGE  L9
 
-L14:
-	PREFETCHT0  (R8)(R13*8)
-	PREFETCHT0  (R9)(R13*8)
-	PREFETCHT0  (R10)(R13*8)
-	PREFETCHT0  (R11)(R13*8)
+L10:
+	PREFETCHT0  (BX)(R13*8)
+	PREFETCHT0  (SI)(R13*8)
+	PREFETCHT0  (DI)(R13*8)
+	PREFETCHT0  (DX)(R13*8)
 	VMOVUPD     (R12)(R13*8), Y4
-	VMOVUPD     (DX)(R13*8), Y5
+	VMOVUPD     (R8)(R13*8), Y5
 	VFMADD231PD Y0, Y5, Y4
-	VMOVUPD     (BX)(R13*8), Y5
+	VMOVUPD     (R9)(R13*8), Y5
 	VFMADD231PD Y1, Y5, Y4
-	VMOVUPD     (SI)(R13*8), Y5
+	VMOVUPD     (R10)(R13*8), Y5
 	VFMADD231PD Y2, Y5, Y4
-	VMOVUPD     (DI)(R13*8), Y5
+	VMOVUPD     (R11)(R13*8), Y5
 	VFMADD231PD Y3, Y5, Y4
 	VMOVUPD     Y4, (R12)(R13*8)
 	ADDQ        $+4, R13
 	CMPQ        R13, R14
-	JLT         L14
+	JLT         L10
 
-L13:
+L9:
 	CMPQ        R13, g_len+8(FP)
-	JGE         L15
+	JGE         L11
 	MOVQ        g_len+8(FP), R14
 	SUBQ        R13, R14
-	PREFETCHT0  (R8)(R13*8)
-	PREFETCHT0  (R9)(R13*8)
-	PREFETCHT0  (R10)(R13*8)
-	PREFETCHT0  (R11)(R13*8)
-	MOVQ        R14, R8
-	NEGQ        R8
-	LEAQ        edge<>+32(SB), R9
-	VMOVUPD     (R9)(R8*8), Y4
+	PREFETCHT0  (BX)(R13*8)
+	PREFETCHT0  (SI)(R13*8)
+	PREFETCHT0  (DI)(R13*8)
+	PREFETCHT0  (DX)(R13*8)
+	MOVQ        R14, DX
+	NEGQ        DX
+	LEAQ        edge<>+32(SB), BX
+	VMOVUPD     (BX)(DX*8), Y4
 	VMASKMOVPD  (R12)(R13*8), Y4, Y5
-	VMASKMOVPD  (DX)(R13*8), Y4, Y6
+	VMASKMOVPD  (R8)(R13*8), Y4, Y6
 	VFMADD231PD Y0, Y6, Y5
-	VMASKMOVPD  (BX)(R13*8), Y4, Y0
+	VMASKMOVPD  (R9)(R13*8), Y4, Y0
 	VFMADD231PD Y1, Y0, Y5
-	VMASKMOVPD  (SI)(R13*8), Y4, Y0
+	VMASKMOVPD  (R10)(R13*8), Y4, Y0
 	VFMADD231PD Y2, Y0, Y5
-	VMASKMOVPD  (DI)(R13*8), Y4, Y0
+	VMASKMOVPD  (R11)(R13*8), Y4, Y0
 	VFMADD231PD Y3, Y0, Y5
 	VMASKMOVPD  Y5, Y4, (R12)(R13*8)
 
-L15:
+L11:
 	ADDQ $+4, AX
 	CMPQ AX, CX
 	JLT  L2
 
 L1:
 	CMPQ AX, r_len+32(FP)
-	JGE  L16
+	JGE  L12
 
-L17:
-	LEAQ    (AX), CX
-	INCQ    CX
-	CMPQ    CX, r_len+32(FP)
-	CMOVQGT r_len+32(FP), CX
-	DECQ    CX
-	MOVQ    rows_base+80(FP), DX
-	CMPQ    DX, $+0
-	JEQ     L18
-	MOVL    (DX)(CX*4), CX
+L13:
+	MOVQ    rows_base+80(FP), CX
+	CMPQ    CX, $+0
+	JEQ     L15
+	LEAQ    1(AX), DX
+	CMPQ    DX, r_len+32(FP)
+	CMOVQGT r_len+32(FP), DX
+	MOVL    -4(CX)(DX*4), CX
+	IMULQ   ld+72(FP), CX
+	MOVQ    data_base+48(FP), DX
+	LEAQ    (DX)(CX*8), CX
+	JMP     L14
 
-L18:
-	IMULQ        ld+72(FP), CX
-	MOVQ         data_base+48(FP), DX
-	LEAQ         (DX)(CX*8), CX
+L15:
+	MOVQ  AX, CX
+	IMULQ ld+72(FP), CX
+	MOVQ  data_base+48(FP), DX
+	LEAQ  (DX)(CX*8), CX
+	MOVQ  ld+72(FP), DX
+
+L14:
 	MOVQ         r_base+24(FP), DX
 	VBROADCASTSD (DX)(AX*8), Y0
 	MOVQ         g_base+0(FP), DX
@@ -6997,9 +6934,9 @@ L18:
 	MOVQ         g_len+8(FP), SI
 	SUBQ         $+7, SI
 	CMPQ         BX, SI
-	JGE          L19
+	JGE          L16
 
-L20:
+L17:
 	VMOVUPD     (DX)(BX*8), Y1
 	VMOVUPD     (CX)(BX*8), Y2
 	VFMADD231PD Y0, Y2, Y1
@@ -7010,26 +6947,26 @@ L20:
 	VMOVUPD     Y1, 32(DX)(BX*8)
 	ADDQ        $+8, BX
 	CMPQ        BX, SI
-	JLT         L20
+	JLT         L17
 
-L19:
+L16:
 	MOVQ g_len+8(FP), SI
 	SUBQ $+3, SI
 	CMPQ BX, SI
-	JGE  L21
+	JGE  L18
 
-L22:
+L19:
 	VMOVUPD     (DX)(BX*8), Y1
 	VMOVUPD     (CX)(BX*8), Y2
 	VFMADD231PD Y0, Y2, Y1
 	VMOVUPD     Y1, (DX)(BX*8)
 	ADDQ        $+4, BX
 	CMPQ        BX, SI
-	JLT         L22
+	JLT         L19
 
-L21:
+L18:
 	CMPQ        BX, g_len+8(FP)
-	JGE         L23
+	JGE         L20
 	MOVQ        g_len+8(FP), SI
 	SUBQ        BX, SI
 	NEGQ        SI
@@ -7040,12 +6977,12 @@ L21:
 	VFMADD231PD Y0, Y3, Y2
 	VMASKMOVPD  Y2, Y1, (DX)(BX*8)
 
-L23:
+L20:
 	ADDQ $+1, AX
 	CMPQ AX, r_len+32(FP)
-	JLT  L17
+	JLT  L13
 
-L16:
+L12:
 	VZEROUPPER
 	RET
 
@@ -7059,130 +6996,103 @@ TEXT ·rowSums32AVX2(SB), NOSPLIT, $0-112
 	JGE  L1
 
 L2:
-	LEAQ    (AX), DX
-	INCQ    DX
-	CMPQ    DX, r_len+32(FP)
-	CMOVQGT r_len+32(FP), DX
-	DECQ    DX
-	MOVQ    rows_base+80(FP), BX
-	CMPQ    BX, $+0
-	JEQ     L3
-	MOVL    (BX)(DX*4), DX
-
-L3:
-	IMULQ   ld+72(FP), DX
-	MOVQ    data_base+48(FP), BX
-	LEAQ    (BX)(DX*4), DX
-	LEAQ    1(AX), BX
-	INCQ    BX
+	MOVQ    ahead+104(FP), DX
+	LEAQ    (DX)(AX*1), DX
+	MOVQ    rows_base+80(FP), R8
+	CMPQ    R8, $+0
+	JEQ     L4
+	LEAQ    1(DX), BX
 	CMPQ    BX, r_len+32(FP)
 	CMOVQGT r_len+32(FP), BX
-	DECQ    BX
-	MOVQ    rows_base+80(FP), SI
-	CMPQ    SI, $+0
-	JEQ     L4
-	MOVL    (SI)(BX*4), BX
-
-L4:
+	MOVL    -4(R8)(BX*4), BX
 	IMULQ   ld+72(FP), BX
 	MOVQ    data_base+48(FP), SI
 	LEAQ    (SI)(BX*4), BX
-	LEAQ    2(AX), SI
-	INCQ    SI
+	LEAQ    2(DX), SI
 	CMPQ    SI, r_len+32(FP)
 	CMOVQGT r_len+32(FP), SI
-	DECQ    SI
-	MOVQ    rows_base+80(FP), DI
-	CMPQ    DI, $+0
-	JEQ     L5
-	MOVL    (DI)(SI*4), SI
-
-L5:
+	MOVL    -4(R8)(SI*4), SI
 	IMULQ   ld+72(FP), SI
 	MOVQ    data_base+48(FP), DI
 	LEAQ    (DI)(SI*4), SI
-	LEAQ    3(AX), DI
-	INCQ    DI
+	LEAQ    3(DX), DI
 	CMPQ    DI, r_len+32(FP)
 	CMOVQGT r_len+32(FP), DI
-	DECQ    DI
-	MOVQ    rows_base+80(FP), R8
-	CMPQ    R8, $+0
-	JEQ     L6
-	MOVL    (R8)(DI*4), DI
+	MOVL    -4(R8)(DI*4), DI
+	IMULQ   ld+72(FP), DI
+	MOVQ    data_base+48(FP), R9
+	LEAQ    (R9)(DI*4), DI
+	LEAQ    4(DX), DX
+	CMPQ    DX, r_len+32(FP)
+	CMOVQGT r_len+32(FP), DX
+	MOVL    -4(R8)(DX*4), DX
+	IMULQ   ld+72(FP), DX
+	MOVQ    data_base+48(FP), R8
+	LEAQ    (R8)(DX*4), DX
+	JMP     L3
+
+L4:
+	IMULQ ld+72(FP), DX
+	MOVQ  data_base+48(FP), BX
+	LEAQ  (BX)(DX*4), BX
+	MOVQ  ld+72(FP), DX
+	LEAQ  (BX)(DX*4), SI
+	LEAQ  (SI)(DX*4), DI
+	LEAQ  (DI)(DX*4), DX
+
+L3:
+	MOVQ       g_len+8(FP), R8
+	PREFETCHT0 -4(BX)(R8*4)
+	MOVQ       g_len+8(FP), R8
+	PREFETCHT0 -4(SI)(R8*4)
+	MOVQ       g_len+8(FP), R8
+	PREFETCHT0 -4(DI)(R8*4)
+	MOVQ       g_len+8(FP), R8
+	PREFETCHT0 -4(DX)(R8*4)
+	MOVQ       rows_base+80(FP), R11
+	CMPQ       R11, $+0
+	JEQ        L6
+	LEAQ       1(AX), R8
+	CMPQ       R8, r_len+32(FP)
+	CMOVQGT    r_len+32(FP), R8
+	MOVL       -4(R11)(R8*4), R8
+	IMULQ      ld+72(FP), R8
+	MOVQ       data_base+48(FP), R9
+	LEAQ       (R9)(R8*4), R8
+	LEAQ       2(AX), R9
+	CMPQ       R9, r_len+32(FP)
+	CMOVQGT    r_len+32(FP), R9
+	MOVL       -4(R11)(R9*4), R9
+	IMULQ      ld+72(FP), R9
+	MOVQ       data_base+48(FP), R10
+	LEAQ       (R10)(R9*4), R9
+	LEAQ       3(AX), R10
+	CMPQ       R10, r_len+32(FP)
+	CMOVQGT    r_len+32(FP), R10
+	MOVL       -4(R11)(R10*4), R10
+	IMULQ      ld+72(FP), R10
+	MOVQ       data_base+48(FP), R12
+	LEAQ       (R12)(R10*4), R10
+	LEAQ       4(AX), R12
+	CMPQ       R12, r_len+32(FP)
+	CMOVQGT    r_len+32(FP), R12
+	MOVL       -4(R11)(R12*4), R11
+	IMULQ      ld+72(FP), R11
+	MOVQ       data_base+48(FP), R12
+	LEAQ       (R12)(R11*4), R11
+	JMP        L5
 
 L6:
-	IMULQ   ld+72(FP), DI
-	MOVQ    data_base+48(FP), R8
-	LEAQ    (R8)(DI*4), DI
-	MOVQ    ahead+104(FP), R8
-	LEAQ    (R8)(AX*1), R8
-	INCQ    R8
-	CMPQ    R8, r_len+32(FP)
-	CMOVQGT r_len+32(FP), R8
-	DECQ    R8
-	MOVQ    rows_base+80(FP), R9
-	CMPQ    R9, $+0
-	JEQ     L7
-	MOVL    (R9)(R8*4), R8
+	MOVQ  AX, R8
+	IMULQ ld+72(FP), R8
+	MOVQ  data_base+48(FP), R9
+	LEAQ  (R9)(R8*4), R8
+	MOVQ  ld+72(FP), R11
+	LEAQ  (R8)(R11*4), R9
+	LEAQ  (R9)(R11*4), R10
+	LEAQ  (R10)(R11*4), R11
 
-L7:
-	IMULQ   ld+72(FP), R8
-	MOVQ    data_base+48(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	MOVQ    ahead+104(FP), R9
-	LEAQ    1(R9)(AX*1), R9
-	INCQ    R9
-	CMPQ    R9, r_len+32(FP)
-	CMOVQGT r_len+32(FP), R9
-	DECQ    R9
-	MOVQ    rows_base+80(FP), R10
-	CMPQ    R10, $+0
-	JEQ     L8
-	MOVL    (R10)(R9*4), R9
-
-L8:
-	IMULQ   ld+72(FP), R9
-	MOVQ    data_base+48(FP), R10
-	LEAQ    (R10)(R9*4), R9
-	MOVQ    ahead+104(FP), R10
-	LEAQ    2(R10)(AX*1), R10
-	INCQ    R10
-	CMPQ    R10, r_len+32(FP)
-	CMOVQGT r_len+32(FP), R10
-	DECQ    R10
-	MOVQ    rows_base+80(FP), R11
-	CMPQ    R11, $+0
-	JEQ     L9
-	MOVL    (R11)(R10*4), R10
-
-L9:
-	IMULQ   ld+72(FP), R10
-	MOVQ    data_base+48(FP), R11
-	LEAQ    (R11)(R10*4), R10
-	MOVQ    ahead+104(FP), R11
-	LEAQ    3(R11)(AX*1), R11
-	INCQ    R11
-	CMPQ    R11, r_len+32(FP)
-	CMOVQGT r_len+32(FP), R11
-	DECQ    R11
-	MOVQ    rows_base+80(FP), R12
-	CMPQ    R12, $+0
-	JEQ     L10
-	MOVL    (R12)(R11*4), R11
-
-L10:
-	IMULQ        ld+72(FP), R11
-	MOVQ         data_base+48(FP), R12
-	LEAQ         (R12)(R11*4), R11
-	MOVQ         g_len+8(FP), R12
-	PREFETCHT0   -4(R8)(R12*4)
-	MOVQ         g_len+8(FP), R12
-	PREFETCHT0   -4(R9)(R12*4)
-	MOVQ         g_len+8(FP), R12
-	PREFETCHT0   -4(R10)(R12*4)
-	MOVQ         g_len+8(FP), R12
-	PREFETCHT0   -4(R11)(R12*4)
+L5:
 	MOVQ         r_base+24(FP), R12
 	VBROADCASTSD (R12)(AX*8), Y0
 	VBROADCASTSD 8(R12)(AX*8), Y1
@@ -7193,138 +7103,144 @@ L10:
 	MOVQ         g_len+8(FP), R14
 	SUBQ         $+15, R14
 	CMPQ         R13, R14
-	JGE          L11
+	JGE          L7
 
-L12:
-	PREFETCHT0  (R8)(R13*4)
-	PREFETCHT0  (R9)(R13*4)
-	PREFETCHT0  (R10)(R13*4)
-	PREFETCHT0  (R11)(R13*4)
+L8:
+	PREFETCHT0  (BX)(R13*4)
+	PREFETCHT0  (SI)(R13*4)
+	PREFETCHT0  (DI)(R13*4)
+	PREFETCHT0  (DX)(R13*4)
 	VMOVUPD     (R12)(R13*8), Y4
-	VCVTPS2PD   (DX)(R13*4), Y5
+	VCVTPS2PD   (R8)(R13*4), Y5
 	VFMADD231PD Y0, Y5, Y4
-	VCVTPS2PD   (BX)(R13*4), Y5
+	VCVTPS2PD   (R9)(R13*4), Y5
 	VFMADD231PD Y1, Y5, Y4
-	VCVTPS2PD   (SI)(R13*4), Y5
+	VCVTPS2PD   (R10)(R13*4), Y5
 	VFMADD231PD Y2, Y5, Y4
-	VCVTPS2PD   (DI)(R13*4), Y5
+	VCVTPS2PD   (R11)(R13*4), Y5
 	VFMADD231PD Y3, Y5, Y4
 	VMOVUPD     Y4, (R12)(R13*8)
 	VMOVUPD     32(R12)(R13*8), Y4
-	VCVTPS2PD   16(DX)(R13*4), Y5
+	VCVTPS2PD   16(R8)(R13*4), Y5
 	VFMADD231PD Y0, Y5, Y4
-	VCVTPS2PD   16(BX)(R13*4), Y5
+	VCVTPS2PD   16(R9)(R13*4), Y5
 	VFMADD231PD Y1, Y5, Y4
-	VCVTPS2PD   16(SI)(R13*4), Y5
+	VCVTPS2PD   16(R10)(R13*4), Y5
 	VFMADD231PD Y2, Y5, Y4
-	VCVTPS2PD   16(DI)(R13*4), Y5
+	VCVTPS2PD   16(R11)(R13*4), Y5
 	VFMADD231PD Y3, Y5, Y4
 	VMOVUPD     Y4, 32(R12)(R13*8)
 	VMOVUPD     64(R12)(R13*8), Y4
-	VCVTPS2PD   32(DX)(R13*4), Y5
+	VCVTPS2PD   32(R8)(R13*4), Y5
 	VFMADD231PD Y0, Y5, Y4
-	VCVTPS2PD   32(BX)(R13*4), Y5
+	VCVTPS2PD   32(R9)(R13*4), Y5
 	VFMADD231PD Y1, Y5, Y4
-	VCVTPS2PD   32(SI)(R13*4), Y5
+	VCVTPS2PD   32(R10)(R13*4), Y5
 	VFMADD231PD Y2, Y5, Y4
-	VCVTPS2PD   32(DI)(R13*4), Y5
+	VCVTPS2PD   32(R11)(R13*4), Y5
 	VFMADD231PD Y3, Y5, Y4
 	VMOVUPD     Y4, 64(R12)(R13*8)
 	VMOVUPD     96(R12)(R13*8), Y4
-	VCVTPS2PD   48(DX)(R13*4), Y5
+	VCVTPS2PD   48(R8)(R13*4), Y5
 	VFMADD231PD Y0, Y5, Y4
-	VCVTPS2PD   48(BX)(R13*4), Y5
+	VCVTPS2PD   48(R9)(R13*4), Y5
 	VFMADD231PD Y1, Y5, Y4
-	VCVTPS2PD   48(SI)(R13*4), Y5
+	VCVTPS2PD   48(R10)(R13*4), Y5
 	VFMADD231PD Y2, Y5, Y4
-	VCVTPS2PD   48(DI)(R13*4), Y5
+	VCVTPS2PD   48(R11)(R13*4), Y5
 	VFMADD231PD Y3, Y5, Y4
 	VMOVUPD     Y4, 96(R12)(R13*8)
 	ADDQ        $+16, R13
 	CMPQ        R13, R14
-	JLT         L12
+	JLT         L8
 
-L11:
+L7:
 	MOVQ g_len+8(FP), R14
 	SUBQ $+3, R14
 	CMPQ R13, R14
-	JGE  L13
+	JGE  L9
 
-L14:
-	PREFETCHT0  (R8)(R13*4)
-	PREFETCHT0  (R9)(R13*4)
-	PREFETCHT0  (R10)(R13*4)
-	PREFETCHT0  (R11)(R13*4)
+L10:
+	PREFETCHT0  (BX)(R13*4)
+	PREFETCHT0  (SI)(R13*4)
+	PREFETCHT0  (DI)(R13*4)
+	PREFETCHT0  (DX)(R13*4)
 	VMOVUPD     (R12)(R13*8), Y4
-	VCVTPS2PD   (DX)(R13*4), Y5
+	VCVTPS2PD   (R8)(R13*4), Y5
 	VFMADD231PD Y0, Y5, Y4
-	VCVTPS2PD   (BX)(R13*4), Y5
+	VCVTPS2PD   (R9)(R13*4), Y5
 	VFMADD231PD Y1, Y5, Y4
-	VCVTPS2PD   (SI)(R13*4), Y5
+	VCVTPS2PD   (R10)(R13*4), Y5
 	VFMADD231PD Y2, Y5, Y4
-	VCVTPS2PD   (DI)(R13*4), Y5
+	VCVTPS2PD   (R11)(R13*4), Y5
 	VFMADD231PD Y3, Y5, Y4
 	VMOVUPD     Y4, (R12)(R13*8)
 	ADDQ        $+4, R13
 	CMPQ        R13, R14
-	JLT         L14
+	JLT         L10
 
-L13:
+L9:
 	CMPQ        R13, g_len+8(FP)
-	JGE         L15
+	JGE         L11
 	MOVQ        g_len+8(FP), R14
 	SUBQ        R13, R14
-	PREFETCHT0  (R8)(R13*4)
-	PREFETCHT0  (R9)(R13*4)
-	PREFETCHT0  (R10)(R13*4)
-	PREFETCHT0  (R11)(R13*4)
-	MOVQ        R14, R8
-	NEGQ        R8
-	LEAQ        edge<>+32(SB), R9
-	VMOVUPD     (R9)(R8*8), Y4
+	PREFETCHT0  (BX)(R13*4)
+	PREFETCHT0  (SI)(R13*4)
+	PREFETCHT0  (DI)(R13*4)
+	PREFETCHT0  (DX)(R13*4)
+	MOVQ        R14, DX
+	NEGQ        DX
+	LEAQ        edge<>+32(SB), BX
+	VMOVUPD     (BX)(DX*8), Y4
 	VMASKMOVPD  (R12)(R13*8), Y4, Y5
-	MOVQ        R14, R8
-	NEGQ        R8
-	LEAQ        edge<>+32(SB), R9
-	VMOVUPD     (R9)(R8*4), Y6
-	VMASKMOVPS  (DX)(R13*4), Y6, Y7
+	MOVQ        R14, DX
+	NEGQ        DX
+	LEAQ        edge<>+32(SB), BX
+	VMOVUPD     (BX)(DX*4), Y6
+	VMASKMOVPS  (R8)(R13*4), Y6, Y7
 	VCVTPS2PD   X7, Y7
 	VFMADD231PD Y0, Y7, Y5
-	VMASKMOVPS  (BX)(R13*4), Y6, Y0
+	VMASKMOVPS  (R9)(R13*4), Y6, Y0
 	VCVTPS2PD   X0, Y0
 	VFMADD231PD Y1, Y0, Y5
-	VMASKMOVPS  (SI)(R13*4), Y6, Y0
+	VMASKMOVPS  (R10)(R13*4), Y6, Y0
 	VCVTPS2PD   X0, Y0
 	VFMADD231PD Y2, Y0, Y5
-	VMASKMOVPS  (DI)(R13*4), Y6, Y0
+	VMASKMOVPS  (R11)(R13*4), Y6, Y0
 	VCVTPS2PD   X0, Y0
 	VFMADD231PD Y3, Y0, Y5
 	VMASKMOVPD  Y5, Y4, (R12)(R13*8)
 
-L15:
+L11:
 	ADDQ $+4, AX
 	CMPQ AX, CX
 	JLT  L2
 
 L1:
 	CMPQ AX, r_len+32(FP)
-	JGE  L16
+	JGE  L12
 
-L17:
-	LEAQ    (AX), CX
-	INCQ    CX
-	CMPQ    CX, r_len+32(FP)
-	CMOVQGT r_len+32(FP), CX
-	DECQ    CX
-	MOVQ    rows_base+80(FP), DX
-	CMPQ    DX, $+0
-	JEQ     L18
-	MOVL    (DX)(CX*4), CX
+L13:
+	MOVQ    rows_base+80(FP), CX
+	CMPQ    CX, $+0
+	JEQ     L15
+	LEAQ    1(AX), DX
+	CMPQ    DX, r_len+32(FP)
+	CMOVQGT r_len+32(FP), DX
+	MOVL    -4(CX)(DX*4), CX
+	IMULQ   ld+72(FP), CX
+	MOVQ    data_base+48(FP), DX
+	LEAQ    (DX)(CX*4), CX
+	JMP     L14
 
-L18:
-	IMULQ        ld+72(FP), CX
-	MOVQ         data_base+48(FP), DX
-	LEAQ         (DX)(CX*4), CX
+L15:
+	MOVQ  AX, CX
+	IMULQ ld+72(FP), CX
+	MOVQ  data_base+48(FP), DX
+	LEAQ  (DX)(CX*4), CX
+	MOVQ  ld+72(FP), DX
+
+L14:
 	MOVQ         r_base+24(FP), DX
 	VBROADCASTSD (DX)(AX*8), Y0
 	MOVQ         g_base+0(FP), DX
@@ -7332,9 +7248,9 @@ L18:
 	MOVQ         g_len+8(FP), SI
 	SUBQ         $+15, SI
 	CMPQ         BX, SI
-	JGE          L19
+	JGE          L16
 
-L20:
+L17:
 	VMOVUPD     (DX)(BX*8), Y1
 	VCVTPS2PD   (CX)(BX*4), Y2
 	VFMADD231PD Y0, Y2, Y1
@@ -7353,26 +7269,26 @@ L20:
 	VMOVUPD     Y1, 96(DX)(BX*8)
 	ADDQ        $+16, BX
 	CMPQ        BX, SI
-	JLT         L20
+	JLT         L17
 
-L19:
+L16:
 	MOVQ g_len+8(FP), SI
 	SUBQ $+3, SI
 	CMPQ BX, SI
-	JGE  L21
+	JGE  L18
 
-L22:
+L19:
 	VMOVUPD     (DX)(BX*8), Y1
 	VCVTPS2PD   (CX)(BX*4), Y2
 	VFMADD231PD Y0, Y2, Y1
 	VMOVUPD     Y1, (DX)(BX*8)
 	ADDQ        $+4, BX
 	CMPQ        BX, SI
-	JLT         L22
+	JLT         L19
 
-L21:
+L18:
 	CMPQ        BX, g_len+8(FP)
-	JGE         L23
+	JGE         L20
 	MOVQ        g_len+8(FP), SI
 	SUBQ        BX, SI
 	MOVQ        SI, DI
@@ -7388,12 +7304,12 @@ L21:
 	VFMADD231PD Y0, Y3, Y2
 	VMASKMOVPD  Y2, Y1, (DX)(BX*8)
 
-L23:
+L20:
 	ADDQ $+1, AX
 	CMPQ AX, r_len+32(FP)
-	JLT  L17
+	JLT  L13
 
-L16:
+L12:
 	VZEROUPPER
 	RET
 
@@ -7407,62 +7323,50 @@ TEXT ·rowDotsAndSumsAVX2(SB), NOSPLIT, $0-160
 	JGE  L1
 
 L2:
-	LEAQ    (AX), DX
-	INCQ    DX
+	MOVQ    rows_base+128(FP), DI
+	CMPQ    DI, $+0
+	JEQ     L4
+	LEAQ    1(AX), DX
 	CMPQ    DX, z_len+8(FP)
 	CMOVQGT z_len+8(FP), DX
-	DECQ    DX
-	MOVQ    rows_base+128(FP), BX
-	CMPQ    BX, $+0
-	JEQ     L3
-	MOVL    (BX)(DX*4), DX
-
-L3:
+	MOVL    -4(DI)(DX*4), DX
 	IMULQ   ld+120(FP), DX
 	MOVQ    data_base+96(FP), BX
 	LEAQ    (BX)(DX*8), DX
-	LEAQ    1(AX), BX
-	INCQ    BX
+	LEAQ    2(AX), BX
 	CMPQ    BX, z_len+8(FP)
 	CMOVQGT z_len+8(FP), BX
-	DECQ    BX
-	MOVQ    rows_base+128(FP), SI
-	CMPQ    SI, $+0
-	JEQ     L4
-	MOVL    (SI)(BX*4), BX
-
-L4:
+	MOVL    -4(DI)(BX*4), BX
 	IMULQ   ld+120(FP), BX
 	MOVQ    data_base+96(FP), SI
 	LEAQ    (SI)(BX*8), BX
-	LEAQ    2(AX), SI
-	INCQ    SI
+	LEAQ    3(AX), SI
 	CMPQ    SI, z_len+8(FP)
 	CMOVQGT z_len+8(FP), SI
-	DECQ    SI
-	MOVQ    rows_base+128(FP), DI
-	CMPQ    DI, $+0
-	JEQ     L5
-	MOVL    (DI)(SI*4), SI
-
-L5:
+	MOVL    -4(DI)(SI*4), SI
 	IMULQ   ld+120(FP), SI
-	MOVQ    data_base+96(FP), DI
-	LEAQ    (DI)(SI*8), SI
-	LEAQ    3(AX), DI
-	INCQ    DI
-	CMPQ    DI, z_len+8(FP)
-	CMOVQGT z_len+8(FP), DI
-	DECQ    DI
-	MOVQ    rows_base+128(FP), R8
-	CMPQ    R8, $+0
-	JEQ     L6
-	MOVL    (R8)(DI*4), DI
+	MOVQ    data_base+96(FP), R8
+	LEAQ    (R8)(SI*8), SI
+	LEAQ    4(AX), R8
+	CMPQ    R8, z_len+8(FP)
+	CMOVQGT z_len+8(FP), R8
+	MOVL    -4(DI)(R8*4), DI
+	IMULQ   ld+120(FP), DI
+	MOVQ    data_base+96(FP), R8
+	LEAQ    (R8)(DI*8), DI
+	JMP     L3
 
-L6:
-	IMULQ        ld+120(FP), DI
-	MOVQ         data_base+96(FP), R8
-	LEAQ         (R8)(DI*8), DI
+L4:
+	MOVQ  AX, DX
+	IMULQ ld+120(FP), DX
+	MOVQ  data_base+96(FP), BX
+	LEAQ  (BX)(DX*8), DX
+	MOVQ  ld+120(FP), DI
+	LEAQ  (DX)(DI*8), BX
+	LEAQ  (BX)(DI*8), SI
+	LEAQ  (SI)(DI*8), DI
+
+L3:
 	MOVQ         r_base+72(FP), R8
 	VBROADCASTSD (R8)(AX*8), Y0
 	VBROADCASTSD 8(R8)(AX*8), Y1
@@ -7478,9 +7382,9 @@ L6:
 	MOVQ         w_len+32(FP), R11
 	SUBQ         $+7, R11
 	CMPQ         R10, R11
-	JGE          L7
+	JGE          L5
 
-L8:
+L6:
 	VMOVUPD     (R9)(R10*8), Y8
 	VMOVUPD     (R8)(R10*8), Y9
 	VMOVUPD     (DX)(R10*8), Y10
@@ -7513,15 +7417,15 @@ L8:
 	VMOVUPD     Y9, 32(R8)(R10*8)
 	ADDQ        $+8, R10
 	CMPQ        R10, R11
-	JLT         L8
+	JLT         L6
 
-L7:
+L5:
 	MOVQ w_len+32(FP), R11
 	SUBQ $+3, R11
 	CMPQ R10, R11
-	JGE  L9
+	JGE  L7
 
-L10:
+L8:
 	VMOVUPD     (R9)(R10*8), Y8
 	VMOVUPD     (R8)(R10*8), Y9
 	VMOVUPD     (DX)(R10*8), Y10
@@ -7539,11 +7443,11 @@ L10:
 	VMOVUPD     Y9, (R8)(R10*8)
 	ADDQ        $+4, R10
 	CMPQ        R10, R11
-	JLT         L10
+	JLT         L8
 
-L9:
+L7:
 	CMPQ        R10, w_len+32(FP)
-	JGE         L11
+	JGE         L9
 	MOVQ        w_len+32(FP), R11
 	SUBQ        R10, R11
 	NEGQ        R11
@@ -7565,7 +7469,7 @@ L9:
 	VFMADD231PD Y3, Y0, Y10
 	VMASKMOVPD  Y10, Y8, (R8)(R10*8)
 
-L11:
+L9:
 	MOVQ         z_base+0(FP), DX
 	VEXTRACTF128 $0x01, Y4, X0
 	VADDPD       X4, X0, X0
@@ -7589,23 +7493,29 @@ L11:
 
 L1:
 	CMPQ AX, z_len+8(FP)
-	JGE  L12
+	JGE  L10
+
+L11:
+	MOVQ    rows_base+128(FP), CX
+	CMPQ    CX, $+0
+	JEQ     L13
+	LEAQ    1(AX), DX
+	CMPQ    DX, z_len+8(FP)
+	CMOVQGT z_len+8(FP), DX
+	MOVL    -4(CX)(DX*4), CX
+	IMULQ   ld+120(FP), CX
+	MOVQ    data_base+96(FP), DX
+	LEAQ    (DX)(CX*8), CX
+	JMP     L12
 
 L13:
-	LEAQ    (AX), CX
-	INCQ    CX
-	CMPQ    CX, z_len+8(FP)
-	CMOVQGT z_len+8(FP), CX
-	DECQ    CX
-	MOVQ    rows_base+128(FP), DX
-	CMPQ    DX, $+0
-	JEQ     L14
-	MOVL    (DX)(CX*4), CX
+	MOVQ  AX, CX
+	IMULQ ld+120(FP), CX
+	MOVQ  data_base+96(FP), DX
+	LEAQ  (DX)(CX*8), CX
+	MOVQ  ld+120(FP), DX
 
-L14:
-	IMULQ        ld+120(FP), CX
-	MOVQ         data_base+96(FP), DX
-	LEAQ         (DX)(CX*8), CX
+L12:
 	MOVQ         r_base+72(FP), DX
 	VBROADCASTSD (DX)(AX*8), Y0
 	MOVQ         g_base+48(FP), DX
@@ -7615,9 +7525,9 @@ L14:
 	MOVQ         w_len+32(FP), DI
 	SUBQ         $+7, DI
 	CMPQ         SI, DI
-	JGE          L15
+	JGE          L14
 
-L16:
+L15:
 	VMOVUPD     (BX)(SI*8), Y2
 	VMOVUPD     (DX)(SI*8), Y3
 	VMOVUPD     (CX)(SI*8), Y4
@@ -7632,15 +7542,15 @@ L16:
 	VMOVUPD     Y3, 32(DX)(SI*8)
 	ADDQ        $+8, SI
 	CMPQ        SI, DI
-	JLT         L16
+	JLT         L15
 
-L15:
+L14:
 	MOVQ w_len+32(FP), DI
 	SUBQ $+3, DI
 	CMPQ SI, DI
-	JGE  L17
+	JGE  L16
 
-L18:
+L17:
 	VMOVUPD     (BX)(SI*8), Y2
 	VMOVUPD     (DX)(SI*8), Y3
 	VMOVUPD     (CX)(SI*8), Y4
@@ -7649,11 +7559,11 @@ L18:
 	VMOVUPD     Y3, (DX)(SI*8)
 	ADDQ        $+4, SI
 	CMPQ        SI, DI
-	JLT         L18
+	JLT         L17
 
-L17:
+L16:
 	CMPQ        SI, w_len+32(FP)
-	JGE         L19
+	JGE         L18
 	MOVQ        w_len+32(FP), DI
 	SUBQ        SI, DI
 	NEGQ        DI
@@ -7666,7 +7576,7 @@ L17:
 	VFMADD231PD Y0, Y5, Y4
 	VMASKMOVPD  Y4, Y2, (DX)(SI*8)
 
-L19:
+L18:
 	MOVQ         z_base+0(FP), CX
 	VEXTRACTF128 $0x01, Y1, X0
 	VADDPD       X1, X0, X0
@@ -7675,14 +7585,14 @@ L19:
 	VMOVSD       X0, (CX)(AX*8)
 	ADDQ         $+1, AX
 	CMPQ         AX, z_len+8(FP)
-	JLT          L13
+	JLT          L11
 
-L12:
+L10:
 	VZEROUPPER
 	RET
 
 // func rowDeviationsAVX2(g []float64, squares []float64, origin []float64, r []float64, data []float64, ld int, rows []int32, ahead int)
-// Requires: AVX, CMOV, FMA3
+// Requires: AVX, CMOV, FMA3, MMX+
 TEXT ·rowDeviationsAVX2(SB), NOSPLIT, $0-160
 	XORL AX, AX
 	MOVQ r_len+80(FP), CX
@@ -7691,220 +7601,406 @@ TEXT ·rowDeviationsAVX2(SB), NOSPLIT, $0-160
 	JGE  L1
 
 L2:
-	LEAQ    (AX), DX
-	INCQ    DX
-	CMPQ    DX, r_len+80(FP)
-	CMOVQGT r_len+80(FP), DX
-	DECQ    DX
-	MOVQ    rows_base+128(FP), BX
-	CMPQ    BX, $+0
-	JEQ     L3
-	MOVL    (BX)(DX*4), DX
-
-L3:
-	IMULQ   ld+120(FP), DX
-	MOVQ    data_base+96(FP), BX
-	LEAQ    (BX)(DX*8), DX
-	LEAQ    1(AX), BX
-	INCQ    BX
-	CMPQ    BX, r_len+80(FP)
-	CMOVQGT r_len+80(FP), BX
-	DECQ    BX
-	MOVQ    rows_base+128(FP), SI
-	CMPQ    SI, $+0
-	JEQ     L4
-	MOVL    (SI)(BX*4), BX
+	MOVQ         r_base+72(FP), DX
+	VBROADCASTSD (DX)(AX*8), Y0
+	VBROADCASTSD 8(DX)(AX*8), Y1
+	VBROADCASTSD 16(DX)(AX*8), Y2
+	VBROADCASTSD 24(DX)(AX*8), Y3
+	MOVQ         ahead+152(FP), DX
+	LEAQ         (DX)(AX*1), DX
+	MOVQ         rows_base+128(FP), R8
+	CMPQ         R8, $+0
+	JEQ          L4
+	LEAQ         1(DX), BX
+	CMPQ         BX, r_len+80(FP)
+	CMOVQGT      r_len+80(FP), BX
+	MOVL         -4(R8)(BX*4), BX
+	IMULQ        ld+120(FP), BX
+	MOVQ         data_base+96(FP), SI
+	LEAQ         (SI)(BX*8), BX
+	LEAQ         2(DX), SI
+	CMPQ         SI, r_len+80(FP)
+	CMOVQGT      r_len+80(FP), SI
+	MOVL         -4(R8)(SI*4), SI
+	IMULQ        ld+120(FP), SI
+	MOVQ         data_base+96(FP), DI
+	LEAQ         (DI)(SI*8), SI
+	LEAQ         3(DX), DI
+	CMPQ         DI, r_len+80(FP)
+	CMOVQGT      r_len+80(FP), DI
+	MOVL         -4(R8)(DI*4), DI
+	IMULQ        ld+120(FP), DI
+	MOVQ         data_base+96(FP), R9
+	LEAQ         (R9)(DI*8), DI
+	LEAQ         4(DX), DX
+	CMPQ         DX, r_len+80(FP)
+	CMOVQGT      r_len+80(FP), DX
+	MOVL         -4(R8)(DX*4), DX
+	IMULQ        ld+120(FP), DX
+	MOVQ         data_base+96(FP), R8
+	LEAQ         (R8)(DX*8), DX
+	JMP          L3
 
 L4:
-	IMULQ   ld+120(FP), BX
-	MOVQ    data_base+96(FP), SI
-	LEAQ    (SI)(BX*8), BX
-	LEAQ    2(AX), SI
-	INCQ    SI
-	CMPQ    SI, r_len+80(FP)
-	CMOVQGT r_len+80(FP), SI
-	DECQ    SI
-	MOVQ    rows_base+128(FP), DI
-	CMPQ    DI, $+0
-	JEQ     L5
-	MOVL    (DI)(SI*4), SI
+	IMULQ ld+120(FP), DX
+	MOVQ  data_base+96(FP), BX
+	LEAQ  (BX)(DX*8), BX
+	MOVQ  ld+120(FP), DX
+	LEAQ  (BX)(DX*8), SI
+	LEAQ  (SI)(DX*8), DI
+	LEAQ  (DI)(DX*8), DX
 
-L5:
-	IMULQ   ld+120(FP), SI
-	MOVQ    data_base+96(FP), DI
-	LEAQ    (DI)(SI*8), SI
-	LEAQ    3(AX), DI
-	INCQ    DI
-	CMPQ    DI, r_len+80(FP)
-	CMOVQGT r_len+80(FP), DI
-	DECQ    DI
-	MOVQ    rows_base+128(FP), R8
-	CMPQ    R8, $+0
-	JEQ     L6
-	MOVL    (R8)(DI*4), DI
+L3:
+	MOVQ       g_len+8(FP), R8
+	PREFETCHT0 -8(BX)(R8*8)
+	MOVQ       g_len+8(FP), R8
+	PREFETCHT0 -8(SI)(R8*8)
+	MOVQ       g_len+8(FP), R8
+	PREFETCHT0 -8(DI)(R8*8)
+	MOVQ       g_len+8(FP), R8
+	PREFETCHT0 -8(DX)(R8*8)
+	MOVQ       rows_base+128(FP), R11
+	CMPQ       R11, $+0
+	JEQ        L6
+	LEAQ       1(AX), R8
+	CMPQ       R8, r_len+80(FP)
+	CMOVQGT    r_len+80(FP), R8
+	MOVL       -4(R11)(R8*4), R8
+	IMULQ      ld+120(FP), R8
+	MOVQ       data_base+96(FP), R9
+	LEAQ       (R9)(R8*8), R8
+	LEAQ       2(AX), R9
+	CMPQ       R9, r_len+80(FP)
+	CMOVQGT    r_len+80(FP), R9
+	MOVL       -4(R11)(R9*4), R9
+	IMULQ      ld+120(FP), R9
+	MOVQ       data_base+96(FP), R10
+	LEAQ       (R10)(R9*8), R9
+	LEAQ       3(AX), R10
+	CMPQ       R10, r_len+80(FP)
+	CMOVQGT    r_len+80(FP), R10
+	MOVL       -4(R11)(R10*4), R10
+	IMULQ      ld+120(FP), R10
+	MOVQ       data_base+96(FP), R12
+	LEAQ       (R12)(R10*8), R10
+	LEAQ       4(AX), R12
+	CMPQ       R12, r_len+80(FP)
+	CMOVQGT    r_len+80(FP), R12
+	MOVL       -4(R11)(R12*4), R11
+	IMULQ      ld+120(FP), R11
+	MOVQ       data_base+96(FP), R12
+	LEAQ       (R12)(R11*8), R11
+	JMP        L5
 
 L6:
-	IMULQ        ld+120(FP), DI
-	MOVQ         data_base+96(FP), R8
-	LEAQ         (R8)(DI*8), DI
-	MOVQ         r_base+72(FP), R8
-	MOVQ         g_base+0(FP), R9
-	MOVQ         squares_base+24(FP), R10
-	MOVQ         origin_base+48(FP), R11
-	VBROADCASTSD (R8)(AX*8), Y0
-	VBROADCASTSD 8(R8)(AX*8), Y1
-	VBROADCASTSD 16(R8)(AX*8), Y2
-	VBROADCASTSD 24(R8)(AX*8), Y3
-	XORL         R8, R8
-	MOVQ         g_len+8(FP), R12
-	SUBQ         $+3, R12
-	CMPQ         R8, R12
-	JGE          L7
+	MOVQ  AX, R8
+	IMULQ ld+120(FP), R8
+	MOVQ  data_base+96(FP), R9
+	LEAQ  (R9)(R8*8), R8
+	MOVQ  ld+120(FP), R11
+	LEAQ  (R8)(R11*8), R9
+	LEAQ  (R9)(R11*8), R10
+	LEAQ  (R10)(R11*8), R11
+
+L5:
+	XORL R12, R12
+	MOVQ g_len+8(FP), R13
+	SUBQ $+7, R13
+	CMPQ R12, R13
+	JGE  L7
 
 L8:
-	VMOVUPD     (R9)(R8*8), Y4
-	VMOVUPD     (R10)(R8*8), Y5
-	VMOVUPD     (R11)(R8*8), Y6
-	VMOVUPD     (DX)(R8*8), Y7
+	PREFETCHT0  (BX)(R12*8)
+	PREFETCHT0  (SI)(R12*8)
+	PREFETCHT0  (DI)(R12*8)
+	PREFETCHT0  (DX)(R12*8)
+	MOVQ        g_base+0(FP), R14
+	VMOVUPD     (R14)(R12*8), Y4
+	MOVQ        squares_base+24(FP), R14
+	VMOVUPD     (R14)(R12*8), Y5
+	MOVQ        origin_base+48(FP), R14
+	VMOVUPD     (R14)(R12*8), Y6
+	VMOVUPD     (R8)(R12*8), Y7
 	VSUBPD      Y6, Y7, Y7
 	VMULPD      Y0, Y7, Y8
 	VADDPD      Y8, Y4, Y4
 	VFMADD231PD Y7, Y8, Y5
-	VMOVUPD     (BX)(R8*8), Y7
+	VMOVUPD     (R9)(R12*8), Y7
 	VSUBPD      Y6, Y7, Y7
 	VMULPD      Y1, Y7, Y8
 	VADDPD      Y8, Y4, Y4
 	VFMADD231PD Y7, Y8, Y5
-	VMOVUPD     (SI)(R8*8), Y7
+	VMOVUPD     (R10)(R12*8), Y7
 	VSUBPD      Y6, Y7, Y7
 	VMULPD      Y2, Y7, Y8
 	VADDPD      Y8, Y4, Y4
 	VFMADD231PD Y7, Y8, Y5
-	VMOVUPD     (DI)(R8*8), Y7
+	VMOVUPD     (R11)(R12*8), Y7
 	VSUBPD      Y6, Y7, Y6
 	VMULPD      Y3, Y6, Y7
 	VADDPD      Y7, Y4, Y4
 	VFMADD231PD Y6, Y7, Y5
-	VMOVUPD     Y4, (R9)(R8*8)
-	VMOVUPD     Y5, (R10)(R8*8)
-	ADDQ        $+4, R8
-	CMPQ        R8, R12
+	MOVQ        g_base+0(FP), R14
+	VMOVUPD     Y4, (R14)(R12*8)
+	MOVQ        squares_base+24(FP), R14
+	VMOVUPD     Y5, (R14)(R12*8)
+	MOVQ        g_base+0(FP), R14
+	VMOVUPD     32(R14)(R12*8), Y4
+	MOVQ        squares_base+24(FP), R14
+	VMOVUPD     32(R14)(R12*8), Y5
+	MOVQ        origin_base+48(FP), R14
+	VMOVUPD     32(R14)(R12*8), Y6
+	VMOVUPD     32(R8)(R12*8), Y7
+	VSUBPD      Y6, Y7, Y7
+	VMULPD      Y0, Y7, Y8
+	VADDPD      Y8, Y4, Y4
+	VFMADD231PD Y7, Y8, Y5
+	VMOVUPD     32(R9)(R12*8), Y7
+	VSUBPD      Y6, Y7, Y7
+	VMULPD      Y1, Y7, Y8
+	VADDPD      Y8, Y4, Y4
+	VFMADD231PD Y7, Y8, Y5
+	VMOVUPD     32(R10)(R12*8), Y7
+	VSUBPD      Y6, Y7, Y7
+	VMULPD      Y2, Y7, Y8
+	VADDPD      Y8, Y4, Y4
+	VFMADD231PD Y7, Y8, Y5
+	VMOVUPD     32(R11)(R12*8), Y7
+	VSUBPD      Y6, Y7, Y6
+	VMULPD      Y3, Y6, Y7
+	VADDPD      Y7, Y4, Y4
+	VFMADD231PD Y6, Y7, Y5
+	MOVQ        g_base+0(FP), R14
+	VMOVUPD     Y4, 32(R14)(R12*8)
+	MOVQ        squares_base+24(FP), R14
+	VMOVUPD     Y5, 32(R14)(R12*8)
+	ADDQ        $+8, R12
+	CMPQ        R12, R13
 	JLT         L8
 
 L7:
-	CMPQ        R8, g_len+8(FP)
-	JGE         L9
-	MOVQ        g_len+8(FP), R12
-	SUBQ        R8, R12
-	NEGQ        R12
-	LEAQ        edge<>+32(SB), R13
-	VMOVUPD     (R13)(R12*8), Y4
-	VMASKMOVPD  (R9)(R8*8), Y4, Y5
-	VMASKMOVPD  (R10)(R8*8), Y4, Y6
-	VMASKMOVPD  (R11)(R8*8), Y4, Y7
-	VMASKMOVPD  (DX)(R8*8), Y4, Y8
+	MOVQ g_len+8(FP), R13
+	SUBQ $+3, R13
+	CMPQ R12, R13
+	JGE  L9
+
+L10:
+	PREFETCHT0  (BX)(R12*8)
+	PREFETCHT0  (SI)(R12*8)
+	PREFETCHT0  (DI)(R12*8)
+	PREFETCHT0  (DX)(R12*8)
+	MOVQ        g_base+0(FP), R14
+	VMOVUPD     (R14)(R12*8), Y4
+	MOVQ        squares_base+24(FP), R14
+	VMOVUPD     (R14)(R12*8), Y5
+	MOVQ        origin_base+48(FP), R14
+	VMOVUPD     (R14)(R12*8), Y6
+	VMOVUPD     (R8)(R12*8), Y7
+	VSUBPD      Y6, Y7, Y7
+	VMULPD      Y0, Y7, Y8
+	VADDPD      Y8, Y4, Y4
+	VFMADD231PD Y7, Y8, Y5
+	VMOVUPD     (R9)(R12*8), Y7
+	VSUBPD      Y6, Y7, Y7
+	VMULPD      Y1, Y7, Y8
+	VADDPD      Y8, Y4, Y4
+	VFMADD231PD Y7, Y8, Y5
+	VMOVUPD     (R10)(R12*8), Y7
+	VSUBPD      Y6, Y7, Y7
+	VMULPD      Y2, Y7, Y8
+	VADDPD      Y8, Y4, Y4
+	VFMADD231PD Y7, Y8, Y5
+	VMOVUPD     (R11)(R12*8), Y7
+	VSUBPD      Y6, Y7, Y6
+	VMULPD      Y3, Y6, Y7
+	VADDPD      Y7, Y4, Y4
+	VFMADD231PD Y6, Y7, Y5
+	MOVQ        g_base+0(FP), R14
+	VMOVUPD     Y4, (R14)(R12*8)
+	MOVQ        squares_base+24(FP), R14
+	VMOVUPD     Y5, (R14)(R12*8)
+	ADDQ        $+4, R12
+	CMPQ        R12, R13
+	JLT         L10
+
+L9:
+	CMPQ        R12, g_len+8(FP)
+	JGE         L11
+	MOVQ        g_len+8(FP), R13
+	SUBQ        R12, R13
+	PREFETCHT0  (BX)(R12*8)
+	PREFETCHT0  (SI)(R12*8)
+	PREFETCHT0  (DI)(R12*8)
+	PREFETCHT0  (DX)(R12*8)
+	MOVQ        g_base+0(FP), DX
+	MOVQ        R13, BX
+	NEGQ        BX
+	LEAQ        edge<>+32(SB), SI
+	VMOVUPD     (SI)(BX*8), Y4
+	VMASKMOVPD  (DX)(R12*8), Y4, Y5
+	MOVQ        squares_base+24(FP), DX
+	VMASKMOVPD  (DX)(R12*8), Y4, Y6
+	MOVQ        origin_base+48(FP), DX
+	VMASKMOVPD  (DX)(R12*8), Y4, Y7
+	VMASKMOVPD  (R8)(R12*8), Y4, Y8
 	VSUBPD      Y7, Y8, Y8
 	VMULPD      Y0, Y8, Y0
 	VADDPD      Y0, Y5, Y5
 	VFMADD231PD Y8, Y0, Y6
-	VMASKMOVPD  (BX)(R8*8), Y4, Y0
+	VMASKMOVPD  (R9)(R12*8), Y4, Y0
 	VSUBPD      Y7, Y0, Y0
 	VMULPD      Y1, Y0, Y1
 	VADDPD      Y1, Y5, Y5
 	VFMADD231PD Y0, Y1, Y6
-	VMASKMOVPD  (SI)(R8*8), Y4, Y0
+	VMASKMOVPD  (R10)(R12*8), Y4, Y0
 	VSUBPD      Y7, Y0, Y0
 	VMULPD      Y2, Y0, Y1
 	VADDPD      Y1, Y5, Y2
 	VFMADD231PD Y0, Y1, Y6
-	VMASKMOVPD  (DI)(R8*8), Y4, Y0
+	VMASKMOVPD  (R11)(R12*8), Y4, Y0
 	VSUBPD      Y7, Y0, Y0
 	VMULPD      Y3, Y0, Y1
 	VADDPD      Y1, Y2, Y2
 	VFMADD231PD Y0, Y1, Y6
-	VMASKMOVPD  Y2, Y4, (R9)(R8*8)
-	VMASKMOVPD  Y6, Y4, (R10)(R8*8)
+	MOVQ        g_base+0(FP), DX
+	VMASKMOVPD  Y2, Y4, (DX)(R12*8)
+	MOVQ        squares_base+24(FP), DX
+	VMASKMOVPD  Y6, Y4, (DX)(R12*8)
 
-L9:
+L11:
 	ADDQ $+4, AX
 	CMPQ AX, CX
 	JLT  L2
 
 L1:
 	CMPQ AX, r_len+80(FP)
-	JGE  L10
+	JGE  L12
 
-L11:
-	LEAQ    (AX), CX
-	INCQ    CX
-	CMPQ    CX, r_len+80(FP)
-	CMOVQGT r_len+80(FP), CX
-	DECQ    CX
-	MOVQ    rows_base+128(FP), DX
-	CMPQ    DX, $+0
-	JEQ     L12
-	MOVL    (DX)(CX*4), CX
-
-L12:
+L13:
+	MOVQ         r_base+72(FP), CX
+	VBROADCASTSD (CX)(AX*8), Y0
+	MOVQ         rows_base+128(FP), CX
+	CMPQ         CX, $+0
+	JEQ          L15
+	LEAQ         1(AX), DX
+	CMPQ         DX, r_len+80(FP)
+	CMOVQGT      r_len+80(FP), DX
+	MOVL         -4(CX)(DX*4), CX
 	IMULQ        ld+120(FP), CX
 	MOVQ         data_base+96(FP), DX
 	LEAQ         (DX)(CX*8), CX
-	MOVQ         r_base+72(FP), DX
-	MOVQ         g_base+0(FP), BX
-	MOVQ         squares_base+24(FP), SI
-	MOVQ         origin_base+48(FP), DI
-	VBROADCASTSD (DX)(AX*8), Y0
-	XORL         DX, DX
-	MOVQ         g_len+8(FP), R8
-	SUBQ         $+3, R8
-	CMPQ         DX, R8
-	JGE          L13
+	JMP          L14
+
+L15:
+	MOVQ  AX, CX
+	IMULQ ld+120(FP), CX
+	MOVQ  data_base+96(FP), DX
+	LEAQ  (DX)(CX*8), CX
+	MOVQ  ld+120(FP), DX
 
 L14:
-	VMOVUPD     (BX)(DX*8), Y1
+	XORL DX, DX
+	MOVQ g_len+8(FP), BX
+	SUBQ $+7, BX
+	CMPQ DX, BX
+	JGE  L16
+
+L17:
+	MOVQ        g_base+0(FP), SI
+	VMOVUPD     (SI)(DX*8), Y1
+	MOVQ        squares_base+24(FP), SI
 	VMOVUPD     (SI)(DX*8), Y2
-	VMOVUPD     (DI)(DX*8), Y3
+	MOVQ        origin_base+48(FP), SI
+	VMOVUPD     (SI)(DX*8), Y3
 	VMOVUPD     (CX)(DX*8), Y4
 	VSUBPD      Y3, Y4, Y3
 	VMULPD      Y0, Y3, Y4
 	VADDPD      Y4, Y1, Y1
 	VFMADD231PD Y3, Y4, Y2
-	VMOVUPD     Y1, (BX)(DX*8)
+	MOVQ        g_base+0(FP), SI
+	VMOVUPD     Y1, (SI)(DX*8)
+	MOVQ        squares_base+24(FP), SI
+	VMOVUPD     Y2, (SI)(DX*8)
+	MOVQ        g_base+0(FP), SI
+	VMOVUPD     32(SI)(DX*8), Y1
+	MOVQ        squares_base+24(FP), SI
+	VMOVUPD     32(SI)(DX*8), Y2
+	MOVQ        origin_base+48(FP), SI
+	VMOVUPD     32(SI)(DX*8), Y3
+	VMOVUPD     32(CX)(DX*8), Y4
+	VSUBPD      Y3, Y4, Y3
+	VMULPD      Y0, Y3, Y4
+	VADDPD      Y4, Y1, Y1
+	VFMADD231PD Y3, Y4, Y2
+	MOVQ        g_base+0(FP), SI
+	VMOVUPD     Y1, 32(SI)(DX*8)
+	MOVQ        squares_base+24(FP), SI
+	VMOVUPD     Y2, 32(SI)(DX*8)
+	ADDQ        $+8, DX
+	CMPQ        DX, BX
+	JLT         L17
+
+L16:
+	MOVQ g_len+8(FP), BX
+	SUBQ $+3, BX
+	CMPQ DX, BX
+	JGE  L18
+
+L19:
+	MOVQ        g_base+0(FP), SI
+	VMOVUPD     (SI)(DX*8), Y1
+	MOVQ        squares_base+24(FP), SI
+	VMOVUPD     (SI)(DX*8), Y2
+	MOVQ        origin_base+48(FP), SI
+	VMOVUPD     (SI)(DX*8), Y3
+	VMOVUPD     (CX)(DX*8), Y4
+	VSUBPD      Y3, Y4, Y3
+	VMULPD      Y0, Y3, Y4
+	VADDPD      Y4, Y1, Y1
+	VFMADD231PD Y3, Y4, Y2
+	MOVQ        g_base+0(FP), SI
+	VMOVUPD     Y1, (SI)(DX*8)
+	MOVQ        squares_base+24(FP), SI
 	VMOVUPD     Y2, (SI)(DX*8)
 	ADDQ        $+4, DX
-	CMPQ        DX, R8
-	JLT         L14
+	CMPQ        DX, BX
+	JLT         L19
 
-L13:
+L18:
 	CMPQ        DX, g_len+8(FP)
-	JGE         L15
-	MOVQ        g_len+8(FP), R8
-	SUBQ        DX, R8
-	NEGQ        R8
-	LEAQ        edge<>+32(SB), R9
-	VMOVUPD     (R9)(R8*8), Y1
-	VMASKMOVPD  (BX)(DX*8), Y1, Y2
-	VMASKMOVPD  (SI)(DX*8), Y1, Y3
-	VMASKMOVPD  (DI)(DX*8), Y1, Y4
+	JGE         L20
+	MOVQ        g_len+8(FP), BX
+	SUBQ        DX, BX
+	MOVQ        g_base+0(FP), SI
+	NEGQ        BX
+	LEAQ        edge<>+32(SB), DI
+	VMOVUPD     (DI)(BX*8), Y1
+	VMASKMOVPD  (SI)(DX*8), Y1, Y2
+	MOVQ        squares_base+24(FP), BX
+	VMASKMOVPD  (BX)(DX*8), Y1, Y3
+	MOVQ        origin_base+48(FP), BX
+	VMASKMOVPD  (BX)(DX*8), Y1, Y4
 	VMASKMOVPD  (CX)(DX*8), Y1, Y5
 	VSUBPD      Y4, Y5, Y4
 	VMULPD      Y0, Y4, Y0
 	VADDPD      Y0, Y2, Y2
 	VFMADD231PD Y4, Y0, Y3
-	VMASKMOVPD  Y2, Y1, (BX)(DX*8)
-	VMASKMOVPD  Y3, Y1, (SI)(DX*8)
+	MOVQ        g_base+0(FP), CX
+	VMASKMOVPD  Y2, Y1, (CX)(DX*8)
+	MOVQ        squares_base+24(FP), CX
+	VMASKMOVPD  Y3, Y1, (CX)(DX*8)
 
-L15:
+L20:
 	ADDQ $+1, AX
 	CMPQ AX, r_len+80(FP)
-	JLT  L11
+	JLT  L13
 
-L10:
+L12:
 	VZEROUPPER
 	RET
 
 // func rowDeviations32AVX2(g []float64, squares []float64, origin []float64, r []float64, data []float32, ld int, rows []int32, ahead int)
-// Requires: AVX, CMOV, FMA3
+// Requires: AVX, CMOV, FMA3, MMX+
 TEXT ·rowDeviations32AVX2(SB), NOSPLIT, $0-160
 	XORL AX, AX
 	MOVQ r_len+80(FP), CX
@@ -7913,230 +8009,504 @@ TEXT ·rowDeviations32AVX2(SB), NOSPLIT, $0-160
 	JGE  L1
 
 L2:
-	LEAQ    (AX), DX
-	INCQ    DX
-	CMPQ    DX, r_len+80(FP)
-	CMOVQGT r_len+80(FP), DX
-	DECQ    DX
-	MOVQ    rows_base+128(FP), BX
-	CMPQ    BX, $+0
-	JEQ     L3
-	MOVL    (BX)(DX*4), DX
-
-L3:
-	IMULQ   ld+120(FP), DX
-	MOVQ    data_base+96(FP), BX
-	LEAQ    (BX)(DX*4), DX
-	LEAQ    1(AX), BX
-	INCQ    BX
-	CMPQ    BX, r_len+80(FP)
-	CMOVQGT r_len+80(FP), BX
-	DECQ    BX
-	MOVQ    rows_base+128(FP), SI
-	CMPQ    SI, $+0
-	JEQ     L4
-	MOVL    (SI)(BX*4), BX
+	MOVQ         r_base+72(FP), DX
+	VBROADCASTSD (DX)(AX*8), Y0
+	VBROADCASTSD 8(DX)(AX*8), Y1
+	VBROADCASTSD 16(DX)(AX*8), Y2
+	VBROADCASTSD 24(DX)(AX*8), Y3
+	MOVQ         ahead+152(FP), DX
+	LEAQ         (DX)(AX*1), DX
+	MOVQ         rows_base+128(FP), R8
+	CMPQ         R8, $+0
+	JEQ          L4
+	LEAQ         1(DX), BX
+	CMPQ         BX, r_len+80(FP)
+	CMOVQGT      r_len+80(FP), BX
+	MOVL         -4(R8)(BX*4), BX
+	IMULQ        ld+120(FP), BX
+	MOVQ         data_base+96(FP), SI
+	LEAQ         (SI)(BX*4), BX
+	LEAQ         2(DX), SI
+	CMPQ         SI, r_len+80(FP)
+	CMOVQGT      r_len+80(FP), SI
+	MOVL         -4(R8)(SI*4), SI
+	IMULQ        ld+120(FP), SI
+	MOVQ         data_base+96(FP), DI
+	LEAQ         (DI)(SI*4), SI
+	LEAQ         3(DX), DI
+	CMPQ         DI, r_len+80(FP)
+	CMOVQGT      r_len+80(FP), DI
+	MOVL         -4(R8)(DI*4), DI
+	IMULQ        ld+120(FP), DI
+	MOVQ         data_base+96(FP), R9
+	LEAQ         (R9)(DI*4), DI
+	LEAQ         4(DX), DX
+	CMPQ         DX, r_len+80(FP)
+	CMOVQGT      r_len+80(FP), DX
+	MOVL         -4(R8)(DX*4), DX
+	IMULQ        ld+120(FP), DX
+	MOVQ         data_base+96(FP), R8
+	LEAQ         (R8)(DX*4), DX
+	JMP          L3
 
 L4:
-	IMULQ   ld+120(FP), BX
-	MOVQ    data_base+96(FP), SI
-	LEAQ    (SI)(BX*4), BX
-	LEAQ    2(AX), SI
-	INCQ    SI
-	CMPQ    SI, r_len+80(FP)
-	CMOVQGT r_len+80(FP), SI
-	DECQ    SI
-	MOVQ    rows_base+128(FP), DI
-	CMPQ    DI, $+0
-	JEQ     L5
-	MOVL    (DI)(SI*4), SI
+	IMULQ ld+120(FP), DX
+	MOVQ  data_base+96(FP), BX
+	LEAQ  (BX)(DX*4), BX
+	MOVQ  ld+120(FP), DX
+	LEAQ  (BX)(DX*4), SI
+	LEAQ  (SI)(DX*4), DI
+	LEAQ  (DI)(DX*4), DX
 
-L5:
-	IMULQ   ld+120(FP), SI
-	MOVQ    data_base+96(FP), DI
-	LEAQ    (DI)(SI*4), SI
-	LEAQ    3(AX), DI
-	INCQ    DI
-	CMPQ    DI, r_len+80(FP)
-	CMOVQGT r_len+80(FP), DI
-	DECQ    DI
-	MOVQ    rows_base+128(FP), R8
-	CMPQ    R8, $+0
-	JEQ     L6
-	MOVL    (R8)(DI*4), DI
+L3:
+	MOVQ       g_len+8(FP), R8
+	PREFETCHT0 -4(BX)(R8*4)
+	MOVQ       g_len+8(FP), R8
+	PREFETCHT0 -4(SI)(R8*4)
+	MOVQ       g_len+8(FP), R8
+	PREFETCHT0 -4(DI)(R8*4)
+	MOVQ       g_len+8(FP), R8
+	PREFETCHT0 -4(DX)(R8*4)
+	MOVQ       rows_base+128(FP), R11
+	CMPQ       R11, $+0
+	JEQ        L6
+	LEAQ       1(AX), R8
+	CMPQ       R8, r_len+80(FP)
+	CMOVQGT    r_len+80(FP), R8
+	MOVL       -4(R11)(R8*4), R8
+	IMULQ      ld+120(FP), R8
+	MOVQ       data_base+96(FP), R9
+	LEAQ       (R9)(R8*4), R8
+	LEAQ       2(AX), R9
+	CMPQ       R9, r_len+80(FP)
+	CMOVQGT    r_len+80(FP), R9
+	MOVL       -4(R11)(R9*4), R9
+	IMULQ      ld+120(FP), R9
+	MOVQ       data_base+96(FP), R10
+	LEAQ       (R10)(R9*4), R9
+	LEAQ       3(AX), R10
+	CMPQ       R10, r_len+80(FP)
+	CMOVQGT    r_len+80(FP), R10
+	MOVL       -4(R11)(R10*4), R10
+	IMULQ      ld+120(FP), R10
+	MOVQ       data_base+96(FP), R12
+	LEAQ       (R12)(R10*4), R10
+	LEAQ       4(AX), R12
+	CMPQ       R12, r_len+80(FP)
+	CMOVQGT    r_len+80(FP), R12
+	MOVL       -4(R11)(R12*4), R11
+	IMULQ      ld+120(FP), R11
+	MOVQ       data_base+96(FP), R12
+	LEAQ       (R12)(R11*4), R11
+	JMP        L5
 
 L6:
-	IMULQ        ld+120(FP), DI
-	MOVQ         data_base+96(FP), R8
-	LEAQ         (R8)(DI*4), DI
-	MOVQ         r_base+72(FP), R8
-	MOVQ         g_base+0(FP), R9
-	MOVQ         squares_base+24(FP), R10
-	MOVQ         origin_base+48(FP), R11
-	VBROADCASTSD (R8)(AX*8), Y0
-	VBROADCASTSD 8(R8)(AX*8), Y1
-	VBROADCASTSD 16(R8)(AX*8), Y2
-	VBROADCASTSD 24(R8)(AX*8), Y3
-	XORL         R8, R8
-	MOVQ         g_len+8(FP), R12
-	SUBQ         $+3, R12
-	CMPQ         R8, R12
-	JGE          L7
+	MOVQ  AX, R8
+	IMULQ ld+120(FP), R8
+	MOVQ  data_base+96(FP), R9
+	LEAQ  (R9)(R8*4), R8
+	MOVQ  ld+120(FP), R11
+	LEAQ  (R8)(R11*4), R9
+	LEAQ  (R9)(R11*4), R10
+	LEAQ  (R10)(R11*4), R11
+
+L5:
+	XORL R12, R12
+	MOVQ g_len+8(FP), R13
+	SUBQ $+15, R13
+	CMPQ R12, R13
+	JGE  L7
 
 L8:
-	VMOVUPD     (R9)(R8*8), Y4
-	VMOVUPD     (R10)(R8*8), Y5
-	VMOVUPD     (R11)(R8*8), Y6
-	VCVTPS2PD   (DX)(R8*4), Y7
+	PREFETCHT0  (BX)(R12*4)
+	PREFETCHT0  (SI)(R12*4)
+	PREFETCHT0  (DI)(R12*4)
+	PREFETCHT0  (DX)(R12*4)
+	MOVQ        g_base+0(FP), R14
+	VMOVUPD     (R14)(R12*8), Y4
+	MOVQ        squares_base+24(FP), R14
+	VMOVUPD     (R14)(R12*8), Y5
+	MOVQ        origin_base+48(FP), R14
+	VMOVUPD     (R14)(R12*8), Y6
+	VCVTPS2PD   (R8)(R12*4), Y7
 	VSUBPD      Y6, Y7, Y7
 	VMULPD      Y0, Y7, Y8
 	VADDPD      Y8, Y4, Y4
 	VFMADD231PD Y7, Y8, Y5
-	VCVTPS2PD   (BX)(R8*4), Y7
+	VCVTPS2PD   (R9)(R12*4), Y7
 	VSUBPD      Y6, Y7, Y7
 	VMULPD      Y1, Y7, Y8
 	VADDPD      Y8, Y4, Y4
 	VFMADD231PD Y7, Y8, Y5
-	VCVTPS2PD   (SI)(R8*4), Y7
+	VCVTPS2PD   (R10)(R12*4), Y7
 	VSUBPD      Y6, Y7, Y7
 	VMULPD      Y2, Y7, Y8
 	VADDPD      Y8, Y4, Y4
 	VFMADD231PD Y7, Y8, Y5
-	VCVTPS2PD   (DI)(R8*4), Y7
+	VCVTPS2PD   (R11)(R12*4), Y7
 	VSUBPD      Y6, Y7, Y6
 	VMULPD      Y3, Y6, Y7
 	VADDPD      Y7, Y4, Y4
 	VFMADD231PD Y6, Y7, Y5
-	VMOVUPD     Y4, (R9)(R8*8)
-	VMOVUPD     Y5, (R10)(R8*8)
-	ADDQ        $+4, R8
-	CMPQ        R8, R12
+	MOVQ        g_base+0(FP), R14
+	VMOVUPD     Y4, (R14)(R12*8)
+	MOVQ        squares_base+24(FP), R14
+	VMOVUPD     Y5, (R14)(R12*8)
+	MOVQ        g_base+0(FP), R14
+	VMOVUPD     32(R14)(R12*8), Y4
+	MOVQ        squares_base+24(FP), R14
+	VMOVUPD     32(R14)(R12*8), Y5
+	MOVQ        origin_base+48(FP), R14
+	VMOVUPD     32(R14)(R12*8), Y6
+	VCVTPS2PD   16(R8)(R12*4), Y7
+	VSUBPD      Y6, Y7, Y7
+	VMULPD      Y0, Y7, Y8
+	VADDPD      Y8, Y4, Y4
+	VFMADD231PD Y7, Y8, Y5
+	VCVTPS2PD   16(R9)(R12*4), Y7
+	VSUBPD      Y6, Y7, Y7
+	VMULPD      Y1, Y7, Y8
+	VADDPD      Y8, Y4, Y4
+	VFMADD231PD Y7, Y8, Y5
+	VCVTPS2PD   16(R10)(R12*4), Y7
+	VSUBPD      Y6, Y7, Y7
+	VMULPD      Y2, Y7, Y8
+	VADDPD      Y8, Y4, Y4
+	VFMADD231PD Y7, Y8, Y5
+	VCVTPS2PD   16(R11)(R12*4), Y7
+	VSUBPD      Y6, Y7, Y6
+	VMULPD      Y3, Y6, Y7
+	VADDPD      Y7, Y4, Y4
+	VFMADD231PD Y6, Y7, Y5
+	MOVQ        g_base+0(FP), R14
+	VMOVUPD     Y4, 32(R14)(R12*8)
+	MOVQ        squares_base+24(FP), R14
+	VMOVUPD     Y5, 32(R14)(R12*8)
+	MOVQ        g_base+0(FP), R14
+	VMOVUPD     64(R14)(R12*8), Y4
+	MOVQ        squares_base+24(FP), R14
+	VMOVUPD     64(R14)(R12*8), Y5
+	MOVQ        origin_base+48(FP), R14
+	VMOVUPD     64(R14)(R12*8), Y6
+	VCVTPS2PD   32(R8)(R12*4), Y7
+	VSUBPD      Y6, Y7, Y7
+	VMULPD      Y0, Y7, Y8
+	VADDPD      Y8, Y4, Y4
+	VFMADD231PD Y7, Y8, Y5
+	VCVTPS2PD   32(R9)(R12*4), Y7
+	VSUBPD      Y6, Y7, Y7
+	VMULPD      Y1, Y7, Y8
+	VADDPD      Y8, Y4, Y4
+	VFMADD231PD Y7, Y8, Y5
+	VCVTPS2PD   32(R10)(R12*4), Y7
+	VSUBPD      Y6, Y7, Y7
+	VMULPD      Y2, Y7, Y8
+	VADDPD      Y8, Y4, Y4
+	VFMADD231PD Y7, Y8, Y5
+	VCVTPS2PD   32(R11)(R12*4), Y7
+	VSUBPD      Y6, Y7, Y6
+	VMULPD      Y3, Y6, Y7
+	VADDPD      Y7, Y4, Y4
+	VFMADD231PD Y6, Y7, Y5
+	MOVQ        g_base+0(FP), R14
+	VMOVUPD     Y4, 64(R14)(R12*8)
+	MOVQ        squares_base+24(FP), R14
+	VMOVUPD     Y5, 64(R14)(R12*8)
+	MOVQ        g_base+0(FP), R14
+	VMOVUPD     96(R14)(R12*8), Y4
+	MOVQ        squares_base+24(FP), R14
+	VMOVUPD     96(R14)(R12*8), Y5
+	MOVQ        origin_base+48(FP), R14
+	VMOVUPD     96(R14)(R12*8), Y6
+	VCVTPS2PD   48(R8)(R12*4), Y7
+	VSUBPD      Y6, Y7, Y7
+	VMULPD      Y0, Y7, Y8
+	VADDPD      Y8, Y4, Y4
+	VFMADD231PD Y7, Y8, Y5
+	VCVTPS2PD   48(R9)(R12*4), Y7
+	VSUBPD      Y6, Y7, Y7
+	VMULPD      Y1, Y7, Y8
+	VADDPD      Y8, Y4, Y4
+	VFMADD231PD Y7, Y8, Y5
+	VCVTPS2PD   48(R10)(R12*4), Y7
+	VSUBPD      Y6, Y7, Y7
+	VMULPD      Y2, Y7, Y8
+	VADDPD      Y8, Y4, Y4
+	VFMADD231PD Y7, Y8, Y5
+	VCVTPS2PD   48(R11)(R12*4), Y7
+	VSUBPD      Y6, Y7, Y6
+	VMULPD      Y3, Y6, Y7
+	VADDPD      Y7, Y4, Y4
+	VFMADD231PD Y6, Y7, Y5
+	MOVQ        g_base+0(FP), R14
+	VMOVUPD     Y4, 96(R14)(R12*8)
+	MOVQ        squares_base+24(FP), R14
+	VMOVUPD     Y5, 96(R14)(R12*8)
+	ADDQ        $+16, R12
+	CMPQ        R12, R13
 	JLT         L8
 
 L7:
-	CMPQ        R8, g_len+8(FP)
-	JGE         L9
-	MOVQ        g_len+8(FP), R12
-	SUBQ        R8, R12
-	MOVQ        R12, R13
-	NEGQ        R13
-	LEAQ        edge<>+32(SB), R14
-	VMOVUPD     (R14)(R13*8), Y4
-	VMASKMOVPD  (R9)(R8*8), Y4, Y5
-	VMASKMOVPD  (R10)(R8*8), Y4, Y6
-	VMASKMOVPD  (R11)(R8*8), Y4, Y7
-	MOVQ        R12, R11
-	NEGQ        R11
-	LEAQ        edge<>+32(SB), R12
-	VMOVUPD     (R12)(R11*4), Y8
-	VMASKMOVPS  (DX)(R8*4), Y8, Y9
+	MOVQ g_len+8(FP), R13
+	SUBQ $+3, R13
+	CMPQ R12, R13
+	JGE  L9
+
+L10:
+	PREFETCHT0  (BX)(R12*4)
+	PREFETCHT0  (SI)(R12*4)
+	PREFETCHT0  (DI)(R12*4)
+	PREFETCHT0  (DX)(R12*4)
+	MOVQ        g_base+0(FP), R14
+	VMOVUPD     (R14)(R12*8), Y4
+	MOVQ        squares_base+24(FP), R14
+	VMOVUPD     (R14)(R12*8), Y5
+	MOVQ        origin_base+48(FP), R14
+	VMOVUPD     (R14)(R12*8), Y6
+	VCVTPS2PD   (R8)(R12*4), Y7
+	VSUBPD      Y6, Y7, Y7
+	VMULPD      Y0, Y7, Y8
+	VADDPD      Y8, Y4, Y4
+	VFMADD231PD Y7, Y8, Y5
+	VCVTPS2PD   (R9)(R12*4), Y7
+	VSUBPD      Y6, Y7, Y7
+	VMULPD      Y1, Y7, Y8
+	VADDPD      Y8, Y4, Y4
+	VFMADD231PD Y7, Y8, Y5
+	VCVTPS2PD   (R10)(R12*4), Y7
+	VSUBPD      Y6, Y7, Y7
+	VMULPD      Y2, Y7, Y8
+	VADDPD      Y8, Y4, Y4
+	VFMADD231PD Y7, Y8, Y5
+	VCVTPS2PD   (R11)(R12*4), Y7
+	VSUBPD      Y6, Y7, Y6
+	VMULPD      Y3, Y6, Y7
+	VADDPD      Y7, Y4, Y4
+	VFMADD231PD Y6, Y7, Y5
+	MOVQ        g_base+0(FP), R14
+	VMOVUPD     Y4, (R14)(R12*8)
+	MOVQ        squares_base+24(FP), R14
+	VMOVUPD     Y5, (R14)(R12*8)
+	ADDQ        $+4, R12
+	CMPQ        R12, R13
+	JLT         L10
+
+L9:
+	CMPQ        R12, g_len+8(FP)
+	JGE         L11
+	MOVQ        g_len+8(FP), R13
+	SUBQ        R12, R13
+	PREFETCHT0  (BX)(R12*4)
+	PREFETCHT0  (SI)(R12*4)
+	PREFETCHT0  (DI)(R12*4)
+	PREFETCHT0  (DX)(R12*4)
+	MOVQ        g_base+0(FP), DX
+	MOVQ        R13, BX
+	NEGQ        BX
+	LEAQ        edge<>+32(SB), SI
+	VMOVUPD     (SI)(BX*8), Y4
+	VMASKMOVPD  (DX)(R12*8), Y4, Y5
+	MOVQ        squares_base+24(FP), DX
+	VMASKMOVPD  (DX)(R12*8), Y4, Y6
+	MOVQ        origin_base+48(FP), DX
+	VMASKMOVPD  (DX)(R12*8), Y4, Y7
+	MOVQ        R13, DX
+	NEGQ        DX
+	LEAQ        edge<>+32(SB), BX
+	VMOVUPD     (BX)(DX*4), Y8
+	VMASKMOVPS  (R8)(R12*4), Y8, Y9
 	VCVTPS2PD   X9, Y9
 	VSUBPD      Y7, Y9, Y9
 	VMULPD      Y0, Y9, Y0
 	VADDPD      Y0, Y5, Y5
 	VFMADD231PD Y9, Y0, Y6
-	VMASKMOVPS  (BX)(R8*4), Y8, Y0
+	VMASKMOVPS  (R9)(R12*4), Y8, Y0
 	VCVTPS2PD   X0, Y0
 	VSUBPD      Y7, Y0, Y0
 	VMULPD      Y1, Y0, Y1
 	VADDPD      Y1, Y5, Y5
 	VFMADD231PD Y0, Y1, Y6
-	VMASKMOVPS  (SI)(R8*4), Y8, Y0
+	VMASKMOVPS  (R10)(R12*4), Y8, Y0
 	VCVTPS2PD   X0, Y0
 	VSUBPD      Y7, Y0, Y0
 	VMULPD      Y2, Y0, Y1
 	VADDPD      Y1, Y5, Y2
 	VFMADD231PD Y0, Y1, Y6
-	VMASKMOVPS  (DI)(R8*4), Y8, Y0
+	VMASKMOVPS  (R11)(R12*4), Y8, Y0
 	VCVTPS2PD   X0, Y0
 	VSUBPD      Y7, Y0, Y0
 	VMULPD      Y3, Y0, Y1
 	VADDPD      Y1, Y2, Y2
 	VFMADD231PD Y0, Y1, Y6
-	VMASKMOVPD  Y2, Y4, (R9)(R8*8)
-	VMASKMOVPD  Y6, Y4, (R10)(R8*8)
+	MOVQ        g_base+0(FP), DX
+	VMASKMOVPD  Y2, Y4, (DX)(R12*8)
+	MOVQ        squares_base+24(FP), DX
+	VMASKMOVPD  Y6, Y4, (DX)(R12*8)
 
-L9:
+L11:
 	ADDQ $+4, AX
 	CMPQ AX, CX
 	JLT  L2
 
 L1:
 	CMPQ AX, r_len+80(FP)
-	JGE  L10
+	JGE  L12
 
-L11:
-	LEAQ    (AX), CX
-	INCQ    CX
-	CMPQ    CX, r_len+80(FP)
-	CMOVQGT r_len+80(FP), CX
-	DECQ    CX
-	MOVQ    rows_base+128(FP), DX
-	CMPQ    DX, $+0
-	JEQ     L12
-	MOVL    (DX)(CX*4), CX
-
-L12:
+L13:
+	MOVQ         r_base+72(FP), CX
+	VBROADCASTSD (CX)(AX*8), Y0
+	MOVQ         rows_base+128(FP), CX
+	CMPQ         CX, $+0
+	JEQ          L15
+	LEAQ         1(AX), DX
+	CMPQ         DX, r_len+80(FP)
+	CMOVQGT      r_len+80(FP), DX
+	MOVL         -4(CX)(DX*4), CX
 	IMULQ        ld+120(FP), CX
 	MOVQ         data_base+96(FP), DX
 	LEAQ         (DX)(CX*4), CX
-	MOVQ         r_base+72(FP), DX
-	MOVQ         g_base+0(FP), BX
-	MOVQ         squares_base+24(FP), SI
-	MOVQ         origin_base+48(FP), DI
-	VBROADCASTSD (DX)(AX*8), Y0
-	XORL         DX, DX
-	MOVQ         g_len+8(FP), R8
-	SUBQ         $+3, R8
-	CMPQ         DX, R8
-	JGE          L13
+	JMP          L14
+
+L15:
+	MOVQ  AX, CX
+	IMULQ ld+120(FP), CX
+	MOVQ  data_base+96(FP), DX
+	LEAQ  (DX)(CX*4), CX
+	MOVQ  ld+120(FP), DX
 
 L14:
-	VMOVUPD     (BX)(DX*8), Y1
+	XORL DX, DX
+	MOVQ g_len+8(FP), BX
+	SUBQ $+15, BX
+	CMPQ DX, BX
+	JGE  L16
+
+L17:
+	MOVQ        g_base+0(FP), SI
+	VMOVUPD     (SI)(DX*8), Y1
+	MOVQ        squares_base+24(FP), SI
 	VMOVUPD     (SI)(DX*8), Y2
-	VMOVUPD     (DI)(DX*8), Y3
+	MOVQ        origin_base+48(FP), SI
+	VMOVUPD     (SI)(DX*8), Y3
 	VCVTPS2PD   (CX)(DX*4), Y4
 	VSUBPD      Y3, Y4, Y3
 	VMULPD      Y0, Y3, Y4
 	VADDPD      Y4, Y1, Y1
 	VFMADD231PD Y3, Y4, Y2
-	VMOVUPD     Y1, (BX)(DX*8)
+	MOVQ        g_base+0(FP), SI
+	VMOVUPD     Y1, (SI)(DX*8)
+	MOVQ        squares_base+24(FP), SI
+	VMOVUPD     Y2, (SI)(DX*8)
+	MOVQ        g_base+0(FP), SI
+	VMOVUPD     32(SI)(DX*8), Y1
+	MOVQ        squares_base+24(FP), SI
+	VMOVUPD     32(SI)(DX*8), Y2
+	MOVQ        origin_base+48(FP), SI
+	VMOVUPD     32(SI)(DX*8), Y3
+	VCVTPS2PD   16(CX)(DX*4), Y4
+	VSUBPD      Y3, Y4, Y3
+	VMULPD      Y0, Y3, Y4
+	VADDPD      Y4, Y1, Y1
+	VFMADD231PD Y3, Y4, Y2
+	MOVQ        g_base+0(FP), SI
+	VMOVUPD     Y1, 32(SI)(DX*8)
+	MOVQ        squares_base+24(FP), SI
+	VMOVUPD     Y2, 32(SI)(DX*8)
+	MOVQ        g_base+0(FP), SI
+	VMOVUPD     64(SI)(DX*8), Y1
+	MOVQ        squares_base+24(FP), SI
+	VMOVUPD     64(SI)(DX*8), Y2
+	MOVQ        origin_base+48(FP), SI
+	VMOVUPD     64(SI)(DX*8), Y3
+	VCVTPS2PD   32(CX)(DX*4), Y4
+	VSUBPD      Y3, Y4, Y3
+	VMULPD      Y0, Y3, Y4
+	VADDPD      Y4, Y1, Y1
+	VFMADD231PD Y3, Y4, Y2
+	MOVQ        g_base+0(FP), SI
+	VMOVUPD     Y1, 64(SI)(DX*8)
+	MOVQ        squares_base+24(FP), SI
+	VMOVUPD     Y2, 64(SI)(DX*8)
+	MOVQ        g_base+0(FP), SI
+	VMOVUPD     96(SI)(DX*8), Y1
+	MOVQ        squares_base+24(FP), SI
+	VMOVUPD     96(SI)(DX*8), Y2
+	MOVQ        origin_base+48(FP), SI
+	VMOVUPD     96(SI)(DX*8), Y3
+	VCVTPS2PD   48(CX)(DX*4), Y4
+	VSUBPD      Y3, Y4, Y3
+	VMULPD      Y0, Y3, Y4
+	VADDPD      Y4, Y1, Y1
+	VFMADD231PD Y3, Y4, Y2
+	MOVQ        g_base+0(FP), SI
+	VMOVUPD     Y1, 96(SI)(DX*8)
+	MOVQ        squares_base+24(FP), SI
+	VMOVUPD     Y2, 96(SI)(DX*8)
+	ADDQ        $+16, DX
+	CMPQ        DX, BX
+	JLT         L17
+
+L16:
+	MOVQ g_len+8(FP), BX
+	SUBQ $+3, BX
+	CMPQ DX, BX
+	JGE  L18
+
+L19:
+	MOVQ        g_base+0(FP), SI
+	VMOVUPD     (SI)(DX*8), Y1
+	MOVQ        squares_base+24(FP), SI
+	VMOVUPD     (SI)(DX*8), Y2
+	MOVQ        origin_base+48(FP), SI
+	VMOVUPD     (SI)(DX*8), Y3
+	VCVTPS2PD   (CX)(DX*4), Y4
+	VSUBPD      Y3, Y4, Y3
+	VMULPD      Y0, Y3, Y4
+	VADDPD      Y4, Y1, Y1
+	VFMADD231PD Y3, Y4, Y2
+	MOVQ        g_base+0(FP), SI
+	VMOVUPD     Y1, (SI)(DX*8)
+	MOVQ        squares_base+24(FP), SI
 	VMOVUPD     Y2, (SI)(DX*8)
 	ADDQ        $+4, DX
-	CMPQ        DX, R8
-	JLT         L14
+	CMPQ        DX, BX
+	JLT         L19
 
-L13:
+L18:
 	CMPQ        DX, g_len+8(FP)
-	JGE         L15
-	MOVQ        g_len+8(FP), R8
-	SUBQ        DX, R8
-	MOVQ        R8, R9
-	NEGQ        R9
-	LEAQ        edge<>+32(SB), R10
-	VMOVUPD     (R10)(R9*8), Y1
-	VMASKMOVPD  (BX)(DX*8), Y1, Y2
-	VMASKMOVPD  (SI)(DX*8), Y1, Y3
-	VMASKMOVPD  (DI)(DX*8), Y1, Y4
-	MOVQ        R8, DI
+	JGE         L20
+	MOVQ        g_len+8(FP), BX
+	SUBQ        DX, BX
+	MOVQ        g_base+0(FP), SI
+	MOVQ        BX, DI
 	NEGQ        DI
 	LEAQ        edge<>+32(SB), R8
-	VMOVUPD     (R8)(DI*4), Y5
+	VMOVUPD     (R8)(DI*8), Y1
+	VMASKMOVPD  (SI)(DX*8), Y1, Y2
+	MOVQ        squares_base+24(FP), SI
+	VMASKMOVPD  (SI)(DX*8), Y1, Y3
+	MOVQ        origin_base+48(FP), SI
+	VMASKMOVPD  (SI)(DX*8), Y1, Y4
+	NEGQ        BX
+	LEAQ        edge<>+32(SB), SI
+	VMOVUPD     (SI)(BX*4), Y5
 	VMASKMOVPS  (CX)(DX*4), Y5, Y5
 	VCVTPS2PD   X5, Y5
 	VSUBPD      Y4, Y5, Y4
 	VMULPD      Y0, Y4, Y0
 	VADDPD      Y0, Y2, Y2
 	VFMADD231PD Y4, Y0, Y3
-	VMASKMOVPD  Y2, Y1, (BX)(DX*8)
-	VMASKMOVPD  Y3, Y1, (SI)(DX*8)
+	MOVQ        g_base+0(FP), CX
+	VMASKMOVPD  Y2, Y1, (CX)(DX*8)
+	MOVQ        squares_base+24(FP), CX
+	VMASKMOVPD  Y3, Y1, (CX)(DX*8)
 
-L15:
+L20:
 	ADDQ $+1, AX
 	CMPQ AX, r_len+80(FP)
-	JLT  L11
+	JLT  L13
 
-L10:
+L12:
 	VZEROUPPER
 	RET
 

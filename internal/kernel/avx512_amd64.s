@@ -5958,182 +5958,155 @@ TEXT ·rowDotsAVX512(SB), NOSPLIT, $0-112
 	JGE  L1
 
 L2:
-	LEAQ    (AX), DX
-	INCQ    DX
-	CMPQ    DX, z_len+8(FP)
-	CMOVQGT z_len+8(FP), DX
-	DECQ    DX
-	MOVQ    rows_base+80(FP), BX
-	CMPQ    BX, $+0
-	JEQ     L3
-	MOVL    (BX)(DX*4), DX
-
-L3:
-	IMULQ   ld+72(FP), DX
-	MOVQ    data_base+48(FP), BX
-	LEAQ    (BX)(DX*8), DX
-	LEAQ    1(AX), BX
-	INCQ    BX
+	MOVQ    ahead+104(FP), DX
+	LEAQ    (DX)(AX*1), DX
+	MOVQ    rows_base+80(FP), R8
+	CMPQ    R8, $+0
+	JEQ     L4
+	LEAQ    1(DX), BX
 	CMPQ    BX, z_len+8(FP)
 	CMOVQGT z_len+8(FP), BX
-	DECQ    BX
-	MOVQ    rows_base+80(FP), SI
-	CMPQ    SI, $+0
-	JEQ     L4
-	MOVL    (SI)(BX*4), BX
-
-L4:
+	MOVL    -4(R8)(BX*4), BX
 	IMULQ   ld+72(FP), BX
 	MOVQ    data_base+48(FP), SI
 	LEAQ    (SI)(BX*8), BX
-	LEAQ    2(AX), SI
-	INCQ    SI
+	LEAQ    2(DX), SI
 	CMPQ    SI, z_len+8(FP)
 	CMOVQGT z_len+8(FP), SI
-	DECQ    SI
-	MOVQ    rows_base+80(FP), DI
-	CMPQ    DI, $+0
-	JEQ     L5
-	MOVL    (DI)(SI*4), SI
-
-L5:
+	MOVL    -4(R8)(SI*4), SI
 	IMULQ   ld+72(FP), SI
 	MOVQ    data_base+48(FP), DI
 	LEAQ    (DI)(SI*8), SI
-	LEAQ    3(AX), DI
-	INCQ    DI
+	LEAQ    3(DX), DI
 	CMPQ    DI, z_len+8(FP)
 	CMOVQGT z_len+8(FP), DI
-	DECQ    DI
-	MOVQ    rows_base+80(FP), R8
-	CMPQ    R8, $+0
-	JEQ     L6
-	MOVL    (R8)(DI*4), DI
-
-L6:
+	MOVL    -4(R8)(DI*4), DI
 	IMULQ   ld+72(FP), DI
-	MOVQ    data_base+48(FP), R8
-	LEAQ    (R8)(DI*8), DI
-	MOVQ    ahead+104(FP), R8
-	LEAQ    (R8)(AX*1), R8
-	INCQ    R8
-	CMPQ    R8, z_len+8(FP)
-	CMOVQGT z_len+8(FP), R8
-	DECQ    R8
-	MOVQ    rows_base+80(FP), R9
-	CMPQ    R9, $+0
-	JEQ     L7
-	MOVL    (R9)(R8*4), R8
-
-L7:
-	IMULQ   ld+72(FP), R8
 	MOVQ    data_base+48(FP), R9
-	LEAQ    (R9)(R8*8), R8
-	MOVQ    ahead+104(FP), R9
-	LEAQ    1(R9)(AX*1), R9
-	INCQ    R9
-	CMPQ    R9, z_len+8(FP)
-	CMOVQGT z_len+8(FP), R9
-	DECQ    R9
-	MOVQ    rows_base+80(FP), R10
-	CMPQ    R10, $+0
-	JEQ     L8
-	MOVL    (R10)(R9*4), R9
+	LEAQ    (R9)(DI*8), DI
+	LEAQ    4(DX), DX
+	CMPQ    DX, z_len+8(FP)
+	CMOVQGT z_len+8(FP), DX
+	MOVL    -4(R8)(DX*4), DX
+	IMULQ   ld+72(FP), DX
+	MOVQ    data_base+48(FP), R8
+	LEAQ    (R8)(DX*8), DX
+	JMP     L3
 
-L8:
-	IMULQ   ld+72(FP), R9
-	MOVQ    data_base+48(FP), R10
-	LEAQ    (R10)(R9*8), R9
-	MOVQ    ahead+104(FP), R10
-	LEAQ    2(R10)(AX*1), R10
-	INCQ    R10
-	CMPQ    R10, z_len+8(FP)
-	CMOVQGT z_len+8(FP), R10
-	DECQ    R10
-	MOVQ    rows_base+80(FP), R11
-	CMPQ    R11, $+0
-	JEQ     L9
-	MOVL    (R11)(R10*4), R10
+L4:
+	IMULQ ld+72(FP), DX
+	MOVQ  data_base+48(FP), BX
+	LEAQ  (BX)(DX*8), BX
+	MOVQ  ld+72(FP), DX
+	LEAQ  (BX)(DX*8), SI
+	LEAQ  (SI)(DX*8), DI
+	LEAQ  (DI)(DX*8), DX
 
-L9:
-	IMULQ   ld+72(FP), R10
-	MOVQ    data_base+48(FP), R11
-	LEAQ    (R11)(R10*8), R10
-	MOVQ    ahead+104(FP), R11
-	LEAQ    3(R11)(AX*1), R11
-	INCQ    R11
-	CMPQ    R11, z_len+8(FP)
-	CMOVQGT z_len+8(FP), R11
-	DECQ    R11
-	MOVQ    rows_base+80(FP), R12
-	CMPQ    R12, $+0
-	JEQ     L10
-	MOVL    (R12)(R11*4), R11
-
-L10:
+L3:
+	MOVQ       w_len+32(FP), R8
+	PREFETCHT0 -8(BX)(R8*8)
+	MOVQ       w_len+32(FP), R8
+	PREFETCHT0 -8(SI)(R8*8)
+	MOVQ       w_len+32(FP), R8
+	PREFETCHT0 -8(DI)(R8*8)
+	MOVQ       w_len+32(FP), R8
+	PREFETCHT0 -8(DX)(R8*8)
+	MOVQ       rows_base+80(FP), R11
+	CMPQ       R11, $+0
+	JEQ        L6
+	LEAQ       1(AX), R8
+	CMPQ       R8, z_len+8(FP)
+	CMOVQGT    z_len+8(FP), R8
+	MOVL       -4(R11)(R8*4), R8
+	IMULQ      ld+72(FP), R8
+	MOVQ       data_base+48(FP), R9
+	LEAQ       (R9)(R8*8), R8
+	LEAQ       2(AX), R9
+	CMPQ       R9, z_len+8(FP)
+	CMOVQGT    z_len+8(FP), R9
+	MOVL       -4(R11)(R9*4), R9
+	IMULQ      ld+72(FP), R9
+	MOVQ       data_base+48(FP), R10
+	LEAQ       (R10)(R9*8), R9
+	LEAQ       3(AX), R10
+	CMPQ       R10, z_len+8(FP)
+	CMOVQGT    z_len+8(FP), R10
+	MOVL       -4(R11)(R10*4), R10
+	IMULQ      ld+72(FP), R10
+	MOVQ       data_base+48(FP), R12
+	LEAQ       (R12)(R10*8), R10
+	LEAQ       4(AX), R12
+	CMPQ       R12, z_len+8(FP)
+	CMOVQGT    z_len+8(FP), R12
+	MOVL       -4(R11)(R12*4), R11
 	IMULQ      ld+72(FP), R11
 	MOVQ       data_base+48(FP), R12
 	LEAQ       (R12)(R11*8), R11
-	MOVQ       w_len+32(FP), R12
-	PREFETCHT0 -8(R8)(R12*8)
-	MOVQ       w_len+32(FP), R12
-	PREFETCHT0 -8(R9)(R12*8)
-	MOVQ       w_len+32(FP), R12
-	PREFETCHT0 -8(R10)(R12*8)
-	MOVQ       w_len+32(FP), R12
-	PREFETCHT0 -8(R11)(R12*8)
-	MOVQ       w_base+24(FP), R12
-	VXORPD     Z0, Z0, Z0
-	VXORPD     Z1, Z1, Z1
-	VXORPD     Z2, Z2, Z2
-	VXORPD     Z3, Z3, Z3
-	XORL       R13, R13
-	MOVQ       w_len+32(FP), R14
-	SUBQ       $+7, R14
-	CMPQ       R13, R14
-	JGE        L11
+	JMP        L5
 
-L12:
-	PREFETCHT0  (R8)(R13*8)
-	PREFETCHT0  (R9)(R13*8)
-	PREFETCHT0  (R10)(R13*8)
-	PREFETCHT0  (R11)(R13*8)
+L6:
+	MOVQ  AX, R8
+	IMULQ ld+72(FP), R8
+	MOVQ  data_base+48(FP), R9
+	LEAQ  (R9)(R8*8), R8
+	MOVQ  ld+72(FP), R11
+	LEAQ  (R8)(R11*8), R9
+	LEAQ  (R9)(R11*8), R10
+	LEAQ  (R10)(R11*8), R11
+
+L5:
+	MOVQ   w_base+24(FP), R12
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	XORL   R13, R13
+	MOVQ   w_len+32(FP), R14
+	SUBQ   $+7, R14
+	CMPQ   R13, R14
+	JGE    L7
+
+L8:
+	PREFETCHT0  (BX)(R13*8)
+	PREFETCHT0  (SI)(R13*8)
+	PREFETCHT0  (DI)(R13*8)
+	PREFETCHT0  (DX)(R13*8)
 	VMOVUPD     (R12)(R13*8), Z4
-	VMOVUPD     (DX)(R13*8), Z5
+	VMOVUPD     (R8)(R13*8), Z5
 	VFMADD231PD Z4, Z5, Z0
-	VMOVUPD     (BX)(R13*8), Z5
+	VMOVUPD     (R9)(R13*8), Z5
 	VFMADD231PD Z4, Z5, Z1
-	VMOVUPD     (SI)(R13*8), Z5
+	VMOVUPD     (R10)(R13*8), Z5
 	VFMADD231PD Z4, Z5, Z2
-	VMOVUPD     (DI)(R13*8), Z5
+	VMOVUPD     (R11)(R13*8), Z5
 	VFMADD231PD Z4, Z5, Z3
 	ADDQ        $+8, R13
 	CMPQ        R13, R14
-	JLT         L12
+	JLT         L8
 
-L11:
+L7:
 	CMPQ        R13, w_len+32(FP)
-	JGE         L13
+	JGE         L9
 	MOVQ        w_len+32(FP), R14
 	SUBQ        R13, R14
-	PREFETCHT0  (R8)(R13*8)
-	PREFETCHT0  (R9)(R13*8)
-	PREFETCHT0  (R10)(R13*8)
-	PREFETCHT0  (R11)(R13*8)
-	MOVQ        $-1, R8
-	BZHIQ       R14, R8, R8
-	KMOVW       R8, K1
+	PREFETCHT0  (BX)(R13*8)
+	PREFETCHT0  (SI)(R13*8)
+	PREFETCHT0  (DI)(R13*8)
+	PREFETCHT0  (DX)(R13*8)
+	MOVQ        $-1, DX
+	BZHIQ       R14, DX, DX
+	KMOVW       DX, K1
 	VMOVUPD.Z   (R12)(R13*8), K1, Z4
-	VMOVUPD.Z   (DX)(R13*8), K1, Z5
+	VMOVUPD.Z   (R8)(R13*8), K1, Z5
 	VFMADD231PD Z4, Z5, Z0
-	VMOVUPD.Z   (BX)(R13*8), K1, Z5
+	VMOVUPD.Z   (R9)(R13*8), K1, Z5
 	VFMADD231PD Z4, Z5, Z1
-	VMOVUPD.Z   (SI)(R13*8), K1, Z5
+	VMOVUPD.Z   (R10)(R13*8), K1, Z5
 	VFMADD231PD Z4, Z5, Z2
-	VMOVUPD.Z   (DI)(R13*8), K1, Z5
+	VMOVUPD.Z   (R11)(R13*8), K1, Z5
 	VFMADD231PD Z4, Z5, Z3
 
-L13:
+L9:
 	MOVQ          z_base+0(FP), DX
 	VEXTRACTF64X4 $0x01, Z0, Y4
 	VADDPD        Y0, Y4, Y0
@@ -6165,42 +6138,48 @@ L13:
 
 L1:
 	CMPQ AX, z_len+8(FP)
-	JGE  L14
+	JGE  L10
 
-L15:
-	LEAQ    (AX), CX
-	INCQ    CX
-	CMPQ    CX, z_len+8(FP)
-	CMOVQGT z_len+8(FP), CX
-	DECQ    CX
-	MOVQ    rows_base+80(FP), DX
-	CMPQ    DX, $+0
-	JEQ     L16
-	MOVL    (DX)(CX*4), CX
+L11:
+	MOVQ    rows_base+80(FP), CX
+	CMPQ    CX, $+0
+	JEQ     L13
+	LEAQ    1(AX), DX
+	CMPQ    DX, z_len+8(FP)
+	CMOVQGT z_len+8(FP), DX
+	MOVL    -4(CX)(DX*4), CX
+	IMULQ   ld+72(FP), CX
+	MOVQ    data_base+48(FP), DX
+	LEAQ    (DX)(CX*8), CX
+	JMP     L12
 
-L16:
-	IMULQ  ld+72(FP), CX
-	MOVQ   data_base+48(FP), DX
-	LEAQ   (DX)(CX*8), CX
+L13:
+	MOVQ  AX, CX
+	IMULQ ld+72(FP), CX
+	MOVQ  data_base+48(FP), DX
+	LEAQ  (DX)(CX*8), CX
+	MOVQ  ld+72(FP), DX
+
+L12:
 	MOVQ   w_base+24(FP), DX
 	VXORPD Z0, Z0, Z0
 	XORL   BX, BX
 	MOVQ   w_len+32(FP), SI
 	SUBQ   $+7, SI
 	CMPQ   BX, SI
-	JGE    L17
+	JGE    L14
 
-L18:
+L15:
 	VMOVUPD     (DX)(BX*8), Z1
 	VMOVUPD     (CX)(BX*8), Z2
 	VFMADD231PD Z1, Z2, Z0
 	ADDQ        $+8, BX
 	CMPQ        BX, SI
-	JLT         L18
+	JLT         L15
 
-L17:
+L14:
 	CMPQ        BX, w_len+32(FP)
-	JGE         L19
+	JGE         L16
 	MOVQ        w_len+32(FP), SI
 	SUBQ        BX, SI
 	MOVQ        $-1, DI
@@ -6210,7 +6189,7 @@ L17:
 	VMOVUPD.Z   (CX)(BX*8), K1, Z2
 	VFMADD231PD Z1, Z2, Z0
 
-L19:
+L16:
 	MOVQ          z_base+0(FP), CX
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VADDPD        Y0, Y1, Y0
@@ -6221,9 +6200,9 @@ L19:
 	VMOVSD        X0, (CX)(AX*8)
 	ADDQ          $+1, AX
 	CMPQ          AX, z_len+8(FP)
-	JLT           L15
+	JLT           L11
 
-L14:
+L10:
 	VZEROUPPER
 	RET
 
@@ -6237,222 +6216,195 @@ TEXT ·rowDots32AVX512(SB), NOSPLIT, $0-112
 	JGE  L1
 
 L2:
-	LEAQ    (AX), DX
-	INCQ    DX
-	CMPQ    DX, z_len+8(FP)
-	CMOVQGT z_len+8(FP), DX
-	DECQ    DX
-	MOVQ    rows_base+80(FP), BX
-	CMPQ    BX, $+0
-	JEQ     L3
-	MOVL    (BX)(DX*4), DX
-
-L3:
-	IMULQ   ld+72(FP), DX
-	MOVQ    data_base+48(FP), BX
-	LEAQ    (BX)(DX*4), DX
-	LEAQ    1(AX), BX
-	INCQ    BX
+	MOVQ    ahead+104(FP), DX
+	LEAQ    (DX)(AX*1), DX
+	MOVQ    rows_base+80(FP), R8
+	CMPQ    R8, $+0
+	JEQ     L4
+	LEAQ    1(DX), BX
 	CMPQ    BX, z_len+8(FP)
 	CMOVQGT z_len+8(FP), BX
-	DECQ    BX
-	MOVQ    rows_base+80(FP), SI
-	CMPQ    SI, $+0
-	JEQ     L4
-	MOVL    (SI)(BX*4), BX
-
-L4:
+	MOVL    -4(R8)(BX*4), BX
 	IMULQ   ld+72(FP), BX
 	MOVQ    data_base+48(FP), SI
 	LEAQ    (SI)(BX*4), BX
-	LEAQ    2(AX), SI
-	INCQ    SI
+	LEAQ    2(DX), SI
 	CMPQ    SI, z_len+8(FP)
 	CMOVQGT z_len+8(FP), SI
-	DECQ    SI
-	MOVQ    rows_base+80(FP), DI
-	CMPQ    DI, $+0
-	JEQ     L5
-	MOVL    (DI)(SI*4), SI
-
-L5:
+	MOVL    -4(R8)(SI*4), SI
 	IMULQ   ld+72(FP), SI
 	MOVQ    data_base+48(FP), DI
 	LEAQ    (DI)(SI*4), SI
-	LEAQ    3(AX), DI
-	INCQ    DI
+	LEAQ    3(DX), DI
 	CMPQ    DI, z_len+8(FP)
 	CMOVQGT z_len+8(FP), DI
-	DECQ    DI
-	MOVQ    rows_base+80(FP), R8
-	CMPQ    R8, $+0
-	JEQ     L6
-	MOVL    (R8)(DI*4), DI
-
-L6:
+	MOVL    -4(R8)(DI*4), DI
 	IMULQ   ld+72(FP), DI
-	MOVQ    data_base+48(FP), R8
-	LEAQ    (R8)(DI*4), DI
-	MOVQ    ahead+104(FP), R8
-	LEAQ    (R8)(AX*1), R8
-	INCQ    R8
-	CMPQ    R8, z_len+8(FP)
-	CMOVQGT z_len+8(FP), R8
-	DECQ    R8
-	MOVQ    rows_base+80(FP), R9
-	CMPQ    R9, $+0
-	JEQ     L7
-	MOVL    (R9)(R8*4), R8
-
-L7:
-	IMULQ   ld+72(FP), R8
 	MOVQ    data_base+48(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	MOVQ    ahead+104(FP), R9
-	LEAQ    1(R9)(AX*1), R9
-	INCQ    R9
-	CMPQ    R9, z_len+8(FP)
-	CMOVQGT z_len+8(FP), R9
-	DECQ    R9
-	MOVQ    rows_base+80(FP), R10
-	CMPQ    R10, $+0
-	JEQ     L8
-	MOVL    (R10)(R9*4), R9
+	LEAQ    (R9)(DI*4), DI
+	LEAQ    4(DX), DX
+	CMPQ    DX, z_len+8(FP)
+	CMOVQGT z_len+8(FP), DX
+	MOVL    -4(R8)(DX*4), DX
+	IMULQ   ld+72(FP), DX
+	MOVQ    data_base+48(FP), R8
+	LEAQ    (R8)(DX*4), DX
+	JMP     L3
 
-L8:
-	IMULQ   ld+72(FP), R9
-	MOVQ    data_base+48(FP), R10
-	LEAQ    (R10)(R9*4), R9
-	MOVQ    ahead+104(FP), R10
-	LEAQ    2(R10)(AX*1), R10
-	INCQ    R10
-	CMPQ    R10, z_len+8(FP)
-	CMOVQGT z_len+8(FP), R10
-	DECQ    R10
-	MOVQ    rows_base+80(FP), R11
-	CMPQ    R11, $+0
-	JEQ     L9
-	MOVL    (R11)(R10*4), R10
+L4:
+	IMULQ ld+72(FP), DX
+	MOVQ  data_base+48(FP), BX
+	LEAQ  (BX)(DX*4), BX
+	MOVQ  ld+72(FP), DX
+	LEAQ  (BX)(DX*4), SI
+	LEAQ  (SI)(DX*4), DI
+	LEAQ  (DI)(DX*4), DX
 
-L9:
-	IMULQ   ld+72(FP), R10
-	MOVQ    data_base+48(FP), R11
-	LEAQ    (R11)(R10*4), R10
-	MOVQ    ahead+104(FP), R11
-	LEAQ    3(R11)(AX*1), R11
-	INCQ    R11
-	CMPQ    R11, z_len+8(FP)
-	CMOVQGT z_len+8(FP), R11
-	DECQ    R11
-	MOVQ    rows_base+80(FP), R12
-	CMPQ    R12, $+0
-	JEQ     L10
-	MOVL    (R12)(R11*4), R11
-
-L10:
+L3:
+	MOVQ       w_len+32(FP), R8
+	PREFETCHT0 -4(BX)(R8*4)
+	MOVQ       w_len+32(FP), R8
+	PREFETCHT0 -4(SI)(R8*4)
+	MOVQ       w_len+32(FP), R8
+	PREFETCHT0 -4(DI)(R8*4)
+	MOVQ       w_len+32(FP), R8
+	PREFETCHT0 -4(DX)(R8*4)
+	MOVQ       rows_base+80(FP), R11
+	CMPQ       R11, $+0
+	JEQ        L6
+	LEAQ       1(AX), R8
+	CMPQ       R8, z_len+8(FP)
+	CMOVQGT    z_len+8(FP), R8
+	MOVL       -4(R11)(R8*4), R8
+	IMULQ      ld+72(FP), R8
+	MOVQ       data_base+48(FP), R9
+	LEAQ       (R9)(R8*4), R8
+	LEAQ       2(AX), R9
+	CMPQ       R9, z_len+8(FP)
+	CMOVQGT    z_len+8(FP), R9
+	MOVL       -4(R11)(R9*4), R9
+	IMULQ      ld+72(FP), R9
+	MOVQ       data_base+48(FP), R10
+	LEAQ       (R10)(R9*4), R9
+	LEAQ       3(AX), R10
+	CMPQ       R10, z_len+8(FP)
+	CMOVQGT    z_len+8(FP), R10
+	MOVL       -4(R11)(R10*4), R10
+	IMULQ      ld+72(FP), R10
+	MOVQ       data_base+48(FP), R12
+	LEAQ       (R12)(R10*4), R10
+	LEAQ       4(AX), R12
+	CMPQ       R12, z_len+8(FP)
+	CMOVQGT    z_len+8(FP), R12
+	MOVL       -4(R11)(R12*4), R11
 	IMULQ      ld+72(FP), R11
 	MOVQ       data_base+48(FP), R12
 	LEAQ       (R12)(R11*4), R11
-	MOVQ       w_len+32(FP), R12
-	PREFETCHT0 -4(R8)(R12*4)
-	MOVQ       w_len+32(FP), R12
-	PREFETCHT0 -4(R9)(R12*4)
-	MOVQ       w_len+32(FP), R12
-	PREFETCHT0 -4(R10)(R12*4)
-	MOVQ       w_len+32(FP), R12
-	PREFETCHT0 -4(R11)(R12*4)
-	MOVQ       w_base+24(FP), R12
-	VXORPD     Z0, Z0, Z0
-	VXORPD     Z1, Z1, Z1
-	VXORPD     Z2, Z2, Z2
-	VXORPD     Z3, Z3, Z3
-	XORL       R13, R13
-	MOVQ       w_len+32(FP), R14
-	SUBQ       $+15, R14
-	CMPQ       R13, R14
-	JGE        L11
+	JMP        L5
 
-L12:
-	PREFETCHT0  (R8)(R13*4)
-	PREFETCHT0  (R9)(R13*4)
-	PREFETCHT0  (R10)(R13*4)
-	PREFETCHT0  (R11)(R13*4)
+L6:
+	MOVQ  AX, R8
+	IMULQ ld+72(FP), R8
+	MOVQ  data_base+48(FP), R9
+	LEAQ  (R9)(R8*4), R8
+	MOVQ  ld+72(FP), R11
+	LEAQ  (R8)(R11*4), R9
+	LEAQ  (R9)(R11*4), R10
+	LEAQ  (R10)(R11*4), R11
+
+L5:
+	MOVQ   w_base+24(FP), R12
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	XORL   R13, R13
+	MOVQ   w_len+32(FP), R14
+	SUBQ   $+15, R14
+	CMPQ   R13, R14
+	JGE    L7
+
+L8:
+	PREFETCHT0  (BX)(R13*4)
+	PREFETCHT0  (SI)(R13*4)
+	PREFETCHT0  (DI)(R13*4)
+	PREFETCHT0  (DX)(R13*4)
 	VMOVUPD     (R12)(R13*8), Z4
-	VCVTPS2PD   (DX)(R13*4), Z5
+	VCVTPS2PD   (R8)(R13*4), Z5
 	VFMADD231PD Z4, Z5, Z0
-	VCVTPS2PD   (BX)(R13*4), Z5
+	VCVTPS2PD   (R9)(R13*4), Z5
 	VFMADD231PD Z4, Z5, Z1
-	VCVTPS2PD   (SI)(R13*4), Z5
+	VCVTPS2PD   (R10)(R13*4), Z5
 	VFMADD231PD Z4, Z5, Z2
-	VCVTPS2PD   (DI)(R13*4), Z5
+	VCVTPS2PD   (R11)(R13*4), Z5
 	VFMADD231PD Z4, Z5, Z3
 	VMOVUPD     64(R12)(R13*8), Z4
-	VCVTPS2PD   32(DX)(R13*4), Z5
+	VCVTPS2PD   32(R8)(R13*4), Z5
 	VFMADD231PD Z4, Z5, Z0
-	VCVTPS2PD   32(BX)(R13*4), Z5
+	VCVTPS2PD   32(R9)(R13*4), Z5
 	VFMADD231PD Z4, Z5, Z1
-	VCVTPS2PD   32(SI)(R13*4), Z5
+	VCVTPS2PD   32(R10)(R13*4), Z5
 	VFMADD231PD Z4, Z5, Z2
-	VCVTPS2PD   32(DI)(R13*4), Z5
+	VCVTPS2PD   32(R11)(R13*4), Z5
 	VFMADD231PD Z4, Z5, Z3
 	ADDQ        $+16, R13
 	CMPQ        R13, R14
-	JLT         L12
+	JLT         L8
 
-L11:
+L7:
 	MOVQ w_len+32(FP), R14
 	SUBQ $+7, R14
 	CMPQ R13, R14
-	JGE  L13
+	JGE  L9
 
-L14:
-	PREFETCHT0  (R8)(R13*4)
-	PREFETCHT0  (R9)(R13*4)
-	PREFETCHT0  (R10)(R13*4)
-	PREFETCHT0  (R11)(R13*4)
+L10:
+	PREFETCHT0  (BX)(R13*4)
+	PREFETCHT0  (SI)(R13*4)
+	PREFETCHT0  (DI)(R13*4)
+	PREFETCHT0  (DX)(R13*4)
 	VMOVUPD     (R12)(R13*8), Z4
-	VCVTPS2PD   (DX)(R13*4), Z5
+	VCVTPS2PD   (R8)(R13*4), Z5
 	VFMADD231PD Z4, Z5, Z0
-	VCVTPS2PD   (BX)(R13*4), Z5
+	VCVTPS2PD   (R9)(R13*4), Z5
 	VFMADD231PD Z4, Z5, Z1
-	VCVTPS2PD   (SI)(R13*4), Z5
+	VCVTPS2PD   (R10)(R13*4), Z5
 	VFMADD231PD Z4, Z5, Z2
-	VCVTPS2PD   (DI)(R13*4), Z5
+	VCVTPS2PD   (R11)(R13*4), Z5
 	VFMADD231PD Z4, Z5, Z3
 	ADDQ        $+8, R13
 	CMPQ        R13, R14
-	JLT         L14
+	JLT         L10
 
-L13:
+L9:
 	CMPQ        R13, w_len+32(FP)
-	JGE         L15
+	JGE         L11
 	MOVQ        w_len+32(FP), R14
 	SUBQ        R13, R14
-	PREFETCHT0  (R8)(R13*4)
-	PREFETCHT0  (R9)(R13*4)
-	PREFETCHT0  (R10)(R13*4)
-	PREFETCHT0  (R11)(R13*4)
-	MOVQ        $-1, R8
-	BZHIQ       R14, R8, R8
-	KMOVW       R8, K1
+	PREFETCHT0  (BX)(R13*4)
+	PREFETCHT0  (SI)(R13*4)
+	PREFETCHT0  (DI)(R13*4)
+	PREFETCHT0  (DX)(R13*4)
+	MOVQ        $-1, DX
+	BZHIQ       R14, DX, DX
+	KMOVW       DX, K1
 	VMOVUPD.Z   (R12)(R13*8), K1, Z4
-	MOVQ        $-1, R8
-	BZHIQ       R14, R8, R8
-	KMOVW       R8, K1
-	VMOVUPS.Z   (DX)(R13*4), K1, Z5
+	MOVQ        $-1, DX
+	BZHIQ       R14, DX, DX
+	KMOVW       DX, K1
+	VMOVUPS.Z   (R8)(R13*4), K1, Z5
 	VCVTPS2PD   Y5, Z5
 	VFMADD231PD Z4, Z5, Z0
-	VMOVUPS.Z   (BX)(R13*4), K1, Z5
+	VMOVUPS.Z   (R9)(R13*4), K1, Z5
 	VCVTPS2PD   Y5, Z5
 	VFMADD231PD Z4, Z5, Z1
-	VMOVUPS.Z   (SI)(R13*4), K1, Z5
+	VMOVUPS.Z   (R10)(R13*4), K1, Z5
 	VCVTPS2PD   Y5, Z5
 	VFMADD231PD Z4, Z5, Z2
-	VMOVUPS.Z   (DI)(R13*4), K1, Z5
+	VMOVUPS.Z   (R11)(R13*4), K1, Z5
 	VCVTPS2PD   Y5, Z5
 	VFMADD231PD Z4, Z5, Z3
 
-L15:
+L11:
 	MOVQ          z_base+0(FP), DX
 	VEXTRACTF64X4 $0x01, Z0, Y4
 	VADDPD        Y0, Y4, Y0
@@ -6484,32 +6436,38 @@ L15:
 
 L1:
 	CMPQ AX, z_len+8(FP)
-	JGE  L16
+	JGE  L12
 
-L17:
-	LEAQ    (AX), CX
-	INCQ    CX
-	CMPQ    CX, z_len+8(FP)
-	CMOVQGT z_len+8(FP), CX
-	DECQ    CX
-	MOVQ    rows_base+80(FP), DX
-	CMPQ    DX, $+0
-	JEQ     L18
-	MOVL    (DX)(CX*4), CX
+L13:
+	MOVQ    rows_base+80(FP), CX
+	CMPQ    CX, $+0
+	JEQ     L15
+	LEAQ    1(AX), DX
+	CMPQ    DX, z_len+8(FP)
+	CMOVQGT z_len+8(FP), DX
+	MOVL    -4(CX)(DX*4), CX
+	IMULQ   ld+72(FP), CX
+	MOVQ    data_base+48(FP), DX
+	LEAQ    (DX)(CX*4), CX
+	JMP     L14
 
-L18:
-	IMULQ  ld+72(FP), CX
-	MOVQ   data_base+48(FP), DX
-	LEAQ   (DX)(CX*4), CX
+L15:
+	MOVQ  AX, CX
+	IMULQ ld+72(FP), CX
+	MOVQ  data_base+48(FP), DX
+	LEAQ  (DX)(CX*4), CX
+	MOVQ  ld+72(FP), DX
+
+L14:
 	MOVQ   w_base+24(FP), DX
 	VXORPD Z0, Z0, Z0
 	XORL   BX, BX
 	MOVQ   w_len+32(FP), SI
 	SUBQ   $+15, SI
 	CMPQ   BX, SI
-	JGE    L19
+	JGE    L16
 
-L20:
+L17:
 	VMOVUPD     (DX)(BX*8), Z1
 	VCVTPS2PD   (CX)(BX*4), Z2
 	VFMADD231PD Z1, Z2, Z0
@@ -6518,25 +6476,25 @@ L20:
 	VFMADD231PD Z1, Z2, Z0
 	ADDQ        $+16, BX
 	CMPQ        BX, SI
-	JLT         L20
+	JLT         L17
 
-L19:
+L16:
 	MOVQ w_len+32(FP), SI
 	SUBQ $+7, SI
 	CMPQ BX, SI
-	JGE  L21
+	JGE  L18
 
-L22:
+L19:
 	VMOVUPD     (DX)(BX*8), Z1
 	VCVTPS2PD   (CX)(BX*4), Z2
 	VFMADD231PD Z1, Z2, Z0
 	ADDQ        $+8, BX
 	CMPQ        BX, SI
-	JLT         L22
+	JLT         L19
 
-L21:
+L18:
 	CMPQ        BX, w_len+32(FP)
-	JGE         L23
+	JGE         L20
 	MOVQ        w_len+32(FP), SI
 	SUBQ        BX, SI
 	MOVQ        $-1, DI
@@ -6550,7 +6508,7 @@ L21:
 	VCVTPS2PD   Y2, Z2
 	VFMADD231PD Z1, Z2, Z0
 
-L23:
+L20:
 	MOVQ          z_base+0(FP), CX
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VADDPD        Y0, Y1, Y0
@@ -6561,9 +6519,9 @@ L23:
 	VMOVSD        X0, (CX)(AX*8)
 	ADDQ          $+1, AX
 	CMPQ          AX, z_len+8(FP)
-	JLT           L17
+	JLT           L13
 
-L16:
+L12:
 	VZEROUPPER
 	RET
 
@@ -6577,130 +6535,103 @@ TEXT ·rowSumsAVX512(SB), NOSPLIT, $0-112
 	JGE  L1
 
 L2:
-	LEAQ    (AX), DX
-	INCQ    DX
-	CMPQ    DX, r_len+32(FP)
-	CMOVQGT r_len+32(FP), DX
-	DECQ    DX
-	MOVQ    rows_base+80(FP), BX
-	CMPQ    BX, $+0
-	JEQ     L3
-	MOVL    (BX)(DX*4), DX
-
-L3:
-	IMULQ   ld+72(FP), DX
-	MOVQ    data_base+48(FP), BX
-	LEAQ    (BX)(DX*8), DX
-	LEAQ    1(AX), BX
-	INCQ    BX
+	MOVQ    ahead+104(FP), DX
+	LEAQ    (DX)(AX*1), DX
+	MOVQ    rows_base+80(FP), R8
+	CMPQ    R8, $+0
+	JEQ     L4
+	LEAQ    1(DX), BX
 	CMPQ    BX, r_len+32(FP)
 	CMOVQGT r_len+32(FP), BX
-	DECQ    BX
-	MOVQ    rows_base+80(FP), SI
-	CMPQ    SI, $+0
-	JEQ     L4
-	MOVL    (SI)(BX*4), BX
-
-L4:
+	MOVL    -4(R8)(BX*4), BX
 	IMULQ   ld+72(FP), BX
 	MOVQ    data_base+48(FP), SI
 	LEAQ    (SI)(BX*8), BX
-	LEAQ    2(AX), SI
-	INCQ    SI
+	LEAQ    2(DX), SI
 	CMPQ    SI, r_len+32(FP)
 	CMOVQGT r_len+32(FP), SI
-	DECQ    SI
-	MOVQ    rows_base+80(FP), DI
-	CMPQ    DI, $+0
-	JEQ     L5
-	MOVL    (DI)(SI*4), SI
-
-L5:
+	MOVL    -4(R8)(SI*4), SI
 	IMULQ   ld+72(FP), SI
 	MOVQ    data_base+48(FP), DI
 	LEAQ    (DI)(SI*8), SI
-	LEAQ    3(AX), DI
-	INCQ    DI
+	LEAQ    3(DX), DI
 	CMPQ    DI, r_len+32(FP)
 	CMOVQGT r_len+32(FP), DI
-	DECQ    DI
-	MOVQ    rows_base+80(FP), R8
-	CMPQ    R8, $+0
-	JEQ     L6
-	MOVL    (R8)(DI*4), DI
+	MOVL    -4(R8)(DI*4), DI
+	IMULQ   ld+72(FP), DI
+	MOVQ    data_base+48(FP), R9
+	LEAQ    (R9)(DI*8), DI
+	LEAQ    4(DX), DX
+	CMPQ    DX, r_len+32(FP)
+	CMOVQGT r_len+32(FP), DX
+	MOVL    -4(R8)(DX*4), DX
+	IMULQ   ld+72(FP), DX
+	MOVQ    data_base+48(FP), R8
+	LEAQ    (R8)(DX*8), DX
+	JMP     L3
+
+L4:
+	IMULQ ld+72(FP), DX
+	MOVQ  data_base+48(FP), BX
+	LEAQ  (BX)(DX*8), BX
+	MOVQ  ld+72(FP), DX
+	LEAQ  (BX)(DX*8), SI
+	LEAQ  (SI)(DX*8), DI
+	LEAQ  (DI)(DX*8), DX
+
+L3:
+	MOVQ       g_len+8(FP), R8
+	PREFETCHT0 -8(BX)(R8*8)
+	MOVQ       g_len+8(FP), R8
+	PREFETCHT0 -8(SI)(R8*8)
+	MOVQ       g_len+8(FP), R8
+	PREFETCHT0 -8(DI)(R8*8)
+	MOVQ       g_len+8(FP), R8
+	PREFETCHT0 -8(DX)(R8*8)
+	MOVQ       rows_base+80(FP), R11
+	CMPQ       R11, $+0
+	JEQ        L6
+	LEAQ       1(AX), R8
+	CMPQ       R8, r_len+32(FP)
+	CMOVQGT    r_len+32(FP), R8
+	MOVL       -4(R11)(R8*4), R8
+	IMULQ      ld+72(FP), R8
+	MOVQ       data_base+48(FP), R9
+	LEAQ       (R9)(R8*8), R8
+	LEAQ       2(AX), R9
+	CMPQ       R9, r_len+32(FP)
+	CMOVQGT    r_len+32(FP), R9
+	MOVL       -4(R11)(R9*4), R9
+	IMULQ      ld+72(FP), R9
+	MOVQ       data_base+48(FP), R10
+	LEAQ       (R10)(R9*8), R9
+	LEAQ       3(AX), R10
+	CMPQ       R10, r_len+32(FP)
+	CMOVQGT    r_len+32(FP), R10
+	MOVL       -4(R11)(R10*4), R10
+	IMULQ      ld+72(FP), R10
+	MOVQ       data_base+48(FP), R12
+	LEAQ       (R12)(R10*8), R10
+	LEAQ       4(AX), R12
+	CMPQ       R12, r_len+32(FP)
+	CMOVQGT    r_len+32(FP), R12
+	MOVL       -4(R11)(R12*4), R11
+	IMULQ      ld+72(FP), R11
+	MOVQ       data_base+48(FP), R12
+	LEAQ       (R12)(R11*8), R11
+	JMP        L5
 
 L6:
-	IMULQ   ld+72(FP), DI
-	MOVQ    data_base+48(FP), R8
-	LEAQ    (R8)(DI*8), DI
-	MOVQ    ahead+104(FP), R8
-	LEAQ    (R8)(AX*1), R8
-	INCQ    R8
-	CMPQ    R8, r_len+32(FP)
-	CMOVQGT r_len+32(FP), R8
-	DECQ    R8
-	MOVQ    rows_base+80(FP), R9
-	CMPQ    R9, $+0
-	JEQ     L7
-	MOVL    (R9)(R8*4), R8
+	MOVQ  AX, R8
+	IMULQ ld+72(FP), R8
+	MOVQ  data_base+48(FP), R9
+	LEAQ  (R9)(R8*8), R8
+	MOVQ  ld+72(FP), R11
+	LEAQ  (R8)(R11*8), R9
+	LEAQ  (R9)(R11*8), R10
+	LEAQ  (R10)(R11*8), R11
 
-L7:
-	IMULQ   ld+72(FP), R8
-	MOVQ    data_base+48(FP), R9
-	LEAQ    (R9)(R8*8), R8
-	MOVQ    ahead+104(FP), R9
-	LEAQ    1(R9)(AX*1), R9
-	INCQ    R9
-	CMPQ    R9, r_len+32(FP)
-	CMOVQGT r_len+32(FP), R9
-	DECQ    R9
-	MOVQ    rows_base+80(FP), R10
-	CMPQ    R10, $+0
-	JEQ     L8
-	MOVL    (R10)(R9*4), R9
-
-L8:
-	IMULQ   ld+72(FP), R9
-	MOVQ    data_base+48(FP), R10
-	LEAQ    (R10)(R9*8), R9
-	MOVQ    ahead+104(FP), R10
-	LEAQ    2(R10)(AX*1), R10
-	INCQ    R10
-	CMPQ    R10, r_len+32(FP)
-	CMOVQGT r_len+32(FP), R10
-	DECQ    R10
-	MOVQ    rows_base+80(FP), R11
-	CMPQ    R11, $+0
-	JEQ     L9
-	MOVL    (R11)(R10*4), R10
-
-L9:
-	IMULQ   ld+72(FP), R10
-	MOVQ    data_base+48(FP), R11
-	LEAQ    (R11)(R10*8), R10
-	MOVQ    ahead+104(FP), R11
-	LEAQ    3(R11)(AX*1), R11
-	INCQ    R11
-	CMPQ    R11, r_len+32(FP)
-	CMOVQGT r_len+32(FP), R11
-	DECQ    R11
-	MOVQ    rows_base+80(FP), R12
-	CMPQ    R12, $+0
-	JEQ     L10
-	MOVL    (R12)(R11*4), R11
-
-L10:
-	IMULQ        ld+72(FP), R11
-	MOVQ         data_base+48(FP), R12
-	LEAQ         (R12)(R11*8), R11
-	MOVQ         g_len+8(FP), R12
-	PREFETCHT0   -8(R8)(R12*8)
-	MOVQ         g_len+8(FP), R12
-	PREFETCHT0   -8(R9)(R12*8)
-	MOVQ         g_len+8(FP), R12
-	PREFETCHT0   -8(R10)(R12*8)
-	MOVQ         g_len+8(FP), R12
-	PREFETCHT0   -8(R11)(R12*8)
+L5:
 	MOVQ         r_base+24(FP), R12
 	VBROADCASTSD (R12)(AX*8), Z0
 	VBROADCASTSD 8(R12)(AX*8), Z1
@@ -6711,74 +6642,80 @@ L10:
 	MOVQ         g_len+8(FP), R14
 	SUBQ         $+7, R14
 	CMPQ         R13, R14
-	JGE          L11
+	JGE          L7
 
-L12:
-	PREFETCHT0  (R8)(R13*8)
-	PREFETCHT0  (R9)(R13*8)
-	PREFETCHT0  (R10)(R13*8)
-	PREFETCHT0  (R11)(R13*8)
+L8:
+	PREFETCHT0  (BX)(R13*8)
+	PREFETCHT0  (SI)(R13*8)
+	PREFETCHT0  (DI)(R13*8)
+	PREFETCHT0  (DX)(R13*8)
 	VMOVUPD     (R12)(R13*8), Z4
-	VMOVUPD     (DX)(R13*8), Z5
+	VMOVUPD     (R8)(R13*8), Z5
 	VFMADD231PD Z0, Z5, Z4
-	VMOVUPD     (BX)(R13*8), Z5
+	VMOVUPD     (R9)(R13*8), Z5
 	VFMADD231PD Z1, Z5, Z4
-	VMOVUPD     (SI)(R13*8), Z5
+	VMOVUPD     (R10)(R13*8), Z5
 	VFMADD231PD Z2, Z5, Z4
-	VMOVUPD     (DI)(R13*8), Z5
+	VMOVUPD     (R11)(R13*8), Z5
 	VFMADD231PD Z3, Z5, Z4
 	VMOVUPD     Z4, (R12)(R13*8)
 	ADDQ        $+8, R13
 	CMPQ        R13, R14
-	JLT         L12
+	JLT         L8
 
-L11:
+L7:
 	CMPQ        R13, g_len+8(FP)
-	JGE         L13
+	JGE         L9
 	MOVQ        g_len+8(FP), R14
 	SUBQ        R13, R14
-	PREFETCHT0  (R8)(R13*8)
-	PREFETCHT0  (R9)(R13*8)
-	PREFETCHT0  (R10)(R13*8)
-	PREFETCHT0  (R11)(R13*8)
-	MOVQ        $-1, R8
-	BZHIQ       R14, R8, R8
-	KMOVW       R8, K1
+	PREFETCHT0  (BX)(R13*8)
+	PREFETCHT0  (SI)(R13*8)
+	PREFETCHT0  (DI)(R13*8)
+	PREFETCHT0  (DX)(R13*8)
+	MOVQ        $-1, DX
+	BZHIQ       R14, DX, DX
+	KMOVW       DX, K1
 	VMOVUPD.Z   (R12)(R13*8), K1, Z4
-	VMOVUPD.Z   (DX)(R13*8), K1, Z5
+	VMOVUPD.Z   (R8)(R13*8), K1, Z5
 	VFMADD231PD Z0, Z5, Z4
-	VMOVUPD.Z   (BX)(R13*8), K1, Z0
+	VMOVUPD.Z   (R9)(R13*8), K1, Z0
 	VFMADD231PD Z1, Z0, Z4
-	VMOVUPD.Z   (SI)(R13*8), K1, Z0
+	VMOVUPD.Z   (R10)(R13*8), K1, Z0
 	VFMADD231PD Z2, Z0, Z4
-	VMOVUPD.Z   (DI)(R13*8), K1, Z0
+	VMOVUPD.Z   (R11)(R13*8), K1, Z0
 	VFMADD231PD Z3, Z0, Z4
 	VMOVUPD     Z4, K1, (R12)(R13*8)
 
-L13:
+L9:
 	ADDQ $+4, AX
 	CMPQ AX, CX
 	JLT  L2
 
 L1:
 	CMPQ AX, r_len+32(FP)
-	JGE  L14
+	JGE  L10
 
-L15:
-	LEAQ    (AX), CX
-	INCQ    CX
-	CMPQ    CX, r_len+32(FP)
-	CMOVQGT r_len+32(FP), CX
-	DECQ    CX
-	MOVQ    rows_base+80(FP), DX
-	CMPQ    DX, $+0
-	JEQ     L16
-	MOVL    (DX)(CX*4), CX
+L11:
+	MOVQ    rows_base+80(FP), CX
+	CMPQ    CX, $+0
+	JEQ     L13
+	LEAQ    1(AX), DX
+	CMPQ    DX, r_len+32(FP)
+	CMOVQGT r_len+32(FP), DX
+	MOVL    -4(CX)(DX*4), CX
+	IMULQ   ld+72(FP), CX
+	MOVQ    data_base+48(FP), DX
+	LEAQ    (DX)(CX*8), CX
+	JMP     L12
 
-L16:
-	IMULQ        ld+72(FP), CX
-	MOVQ         data_base+48(FP), DX
-	LEAQ         (DX)(CX*8), CX
+L13:
+	MOVQ  AX, CX
+	IMULQ ld+72(FP), CX
+	MOVQ  data_base+48(FP), DX
+	LEAQ  (DX)(CX*8), CX
+	MOVQ  ld+72(FP), DX
+
+L12:
 	MOVQ         r_base+24(FP), DX
 	VBROADCASTSD (DX)(AX*8), Z0
 	MOVQ         g_base+0(FP), DX
@@ -6786,20 +6723,20 @@ L16:
 	MOVQ         g_len+8(FP), SI
 	SUBQ         $+7, SI
 	CMPQ         BX, SI
-	JGE          L17
+	JGE          L14
 
-L18:
+L15:
 	VMOVUPD     (DX)(BX*8), Z1
 	VMOVUPD     (CX)(BX*8), Z2
 	VFMADD231PD Z0, Z2, Z1
 	VMOVUPD     Z1, (DX)(BX*8)
 	ADDQ        $+8, BX
 	CMPQ        BX, SI
-	JLT         L18
+	JLT         L15
 
-L17:
+L14:
 	CMPQ        BX, g_len+8(FP)
-	JGE         L19
+	JGE         L16
 	MOVQ        g_len+8(FP), SI
 	SUBQ        BX, SI
 	MOVQ        $-1, DI
@@ -6810,12 +6747,12 @@ L17:
 	VFMADD231PD Z0, Z2, Z1
 	VMOVUPD     Z1, K1, (DX)(BX*8)
 
-L19:
+L16:
 	ADDQ $+1, AX
 	CMPQ AX, r_len+32(FP)
-	JLT  L15
+	JLT  L11
 
-L14:
+L10:
 	VZEROUPPER
 	RET
 
@@ -6829,130 +6766,103 @@ TEXT ·rowSums32AVX512(SB), NOSPLIT, $0-112
 	JGE  L1
 
 L2:
-	LEAQ    (AX), DX
-	INCQ    DX
-	CMPQ    DX, r_len+32(FP)
-	CMOVQGT r_len+32(FP), DX
-	DECQ    DX
-	MOVQ    rows_base+80(FP), BX
-	CMPQ    BX, $+0
-	JEQ     L3
-	MOVL    (BX)(DX*4), DX
-
-L3:
-	IMULQ   ld+72(FP), DX
-	MOVQ    data_base+48(FP), BX
-	LEAQ    (BX)(DX*4), DX
-	LEAQ    1(AX), BX
-	INCQ    BX
+	MOVQ    ahead+104(FP), DX
+	LEAQ    (DX)(AX*1), DX
+	MOVQ    rows_base+80(FP), R8
+	CMPQ    R8, $+0
+	JEQ     L4
+	LEAQ    1(DX), BX
 	CMPQ    BX, r_len+32(FP)
 	CMOVQGT r_len+32(FP), BX
-	DECQ    BX
-	MOVQ    rows_base+80(FP), SI
-	CMPQ    SI, $+0
-	JEQ     L4
-	MOVL    (SI)(BX*4), BX
-
-L4:
+	MOVL    -4(R8)(BX*4), BX
 	IMULQ   ld+72(FP), BX
 	MOVQ    data_base+48(FP), SI
 	LEAQ    (SI)(BX*4), BX
-	LEAQ    2(AX), SI
-	INCQ    SI
+	LEAQ    2(DX), SI
 	CMPQ    SI, r_len+32(FP)
 	CMOVQGT r_len+32(FP), SI
-	DECQ    SI
-	MOVQ    rows_base+80(FP), DI
-	CMPQ    DI, $+0
-	JEQ     L5
-	MOVL    (DI)(SI*4), SI
-
-L5:
+	MOVL    -4(R8)(SI*4), SI
 	IMULQ   ld+72(FP), SI
 	MOVQ    data_base+48(FP), DI
 	LEAQ    (DI)(SI*4), SI
-	LEAQ    3(AX), DI
-	INCQ    DI
+	LEAQ    3(DX), DI
 	CMPQ    DI, r_len+32(FP)
 	CMOVQGT r_len+32(FP), DI
-	DECQ    DI
-	MOVQ    rows_base+80(FP), R8
-	CMPQ    R8, $+0
-	JEQ     L6
-	MOVL    (R8)(DI*4), DI
+	MOVL    -4(R8)(DI*4), DI
+	IMULQ   ld+72(FP), DI
+	MOVQ    data_base+48(FP), R9
+	LEAQ    (R9)(DI*4), DI
+	LEAQ    4(DX), DX
+	CMPQ    DX, r_len+32(FP)
+	CMOVQGT r_len+32(FP), DX
+	MOVL    -4(R8)(DX*4), DX
+	IMULQ   ld+72(FP), DX
+	MOVQ    data_base+48(FP), R8
+	LEAQ    (R8)(DX*4), DX
+	JMP     L3
+
+L4:
+	IMULQ ld+72(FP), DX
+	MOVQ  data_base+48(FP), BX
+	LEAQ  (BX)(DX*4), BX
+	MOVQ  ld+72(FP), DX
+	LEAQ  (BX)(DX*4), SI
+	LEAQ  (SI)(DX*4), DI
+	LEAQ  (DI)(DX*4), DX
+
+L3:
+	MOVQ       g_len+8(FP), R8
+	PREFETCHT0 -4(BX)(R8*4)
+	MOVQ       g_len+8(FP), R8
+	PREFETCHT0 -4(SI)(R8*4)
+	MOVQ       g_len+8(FP), R8
+	PREFETCHT0 -4(DI)(R8*4)
+	MOVQ       g_len+8(FP), R8
+	PREFETCHT0 -4(DX)(R8*4)
+	MOVQ       rows_base+80(FP), R11
+	CMPQ       R11, $+0
+	JEQ        L6
+	LEAQ       1(AX), R8
+	CMPQ       R8, r_len+32(FP)
+	CMOVQGT    r_len+32(FP), R8
+	MOVL       -4(R11)(R8*4), R8
+	IMULQ      ld+72(FP), R8
+	MOVQ       data_base+48(FP), R9
+	LEAQ       (R9)(R8*4), R8
+	LEAQ       2(AX), R9
+	CMPQ       R9, r_len+32(FP)
+	CMOVQGT    r_len+32(FP), R9
+	MOVL       -4(R11)(R9*4), R9
+	IMULQ      ld+72(FP), R9
+	MOVQ       data_base+48(FP), R10
+	LEAQ       (R10)(R9*4), R9
+	LEAQ       3(AX), R10
+	CMPQ       R10, r_len+32(FP)
+	CMOVQGT    r_len+32(FP), R10
+	MOVL       -4(R11)(R10*4), R10
+	IMULQ      ld+72(FP), R10
+	MOVQ       data_base+48(FP), R12
+	LEAQ       (R12)(R10*4), R10
+	LEAQ       4(AX), R12
+	CMPQ       R12, r_len+32(FP)
+	CMOVQGT    r_len+32(FP), R12
+	MOVL       -4(R11)(R12*4), R11
+	IMULQ      ld+72(FP), R11
+	MOVQ       data_base+48(FP), R12
+	LEAQ       (R12)(R11*4), R11
+	JMP        L5
 
 L6:
-	IMULQ   ld+72(FP), DI
-	MOVQ    data_base+48(FP), R8
-	LEAQ    (R8)(DI*4), DI
-	MOVQ    ahead+104(FP), R8
-	LEAQ    (R8)(AX*1), R8
-	INCQ    R8
-	CMPQ    R8, r_len+32(FP)
-	CMOVQGT r_len+32(FP), R8
-	DECQ    R8
-	MOVQ    rows_base+80(FP), R9
-	CMPQ    R9, $+0
-	JEQ     L7
-	MOVL    (R9)(R8*4), R8
+	MOVQ  AX, R8
+	IMULQ ld+72(FP), R8
+	MOVQ  data_base+48(FP), R9
+	LEAQ  (R9)(R8*4), R8
+	MOVQ  ld+72(FP), R11
+	LEAQ  (R8)(R11*4), R9
+	LEAQ  (R9)(R11*4), R10
+	LEAQ  (R10)(R11*4), R11
 
-L7:
-	IMULQ   ld+72(FP), R8
-	MOVQ    data_base+48(FP), R9
-	LEAQ    (R9)(R8*4), R8
-	MOVQ    ahead+104(FP), R9
-	LEAQ    1(R9)(AX*1), R9
-	INCQ    R9
-	CMPQ    R9, r_len+32(FP)
-	CMOVQGT r_len+32(FP), R9
-	DECQ    R9
-	MOVQ    rows_base+80(FP), R10
-	CMPQ    R10, $+0
-	JEQ     L8
-	MOVL    (R10)(R9*4), R9
-
-L8:
-	IMULQ   ld+72(FP), R9
-	MOVQ    data_base+48(FP), R10
-	LEAQ    (R10)(R9*4), R9
-	MOVQ    ahead+104(FP), R10
-	LEAQ    2(R10)(AX*1), R10
-	INCQ    R10
-	CMPQ    R10, r_len+32(FP)
-	CMOVQGT r_len+32(FP), R10
-	DECQ    R10
-	MOVQ    rows_base+80(FP), R11
-	CMPQ    R11, $+0
-	JEQ     L9
-	MOVL    (R11)(R10*4), R10
-
-L9:
-	IMULQ   ld+72(FP), R10
-	MOVQ    data_base+48(FP), R11
-	LEAQ    (R11)(R10*4), R10
-	MOVQ    ahead+104(FP), R11
-	LEAQ    3(R11)(AX*1), R11
-	INCQ    R11
-	CMPQ    R11, r_len+32(FP)
-	CMOVQGT r_len+32(FP), R11
-	DECQ    R11
-	MOVQ    rows_base+80(FP), R12
-	CMPQ    R12, $+0
-	JEQ     L10
-	MOVL    (R12)(R11*4), R11
-
-L10:
-	IMULQ        ld+72(FP), R11
-	MOVQ         data_base+48(FP), R12
-	LEAQ         (R12)(R11*4), R11
-	MOVQ         g_len+8(FP), R12
-	PREFETCHT0   -4(R8)(R12*4)
-	MOVQ         g_len+8(FP), R12
-	PREFETCHT0   -4(R9)(R12*4)
-	MOVQ         g_len+8(FP), R12
-	PREFETCHT0   -4(R10)(R12*4)
-	MOVQ         g_len+8(FP), R12
-	PREFETCHT0   -4(R11)(R12*4)
+L5:
 	MOVQ         r_base+24(FP), R12
 	VBROADCASTSD (R12)(AX*8), Z0
 	VBROADCASTSD 8(R12)(AX*8), Z1
@@ -6963,116 +6873,122 @@ L10:
 	MOVQ         g_len+8(FP), R14
 	SUBQ         $+15, R14
 	CMPQ         R13, R14
-	JGE          L11
+	JGE          L7
 
-L12:
-	PREFETCHT0  (R8)(R13*4)
-	PREFETCHT0  (R9)(R13*4)
-	PREFETCHT0  (R10)(R13*4)
-	PREFETCHT0  (R11)(R13*4)
+L8:
+	PREFETCHT0  (BX)(R13*4)
+	PREFETCHT0  (SI)(R13*4)
+	PREFETCHT0  (DI)(R13*4)
+	PREFETCHT0  (DX)(R13*4)
 	VMOVUPD     (R12)(R13*8), Z4
-	VCVTPS2PD   (DX)(R13*4), Z5
+	VCVTPS2PD   (R8)(R13*4), Z5
 	VFMADD231PD Z0, Z5, Z4
-	VCVTPS2PD   (BX)(R13*4), Z5
+	VCVTPS2PD   (R9)(R13*4), Z5
 	VFMADD231PD Z1, Z5, Z4
-	VCVTPS2PD   (SI)(R13*4), Z5
+	VCVTPS2PD   (R10)(R13*4), Z5
 	VFMADD231PD Z2, Z5, Z4
-	VCVTPS2PD   (DI)(R13*4), Z5
+	VCVTPS2PD   (R11)(R13*4), Z5
 	VFMADD231PD Z3, Z5, Z4
 	VMOVUPD     Z4, (R12)(R13*8)
 	VMOVUPD     64(R12)(R13*8), Z4
-	VCVTPS2PD   32(DX)(R13*4), Z5
+	VCVTPS2PD   32(R8)(R13*4), Z5
 	VFMADD231PD Z0, Z5, Z4
-	VCVTPS2PD   32(BX)(R13*4), Z5
+	VCVTPS2PD   32(R9)(R13*4), Z5
 	VFMADD231PD Z1, Z5, Z4
-	VCVTPS2PD   32(SI)(R13*4), Z5
+	VCVTPS2PD   32(R10)(R13*4), Z5
 	VFMADD231PD Z2, Z5, Z4
-	VCVTPS2PD   32(DI)(R13*4), Z5
+	VCVTPS2PD   32(R11)(R13*4), Z5
 	VFMADD231PD Z3, Z5, Z4
 	VMOVUPD     Z4, 64(R12)(R13*8)
 	ADDQ        $+16, R13
 	CMPQ        R13, R14
-	JLT         L12
+	JLT         L8
 
-L11:
+L7:
 	MOVQ g_len+8(FP), R14
 	SUBQ $+7, R14
 	CMPQ R13, R14
-	JGE  L13
+	JGE  L9
 
-L14:
-	PREFETCHT0  (R8)(R13*4)
-	PREFETCHT0  (R9)(R13*4)
-	PREFETCHT0  (R10)(R13*4)
-	PREFETCHT0  (R11)(R13*4)
+L10:
+	PREFETCHT0  (BX)(R13*4)
+	PREFETCHT0  (SI)(R13*4)
+	PREFETCHT0  (DI)(R13*4)
+	PREFETCHT0  (DX)(R13*4)
 	VMOVUPD     (R12)(R13*8), Z4
-	VCVTPS2PD   (DX)(R13*4), Z5
+	VCVTPS2PD   (R8)(R13*4), Z5
 	VFMADD231PD Z0, Z5, Z4
-	VCVTPS2PD   (BX)(R13*4), Z5
+	VCVTPS2PD   (R9)(R13*4), Z5
 	VFMADD231PD Z1, Z5, Z4
-	VCVTPS2PD   (SI)(R13*4), Z5
+	VCVTPS2PD   (R10)(R13*4), Z5
 	VFMADD231PD Z2, Z5, Z4
-	VCVTPS2PD   (DI)(R13*4), Z5
+	VCVTPS2PD   (R11)(R13*4), Z5
 	VFMADD231PD Z3, Z5, Z4
 	VMOVUPD     Z4, (R12)(R13*8)
 	ADDQ        $+8, R13
 	CMPQ        R13, R14
-	JLT         L14
+	JLT         L10
 
-L13:
+L9:
 	CMPQ        R13, g_len+8(FP)
-	JGE         L15
+	JGE         L11
 	MOVQ        g_len+8(FP), R14
 	SUBQ        R13, R14
-	PREFETCHT0  (R8)(R13*4)
-	PREFETCHT0  (R9)(R13*4)
-	PREFETCHT0  (R10)(R13*4)
-	PREFETCHT0  (R11)(R13*4)
-	MOVQ        $-1, R8
-	BZHIQ       R14, R8, R8
-	KMOVW       R8, K1
+	PREFETCHT0  (BX)(R13*4)
+	PREFETCHT0  (SI)(R13*4)
+	PREFETCHT0  (DI)(R13*4)
+	PREFETCHT0  (DX)(R13*4)
+	MOVQ        $-1, DX
+	BZHIQ       R14, DX, DX
+	KMOVW       DX, K1
 	VMOVUPD.Z   (R12)(R13*8), K1, Z4
-	MOVQ        $-1, R8
-	BZHIQ       R14, R8, R8
-	KMOVW       R8, K2
-	VMOVUPS.Z   (DX)(R13*4), K2, Z5
+	MOVQ        $-1, DX
+	BZHIQ       R14, DX, DX
+	KMOVW       DX, K2
+	VMOVUPS.Z   (R8)(R13*4), K2, Z5
 	VCVTPS2PD   Y5, Z5
 	VFMADD231PD Z0, Z5, Z4
-	VMOVUPS.Z   (BX)(R13*4), K2, Z0
+	VMOVUPS.Z   (R9)(R13*4), K2, Z0
 	VCVTPS2PD   Y0, Z0
 	VFMADD231PD Z1, Z0, Z4
-	VMOVUPS.Z   (SI)(R13*4), K2, Z0
+	VMOVUPS.Z   (R10)(R13*4), K2, Z0
 	VCVTPS2PD   Y0, Z0
 	VFMADD231PD Z2, Z0, Z4
-	VMOVUPS.Z   (DI)(R13*4), K2, Z0
+	VMOVUPS.Z   (R11)(R13*4), K2, Z0
 	VCVTPS2PD   Y0, Z0
 	VFMADD231PD Z3, Z0, Z4
 	VMOVUPD     Z4, K1, (R12)(R13*8)
 
-L15:
+L11:
 	ADDQ $+4, AX
 	CMPQ AX, CX
 	JLT  L2
 
 L1:
 	CMPQ AX, r_len+32(FP)
-	JGE  L16
+	JGE  L12
 
-L17:
-	LEAQ    (AX), CX
-	INCQ    CX
-	CMPQ    CX, r_len+32(FP)
-	CMOVQGT r_len+32(FP), CX
-	DECQ    CX
-	MOVQ    rows_base+80(FP), DX
-	CMPQ    DX, $+0
-	JEQ     L18
-	MOVL    (DX)(CX*4), CX
+L13:
+	MOVQ    rows_base+80(FP), CX
+	CMPQ    CX, $+0
+	JEQ     L15
+	LEAQ    1(AX), DX
+	CMPQ    DX, r_len+32(FP)
+	CMOVQGT r_len+32(FP), DX
+	MOVL    -4(CX)(DX*4), CX
+	IMULQ   ld+72(FP), CX
+	MOVQ    data_base+48(FP), DX
+	LEAQ    (DX)(CX*4), CX
+	JMP     L14
 
-L18:
-	IMULQ        ld+72(FP), CX
-	MOVQ         data_base+48(FP), DX
-	LEAQ         (DX)(CX*4), CX
+L15:
+	MOVQ  AX, CX
+	IMULQ ld+72(FP), CX
+	MOVQ  data_base+48(FP), DX
+	LEAQ  (DX)(CX*4), CX
+	MOVQ  ld+72(FP), DX
+
+L14:
 	MOVQ         r_base+24(FP), DX
 	VBROADCASTSD (DX)(AX*8), Z0
 	MOVQ         g_base+0(FP), DX
@@ -7080,9 +6996,9 @@ L18:
 	MOVQ         g_len+8(FP), SI
 	SUBQ         $+15, SI
 	CMPQ         BX, SI
-	JGE          L19
+	JGE          L16
 
-L20:
+L17:
 	VMOVUPD     (DX)(BX*8), Z1
 	VCVTPS2PD   (CX)(BX*4), Z2
 	VFMADD231PD Z0, Z2, Z1
@@ -7093,26 +7009,26 @@ L20:
 	VMOVUPD     Z1, 64(DX)(BX*8)
 	ADDQ        $+16, BX
 	CMPQ        BX, SI
-	JLT         L20
+	JLT         L17
 
-L19:
+L16:
 	MOVQ g_len+8(FP), SI
 	SUBQ $+7, SI
 	CMPQ BX, SI
-	JGE  L21
+	JGE  L18
 
-L22:
+L19:
 	VMOVUPD     (DX)(BX*8), Z1
 	VCVTPS2PD   (CX)(BX*4), Z2
 	VFMADD231PD Z0, Z2, Z1
 	VMOVUPD     Z1, (DX)(BX*8)
 	ADDQ        $+8, BX
 	CMPQ        BX, SI
-	JLT         L22
+	JLT         L19
 
-L21:
+L18:
 	CMPQ        BX, g_len+8(FP)
-	JGE         L23
+	JGE         L20
 	MOVQ        g_len+8(FP), SI
 	SUBQ        BX, SI
 	MOVQ        $-1, DI
@@ -7127,12 +7043,12 @@ L21:
 	VFMADD231PD Z0, Z2, Z1
 	VMOVUPD     Z1, K1, (DX)(BX*8)
 
-L23:
+L20:
 	ADDQ $+1, AX
 	CMPQ AX, r_len+32(FP)
-	JLT  L17
+	JLT  L13
 
-L16:
+L12:
 	VZEROUPPER
 	RET
 
@@ -7146,62 +7062,50 @@ TEXT ·rowDotsAndSumsAVX512(SB), NOSPLIT, $0-160
 	JGE  L1
 
 L2:
-	LEAQ    (AX), DX
-	INCQ    DX
+	MOVQ    rows_base+128(FP), DI
+	CMPQ    DI, $+0
+	JEQ     L4
+	LEAQ    1(AX), DX
 	CMPQ    DX, z_len+8(FP)
 	CMOVQGT z_len+8(FP), DX
-	DECQ    DX
-	MOVQ    rows_base+128(FP), BX
-	CMPQ    BX, $+0
-	JEQ     L3
-	MOVL    (BX)(DX*4), DX
-
-L3:
+	MOVL    -4(DI)(DX*4), DX
 	IMULQ   ld+120(FP), DX
 	MOVQ    data_base+96(FP), BX
 	LEAQ    (BX)(DX*8), DX
-	LEAQ    1(AX), BX
-	INCQ    BX
+	LEAQ    2(AX), BX
 	CMPQ    BX, z_len+8(FP)
 	CMOVQGT z_len+8(FP), BX
-	DECQ    BX
-	MOVQ    rows_base+128(FP), SI
-	CMPQ    SI, $+0
-	JEQ     L4
-	MOVL    (SI)(BX*4), BX
-
-L4:
+	MOVL    -4(DI)(BX*4), BX
 	IMULQ   ld+120(FP), BX
 	MOVQ    data_base+96(FP), SI
 	LEAQ    (SI)(BX*8), BX
-	LEAQ    2(AX), SI
-	INCQ    SI
+	LEAQ    3(AX), SI
 	CMPQ    SI, z_len+8(FP)
 	CMOVQGT z_len+8(FP), SI
-	DECQ    SI
-	MOVQ    rows_base+128(FP), DI
-	CMPQ    DI, $+0
-	JEQ     L5
-	MOVL    (DI)(SI*4), SI
-
-L5:
+	MOVL    -4(DI)(SI*4), SI
 	IMULQ   ld+120(FP), SI
-	MOVQ    data_base+96(FP), DI
-	LEAQ    (DI)(SI*8), SI
-	LEAQ    3(AX), DI
-	INCQ    DI
-	CMPQ    DI, z_len+8(FP)
-	CMOVQGT z_len+8(FP), DI
-	DECQ    DI
-	MOVQ    rows_base+128(FP), R8
-	CMPQ    R8, $+0
-	JEQ     L6
-	MOVL    (R8)(DI*4), DI
+	MOVQ    data_base+96(FP), R8
+	LEAQ    (R8)(SI*8), SI
+	LEAQ    4(AX), R8
+	CMPQ    R8, z_len+8(FP)
+	CMOVQGT z_len+8(FP), R8
+	MOVL    -4(DI)(R8*4), DI
+	IMULQ   ld+120(FP), DI
+	MOVQ    data_base+96(FP), R8
+	LEAQ    (R8)(DI*8), DI
+	JMP     L3
 
-L6:
-	IMULQ        ld+120(FP), DI
-	MOVQ         data_base+96(FP), R8
-	LEAQ         (R8)(DI*8), DI
+L4:
+	MOVQ  AX, DX
+	IMULQ ld+120(FP), DX
+	MOVQ  data_base+96(FP), BX
+	LEAQ  (BX)(DX*8), DX
+	MOVQ  ld+120(FP), DI
+	LEAQ  (DX)(DI*8), BX
+	LEAQ  (BX)(DI*8), SI
+	LEAQ  (SI)(DI*8), DI
+
+L3:
 	MOVQ         r_base+72(FP), R8
 	VBROADCASTSD (R8)(AX*8), Z0
 	VBROADCASTSD 8(R8)(AX*8), Z1
@@ -7217,9 +7121,9 @@ L6:
 	MOVQ         w_len+32(FP), R11
 	SUBQ         $+7, R11
 	CMPQ         R10, R11
-	JGE          L7
+	JGE          L5
 
-L8:
+L6:
 	VMOVUPD     (R9)(R10*8), Z8
 	VMOVUPD     (R8)(R10*8), Z9
 	VMOVUPD     (DX)(R10*8), Z10
@@ -7237,11 +7141,11 @@ L8:
 	VMOVUPD     Z9, (R8)(R10*8)
 	ADDQ        $+8, R10
 	CMPQ        R10, R11
-	JLT         L8
+	JLT         L6
 
-L7:
+L5:
 	CMPQ        R10, w_len+32(FP)
-	JGE         L9
+	JGE         L7
 	MOVQ        w_len+32(FP), R11
 	SUBQ        R10, R11
 	MOVQ        $-1, R12
@@ -7263,7 +7167,7 @@ L7:
 	VFMADD231PD Z3, Z0, Z9
 	VMOVUPD     Z9, K1, (R8)(R10*8)
 
-L9:
+L7:
 	MOVQ          z_base+0(FP), DX
 	VEXTRACTF64X4 $0x01, Z4, Y0
 	VADDPD        Y4, Y0, Y0
@@ -7295,23 +7199,29 @@ L9:
 
 L1:
 	CMPQ AX, z_len+8(FP)
-	JGE  L10
+	JGE  L8
+
+L9:
+	MOVQ    rows_base+128(FP), CX
+	CMPQ    CX, $+0
+	JEQ     L11
+	LEAQ    1(AX), DX
+	CMPQ    DX, z_len+8(FP)
+	CMOVQGT z_len+8(FP), DX
+	MOVL    -4(CX)(DX*4), CX
+	IMULQ   ld+120(FP), CX
+	MOVQ    data_base+96(FP), DX
+	LEAQ    (DX)(CX*8), CX
+	JMP     L10
 
 L11:
-	LEAQ    (AX), CX
-	INCQ    CX
-	CMPQ    CX, z_len+8(FP)
-	CMOVQGT z_len+8(FP), CX
-	DECQ    CX
-	MOVQ    rows_base+128(FP), DX
-	CMPQ    DX, $+0
-	JEQ     L12
-	MOVL    (DX)(CX*4), CX
+	MOVQ  AX, CX
+	IMULQ ld+120(FP), CX
+	MOVQ  data_base+96(FP), DX
+	LEAQ  (DX)(CX*8), CX
+	MOVQ  ld+120(FP), DX
 
-L12:
-	IMULQ        ld+120(FP), CX
-	MOVQ         data_base+96(FP), DX
-	LEAQ         (DX)(CX*8), CX
+L10:
 	MOVQ         r_base+72(FP), DX
 	VBROADCASTSD (DX)(AX*8), Z0
 	MOVQ         g_base+48(FP), DX
@@ -7321,9 +7231,9 @@ L12:
 	MOVQ         w_len+32(FP), DI
 	SUBQ         $+7, DI
 	CMPQ         SI, DI
-	JGE          L13
+	JGE          L12
 
-L14:
+L13:
 	VMOVUPD     (BX)(SI*8), Z2
 	VMOVUPD     (DX)(SI*8), Z3
 	VMOVUPD     (CX)(SI*8), Z4
@@ -7332,11 +7242,11 @@ L14:
 	VMOVUPD     Z3, (DX)(SI*8)
 	ADDQ        $+8, SI
 	CMPQ        SI, DI
-	JLT         L14
+	JLT         L13
 
-L13:
+L12:
 	CMPQ        SI, w_len+32(FP)
-	JGE         L15
+	JGE         L14
 	MOVQ        w_len+32(FP), DI
 	SUBQ        SI, DI
 	MOVQ        $-1, R8
@@ -7349,7 +7259,7 @@ L13:
 	VFMADD231PD Z0, Z4, Z3
 	VMOVUPD     Z3, K1, (DX)(SI*8)
 
-L15:
+L14:
 	MOVQ          z_base+0(FP), CX
 	VEXTRACTF64X4 $0x01, Z1, Y0
 	VADDPD        Y1, Y0, Y0
@@ -7360,14 +7270,14 @@ L15:
 	VMOVSD        X0, (CX)(AX*8)
 	ADDQ          $+1, AX
 	CMPQ          AX, z_len+8(FP)
-	JLT           L11
+	JLT           L9
 
-L10:
+L8:
 	VZEROUPPER
 	RET
 
 // func rowDeviationsAVX512(g []float64, squares []float64, origin []float64, r []float64, data []float64, ld int, rows []int32, ahead int)
-// Requires: AVX, AVX512F, BMI2, CMOV
+// Requires: AVX, AVX512F, BMI2, CMOV, MMX+
 TEXT ·rowDeviationsAVX512(SB), NOSPLIT, $0-160
 	XORL AX, AX
 	MOVQ r_len+80(FP), CX
@@ -7376,139 +7286,195 @@ TEXT ·rowDeviationsAVX512(SB), NOSPLIT, $0-160
 	JGE  L1
 
 L2:
-	LEAQ    (AX), DX
-	INCQ    DX
-	CMPQ    DX, r_len+80(FP)
-	CMOVQGT r_len+80(FP), DX
-	DECQ    DX
-	MOVQ    rows_base+128(FP), BX
-	CMPQ    BX, $+0
-	JEQ     L3
-	MOVL    (BX)(DX*4), DX
-
-L3:
-	IMULQ   ld+120(FP), DX
-	MOVQ    data_base+96(FP), BX
-	LEAQ    (BX)(DX*8), DX
-	LEAQ    1(AX), BX
-	INCQ    BX
-	CMPQ    BX, r_len+80(FP)
-	CMOVQGT r_len+80(FP), BX
-	DECQ    BX
-	MOVQ    rows_base+128(FP), SI
-	CMPQ    SI, $+0
-	JEQ     L4
-	MOVL    (SI)(BX*4), BX
+	MOVQ         r_base+72(FP), DX
+	VBROADCASTSD (DX)(AX*8), Z0
+	VBROADCASTSD 8(DX)(AX*8), Z1
+	VBROADCASTSD 16(DX)(AX*8), Z2
+	VBROADCASTSD 24(DX)(AX*8), Z3
+	MOVQ         ahead+152(FP), DX
+	LEAQ         (DX)(AX*1), DX
+	MOVQ         rows_base+128(FP), R8
+	CMPQ         R8, $+0
+	JEQ          L4
+	LEAQ         1(DX), BX
+	CMPQ         BX, r_len+80(FP)
+	CMOVQGT      r_len+80(FP), BX
+	MOVL         -4(R8)(BX*4), BX
+	IMULQ        ld+120(FP), BX
+	MOVQ         data_base+96(FP), SI
+	LEAQ         (SI)(BX*8), BX
+	LEAQ         2(DX), SI
+	CMPQ         SI, r_len+80(FP)
+	CMOVQGT      r_len+80(FP), SI
+	MOVL         -4(R8)(SI*4), SI
+	IMULQ        ld+120(FP), SI
+	MOVQ         data_base+96(FP), DI
+	LEAQ         (DI)(SI*8), SI
+	LEAQ         3(DX), DI
+	CMPQ         DI, r_len+80(FP)
+	CMOVQGT      r_len+80(FP), DI
+	MOVL         -4(R8)(DI*4), DI
+	IMULQ        ld+120(FP), DI
+	MOVQ         data_base+96(FP), R9
+	LEAQ         (R9)(DI*8), DI
+	LEAQ         4(DX), DX
+	CMPQ         DX, r_len+80(FP)
+	CMOVQGT      r_len+80(FP), DX
+	MOVL         -4(R8)(DX*4), DX
+	IMULQ        ld+120(FP), DX
+	MOVQ         data_base+96(FP), R8
+	LEAQ         (R8)(DX*8), DX
+	JMP          L3
 
 L4:
-	IMULQ   ld+120(FP), BX
-	MOVQ    data_base+96(FP), SI
-	LEAQ    (SI)(BX*8), BX
-	LEAQ    2(AX), SI
-	INCQ    SI
-	CMPQ    SI, r_len+80(FP)
-	CMOVQGT r_len+80(FP), SI
-	DECQ    SI
-	MOVQ    rows_base+128(FP), DI
-	CMPQ    DI, $+0
-	JEQ     L5
-	MOVL    (DI)(SI*4), SI
+	IMULQ ld+120(FP), DX
+	MOVQ  data_base+96(FP), BX
+	LEAQ  (BX)(DX*8), BX
+	MOVQ  ld+120(FP), DX
+	LEAQ  (BX)(DX*8), SI
+	LEAQ  (SI)(DX*8), DI
+	LEAQ  (DI)(DX*8), DX
 
-L5:
-	IMULQ   ld+120(FP), SI
-	MOVQ    data_base+96(FP), DI
-	LEAQ    (DI)(SI*8), SI
-	LEAQ    3(AX), DI
-	INCQ    DI
-	CMPQ    DI, r_len+80(FP)
-	CMOVQGT r_len+80(FP), DI
-	DECQ    DI
-	MOVQ    rows_base+128(FP), R8
-	CMPQ    R8, $+0
-	JEQ     L6
-	MOVL    (R8)(DI*4), DI
+L3:
+	MOVQ       g_len+8(FP), R8
+	PREFETCHT0 -8(BX)(R8*8)
+	MOVQ       g_len+8(FP), R8
+	PREFETCHT0 -8(SI)(R8*8)
+	MOVQ       g_len+8(FP), R8
+	PREFETCHT0 -8(DI)(R8*8)
+	MOVQ       g_len+8(FP), R8
+	PREFETCHT0 -8(DX)(R8*8)
+	MOVQ       rows_base+128(FP), R11
+	CMPQ       R11, $+0
+	JEQ        L6
+	LEAQ       1(AX), R8
+	CMPQ       R8, r_len+80(FP)
+	CMOVQGT    r_len+80(FP), R8
+	MOVL       -4(R11)(R8*4), R8
+	IMULQ      ld+120(FP), R8
+	MOVQ       data_base+96(FP), R9
+	LEAQ       (R9)(R8*8), R8
+	LEAQ       2(AX), R9
+	CMPQ       R9, r_len+80(FP)
+	CMOVQGT    r_len+80(FP), R9
+	MOVL       -4(R11)(R9*4), R9
+	IMULQ      ld+120(FP), R9
+	MOVQ       data_base+96(FP), R10
+	LEAQ       (R10)(R9*8), R9
+	LEAQ       3(AX), R10
+	CMPQ       R10, r_len+80(FP)
+	CMOVQGT    r_len+80(FP), R10
+	MOVL       -4(R11)(R10*4), R10
+	IMULQ      ld+120(FP), R10
+	MOVQ       data_base+96(FP), R12
+	LEAQ       (R12)(R10*8), R10
+	LEAQ       4(AX), R12
+	CMPQ       R12, r_len+80(FP)
+	CMOVQGT    r_len+80(FP), R12
+	MOVL       -4(R11)(R12*4), R11
+	IMULQ      ld+120(FP), R11
+	MOVQ       data_base+96(FP), R12
+	LEAQ       (R12)(R11*8), R11
+	JMP        L5
 
 L6:
-	IMULQ        ld+120(FP), DI
-	MOVQ         data_base+96(FP), R8
-	LEAQ         (R8)(DI*8), DI
-	MOVQ         r_base+72(FP), R8
-	MOVQ         g_base+0(FP), R9
-	MOVQ         squares_base+24(FP), R10
-	MOVQ         origin_base+48(FP), R11
-	VBROADCASTSD (R8)(AX*8), Z0
-	VBROADCASTSD 8(R8)(AX*8), Z1
-	VBROADCASTSD 16(R8)(AX*8), Z2
-	VBROADCASTSD 24(R8)(AX*8), Z3
-	XORL         R8, R8
-	MOVQ         g_len+8(FP), R12
-	SUBQ         $+7, R12
-	CMPQ         R8, R12
-	JGE          L7
+	MOVQ  AX, R8
+	IMULQ ld+120(FP), R8
+	MOVQ  data_base+96(FP), R9
+	LEAQ  (R9)(R8*8), R8
+	MOVQ  ld+120(FP), R11
+	LEAQ  (R8)(R11*8), R9
+	LEAQ  (R9)(R11*8), R10
+	LEAQ  (R10)(R11*8), R11
+
+L5:
+	XORL R12, R12
+	MOVQ g_len+8(FP), R13
+	SUBQ $+7, R13
+	CMPQ R12, R13
+	JGE  L7
 
 L8:
-	VMOVUPD     (R9)(R8*8), Z4
-	VMOVUPD     (R10)(R8*8), Z5
-	VMOVUPD     (R11)(R8*8), Z6
-	VMOVUPD     (DX)(R8*8), Z7
+	PREFETCHT0  (BX)(R12*8)
+	PREFETCHT0  (SI)(R12*8)
+	PREFETCHT0  (DI)(R12*8)
+	PREFETCHT0  (DX)(R12*8)
+	MOVQ        g_base+0(FP), R14
+	VMOVUPD     (R14)(R12*8), Z4
+	MOVQ        squares_base+24(FP), R14
+	VMOVUPD     (R14)(R12*8), Z5
+	MOVQ        origin_base+48(FP), R14
+	VMOVUPD     (R14)(R12*8), Z6
+	VMOVUPD     (R8)(R12*8), Z7
 	VSUBPD      Z6, Z7, Z7
 	VMULPD      Z0, Z7, Z8
 	VADDPD      Z8, Z4, Z4
 	VFMADD231PD Z7, Z8, Z5
-	VMOVUPD     (BX)(R8*8), Z7
+	VMOVUPD     (R9)(R12*8), Z7
 	VSUBPD      Z6, Z7, Z7
 	VMULPD      Z1, Z7, Z8
 	VADDPD      Z8, Z4, Z4
 	VFMADD231PD Z7, Z8, Z5
-	VMOVUPD     (SI)(R8*8), Z7
+	VMOVUPD     (R10)(R12*8), Z7
 	VSUBPD      Z6, Z7, Z7
 	VMULPD      Z2, Z7, Z8
 	VADDPD      Z8, Z4, Z4
 	VFMADD231PD Z7, Z8, Z5
-	VMOVUPD     (DI)(R8*8), Z7
+	VMOVUPD     (R11)(R12*8), Z7
 	VSUBPD      Z6, Z7, Z6
 	VMULPD      Z3, Z6, Z7
 	VADDPD      Z7, Z4, Z4
 	VFMADD231PD Z6, Z7, Z5
-	VMOVUPD     Z4, (R9)(R8*8)
-	VMOVUPD     Z5, (R10)(R8*8)
-	ADDQ        $+8, R8
-	CMPQ        R8, R12
+	MOVQ        g_base+0(FP), R14
+	VMOVUPD     Z4, (R14)(R12*8)
+	MOVQ        squares_base+24(FP), R14
+	VMOVUPD     Z5, (R14)(R12*8)
+	ADDQ        $+8, R12
+	CMPQ        R12, R13
 	JLT         L8
 
 L7:
-	CMPQ        R8, g_len+8(FP)
+	CMPQ        R12, g_len+8(FP)
 	JGE         L9
-	MOVQ        g_len+8(FP), R12
-	SUBQ        R8, R12
-	MOVQ        $-1, R13
-	BZHIQ       R12, R13, R13
-	KMOVW       R13, K1
-	VMOVUPD.Z   (R9)(R8*8), K1, Z4
-	VMOVUPD.Z   (R10)(R8*8), K1, Z5
-	VMOVUPD.Z   (R11)(R8*8), K1, Z6
-	VMOVUPD.Z   (DX)(R8*8), K1, Z7
+	MOVQ        g_len+8(FP), R13
+	SUBQ        R12, R13
+	PREFETCHT0  (BX)(R12*8)
+	PREFETCHT0  (SI)(R12*8)
+	PREFETCHT0  (DI)(R12*8)
+	PREFETCHT0  (DX)(R12*8)
+	MOVQ        g_base+0(FP), DX
+	MOVQ        $-1, BX
+	BZHIQ       R13, BX, BX
+	KMOVW       BX, K1
+	VMOVUPD.Z   (DX)(R12*8), K1, Z4
+	MOVQ        squares_base+24(FP), DX
+	VMOVUPD.Z   (DX)(R12*8), K1, Z5
+	MOVQ        origin_base+48(FP), DX
+	VMOVUPD.Z   (DX)(R12*8), K1, Z6
+	VMOVUPD.Z   (R8)(R12*8), K1, Z7
 	VSUBPD      Z6, Z7, Z7
 	VMULPD      Z0, Z7, Z0
 	VADDPD      Z0, Z4, Z4
 	VFMADD231PD Z7, Z0, Z5
-	VMOVUPD.Z   (BX)(R8*8), K1, Z0
+	VMOVUPD.Z   (R9)(R12*8), K1, Z0
 	VSUBPD      Z6, Z0, Z0
 	VMULPD      Z1, Z0, Z1
 	VADDPD      Z1, Z4, Z4
 	VFMADD231PD Z0, Z1, Z5
-	VMOVUPD.Z   (SI)(R8*8), K1, Z0
+	VMOVUPD.Z   (R10)(R12*8), K1, Z0
 	VSUBPD      Z6, Z0, Z0
 	VMULPD      Z2, Z0, Z1
 	VADDPD      Z1, Z4, Z2
 	VFMADD231PD Z0, Z1, Z5
-	VMOVUPD.Z   (DI)(R8*8), K1, Z0
+	VMOVUPD.Z   (R11)(R12*8), K1, Z0
 	VSUBPD      Z6, Z0, Z0
 	VMULPD      Z3, Z0, Z1
 	VADDPD      Z1, Z2, Z2
 	VFMADD231PD Z0, Z1, Z5
-	VMOVUPD     Z2, K1, (R9)(R8*8)
-	VMOVUPD     Z5, K1, (R10)(R8*8)
+	MOVQ        g_base+0(FP), DX
+	VMOVUPD     Z2, K1, (DX)(R12*8)
+	MOVQ        squares_base+24(FP), DX
+	VMOVUPD     Z5, K1, (DX)(R12*8)
 
 L9:
 	ADDQ $+4, AX
@@ -7520,66 +7486,79 @@ L1:
 	JGE  L10
 
 L11:
-	LEAQ    (AX), CX
-	INCQ    CX
-	CMPQ    CX, r_len+80(FP)
-	CMOVQGT r_len+80(FP), CX
-	DECQ    CX
-	MOVQ    rows_base+128(FP), DX
-	CMPQ    DX, $+0
-	JEQ     L12
-	MOVL    (DX)(CX*4), CX
-
-L12:
+	MOVQ         r_base+72(FP), CX
+	VBROADCASTSD (CX)(AX*8), Z0
+	MOVQ         rows_base+128(FP), CX
+	CMPQ         CX, $+0
+	JEQ          L13
+	LEAQ         1(AX), DX
+	CMPQ         DX, r_len+80(FP)
+	CMOVQGT      r_len+80(FP), DX
+	MOVL         -4(CX)(DX*4), CX
 	IMULQ        ld+120(FP), CX
 	MOVQ         data_base+96(FP), DX
 	LEAQ         (DX)(CX*8), CX
-	MOVQ         r_base+72(FP), DX
-	MOVQ         g_base+0(FP), BX
-	MOVQ         squares_base+24(FP), SI
-	MOVQ         origin_base+48(FP), DI
-	VBROADCASTSD (DX)(AX*8), Z0
-	XORL         DX, DX
-	MOVQ         g_len+8(FP), R8
-	SUBQ         $+7, R8
-	CMPQ         DX, R8
-	JGE          L13
+	JMP          L12
 
-L14:
-	VMOVUPD     (BX)(DX*8), Z1
+L13:
+	MOVQ  AX, CX
+	IMULQ ld+120(FP), CX
+	MOVQ  data_base+96(FP), DX
+	LEAQ  (DX)(CX*8), CX
+	MOVQ  ld+120(FP), DX
+
+L12:
+	XORL DX, DX
+	MOVQ g_len+8(FP), BX
+	SUBQ $+7, BX
+	CMPQ DX, BX
+	JGE  L14
+
+L15:
+	MOVQ        g_base+0(FP), SI
+	VMOVUPD     (SI)(DX*8), Z1
+	MOVQ        squares_base+24(FP), SI
 	VMOVUPD     (SI)(DX*8), Z2
-	VMOVUPD     (DI)(DX*8), Z3
+	MOVQ        origin_base+48(FP), SI
+	VMOVUPD     (SI)(DX*8), Z3
 	VMOVUPD     (CX)(DX*8), Z4
 	VSUBPD      Z3, Z4, Z3
 	VMULPD      Z0, Z3, Z4
 	VADDPD      Z4, Z1, Z1
 	VFMADD231PD Z3, Z4, Z2
-	VMOVUPD     Z1, (BX)(DX*8)
+	MOVQ        g_base+0(FP), SI
+	VMOVUPD     Z1, (SI)(DX*8)
+	MOVQ        squares_base+24(FP), SI
 	VMOVUPD     Z2, (SI)(DX*8)
 	ADDQ        $+8, DX
-	CMPQ        DX, R8
-	JLT         L14
+	CMPQ        DX, BX
+	JLT         L15
 
-L13:
+L14:
 	CMPQ        DX, g_len+8(FP)
-	JGE         L15
-	MOVQ        g_len+8(FP), R8
-	SUBQ        DX, R8
-	MOVQ        $-1, R9
-	BZHIQ       R8, R9, R9
-	KMOVW       R9, K1
-	VMOVUPD.Z   (BX)(DX*8), K1, Z1
-	VMOVUPD.Z   (SI)(DX*8), K1, Z2
-	VMOVUPD.Z   (DI)(DX*8), K1, Z3
+	JGE         L16
+	MOVQ        g_len+8(FP), BX
+	SUBQ        DX, BX
+	MOVQ        g_base+0(FP), SI
+	MOVQ        $-1, DI
+	BZHIQ       BX, DI, DI
+	KMOVW       DI, K1
+	VMOVUPD.Z   (SI)(DX*8), K1, Z1
+	MOVQ        squares_base+24(FP), BX
+	VMOVUPD.Z   (BX)(DX*8), K1, Z2
+	MOVQ        origin_base+48(FP), BX
+	VMOVUPD.Z   (BX)(DX*8), K1, Z3
 	VMOVUPD.Z   (CX)(DX*8), K1, Z4
 	VSUBPD      Z3, Z4, Z3
 	VMULPD      Z0, Z3, Z0
 	VADDPD      Z0, Z1, Z1
 	VFMADD231PD Z3, Z0, Z2
-	VMOVUPD     Z1, K1, (BX)(DX*8)
-	VMOVUPD     Z2, K1, (SI)(DX*8)
+	MOVQ        g_base+0(FP), CX
+	VMOVUPD     Z1, K1, (CX)(DX*8)
+	MOVQ        squares_base+24(FP), CX
+	VMOVUPD     Z2, K1, (CX)(DX*8)
 
-L15:
+L16:
 	ADDQ $+1, AX
 	CMPQ AX, r_len+80(FP)
 	JLT  L11
@@ -7589,7 +7568,7 @@ L10:
 	RET
 
 // func rowDeviations32AVX512(g []float64, squares []float64, origin []float64, r []float64, data []float32, ld int, rows []int32, ahead int)
-// Requires: AVX, AVX512F, BMI2, CMOV
+// Requires: AVX, AVX512F, BMI2, CMOV, MMX+
 TEXT ·rowDeviations32AVX512(SB), NOSPLIT, $0-160
 	XORL AX, AX
 	MOVQ r_len+80(FP), CX
@@ -7598,226 +7577,411 @@ TEXT ·rowDeviations32AVX512(SB), NOSPLIT, $0-160
 	JGE  L1
 
 L2:
-	LEAQ    (AX), DX
-	INCQ    DX
-	CMPQ    DX, r_len+80(FP)
-	CMOVQGT r_len+80(FP), DX
-	DECQ    DX
-	MOVQ    rows_base+128(FP), BX
-	CMPQ    BX, $+0
-	JEQ     L3
-	MOVL    (BX)(DX*4), DX
-
-L3:
-	IMULQ   ld+120(FP), DX
-	MOVQ    data_base+96(FP), BX
-	LEAQ    (BX)(DX*4), DX
-	LEAQ    1(AX), BX
-	INCQ    BX
-	CMPQ    BX, r_len+80(FP)
-	CMOVQGT r_len+80(FP), BX
-	DECQ    BX
-	MOVQ    rows_base+128(FP), SI
-	CMPQ    SI, $+0
-	JEQ     L4
-	MOVL    (SI)(BX*4), BX
+	MOVQ         r_base+72(FP), DX
+	VBROADCASTSD (DX)(AX*8), Z0
+	VBROADCASTSD 8(DX)(AX*8), Z1
+	VBROADCASTSD 16(DX)(AX*8), Z2
+	VBROADCASTSD 24(DX)(AX*8), Z3
+	MOVQ         ahead+152(FP), DX
+	LEAQ         (DX)(AX*1), DX
+	MOVQ         rows_base+128(FP), R8
+	CMPQ         R8, $+0
+	JEQ          L4
+	LEAQ         1(DX), BX
+	CMPQ         BX, r_len+80(FP)
+	CMOVQGT      r_len+80(FP), BX
+	MOVL         -4(R8)(BX*4), BX
+	IMULQ        ld+120(FP), BX
+	MOVQ         data_base+96(FP), SI
+	LEAQ         (SI)(BX*4), BX
+	LEAQ         2(DX), SI
+	CMPQ         SI, r_len+80(FP)
+	CMOVQGT      r_len+80(FP), SI
+	MOVL         -4(R8)(SI*4), SI
+	IMULQ        ld+120(FP), SI
+	MOVQ         data_base+96(FP), DI
+	LEAQ         (DI)(SI*4), SI
+	LEAQ         3(DX), DI
+	CMPQ         DI, r_len+80(FP)
+	CMOVQGT      r_len+80(FP), DI
+	MOVL         -4(R8)(DI*4), DI
+	IMULQ        ld+120(FP), DI
+	MOVQ         data_base+96(FP), R9
+	LEAQ         (R9)(DI*4), DI
+	LEAQ         4(DX), DX
+	CMPQ         DX, r_len+80(FP)
+	CMOVQGT      r_len+80(FP), DX
+	MOVL         -4(R8)(DX*4), DX
+	IMULQ        ld+120(FP), DX
+	MOVQ         data_base+96(FP), R8
+	LEAQ         (R8)(DX*4), DX
+	JMP          L3
 
 L4:
-	IMULQ   ld+120(FP), BX
-	MOVQ    data_base+96(FP), SI
-	LEAQ    (SI)(BX*4), BX
-	LEAQ    2(AX), SI
-	INCQ    SI
-	CMPQ    SI, r_len+80(FP)
-	CMOVQGT r_len+80(FP), SI
-	DECQ    SI
-	MOVQ    rows_base+128(FP), DI
-	CMPQ    DI, $+0
-	JEQ     L5
-	MOVL    (DI)(SI*4), SI
+	IMULQ ld+120(FP), DX
+	MOVQ  data_base+96(FP), BX
+	LEAQ  (BX)(DX*4), BX
+	MOVQ  ld+120(FP), DX
+	LEAQ  (BX)(DX*4), SI
+	LEAQ  (SI)(DX*4), DI
+	LEAQ  (DI)(DX*4), DX
 
-L5:
-	IMULQ   ld+120(FP), SI
-	MOVQ    data_base+96(FP), DI
-	LEAQ    (DI)(SI*4), SI
-	LEAQ    3(AX), DI
-	INCQ    DI
-	CMPQ    DI, r_len+80(FP)
-	CMOVQGT r_len+80(FP), DI
-	DECQ    DI
-	MOVQ    rows_base+128(FP), R8
-	CMPQ    R8, $+0
-	JEQ     L6
-	MOVL    (R8)(DI*4), DI
+L3:
+	MOVQ       g_len+8(FP), R8
+	PREFETCHT0 -4(BX)(R8*4)
+	MOVQ       g_len+8(FP), R8
+	PREFETCHT0 -4(SI)(R8*4)
+	MOVQ       g_len+8(FP), R8
+	PREFETCHT0 -4(DI)(R8*4)
+	MOVQ       g_len+8(FP), R8
+	PREFETCHT0 -4(DX)(R8*4)
+	MOVQ       rows_base+128(FP), R11
+	CMPQ       R11, $+0
+	JEQ        L6
+	LEAQ       1(AX), R8
+	CMPQ       R8, r_len+80(FP)
+	CMOVQGT    r_len+80(FP), R8
+	MOVL       -4(R11)(R8*4), R8
+	IMULQ      ld+120(FP), R8
+	MOVQ       data_base+96(FP), R9
+	LEAQ       (R9)(R8*4), R8
+	LEAQ       2(AX), R9
+	CMPQ       R9, r_len+80(FP)
+	CMOVQGT    r_len+80(FP), R9
+	MOVL       -4(R11)(R9*4), R9
+	IMULQ      ld+120(FP), R9
+	MOVQ       data_base+96(FP), R10
+	LEAQ       (R10)(R9*4), R9
+	LEAQ       3(AX), R10
+	CMPQ       R10, r_len+80(FP)
+	CMOVQGT    r_len+80(FP), R10
+	MOVL       -4(R11)(R10*4), R10
+	IMULQ      ld+120(FP), R10
+	MOVQ       data_base+96(FP), R12
+	LEAQ       (R12)(R10*4), R10
+	LEAQ       4(AX), R12
+	CMPQ       R12, r_len+80(FP)
+	CMOVQGT    r_len+80(FP), R12
+	MOVL       -4(R11)(R12*4), R11
+	IMULQ      ld+120(FP), R11
+	MOVQ       data_base+96(FP), R12
+	LEAQ       (R12)(R11*4), R11
+	JMP        L5
 
 L6:
-	IMULQ        ld+120(FP), DI
-	MOVQ         data_base+96(FP), R8
-	LEAQ         (R8)(DI*4), DI
-	MOVQ         r_base+72(FP), R8
-	MOVQ         g_base+0(FP), R9
-	MOVQ         squares_base+24(FP), R10
-	MOVQ         origin_base+48(FP), R11
-	VBROADCASTSD (R8)(AX*8), Z0
-	VBROADCASTSD 8(R8)(AX*8), Z1
-	VBROADCASTSD 16(R8)(AX*8), Z2
-	VBROADCASTSD 24(R8)(AX*8), Z3
-	XORL         R8, R8
-	MOVQ         g_len+8(FP), R12
-	SUBQ         $+7, R12
-	CMPQ         R8, R12
-	JGE          L7
+	MOVQ  AX, R8
+	IMULQ ld+120(FP), R8
+	MOVQ  data_base+96(FP), R9
+	LEAQ  (R9)(R8*4), R8
+	MOVQ  ld+120(FP), R11
+	LEAQ  (R8)(R11*4), R9
+	LEAQ  (R9)(R11*4), R10
+	LEAQ  (R10)(R11*4), R11
+
+L5:
+	XORL R12, R12
+	MOVQ g_len+8(FP), R13
+	SUBQ $+15, R13
+	CMPQ R12, R13
+	JGE  L7
 
 L8:
-	VMOVUPD     (R9)(R8*8), Z4
-	VMOVUPD     (R10)(R8*8), Z5
-	VMOVUPD     (R11)(R8*8), Z6
-	VCVTPS2PD   (DX)(R8*4), Z7
+	PREFETCHT0  (BX)(R12*4)
+	PREFETCHT0  (SI)(R12*4)
+	PREFETCHT0  (DI)(R12*4)
+	PREFETCHT0  (DX)(R12*4)
+	MOVQ        g_base+0(FP), R14
+	VMOVUPD     (R14)(R12*8), Z4
+	MOVQ        squares_base+24(FP), R14
+	VMOVUPD     (R14)(R12*8), Z5
+	MOVQ        origin_base+48(FP), R14
+	VMOVUPD     (R14)(R12*8), Z6
+	VCVTPS2PD   (R8)(R12*4), Z7
 	VSUBPD      Z6, Z7, Z7
 	VMULPD      Z0, Z7, Z8
 	VADDPD      Z8, Z4, Z4
 	VFMADD231PD Z7, Z8, Z5
-	VCVTPS2PD   (BX)(R8*4), Z7
+	VCVTPS2PD   (R9)(R12*4), Z7
 	VSUBPD      Z6, Z7, Z7
 	VMULPD      Z1, Z7, Z8
 	VADDPD      Z8, Z4, Z4
 	VFMADD231PD Z7, Z8, Z5
-	VCVTPS2PD   (SI)(R8*4), Z7
+	VCVTPS2PD   (R10)(R12*4), Z7
 	VSUBPD      Z6, Z7, Z7
 	VMULPD      Z2, Z7, Z8
 	VADDPD      Z8, Z4, Z4
 	VFMADD231PD Z7, Z8, Z5
-	VCVTPS2PD   (DI)(R8*4), Z7
+	VCVTPS2PD   (R11)(R12*4), Z7
 	VSUBPD      Z6, Z7, Z6
 	VMULPD      Z3, Z6, Z7
 	VADDPD      Z7, Z4, Z4
 	VFMADD231PD Z6, Z7, Z5
-	VMOVUPD     Z4, (R9)(R8*8)
-	VMOVUPD     Z5, (R10)(R8*8)
-	ADDQ        $+8, R8
-	CMPQ        R8, R12
+	MOVQ        g_base+0(FP), R14
+	VMOVUPD     Z4, (R14)(R12*8)
+	MOVQ        squares_base+24(FP), R14
+	VMOVUPD     Z5, (R14)(R12*8)
+	MOVQ        g_base+0(FP), R14
+	VMOVUPD     64(R14)(R12*8), Z4
+	MOVQ        squares_base+24(FP), R14
+	VMOVUPD     64(R14)(R12*8), Z5
+	MOVQ        origin_base+48(FP), R14
+	VMOVUPD     64(R14)(R12*8), Z6
+	VCVTPS2PD   32(R8)(R12*4), Z7
+	VSUBPD      Z6, Z7, Z7
+	VMULPD      Z0, Z7, Z8
+	VADDPD      Z8, Z4, Z4
+	VFMADD231PD Z7, Z8, Z5
+	VCVTPS2PD   32(R9)(R12*4), Z7
+	VSUBPD      Z6, Z7, Z7
+	VMULPD      Z1, Z7, Z8
+	VADDPD      Z8, Z4, Z4
+	VFMADD231PD Z7, Z8, Z5
+	VCVTPS2PD   32(R10)(R12*4), Z7
+	VSUBPD      Z6, Z7, Z7
+	VMULPD      Z2, Z7, Z8
+	VADDPD      Z8, Z4, Z4
+	VFMADD231PD Z7, Z8, Z5
+	VCVTPS2PD   32(R11)(R12*4), Z7
+	VSUBPD      Z6, Z7, Z6
+	VMULPD      Z3, Z6, Z7
+	VADDPD      Z7, Z4, Z4
+	VFMADD231PD Z6, Z7, Z5
+	MOVQ        g_base+0(FP), R14
+	VMOVUPD     Z4, 64(R14)(R12*8)
+	MOVQ        squares_base+24(FP), R14
+	VMOVUPD     Z5, 64(R14)(R12*8)
+	ADDQ        $+16, R12
+	CMPQ        R12, R13
 	JLT         L8
 
 L7:
-	CMPQ        R8, g_len+8(FP)
-	JGE         L9
-	MOVQ        g_len+8(FP), R12
-	SUBQ        R8, R12
-	MOVQ        $-1, R13
-	BZHIQ       R12, R13, R13
-	KMOVW       R13, K1
-	VMOVUPD.Z   (R9)(R8*8), K1, Z4
-	VMOVUPD.Z   (R10)(R8*8), K1, Z5
-	VMOVUPD.Z   (R11)(R8*8), K1, Z6
-	MOVQ        $-1, R11
-	BZHIQ       R12, R11, R11
-	KMOVW       R11, K2
-	VMOVUPS.Z   (DX)(R8*4), K2, Z7
+	MOVQ g_len+8(FP), R13
+	SUBQ $+7, R13
+	CMPQ R12, R13
+	JGE  L9
+
+L10:
+	PREFETCHT0  (BX)(R12*4)
+	PREFETCHT0  (SI)(R12*4)
+	PREFETCHT0  (DI)(R12*4)
+	PREFETCHT0  (DX)(R12*4)
+	MOVQ        g_base+0(FP), R14
+	VMOVUPD     (R14)(R12*8), Z4
+	MOVQ        squares_base+24(FP), R14
+	VMOVUPD     (R14)(R12*8), Z5
+	MOVQ        origin_base+48(FP), R14
+	VMOVUPD     (R14)(R12*8), Z6
+	VCVTPS2PD   (R8)(R12*4), Z7
+	VSUBPD      Z6, Z7, Z7
+	VMULPD      Z0, Z7, Z8
+	VADDPD      Z8, Z4, Z4
+	VFMADD231PD Z7, Z8, Z5
+	VCVTPS2PD   (R9)(R12*4), Z7
+	VSUBPD      Z6, Z7, Z7
+	VMULPD      Z1, Z7, Z8
+	VADDPD      Z8, Z4, Z4
+	VFMADD231PD Z7, Z8, Z5
+	VCVTPS2PD   (R10)(R12*4), Z7
+	VSUBPD      Z6, Z7, Z7
+	VMULPD      Z2, Z7, Z8
+	VADDPD      Z8, Z4, Z4
+	VFMADD231PD Z7, Z8, Z5
+	VCVTPS2PD   (R11)(R12*4), Z7
+	VSUBPD      Z6, Z7, Z6
+	VMULPD      Z3, Z6, Z7
+	VADDPD      Z7, Z4, Z4
+	VFMADD231PD Z6, Z7, Z5
+	MOVQ        g_base+0(FP), R14
+	VMOVUPD     Z4, (R14)(R12*8)
+	MOVQ        squares_base+24(FP), R14
+	VMOVUPD     Z5, (R14)(R12*8)
+	ADDQ        $+8, R12
+	CMPQ        R12, R13
+	JLT         L10
+
+L9:
+	CMPQ        R12, g_len+8(FP)
+	JGE         L11
+	MOVQ        g_len+8(FP), R13
+	SUBQ        R12, R13
+	PREFETCHT0  (BX)(R12*4)
+	PREFETCHT0  (SI)(R12*4)
+	PREFETCHT0  (DI)(R12*4)
+	PREFETCHT0  (DX)(R12*4)
+	MOVQ        g_base+0(FP), DX
+	MOVQ        $-1, BX
+	BZHIQ       R13, BX, BX
+	KMOVW       BX, K1
+	VMOVUPD.Z   (DX)(R12*8), K1, Z4
+	MOVQ        squares_base+24(FP), DX
+	VMOVUPD.Z   (DX)(R12*8), K1, Z5
+	MOVQ        origin_base+48(FP), DX
+	VMOVUPD.Z   (DX)(R12*8), K1, Z6
+	MOVQ        $-1, DX
+	BZHIQ       R13, DX, DX
+	KMOVW       DX, K2
+	VMOVUPS.Z   (R8)(R12*4), K2, Z7
 	VCVTPS2PD   Y7, Z7
 	VSUBPD      Z6, Z7, Z7
 	VMULPD      Z0, Z7, Z0
 	VADDPD      Z0, Z4, Z4
 	VFMADD231PD Z7, Z0, Z5
-	VMOVUPS.Z   (BX)(R8*4), K2, Z0
+	VMOVUPS.Z   (R9)(R12*4), K2, Z0
 	VCVTPS2PD   Y0, Z0
 	VSUBPD      Z6, Z0, Z0
 	VMULPD      Z1, Z0, Z1
 	VADDPD      Z1, Z4, Z4
 	VFMADD231PD Z0, Z1, Z5
-	VMOVUPS.Z   (SI)(R8*4), K2, Z0
+	VMOVUPS.Z   (R10)(R12*4), K2, Z0
 	VCVTPS2PD   Y0, Z0
 	VSUBPD      Z6, Z0, Z0
 	VMULPD      Z2, Z0, Z1
 	VADDPD      Z1, Z4, Z2
 	VFMADD231PD Z0, Z1, Z5
-	VMOVUPS.Z   (DI)(R8*4), K2, Z0
+	VMOVUPS.Z   (R11)(R12*4), K2, Z0
 	VCVTPS2PD   Y0, Z0
 	VSUBPD      Z6, Z0, Z0
 	VMULPD      Z3, Z0, Z1
 	VADDPD      Z1, Z2, Z2
 	VFMADD231PD Z0, Z1, Z5
-	VMOVUPD     Z2, K1, (R9)(R8*8)
-	VMOVUPD     Z5, K1, (R10)(R8*8)
+	MOVQ        g_base+0(FP), DX
+	VMOVUPD     Z2, K1, (DX)(R12*8)
+	MOVQ        squares_base+24(FP), DX
+	VMOVUPD     Z5, K1, (DX)(R12*8)
 
-L9:
+L11:
 	ADDQ $+4, AX
 	CMPQ AX, CX
 	JLT  L2
 
 L1:
 	CMPQ AX, r_len+80(FP)
-	JGE  L10
+	JGE  L12
 
-L11:
-	LEAQ    (AX), CX
-	INCQ    CX
-	CMPQ    CX, r_len+80(FP)
-	CMOVQGT r_len+80(FP), CX
-	DECQ    CX
-	MOVQ    rows_base+128(FP), DX
-	CMPQ    DX, $+0
-	JEQ     L12
-	MOVL    (DX)(CX*4), CX
-
-L12:
+L13:
+	MOVQ         r_base+72(FP), CX
+	VBROADCASTSD (CX)(AX*8), Z0
+	MOVQ         rows_base+128(FP), CX
+	CMPQ         CX, $+0
+	JEQ          L15
+	LEAQ         1(AX), DX
+	CMPQ         DX, r_len+80(FP)
+	CMOVQGT      r_len+80(FP), DX
+	MOVL         -4(CX)(DX*4), CX
 	IMULQ        ld+120(FP), CX
 	MOVQ         data_base+96(FP), DX
 	LEAQ         (DX)(CX*4), CX
-	MOVQ         r_base+72(FP), DX
-	MOVQ         g_base+0(FP), BX
-	MOVQ         squares_base+24(FP), SI
-	MOVQ         origin_base+48(FP), DI
-	VBROADCASTSD (DX)(AX*8), Z0
-	XORL         DX, DX
-	MOVQ         g_len+8(FP), R8
-	SUBQ         $+7, R8
-	CMPQ         DX, R8
-	JGE          L13
+	JMP          L14
+
+L15:
+	MOVQ  AX, CX
+	IMULQ ld+120(FP), CX
+	MOVQ  data_base+96(FP), DX
+	LEAQ  (DX)(CX*4), CX
+	MOVQ  ld+120(FP), DX
 
 L14:
-	VMOVUPD     (BX)(DX*8), Z1
+	XORL DX, DX
+	MOVQ g_len+8(FP), BX
+	SUBQ $+15, BX
+	CMPQ DX, BX
+	JGE  L16
+
+L17:
+	MOVQ        g_base+0(FP), SI
+	VMOVUPD     (SI)(DX*8), Z1
+	MOVQ        squares_base+24(FP), SI
 	VMOVUPD     (SI)(DX*8), Z2
-	VMOVUPD     (DI)(DX*8), Z3
+	MOVQ        origin_base+48(FP), SI
+	VMOVUPD     (SI)(DX*8), Z3
 	VCVTPS2PD   (CX)(DX*4), Z4
 	VSUBPD      Z3, Z4, Z3
 	VMULPD      Z0, Z3, Z4
 	VADDPD      Z4, Z1, Z1
 	VFMADD231PD Z3, Z4, Z2
-	VMOVUPD     Z1, (BX)(DX*8)
+	MOVQ        g_base+0(FP), SI
+	VMOVUPD     Z1, (SI)(DX*8)
+	MOVQ        squares_base+24(FP), SI
+	VMOVUPD     Z2, (SI)(DX*8)
+	MOVQ        g_base+0(FP), SI
+	VMOVUPD     64(SI)(DX*8), Z1
+	MOVQ        squares_base+24(FP), SI
+	VMOVUPD     64(SI)(DX*8), Z2
+	MOVQ        origin_base+48(FP), SI
+	VMOVUPD     64(SI)(DX*8), Z3
+	VCVTPS2PD   32(CX)(DX*4), Z4
+	VSUBPD      Z3, Z4, Z3
+	VMULPD      Z0, Z3, Z4
+	VADDPD      Z4, Z1, Z1
+	VFMADD231PD Z3, Z4, Z2
+	MOVQ        g_base+0(FP), SI
+	VMOVUPD     Z1, 64(SI)(DX*8)
+	MOVQ        squares_base+24(FP), SI
+	VMOVUPD     Z2, 64(SI)(DX*8)
+	ADDQ        $+16, DX
+	CMPQ        DX, BX
+	JLT         L17
+
+L16:
+	MOVQ g_len+8(FP), BX
+	SUBQ $+7, BX
+	CMPQ DX, BX
+	JGE  L18
+
+L19:
+	MOVQ        g_base+0(FP), SI
+	VMOVUPD     (SI)(DX*8), Z1
+	MOVQ        squares_base+24(FP), SI
+	VMOVUPD     (SI)(DX*8), Z2
+	MOVQ        origin_base+48(FP), SI
+	VMOVUPD     (SI)(DX*8), Z3
+	VCVTPS2PD   (CX)(DX*4), Z4
+	VSUBPD      Z3, Z4, Z3
+	VMULPD      Z0, Z3, Z4
+	VADDPD      Z4, Z1, Z1
+	VFMADD231PD Z3, Z4, Z2
+	MOVQ        g_base+0(FP), SI
+	VMOVUPD     Z1, (SI)(DX*8)
+	MOVQ        squares_base+24(FP), SI
 	VMOVUPD     Z2, (SI)(DX*8)
 	ADDQ        $+8, DX
-	CMPQ        DX, R8
-	JLT         L14
+	CMPQ        DX, BX
+	JLT         L19
 
-L13:
+L18:
 	CMPQ        DX, g_len+8(FP)
-	JGE         L15
-	MOVQ        g_len+8(FP), R8
-	SUBQ        DX, R8
-	MOVQ        $-1, R9
-	BZHIQ       R8, R9, R9
-	KMOVW       R9, K1
-	VMOVUPD.Z   (BX)(DX*8), K1, Z1
-	VMOVUPD.Z   (SI)(DX*8), K1, Z2
-	VMOVUPD.Z   (DI)(DX*8), K1, Z3
+	JGE         L20
+	MOVQ        g_len+8(FP), BX
+	SUBQ        DX, BX
+	MOVQ        g_base+0(FP), SI
 	MOVQ        $-1, DI
-	BZHIQ       R8, DI, DI
-	KMOVW       DI, K2
+	BZHIQ       BX, DI, DI
+	KMOVW       DI, K1
+	VMOVUPD.Z   (SI)(DX*8), K1, Z1
+	MOVQ        squares_base+24(FP), SI
+	VMOVUPD.Z   (SI)(DX*8), K1, Z2
+	MOVQ        origin_base+48(FP), SI
+	VMOVUPD.Z   (SI)(DX*8), K1, Z3
+	MOVQ        $-1, SI
+	BZHIQ       BX, SI, SI
+	KMOVW       SI, K2
 	VMOVUPS.Z   (CX)(DX*4), K2, Z4
 	VCVTPS2PD   Y4, Z4
 	VSUBPD      Z3, Z4, Z3
 	VMULPD      Z0, Z3, Z0
 	VADDPD      Z0, Z1, Z1
 	VFMADD231PD Z3, Z0, Z2
-	VMOVUPD     Z1, K1, (BX)(DX*8)
-	VMOVUPD     Z2, K1, (SI)(DX*8)
+	MOVQ        g_base+0(FP), CX
+	VMOVUPD     Z1, K1, (CX)(DX*8)
+	MOVQ        squares_base+24(FP), CX
+	VMOVUPD     Z2, K1, (CX)(DX*8)
 
-L15:
+L20:
 	ADDQ $+1, AX
 	CMPQ AX, r_len+80(FP)
-	JLT  L11
+	JLT  L13
 
-L10:
+L12:
 	VZEROUPPER
 	RET
 

@@ -139,9 +139,9 @@ func (x operand) accumulate(g, r []float64, width, count int) {
 func (x operand) deviations(sums, squares, origin, weights []float64) {
 	sums, squares, origin = head(sums, x.ld), head(squares, x.ld), head(origin, x.ld)
 	if x.data32 != nil {
-		rowDeviations32(sums, squares, origin, weights, x.data32, x.ld, x.rows, 0)
+		rowDeviations32(sums, squares, origin, weights, x.data32, x.ld, x.rows, rowsAhead(4*x.ld))
 	} else {
-		rowDeviations(sums, squares, origin, weights, x.data, x.ld, x.rows, 0)
+		rowDeviations(sums, squares, origin, weights, x.data, x.ld, x.rows, rowsAhead(8*x.ld))
 	}
 }
 

@@ -15,26 +15,58 @@ type rowPass struct {
 	count, cols mem
 }
 
-// row finds the i-th row, listed or consecutive, or the last if there are not so many.
-func (p rowPass) row(i gpr) gpr {
-	INCQ(i)
-	DECQ(atMost(i, p.count))
-	list := pointer("rows")
-	unless(list, JEQ, imm(0), func() { MOVL(at(list, i, single, 0), i.As32()) })
-	IMULQ(slot(Param("ld")), i)
-	return address(at(pointer("data"), i, p.size, 0))
+// rows finds n rows from the i-th, listed or consecutive. A list's last row stands in for any past its end.
+// Consecutive rows go on, so that a pass prefetches its next chunk.
+func (p rowPass) rows(i gpr, n int) []gpr {
+	rows, list := lane.Many(n, func(int) gpr { return GP64() }), pointer("rows")
+	find := func(number gpr, row gpr) {
+		IMULQ(slot(Param("ld")), number)
+		LEAQ(at(pointer("data"), number, p.size, 0), row)
+	}
+	either(list, JEQ, imm(0), func() {
+		find(copyOf(i), rows[0])
+		for r, ld := 1, integer("ld"); r < n; r++ {
+			LEAQ(at(rows[r-1], ld, p.size, 0), rows[r])
+		}
+	}, func() {
+		for r, row := range rows {
+			find(index32(at(list, atMost(plus(i, r+1), p.count), single, -1)), row)
+		}
+	})
+	return rows
 }
 
-// group handles n rows from the i-th, and prefetches as many that lie ahead.
-func (p rowPass) group(i gpr, n int) {
-	rows := lane.Many(n, func(r int) gpr { return p.row(plus(i, r)) })
-	var later []gpr
-	if n > 1 && p.dots != p.sums {
-		later = lane.Many(n, func(r int) gpr { return p.row(address(at(integer("ahead"), i, 1, r))) })
+// later finds the rows to prefetch beside those from the i-th.
+func (p rowPass) later(i gpr, n int) []gpr {
+	if n == 1 {
+		return nil
 	}
+	later := p.rows(address(at(integer("ahead"), i, 1, 0)), n)
 	for _, row := range later {
 		PREFETCHT0(at(row, copyOf(p.cols), p.size, -1)) // a row need not start on a cache line
 	}
+	return later
+}
+
+// along goes over the columns, and prefetches the later rows' as it does.
+func (p rowPass) along(later []gpr, body func(span)) {
+	p.sweep(p.cols, 64/(p.lanes*p.size), func(s span) {
+		for _, row := range later {
+			if s.turn == 0 {
+				PREFETCHT0(s.in(row, p.size))
+			}
+		}
+		body(s)
+	})
+}
+
+// group handles n rows from the i-th.
+func (p rowPass) group(i gpr, n int) {
+	var later []gpr
+	if p.dots != p.sums {
+		later = p.later(i, n)
+	}
+	rows := p.rows(i, n)
 	var w, g gpr
 	var products, factors []vec
 	if p.sums {
@@ -45,15 +77,7 @@ func (p rowPass) group(i gpr, n int) {
 	if p.dots {
 		w, products = pointer("w"), p.zeros(n)
 	}
-	turnsALine := 64 / (p.lanes * p.size)
-	p.sweep(p.cols, turnsALine, func(s span) {
-		for _, row := range later {
-			if s.turn == 0 {
-				PREFETCHT0(s.in(row, p.size))
-			}
-		}
-		p.step(s, rows, w, g, products, factors)
-	})
+	p.along(later, func(s span) { p.step(s, rows, w, g, products, factors) })
 	if p.dots {
 		storeTotals(products, at(pointer("z"), i, double, 0))
 	}
@@ -97,19 +121,19 @@ func storeTotals(xs []vec, to mem) {
 // deviations adds n rows from the i-th, less an origin and times their weights r, to g, and the
 // same with the differences squared to squares.
 func (p rowPass) deviations(i gpr, n int) {
-	rows := lane.Many(n, func(r int) gpr { return p.row(plus(i, r)) })
-	r, g, squares, origin := pointer("r"), pointer("g"), pointer("squares"), pointer("origin")
+	r := pointer("r")
 	weights := lane.Many(n, func(k int) vec { return p.broadcast(at(r, i, double, k), double) })
-	p.sweep(p.cols, 1, func(s span) {
-		first, second, from := s.read(g), s.read(squares), s.read(origin)
+	later, rows := p.later(i, n), p.rows(i, n)
+	p.along(later, func(s span) {
+		first, second, from := s.read(pointer("g")), s.read(pointer("squares")), s.read(pointer("origin"))
 		for k, row := range rows {
 			apart := sub(s.readAs(row, p.size), from)
 			weighted := mul(apart, weights[k])
 			first = add(first, weighted)
 			addProduct(second, weighted, apart)
 		}
-		s.write(first, g)
-		s.write(second, squares)
+		s.write(first, pointer("g"))
+		s.write(second, pointer("squares"))
 	})
 }
 
