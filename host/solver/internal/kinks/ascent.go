@@ -7,6 +7,7 @@ import (
 
 	"github.com/admmhost/admmhost/host/solver/internal/certify"
 	"github.com/admmhost/admmhost/host/solver/internal/instance"
+	"github.com/admmhost/admmhost/host/solver/internal/rowdual"
 	"github.com/admmhost/admmhost/host/solver/internal/state"
 	"github.com/admmhost/admmhost/internal/kernel"
 	"github.com/admmhost/admmhost/sdk/loss"
@@ -37,7 +38,8 @@ func newAscent(s *solve) *ascent {
 		return nil
 	}
 	a := &ascent{solve: s, penalties: p, gap: math.Inf(1), least: math.Inf(1), markedGap: math.Inf(1)}
-	a.sweeper = sweeper{dual: newDual(f.Design, p.Separable), rows: make([]int32, 0, f.Held), clearance: math.Inf(1), large: math.Inf(1)}
+	a.sweeper = sweeper{coordinates: make([]coordinate, f.Held), rows: make([]int32, 0, f.Held), clearance: math.Inf(1), large: math.Inf(1)}
+	a.Dual = rowdual.New(f.Design, p.Separable, func(i int) *rowdual.Row { return &a.coordinates[i].Row })
 	kinked := s.Loss.(loss.Kinked)
 	for i, y := range f.Targets() {
 		c, share := &a.coordinates[i], a.shareOf(i)
@@ -49,12 +51,12 @@ func newAscent(s *solve) *ascent {
 			a.rows = append(a.rows, int32(i))
 		}
 		if s.slopes != nil && s.slopes[i] != 0 {
-			index, values := a.x.Row(i, a.scratch)
-			a.move(c, c.clamp(share*s.slopes[i]), index, values)
+			index, values := a.Entries(i)
+			a.Move(&c.Row, c.clamp(share*s.slopes[i]), index, values)
 		}
 	}
 	if f.Intercept {
-		a.setIntercept(s.current.Point.X2[s.Weights])
+		a.SetIntercept(s.current.Point.X2[s.Weights])
 	}
 	return a
 }
@@ -65,7 +67,7 @@ func (a *ascent) shareOf(row int) float64 { return a.Linear.WeightOf(row) / floa
 func (a *ascent) meanSlopes() []float64 {
 	slopes := make([]float64, len(a.coordinates))
 	for i := range slopes {
-		if value := a.coordinates[i].value; value != 0 {
+		if value := a.coordinates[i].Value; value != 0 {
 			slopes[i] = value / a.shareOf(i)
 		}
 	}
@@ -75,7 +77,7 @@ func (a *ascent) meanSlopes() []float64 {
 func (a *ascent) advance() {
 	v, random := &a.current, rand.NewPCG(a.Seed, uint64(a.Epoch))
 	if a.Linear.Intercept {
-		a.penalty = max(penaltyShare*a.meanCurvature, penaltyFloor*a.value)
+		a.Penalty = max(penaltyShare*a.MeanCurvature, penaltyFloor*a.value)
 	}
 	// The set's gap need only be a little under the goal, since the rows outside it seldom add any.
 	enough := max(0.7*a.Goal(v.Objective), epochGain*min(a.gap, math.Abs(v.Objective)))
@@ -86,7 +88,7 @@ func (a *ascent) advance() {
 		work += spent
 	}
 	a.work, a.Passes, a.Steps = a.work+work+a.Fit.Work()/2, a.Passes+work/a.Fit.Work(), a.Steps+1
-	a.writePoint(v.Point.X2)
+	a.WritePoint(v.Point.X2)
 	a.evaluate()
 	a.gap = a.choose(a.margins, a.Linear.Targets())
 	if v.Gap, v.Bounded = a.gap, false; a.gap <= a.Goal(v.Objective) {
@@ -110,7 +112,7 @@ func (a *ascent) watch() {
 func (a *ascent) prove() certify.Bound {
 	u, x := make([]float64, len(a.coordinates)), a.current.Point.X2
 	for i := range u {
-		u[i] = a.coordinates[i].value
+		u[i] = a.coordinates[i].Value
 	}
 	if a.Linear.Intercept {
 		a.balance(u)
@@ -119,14 +121,14 @@ func (a *ascent) prove() certify.Bound {
 	a.products.SumRows(residual, u)
 	kernel.Scale(residual, -1, residual)
 	a.Passes += 0.5
-	conjugate := a.terms.Conjugate(1, residual[:a.Weights])
+	conjugate := a.penalties.Separable.Conjugate(1, residual[:a.Weights])
 	a.penalties.ShareResidual(a.current.Point, residual[:a.Weights])
 
 	var lower, size, lengths, furthest float64
 	for i, y := range a.Linear.Targets() {
 		c := &a.coordinates[i]
 		lower, size = lower-u[i]*c.corner, size+math.Abs(u[i]*c.corner)
-		lengths, furthest = lengths+u[i]*u[i]*(c.curvature+a.centresSquare), max(furthest, math.Abs(a.margins[i]-y))
+		lengths, furthest = lengths+u[i]*u[i]*(c.Curvature+a.CentresSquare), max(furthest, math.Abs(a.margins[i]-y))
 	}
 	// The rows' products with the weights are bounded by their lengths in the ridge's metric.
 	products := 2 * math.Sqrt(float64(len(u))*lengths*a.current.Penalties)
@@ -152,17 +154,16 @@ func (a *ascent) balance(u []float64) {
 }
 
 func (a *ascent) persist(archive *state.Archive) {
-	archive.Floats("ascent.numbers", &a.gap, &a.least, &a.work, &a.markedWork, &a.markedGap, &a.clearance, &a.streak, &a.large, &a.sum, &a.base)
+	archive.Floats("ascent.numbers", &a.gap, &a.least, &a.work, &a.markedWork, &a.markedGap, &a.clearance, &a.streak, &a.large, &a.Sum, &a.Base)
 	archive.Flags("ascent.flags", &a.stalled)
 	archive.Indices("ascent.rows", &a.rows, len(a.coordinates))
-	archive.Vector("ascent.folded", a.folded)
-	archive.Vector("ascent.raw", a.raw)
+	a.Dual.Persist(archive, "ascent.")
 	pairs := make([]float64, 0, 2*len(a.coordinates))
 	for i := range a.coordinates {
-		pairs = append(pairs, a.coordinates[i].value, a.coordinates[i].before)
+		pairs = append(pairs, a.coordinates[i].Value, a.coordinates[i].before)
 	}
 	archive.Vector("ascent.coordinates", pairs)
 	for i := range a.coordinates {
-		a.coordinates[i].value, a.coordinates[i].before = pairs[2*i], pairs[2*i+1]
+		a.coordinates[i].Value, a.coordinates[i].before = pairs[2*i], pairs[2*i+1]
 	}
 }

@@ -6,15 +6,30 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/admmhost/admmhost/host/solver/internal/rowdual"
 	"github.com/admmhost/admmhost/internal/kernel"
 )
+
+// coordinate is one row's dual variable, with its bounds.
+type coordinate struct {
+	rowdual.Row
+	least, most float64
+	before      float64 // the value before the last extrapolation
+	corner      float64 // the product with the weights at which the row's loss turns
+}
+
+// gap is that in Fenchel's inequality, at the residual r.
+func (c *coordinate) gap(r float64) float64 { return max((c.least-c.Value)*r, (c.most-c.Value)*r) }
+
+func (c *coordinate) clamp(value float64) float64 { return min(max(value, c.least), c.most) }
 
 // sweeper maximises the dual over a working set of rows, one row at a time (Hsieh, Chang, Lin, Keerthi and
 // Sundararajan 2008). Between sweeps it extrapolates as Nesterov's method does, which is what carries it
 // along the flat directions that come of more rows at their corners than there are columns.
 type sweeper struct {
-	*dual
-	rows []int32 // rising
+	*rowdual.Dual
+	coordinates []coordinate
+	rows        []int32 // rising
 	// clearance is the residual past which a row that rests on a bound leaves the set.
 	clearance float64
 	// streak counts the sweeps since one last went against the extrapolation.
@@ -23,6 +38,11 @@ type sweeper struct {
 	worst []int32
 	large float64
 	runs  []int32 // storage for each sweep's order
+}
+
+// residual is the row's margin less its corner, which is the dual's slope along its coordinate.
+func (s *sweeper) residual(c *coordinate, index []int32, values []float64) float64 {
+	return s.Margin(&c.Row, index, values) - c.corner
 }
 
 // tally adds up the rows that are not optimal.
@@ -35,33 +55,33 @@ func (t *tally) add(c *coordinate, r float64) {
 // conclude sets the clearance for a set of about the given size, and returns the gap.
 // The fewer the rows, the less it costs to keep them, beside the pass that would bring one back.
 func (s *sweeper) conclude(t tally, size float64) (gap float64) {
-	drift := s.penalty * math.Abs(s.sum) // of the intercept, in its next step
+	drift := s.Penalty * math.Abs(s.Sum) // of the intercept, in its next step
 	s.clearance = clearanceShare*math.Cbrt(float64(len(s.coordinates))/(size+1))*t.residuals/max(t.count, 1) + 2*drift
-	return t.gap + drift*math.Abs(s.sum)
+	return t.gap + drift*math.Abs(s.Sum)
 }
 
 // step extrapolates and sweeps. It returns the gap on the set, with each row's share taken before its move.
 func (s *sweeper) step(random *rand.PCG) (gap, work float64) {
-	s.base -= s.penalty * s.sum
+	s.Base -= s.Penalty * s.Sum
 	work = s.extrapolate(s.streak / (s.streak + 3))
 	s.worst = s.worst[:0]
 	var seen tally
 	var along float64 // the sweep's moves times the whole change since the last sweep
 	length := min(max(len(s.rows)/leastRuns, 1), longestRun)
-	least := s.penalty + 1e-12*s.meanCurvature // with which an empty row goes straight to a bound
+	least := s.Penalty + 1e-12*s.MeanCurvature // with which an empty row goes straight to a bound
 	for _, first := range s.shuffle(length, random) {
 		run := s.rows[first:min(int(first)+length, len(s.rows))]
 		for k, i := range run {
 			c := &s.coordinates[i]
-			index, values := s.x.Row(int(i), s.scratch)
+			index, values := s.Entries(int(i))
 			r := s.residual(c, index, values)
 			work += float64(len(values) + rowWork)
-			if value := c.clamp(c.value + r*(1/(c.curvature+least))); value != c.value {
+			if value := c.clamp(c.Value + r*(1/(c.Curvature+least))); value != c.Value {
 				if seen.add(c, r); math.Abs(r) > s.large && c.least < value && value < c.most {
 					s.worst = append(s.worst, i)
 				}
-				along, work = along+(value-c.value)*(value-c.before)*c.curvature, work+float64(len(values))
-				s.move(c, value, index, values)
+				along, work = along+(value-c.Value)*(value-c.before)*c.Curvature, work+float64(len(values))
+				s.Move(&c.Row, value, index, values)
 			} else if math.Abs(r) > s.clearance {
 				run[k] = -1
 			}
@@ -88,8 +108,8 @@ func (s *sweeper) revisit(visits, least float64) (work float64) {
 	for range int(visits) / len(s.worst) {
 		for _, i := range s.worst {
 			c := &s.coordinates[i]
-			index, values := s.x.Row(int(i), s.scratch)
-			s.move(c, c.clamp(c.value+s.residual(c, index, values)/(c.curvature+least)), index, values)
+			index, values := s.Entries(int(i))
+			s.Move(&c.Row, c.clamp(c.Value+s.residual(c, index, values)/(c.Curvature+least)), index, values)
 			work += float64(2*len(values) + rowWork)
 		}
 	}
@@ -111,10 +131,10 @@ func (s *sweeper) shuffle(length int, random *rand.PCG) []int32 {
 func (s *sweeper) extrapolate(share float64) (work float64) {
 	for _, i := range s.rows {
 		c := &s.coordinates[i]
-		value := c.clamp(c.value + share*(c.value-c.before))
-		if c.before = c.value; value != c.value {
-			index, values := s.x.Row(int(i), s.scratch)
-			s.move(c, value, index, values)
+		value := c.clamp(c.Value + share*(c.Value-c.before))
+		if c.before = c.Value; value != c.Value {
+			index, values := s.Entries(int(i))
+			s.Move(&c.Row, value, index, values)
 			work += float64(len(values) + rowWork)
 		}
 	}
