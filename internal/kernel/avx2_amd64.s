@@ -3436,6 +3436,74 @@ DATA counts<>+24(SB)/4, $0x00000006
 DATA counts<>+28(SB)/4, $0x00000007
 GLOBL counts<>(SB), RODATA|NOPTR, $32
 
+// func tubeSlopesAVX2(out []float64, y []float64, origin float64, sum float64, count float64, bound float64)
+// Requires: AVX, AVX2
+TEXT ·tubeSlopesAVX2(SB), NOSPLIT, $0-80
+	MOVQ         y_base+24(FP), AX
+	VBROADCASTSD origin+48(FP), Y0
+	VBROADCASTSD sum+56(FP), Y1
+	VBROADCASTSD bound+72(FP), Y2
+	VBROADCASTSD c0000000000000000<>+0(SB), Y3
+	VBROADCASTSD c4010000000000000<>+0(SB), Y3
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y4
+	VPERM2F128   $0x08, Y4, Y4, Y5
+	VSHUFPD      $0x05, Y4, Y5, Y5
+	VADDPD       Y5, Y4, Y4
+	VPERM2F128   $0x08, Y4, Y4, Y5
+	VADDPD       Y5, Y4, Y4
+	VBROADCASTSD count+64(FP), Y5
+	VADDPD       Y5, Y4, Y4
+	VBROADCASTSD c7ff0000000000000<>+0(SB), Y5
+	VBROADCASTSD c7ff0000000000000<>+0(SB), Y6
+	XORL         CX, CX
+	MOVQ         y_len+32(FP), DX
+	SUBQ         $+3, DX
+	CMPQ         CX, DX
+	JGE          L1
+
+L2:
+	VMOVUPD      (AX)(CX*8), Y7
+	VSUBPD       Y0, Y7, Y7
+	VPERM2F128   $0x08, Y7, Y7, Y8
+	VSHUFPD      $0x05, Y7, Y8, Y8
+	VADDPD       Y8, Y7, Y7
+	VPERM2F128   $0x08, Y7, Y7, Y8
+	VADDPD       Y8, Y7, Y7
+	VADDPD       Y1, Y7, Y8
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Y9
+	VDIVPD       Y4, Y9, Y9
+	VSUBPD       Y8, Y2, Y10
+	VMULPD       Y9, Y10, Y10
+	VMINPD       Y10, Y5, Y5
+	VADDPD       Y8, Y2, Y8
+	VMULPD       Y9, Y8, Y8
+	VMINPD       Y8, Y6, Y6
+	VPERMPD      $0xff, Y7, Y7
+	VADDPD       Y7, Y1, Y1
+	VADDPD       Y3, Y4, Y4
+	ADDQ         $+4, CX
+	CMPQ         CX, DX
+	JLT          L2
+
+L1:
+	MOVQ         out_base+0(FP), AX
+	VEXTRACTF128 $0x01, Y5, X0
+	VMINPD       X5, X0, X0
+	VUNPCKHPD    X0, X0, X2
+	VMINPD       X0, X2, X0
+	VEXTRACTF128 $0x01, Y6, X2
+	VMINPD       X6, X2, X2
+	VUNPCKHPD    X2, X2, X3
+	VMINPD       X2, X3, X2
+	VMOVSD       X1, (AX)
+	VMOVSD       X0, 8(AX)
+	VMOVSD       X2, 16(AX)
+	VZEROUPPER
+	RET
+
+DATA c4010000000000000<>+0(SB)/8, $0x4010000000000000
+GLOBL c4010000000000000<>(SB), RODATA|NOPTR, $8
+
 // func softmaxColumnsAVX2(logSum []float64, p []float64, ld int, classes int)
 // Requires: AVX, AVX2, FMA3
 TEXT ·softmaxColumnsAVX2(SB), NOSPLIT, $0-64

@@ -3283,6 +3283,84 @@ DATA counts<>+24(SB)/4, $0x00000006
 DATA counts<>+28(SB)/4, $0x00000007
 GLOBL counts<>(SB), RODATA|NOPTR, $32
 
+// func tubeSlopesAVX512(out []float64, y []float64, origin float64, sum float64, count float64, bound float64)
+// Requires: AVX, AVX512F
+TEXT ·tubeSlopesAVX512(SB), NOSPLIT, $0-80
+	MOVQ         y_base+24(FP), AX
+	VBROADCASTSD origin+48(FP), Z0
+	VBROADCASTSD sum+56(FP), Z1
+	VBROADCASTSD bound+72(FP), Z2
+	VBROADCASTSD c0000000000000000<>+0(SB), Z3
+	VBROADCASTSD c4020000000000000<>+0(SB), Z4
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z5
+	VALIGNQ      $0x07, Z3, Z5, Z6
+	VADDPD       Z6, Z5, Z5
+	VALIGNQ      $0x06, Z3, Z5, Z6
+	VADDPD       Z6, Z5, Z5
+	VALIGNQ      $0x04, Z3, Z5, Z6
+	VADDPD       Z6, Z5, Z5
+	VBROADCASTSD count+64(FP), Z6
+	VADDPD       Z6, Z5, Z5
+	VBROADCASTSD c7ff0000000000000<>+0(SB), Z6
+	VBROADCASTSD c7ff0000000000000<>+0(SB), Z7
+	XORL         CX, CX
+	MOVQ         y_len+32(FP), DX
+	SUBQ         $+7, DX
+	CMPQ         CX, DX
+	JGE          L1
+
+L2:
+	VMOVUPD      (AX)(CX*8), Z8
+	VSUBPD       Z0, Z8, Z8
+	VALIGNQ      $0x07, Z3, Z8, Z9
+	VADDPD       Z9, Z8, Z8
+	VALIGNQ      $0x06, Z3, Z8, Z9
+	VADDPD       Z9, Z8, Z8
+	VALIGNQ      $0x04, Z3, Z8, Z9
+	VADDPD       Z9, Z8, Z8
+	VADDPD       Z1, Z8, Z9
+	VBROADCASTSD c3ff0000000000000<>+0(SB), Z10
+	VDIVPD       Z5, Z10, Z10
+	VSUBPD       Z9, Z2, Z11
+	VMULPD       Z10, Z11, Z11
+	VMINPD       Z11, Z6, Z6
+	VADDPD       Z9, Z2, Z9
+	VMULPD       Z10, Z9, Z9
+	VMINPD       Z9, Z7, Z7
+	VBROADCASTSD c0000000000000007<>+0(SB), Z9
+	VPERMPD      Z8, Z9, Z8
+	VADDPD       Z8, Z1, Z1
+	VADDPD       Z4, Z5, Z5
+	ADDQ         $+8, CX
+	CMPQ         CX, DX
+	JLT          L2
+
+L1:
+	MOVQ          out_base+0(FP), AX
+	VEXTRACTF64X4 $0x01, Z6, Y0
+	VMINPD        Y6, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X2
+	VMINPD        X0, X2, X0
+	VUNPCKHPD     X0, X0, X2
+	VMINPD        X0, X2, X0
+	VEXTRACTF64X4 $0x01, Z7, Y2
+	VMINPD        Y7, Y2, Y2
+	VEXTRACTF128  $0x01, Y2, X3
+	VMINPD        X2, X3, X2
+	VUNPCKHPD     X2, X2, X3
+	VMINPD        X2, X3, X2
+	VMOVSD        X1, (AX)
+	VMOVSD        X0, 8(AX)
+	VMOVSD        X2, 16(AX)
+	VZEROUPPER
+	RET
+
+DATA c4020000000000000<>+0(SB)/8, $0x4020000000000000
+GLOBL c4020000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA c0000000000000007<>+0(SB)/8, $0x0000000000000007
+GLOBL c0000000000000007<>(SB), RODATA|NOPTR, $8
+
 // func softmaxColumnsAVX512(logSum []float64, p []float64, ld int, classes int)
 // Requires: AVX, AVX512DQ, AVX512F, BMI2
 TEXT ·softmaxColumnsAVX512(SB), NOSPLIT, $0-64

@@ -549,6 +549,23 @@ func highestOver(x []int32, first, step int) int {
 }
 
 //go:noescape
+func tubeSlopesAVX2(out, y []float64, origin, sum, count, bound float64)
+
+//go:noescape
+func tubeSlopesAVX512(out, y []float64, origin, sum, count, bound float64)
+
+func tubeSlopes(out, y []float64, origin, sum, count, bound float64) {
+	switch active {
+	case avx512:
+		tubeSlopesAVX512(out, y, origin, sum, count, bound)
+	case avx2:
+		tubeSlopesAVX2(out, y, origin, sum, count, bound)
+	default:
+		tubeSlopesGo(out, y, origin, sum, count, bound)
+	}
+}
+
+//go:noescape
 func softmaxColumnsAVX2(logSum, p []float64, ld, classes int)
 
 //go:noescape

@@ -132,6 +132,10 @@ func highestOver(x []int32, first, step int) int {
 	return highestOverGo(x, first, step)
 }
 
+func tubeSlopes(out, y []float64, origin, sum, count, bound float64) {
+	tubeSlopesGo(out, y, origin, sum, count, bound)
+}
+
 func softmaxColumns(logSum, p []float64, ld, classes int) {
 	softmaxColumnsGo(logSum, p, ld, classes)
 }

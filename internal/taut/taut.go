@@ -4,7 +4,10 @@
 // string is straight along each piece of the answer, and bends where it touches the tube.
 package taut
 
-import "math"
+import (
+	"cmp"
+	"math"
+)
 
 // Chain is the problem of minimising Σ Weights[i]·(x[i] - Y[i])²/2 + Σ Bounds[i]·|x[i+1] - x[i]|.
 type Chain struct {
@@ -101,61 +104,27 @@ func (p piece) write(x []float64, last piece) piece {
 	return p
 }
 
-// scan finds the piece after the last, and how far it had to read. Sums are taken from the piece's
-// first entry, so that an offset costs no digits and a plateau has no rounding.
-func (c *Chain) scan(last piece) (next piece, reached int) {
-	origin := c.Y[last.end]
-	reached, at, slope, side := c.narrow(last.end, origin, -last.flow)
-	return piece{at + 1, origin + slope, side * c.bound(at)}, reached
-}
-
-// narrow keeps the range of slopes at which a straight string stays in the tube, until none is left
-// or the chain ends. It returns where the string bends, and on which wall: 1 is the ceiling.
-//
-// Which entries narrow the range cannot be predicted, so the loop is written to compile without
-// branches for them: both ends are minima, and no place that it keeps is used as an index here.
-func (c *Chain) narrow(i int, origin, sum float64) (reached, at int, slope, side float64) {
-	y, bound, weight := c.Y, c.Bound, weightless
-	minusLeast, most, leastAt, mostAt := math.Inf(1), math.Inf(1), 0, 0
-	for plain := c.Weights == nil && c.Bounds == nil; ; i++ {
-		if plain && uint(i) < uint(len(y)-1) {
-			sum, weight = sum+(y[i]-origin), weight+1
-		} else {
-			sum, weight, bound = sum+c.weight(i)*(y[i]-origin), weight+c.weight(i), c.bound(i)
-		}
-		inverse := 1 / weight
-		minusLow, high := (bound-sum)*inverse, (sum+bound)*inverse
-		switch {
-		case minusLow+most < 0:
-			return i, mostAt, most, 1
-		case high+minusLeast < 0:
-			return i, leastAt, -minusLeast, -1
-		case i == len(y)-1:
-			return i, i, high, 0
-		}
-		if minusLow <= minusLeast {
-			leastAt = i
-		}
-		if high <= most {
-			mostAt = i
-		}
-		minusLeast, most = min(minusLeast, minusLow), min(most, high)
-	}
-}
-
 // Flows writes the multiplier of each x[i+1] - x[i], for the answer x. Each is within its bound, and
 // on it at a jump.
-func (c *Chain) Flows(flows, x []float64) {
-	flow := 0.0
-	for i, y := range c.Y[:len(x)-1] {
-		bound := c.bound(i)
-		if flow += c.weight(i) * (x[i] - y); x[i+1] != x[i] {
-			flow = math.Copysign(bound, x[i+1]-x[i])
-		} else if flow > bound {
-			flow = bound
-		} else if flow < -bound {
-			flow = -bound
+//
+// It returns the penalty at x, and the sum of the squares by which the flows miss the weighted residuals.
+// With weights of 1, half of that is the duality gap.
+func (c *Chain) Flows(flows, x []float64) (penalty, missed float64) {
+	last := len(x) - 1
+	y, flow := c.Y[:last], 0.0
+	flows = flows[:last]
+	for i, value := range y {
+		bound := c.Bound
+		if c.Bounds != nil {
+			bound = c.Bounds[i]
+		}
+		flow += c.weight(i) * (x[i] - value)
+		if jump := x[i+1] - x[i]; jump != 0 || flow > bound || flow < -bound {
+			held := math.Copysign(bound, cmp.Or(jump, flow))
+			penalty, missed, flow = penalty+held*jump, missed+(flow-held)*(flow-held), held
 		}
 		flows[i] = flow
 	}
+	flow += c.weight(last) * (x[last] - c.Y[last])
+	return penalty, missed + flow*flow
 }

@@ -118,5 +118,6 @@ func (v *isa) vectorRoutines() {
 	maxAbs := lane.Sweep{Routine: lane.Routine{Name: "maxAbs", Params: "x []float64"}, Inputs: []string{"x"}, Unroll: lane.Unroll}
 	machine{v}.reduction(maxAbs, v.greaterMagnitude, func(most vec, x []vec) vec { return v.greaterMagnitude(most, v.abs(x[0])) })
 	v.counting("highestOver", "x []int32, first, step int", highestOver)
+	v.procedure("tubeSlopes", "out, y []float64, origin, sum, count, bound float64", v.tubeSlopes)
 	v.procedure("softmaxColumns", "logSum, p []float64, ld, classes int", v.softmaxColumns)
 }

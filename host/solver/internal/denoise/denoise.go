@@ -30,6 +30,7 @@ func New(r *engine.Run, start *instance.Point) *Denoiser {
 		return nil
 	}
 	d := &Denoiser{signal: s, schedule: newSchedule(r.Tol)}
+	judged := false
 	switch {
 	case s.trend != nil:
 		d.begin(nil)
@@ -40,7 +41,7 @@ func New(r *engine.Run, start *instance.Point) *Denoiser {
 		s.applyProx(d.current.Point)
 	case s.plainGrid().Lines == 1 && s.Cols == 1:
 		d.detail, d.current.Point = "a taut string", s.newPoint()
-		s.solveChain(d.current.Point)
+		judged = s.solveChain(&d.current)
 	default:
 		trunk, branches := cover(s)
 		if trunk == nil {
@@ -56,7 +57,9 @@ func New(r *engine.Run, start *instance.Point) *Denoiser {
 		d.split = nil
 	}
 	d.Warm, d.Passes = true, 1 // Warm, as the first verdict is not at 0
-	d.judge()
+	if !judged {
+		d.judge()
+	}
 	d.current.Doubtful = d.Tol > 0
 	return d
 }

@@ -1,6 +1,7 @@
 package denoise
 
 import (
+	"math"
 	"slices"
 
 	"github.com/admmhost/admmhost/host/solver/internal/engine"
@@ -98,11 +99,26 @@ func (s *signal) plainGrid() taut.Grid {
 	return s.variations[0].grid
 }
 
-func (s *signal) solveChain(it instance.Iterate) {
-	v := &s.variations[0]
+// solveChain solves a single chain. It reports whether it has also finished and judged the point,
+// which it does where the flows prove the gap by themselves: without row weights or a second penalty.
+func (s *signal) solveChain(verdict *engine.Verdict) (judged bool) {
+	v, it := &s.variations[0], verdict.Point
 	chain := taut.Chain{Y: s.y, Weights: s.weights, Bound: s.rows * v.edge(0).bound}
 	chain.Solve(it.X2)
-	chain.Flows(v.Dual.Of(it.Dual), it.X2)
+	penalty, missed := chain.Flows(v.Dual.Of(it.Dual), it.X2)
+	if s.weights != nil || len(s.Blocks) > 1 {
+		return false
+	}
+	s.Image(v.X1.Of(it.X1), v.Block, it.X2)
+	verdict.Penalties = penalty / s.rows
+	verdict.Objective = s.loss(it.X2) + verdict.Penalties
+	// Each flow is a rounded sum, and so misses its residual by that much more.
+	missed = math.Sqrt(missed) + rounding*min(chain.Bound, s.rows*math.Sqrt(2*verdict.Objective))*math.Sqrt(s.rows)
+	verdict.Gap, verdict.Bounded = missed*missed/(2*s.rows)+rounding*verdict.Objective, true
+	if judged = verdict.Gap <= s.Goal(verdict.Objective); judged {
+		s.complete(it)
+	}
+	return judged
 }
 
 // complete turns flows into multipliers, and applies the separable penalties. Their prox is the same

@@ -101,10 +101,11 @@ func (v *variation) toMultipliers(dual []float64, scale float64) {
 	}
 	if v.Identity { // the penalty takes the differences itself, so an entry has the net flow into it
 		clear(dual[v.edges():])
-		for i := len(dual) - 1; i >= v.cols; i-- {
-			dual[i] -= dual[i-v.cols]
+		after, before, share := dual[v.cols:], dual[:v.edges()], 1/scale
+		for i, flow := range slices.Backward(before) {
+			after[i] = (flow - after[i]) * share
 		}
-		kernel.Scale(dual, -1/scale, dual)
+		kernel.Scale(dual[:v.cols], -share, dual)
 		return
 	}
 	kernel.Scale(dual, -1/(scale*v.grid.Factor), dual)
