@@ -1,9 +1,12 @@
 package solver
 
 import (
+	"math/rand/v2"
+
+	"gonum.org/v1/gonum/floats"
+
 	"context"
 	"math"
-	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -308,6 +311,42 @@ func TestAStuckDenoiserGivesWayAndResumes(t *testing.T) {
 			if got := resume(t, e, options, from); got.Restarted || !sameBits(got.Point, whole.Point) || got.Status != whole.Status {
 				t.Errorf("from epoch %d: %s at %v, not %s at %v", at, got.Status, got.Objective, whole.Status, whole.Objective)
 			}
+		}
+	}
+}
+
+// The targets are made from a line with few knots and multipliers that prove it the optimum.
+func TestAPlantedLinearTrendIsFoundByItsKnots(t *testing.T) {
+	for seed := range uint64(40) {
+		r := rand.New(rand.NewPCG(seed, 7))
+		n, mu := 3+r.IntN(600), math.Pow(10, -4*r.Float64())
+		times, answer, multipliers, slope := make([]float64, n), make([]float64, n), make([]float64, n-2), 0.0
+		for i := 1; i < n; i++ {
+			times[i] = times[i-1] + 1 + float64(seed%2)*(r.Float64()-0.7)
+			answer[i] = answer[i-1] + slope*(times[i]-times[i-1])
+			if bend := r.NormFloat64(); i < n-1 && r.IntN(30) == 0 {
+				slope, multipliers[i-1] = slope+bend, math.Copysign(mu, bend)
+			} else if i < n-1 {
+				multipliers[i-1] = mu * (1.8*r.Float64() - 0.9)
+			}
+		}
+		op := []linop.Operator{linop.Diff(n, 2), linop.DiffAt(times, 2)}[seed%2]
+		e := signalOf(make([]float64, n), 1, prox.L1(mu).Of(op))
+		for seed%4 > 1 && len(e.data.Weights) < n {
+			e.data.Weights = append(e.data.Weights, 0.1+r.Float64())
+		}
+		op.Adjoint(e.data.Y, multipliers, 1)
+		for i, force := range e.data.Y {
+			e.data.Y[i] = answer[i] + force/e.rowWeight(i)
+		}
+		s := New(e.data, Options{Tol: 1e-6, Threads: 1})
+		got, err := s.Solve(t.Context(), e.problem(), nil)
+		s.Close()
+		if err != nil || got.Status != Converged || !got.Bounded || got.Detail != "an active set of knots" {
+			t.Fatalf("seed %d: %s by %s, %v", seed, got.Status, got.Detail, err)
+		}
+		if off := floats.Distance(got.Point.Weights, answer, math.Inf(1)); off > 1e-8*(1+kernel.MaxAbs(answer)) {
+			t.Errorf("seed %d: the line is off by %g", seed, off)
 		}
 	}
 }

@@ -153,11 +153,7 @@ func (d *driver) progress(v *engine.Verdict) Progress {
 		Objective: v.Objective, Violation: v.Violation, Residual: v.Residual,
 		Bounded: v.Bounded, Point: Point(d.Leave(v.Point)),
 	}
-	for _, weight := range p.Point.Weights {
-		if weight != 0 {
-			p.Nonzeros++
-		}
-	}
+	p.Nonzeros = kernel.Nonzeros(p.Point.Weights)
 	if !(v.Gap <= 0) {
 		if p.Gap = v.Gap / math.Abs(v.Objective); !(p.Gap <= d.Tol) {
 			p.Gap = v.Gap / d.ScaleOf(v.Objective)

@@ -73,6 +73,23 @@ func sum(x []float64) float64 {
 }
 
 //go:noescape
+func nonzerosAVX2(x []float64) float64
+
+//go:noescape
+func nonzerosAVX512(x []float64) float64
+
+func nonzeros(x []float64) float64 {
+	switch active {
+	case avx512:
+		return nonzerosAVX512(x)
+	case avx2:
+		return nonzerosAVX2(x)
+	default:
+		return nonzerosGo(x)
+	}
+}
+
+//go:noescape
 func sumAbsAVX2(x []float64) float64
 
 //go:noescape

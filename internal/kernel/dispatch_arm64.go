@@ -53,6 +53,18 @@ func sum(x []float64) float64 {
 }
 
 //go:noescape
+func nonzerosNEON(x []float64) float64
+
+func nonzeros(x []float64) float64 {
+	switch active {
+	case neon:
+		return nonzerosNEON(x)
+	default:
+		return nonzerosGo(x)
+	}
+}
+
+//go:noescape
 func sumAbsNEON(x []float64) float64
 
 func sumAbs(x []float64) float64 {

@@ -20,6 +20,10 @@ func sum(x []float64) float64 {
 	return sumGo(x)
 }
 
+func nonzeros(x []float64) float64 {
+	return nonzerosGo(x)
+}
+
 func sumAbs(x []float64) float64 {
 	return sumAbsGo(x)
 }

@@ -281,6 +281,100 @@ L5:
 	FMOVD F0, ret+24(FP)
 	RET
 
+// func nonzerosNEON(x []float64) float64
+TEXT ·nonzerosNEON(SB), NOSPLIT, $0-32
+	MOVD $pool<>(SB), R25
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	MOVD x_base+0(FP), R0
+	MOVD x_len+8(FP), R1
+	CMP $8, R1
+	BLT L1
+
+L2:
+	FMOVQ 0(R0), F4
+	VMOVI $0, V5.B16
+	WORD $0x4e64e4a6 // fcmeq v6.2d, v5.2d, v4.2d
+	VMOVI $0, V4.B16
+	FMOVQ 16(R25), F5
+	VMOV V6.B16, V7.B16
+	VBSL V5.B16, V4.B16, V7.B16
+	WORD $0x4e67d404 // fadd v4.2d, v0.2d, v7.2d
+	VMOV V4.B16, V0.B16
+	FMOVQ 16(R0), F4
+	VMOVI $0, V5.B16
+	WORD $0x4e64e4a6 // fcmeq v6.2d, v5.2d, v4.2d
+	VMOVI $0, V4.B16
+	FMOVQ 16(R25), F5
+	VMOV V6.B16, V7.B16
+	VBSL V5.B16, V4.B16, V7.B16
+	WORD $0x4e67d424 // fadd v4.2d, v1.2d, v7.2d
+	VMOV V4.B16, V1.B16
+	FMOVQ 32(R0), F4
+	VMOVI $0, V5.B16
+	WORD $0x4e64e4a6 // fcmeq v6.2d, v5.2d, v4.2d
+	VMOVI $0, V4.B16
+	FMOVQ 16(R25), F5
+	VMOV V6.B16, V7.B16
+	VBSL V5.B16, V4.B16, V7.B16
+	WORD $0x4e67d444 // fadd v4.2d, v2.2d, v7.2d
+	VMOV V4.B16, V2.B16
+	FMOVQ 48(R0), F4
+	VMOVI $0, V5.B16
+	WORD $0x4e64e4a6 // fcmeq v6.2d, v5.2d, v4.2d
+	VMOVI $0, V4.B16
+	FMOVQ 16(R25), F5
+	VMOV V6.B16, V7.B16
+	VBSL V5.B16, V4.B16, V7.B16
+	WORD $0x4e67d464 // fadd v4.2d, v3.2d, v7.2d
+	VMOV V4.B16, V3.B16
+	ADD $64, R0
+	SUB $8, R1
+	CMP $8, R1
+	BGE L2
+
+L1:
+	CMP $2, R1
+	BLT L3
+
+L4:
+	FMOVQ 0(R0), F4
+	VMOVI $0, V5.B16
+	WORD $0x4e64e4a6 // fcmeq v6.2d, v5.2d, v4.2d
+	VMOVI $0, V4.B16
+	FMOVQ 16(R25), F5
+	VMOV V6.B16, V7.B16
+	VBSL V5.B16, V4.B16, V7.B16
+	WORD $0x4e67d404 // fadd v4.2d, v0.2d, v7.2d
+	VMOV V4.B16, V0.B16
+	ADD $16, R0
+	SUB $2, R1
+	CMP $2, R1
+	BGE L4
+
+L3:
+	CMP $1, R1
+	BLT L5
+	FMOVD 0(R0), F4
+	VMOVI $0, V5.B16
+	WORD $0x4e64e4a6 // fcmeq v6.2d, v5.2d, v4.2d
+	VMOVI $0, V4.B16
+	FMOVQ 16(R25), F5
+	VMOV V6.B16, V7.B16
+	VBSL V5.B16, V4.B16, V7.B16
+	WORD $0x4e67d404 // fadd v4.2d, v0.2d, v7.2d
+	VMOV V4.B16, V0.B16
+
+L5:
+	WORD $0x4e61d404 // fadd v4.2d, v0.2d, v1.2d
+	WORD $0x4e63d440 // fadd v0.2d, v2.2d, v3.2d
+	WORD $0x4e60d481 // fadd v1.2d, v4.2d, v0.2d
+	WORD $0x7e70d820 // faddp d0, v1.2d
+	FMOVD F0, ret+24(FP)
+	RET
+
 // func sumAbsNEON(x []float64) float64
 TEXT ·sumAbsNEON(SB), NOSPLIT, $0-32
 	MOVD $pool<>(SB), R25

@@ -18,6 +18,9 @@ func Sum(x []float64) float64 { return sum(x) }
 // SumAbs returns the l1 norm of x.
 func SumAbs(x []float64) float64 { return sumAbs(x) }
 
+// Nonzeros counts the entries that are not 0, and so the NaNs too.
+func Nonzeros(x []float64) int { return int(nonzeros(x)) }
+
 // MaxAbs returns the greatest magnitude in x, or 0 if it is empty.
 func MaxAbs(x []float64) float64 { return maxAbs(x) }
 

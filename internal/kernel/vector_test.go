@@ -114,3 +114,17 @@ func TestAStrayRowIsFoundAtEveryPlace(t *testing.T) {
 		}
 	})
 }
+
+func TestNonzeros(t *testing.T) {
+	eachISA(t, func(t *testing.T, g *guarded) {
+		for n := range 70 {
+			x := g.vector(n)
+			for i := 0; i < n; i += 3 {
+				x[i] *= 0 // of either sign
+			}
+			if got, want := Nonzeros(x), n-(n+2)/3; got != want {
+				t.Errorf("%d of %d entries, want %d", got, n, want)
+			}
+		}
+	})
+}

@@ -44,6 +44,15 @@ func sumAbsGo(x []float64) (total float64) {
 	return total
 }
 
+func nonzerosGo(x []float64) (count float64) {
+	for _, v := range x {
+		if v != 0 {
+			count++
+		}
+	}
+	return count
+}
+
 func maxAbsGo(x []float64) (most float64) {
 	for _, v := range x {
 		most = max(most, math.Abs(v))

@@ -11,43 +11,29 @@ import (
 type fan struct {
 	next                int // the first entry not yet read
 	origin, sum, weight float64
-	// Both limits are minima: of minus the slopes that the floor allows, and of those that the ceiling does.
-	floor, ceiling limit
+	// The limits on the slope are both kept as minima. Each has the entry that set it.
+	minusLeast, most float64
+	leastAt, mostAt  int
 }
 
-// limit is one end of the range, and the entry that set it. If the entry is known only to lie in
-// the block that starts there, sum is the running sum before that block.
-type limit struct {
-	slope   float64
-	at      int
-	inBlock bool
-	sum     float64
-}
-
-// scan finds the piece after the last, and how far it had to read. A short piece is found entry by
-// entry. A long one is read in blocks, but for the block where the range closes.
+// scan finds the piece after the last, and how far it had to read.
 func (c *Chain) scan(last piece) (next piece, reached int) {
-	open := limit{slope: math.Inf(1)}
-	f := fan{next: last.end, origin: c.Y[last.end], sum: -last.flow, weight: weightless, floor: open, ceiling: open}
+	f := fan{next: last.end, origin: c.Y[last.end], sum: -last.flow, weight: weightless, minusLeast: math.Inf(1), most: math.Inf(1)}
 	until := len(c.Y)
-	if c.Weights == nil && c.Bounds == nil {
+	if c.Weights == nil && c.Bounds == nil { // a piece that gets this far is likely to fill some blocks
 		until = last.end + kernel.TubeBlock/2
 	}
 	side, closed := c.narrow(&f, until)
-	for ; !closed; side, closed = c.narrow(&f, f.next+kernel.TubeBlock) {
-		c.narrowByBlocks(&f)
+	if !closed {
+		side = c.narrowByBlocks(&f)
 	}
-	if side == 0 {
-		return piece{len(c.Y), f.origin + f.sum/f.weight, 0}, f.next
+	switch side {
+	case 1:
+		return piece{f.mostAt + 1, f.origin + f.most, c.bound(f.mostAt)}, f.next
+	case -1:
+		return piece{f.leastAt + 1, f.origin - f.minusLeast, -c.bound(f.leastAt)}, f.next
 	}
-	bend := f.ceiling
-	if side < 0 {
-		bend = f.floor
-	}
-	if bend.inBlock {
-		bend = c.locate(bend, last.end, side)
-	}
-	return piece{bend.at + 1, f.origin + side*bend.slope, side * c.bound(bend.at)}, f.next
+	return piece{len(c.Y), f.origin + f.sum/f.weight, 0}, f.next
 }
 
 // narrow reads up to the entry before until, or until no slope is left. It then says on which wall
@@ -55,10 +41,10 @@ func (c *Chain) scan(last piece) (next piece, reached int) {
 //
 // Which entries narrow the range cannot be predicted, so the loop is written to compile without
 // branches for them: no place that it keeps is used as an index here.
-func (c *Chain) narrow(f *fan, until int) (side float64, closed bool) {
+func (c *Chain) narrow(f *fan, until int) (side int, closed bool) {
 	y, bound, plain := c.Y, c.Bound, c.Weights == nil && c.Bounds == nil
 	i, origin, sum, weight := f.next, f.origin, f.sum, f.weight
-	minusLeast, most, leastAt, mostAt := f.floor.slope, f.ceiling.slope, -1, -1
+	minusLeast, most, leastAt, mostAt := f.minusLeast, f.most, f.leastAt, f.mostAt
 	for ; i < until; i++ {
 		if plain && uint(i) < uint(len(y)-1) {
 			sum, weight = sum+(y[i]-origin), weight+1
@@ -86,42 +72,54 @@ func (c *Chain) narrow(f *fan, until int) (side float64, closed bool) {
 		}
 		minusLeast, most = min(minusLeast, minusLow), min(most, high)
 	}
-	if f.next, f.sum, f.weight = i, sum, weight; leastAt >= 0 {
-		f.floor = limit{slope: minusLeast, at: leastAt}
-	}
-	if mostAt >= 0 {
-		f.ceiling = limit{slope: most, at: mostAt}
-	}
+	f.next, f.sum, f.weight = i, sum, weight
+	f.minusLeast, f.most, f.leastAt, f.mostAt = minusLeast, most, leastAt, mostAt
 	return side, i < until
 }
 
-// narrowByBlocks stops before a block that leaves no slope, or holds the last entry.
-func (c *Chain) narrowByBlocks(f *fan) {
-	for f.next+kernel.TubeBlock < len(c.Y) {
-		sum, least, most := kernel.TubeSlopes(c.Y[f.next:], f.origin, f.sum, f.weight, c.Bound)
-		if !(least <= most && least <= f.ceiling.slope && -most <= f.floor.slope) {
-			return
+// narrowByBlocks goes on until no slope is left. Only two blocks are read entry by entry: the one where
+// the range closes, and the one where the string then bends.
+func (c *Chain) narrowByBlocks(f *fan) (side int) {
+	floor, ceiling := block{first: -1}, block{first: -1} // that last set each limit
+	for closed := false; !closed; side, closed = c.narrow(f, f.next+kernel.TubeBlock) {
+		for f.next+kernel.TubeBlock < len(c.Y) {
+			sum, least, most := kernel.TubeSlopes(c.Y[f.next:], f.origin, f.sum, f.weight, c.Bound)
+			if !(least <= most && least <= f.most && -most <= f.minusLeast) {
+				break
+			}
+			if -least <= f.minusLeast {
+				f.minusLeast, f.leastAt, floor = -least, f.next, block{f.next, f.sum, f.weight}
+			}
+			if most <= f.most {
+				f.most, f.mostAt, ceiling = most, f.next, block{f.next, f.sum, f.weight}
+			}
+			f.next, f.sum, f.weight = f.next+kernel.TubeBlock, sum, f.weight+kernel.TubeBlock
 		}
-		if -least <= f.floor.slope {
-			f.floor = limit{-least, f.next, true, f.sum}
-		}
-		if most <= f.ceiling.slope {
-			f.ceiling = limit{most, f.next, true, f.sum}
-		}
-		f.next, f.sum, f.weight = f.next+kernel.TubeBlock, sum, f.weight+kernel.TubeBlock
 	}
+	if side > 0 && f.mostAt == ceiling.first {
+		f.most, f.mostAt = c.locate(ceiling, f.origin, 1)
+	} else if side < 0 && f.leastAt == floor.first {
+		f.minusLeast, f.leastAt = c.locate(floor, f.origin, -1)
+	}
+	return side
 }
 
-// locate finds the entry of its block that set a limit, in a piece that starts at first.
-func (c *Chain) locate(block limit, first int, side float64) limit {
-	slope, at, sum, origin := math.Inf(1), 0, block.sum, c.Y[first]
-	for k, value := range c.Y[block.at:][:kernel.TubeBlock] {
-		sum += value - origin
-		allowed := (c.Bound + side*sum) / float64(block.at+k+1-first)
-		if allowed <= slope {
+// block is a run of entries that were read together, with the fan's sums before it.
+type block struct {
+	first       int
+	sum, weight float64
+}
+
+// locate finds the limit that one wall sets within a block, and the entry that sets it.
+func (c *Chain) locate(b block, origin, side float64) (limit float64, at int) {
+	limit = math.Inf(1)
+	for k, value := range c.Y[b.first:][:kernel.TubeBlock] {
+		b.sum, b.weight = b.sum+(value-origin), b.weight+1
+		allowed := (c.Bound + side*b.sum) / b.weight
+		if allowed <= limit {
 			at = k
 		}
-		slope = min(slope, allowed)
+		limit = min(limit, allowed)
 	}
-	return limit{slope: slope, at: block.at + at}
+	return limit, b.first + at
 }

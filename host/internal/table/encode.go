@@ -7,6 +7,7 @@ import (
 
 	"github.com/admmhost/admmhost/host/internal/memory"
 	"github.com/admmhost/admmhost/internal/fault"
+	"github.com/admmhost/admmhost/internal/kernel"
 	"github.com/admmhost/admmhost/sdk/loss"
 )
 
@@ -222,6 +223,11 @@ func (e Encoding) indicators(name string, class []int32) ([]float64, error) {
 
 func (t *Table) numericTargets() ([]float64, error) {
 	width := len(t.cells.targets)
+	if width == 1 && t.Weights == nil { // one column of numbers serves as it is
+		if y := t.cells.targets[0].values; !math.IsNaN(kernel.Sum(y)) {
+			return slices.Clip(y), nil
+		}
+	}
 	stand := max(0, slices.IndexFunc(t.Weights, func(w float64) bool { return w > 0 }))
 	y := make([]float64, t.Rows*width)
 	for j, c := range t.cells.targets {

@@ -1,5 +1,5 @@
 // Package denoise solves for a least-squares signal without Newton's models: by one prox where that
-// is the answer, under total variation on a graph by exact solves along its paths, and a trend on its dual.
+// is the answer, under total variation on a graph by exact solves along its paths, and a trend by its knots or on its dual.
 //
 // Its methods work on the objective times the number of rows, so that a row's mean weight is 1.
 package denoise
@@ -17,8 +17,9 @@ import (
 type Denoiser struct {
 	*signal
 	detail string
-	// split is nil where the first verdict is already the answer.
+	// Both methods are nil where the first verdict is already the answer.
 	split    *splitting
+	interior *interior
 	schedule schedule
 	current  engine.Verdict
 }
@@ -33,9 +34,14 @@ func New(r *engine.Run, start *instance.Point) *Denoiser {
 	judged := false
 	switch {
 	case s.trend != nil:
-		d.begin(nil)
-		d.detail = "an interior-point method on a band"
-		return d
+		d.detail, d.current.Point = "an active set of knots", s.newPoint()
+		if s.fitLine(d.current.Point) {
+			d.judge()
+			judged = d.current.Gap <= d.Goal(d.current.Objective) || d.Stopped()
+		}
+		if !judged {
+			return d.beginInterior()
+		}
 	case s.variations == nil:
 		d.detail, d.current.Point = "one prox", s.newPoint()
 		s.applyProx(d.current.Point)
@@ -61,6 +67,17 @@ func New(r *engine.Run, start *instance.Point) *Denoiser {
 		d.judge()
 	}
 	d.current.Doubtful = d.Tol > 0
+	return d
+}
+
+// beginInterior is nil for an operator that is not banded.
+func (d *Denoiser) beginInterior() *Denoiser {
+	if d.interior = newInterior(d.signal); d.interior == nil {
+		return nil
+	}
+	d.current = engine.Verdict{}
+	d.begin(nil)
+	d.detail = "an interior-point method on a band"
 	return d
 }
 
@@ -91,8 +108,8 @@ func (d *Denoiser) judge() {
 // Advance takes steps until the gap is likely to have closed. As in Newton's method, an epoch's
 // inner steps count as one pass.
 func (d *Denoiser) Advance() {
-	if d.trend != nil && d.Passes == 0 {
-		if d.trend.solve(d.signal, d.current.Point); !d.Stopped() {
+	if d.interior != nil && d.Passes == 0 {
+		if d.interior.solve(d.signal, d.current.Point); !d.Stopped() {
 			d.judge()
 			d.current.Doubtful = d.Tol > 0
 		}

@@ -52,7 +52,7 @@ func (s *signal) gap(v *engine.Verdict) (gap float64, proven bool) {
 		}
 		dual, argument, gain := b.Dual.Of(it.Dual), it.X2, 1.0
 		if s.trend != nil && !b.Identity {
-			size += kernel.DotAbs(dual, s.trend.d.Magnitudes(it.X2, 1))
+			size += s.trendMagnitude(dual, it.X2)
 			argument, gain = b.X1.Of(it.X1), 0
 		} else if !b.Identity {
 			argument, gain = b.X1.Of(it.X1), s.variations[i].gain()

@@ -14,7 +14,7 @@ import (
 // signal is a problem that the package can solve. It has one of four forms:
 //   - separable penalties on the weights,
 //   - one other penalty on the weights,
-//   - an l1 penalty of a banded operator, as in trend filtering,
+//   - an l1 penalty of another operator, as in trend filtering,
 //   - total variations, and separable penalties that are the same for every entry.
 //
 // Only trends, and total variations by themselves may have row weights.
@@ -22,7 +22,7 @@ type signal struct {
 	*engine.Run
 	penalties  *instance.Penalties
 	variations []variation
-	trend      *trend
+	trend      *instance.Penalty
 	y          []float64
 	weights    []float64 // one an entry, or nil for ones
 	rows       float64
@@ -57,7 +57,7 @@ func newSignal(r *engine.Run) *signal {
 	case len(s.variations) == len(p.Split):
 		fits = len(p.Merged) == 0 || len(p.Separable) == 1 && s.weights == nil
 	case !p.Split[0].Identity:
-		s.trend = newTrend(s)
+		s.trend = trendOf(s)
 		fits = s.trend != nil
 	default:
 		fits = len(p.Split) == 1 && p.Split[0].Identity && len(p.Merged) == 0 && s.weights == nil

@@ -5,154 +5,77 @@ import (
 	"slices"
 
 	"github.com/admmhost/admmhost/host/solver/internal/instance"
-	"github.com/admmhost/admmhost/internal/factor"
 	"github.com/admmhost/admmhost/internal/kernel"
+	"github.com/admmhost/admmhost/internal/spline"
 	"github.com/admmhost/admmhost/sdk/prox"
 )
 
-// trend is an l1 penalty of a banded operator D, such as a higher difference. It is solved as by Kim, Koh,
-// Boyd and Gorinevsky: an interior-point method on the multipliers ν, which lie in a box, takes some twenty
-// factors of the band DW⁻¹Dᵀ. Its steps are Mehrotra's.
-type trend struct {
-	*instance.Block
-	d, transposed *kernel.CSR
-	normal        *factor.Normal
-	// bounds are the box's half widths, and inverse is W⁻¹.
-	bounds, inverse []float64
-	upper, lower    side
-	// image is D·x, and step the change in ν.
-	image, step, diagonal []float64
-}
-
-// side is one side of the box: the slacks, and their multipliers. D·x is the upper's multiplier less the lower's.
-type side struct {
-	sign                             float64 // of ν in the slack
-	slack, inverse, dual, aim, dDual []float64
-}
-
-// newTrend is nil for any other signal.
-func newTrend(s *signal) *trend {
-	const widestBand = 9
+// trendOf gives the signal's penalty if that is an l1 norm of a linear map, such as a higher difference, and else nil.
+func trendOf(s *signal) *instance.Penalty {
 	if len(s.penalties.Split) != 1 || !s.penalties.Separable.Vanishes() || s.Cols > 1 || slices.Contains(s.weights, 0) {
 		return nil
 	}
-	b := s.penalties.Split[0]
-	isKink := func(term prox.Scalar) bool { l1 := term.L1; term.L1 = 0; return l1 > 0 && term == prox.Free() }
-	rows := b.Dual.Len()
-	if b.Terms == nil || b.B != nil || rows > s.Size || slices.ContainsFunc(b.Terms, func(term prox.Scalar) bool { return !isKink(term) }) || b.A2.Entries() == nil {
+	b := &s.penalties.Split[0]
+	isOther := func(term prox.Scalar) bool { l1 := term.L1; term.L1 = 0; return l1 <= 0 || term != prox.Free() }
+	if b.Terms == nil || b.B != nil || b.Dual.Len() > s.Size || slices.ContainsFunc(b.Terms, isOther) {
 		return nil
 	}
-	t := &trend{Block: b.Block, d: b.A2.Entries(), transposed: b.A2.Entries().Transpose()}
-	if t.transposed.Span() > widestBand {
-		return nil
-	}
-	var ok bool
-	if t.normal, ok = factor.Analyze(rows, []*kernel.CSR{t.transposed}, widestBand*rows); !ok {
-		return nil
-	}
-	vector := func() []float64 { return make([]float64, rows) }
-	t.bounds, t.inverse, t.image, t.step, t.diagonal = vector(), make([]float64, s.Size), vector(), vector(), vector()
-	for i := range t.bounds {
-		t.bounds[i] = s.rows * b.Terms.At(i).L1
-	}
-	for i := range t.inverse {
-		t.inverse[i] = 1 / s.weight(i)
-	}
-	t.upper = side{-1, vector(), vector(), vector(), vector(), vector()}
-	t.lower = side{1, vector(), vector(), vector(), vector(), vector()}
-	return t
+	return b
 }
 
-// solve writes the weights and the multipliers. It goes well below the tolerance, which costs a step or two
-// and sets the knots apart from the other differences.
-func (t *trend) solve(s *signal, it instance.Iterate) {
-	const mostSteps, beyond = 80, 1e-4
-	x, nu, move := it.X2, t.Dual.Of(it.Dual), make([]float64, s.Size)
-	copy(x, s.y)
-	clear(nu)
-	t.start(x)
-	for range mostSteps {
-		products := t.upper.products(0, t.step) + t.lower.products(0, t.step)
-		objective := s.rows*s.loss(x) + kernel.DotAbs(t.bounds, t.image)
-		if !(products > max(beyond*s.Tol, 1e-14)*objective) || s.Stopped() || !t.factor() {
-			break
+// fitLine solves a trend whose rows are the changes of slope, and reports false for any other.
+func (s *signal) fitLine(it instance.Iterate) bool {
+	times, factors := s.slopeChanges()
+	if times == nil {
+		return false
+	}
+	line := spline.Trend{Y: s.y, Times: times, Weights: s.weights, Bounds: make([]float64, max(len(s.trend.Terms), len(factors)))}
+	factor := func(i int) float64 { return factors[min(i, len(factors)-1)] }
+	for i := range line.Bounds {
+		line.Bounds[i] = s.rows * s.trend.Terms.At(i).L1 * math.Abs(factor(i))
+	}
+	dual := s.trend.Dual.Of(it.Dual)
+	line.Solve(it.X2, dual, s.Stopped)
+	for i := range dual {
+		dual[i] /= s.rows * factor(i)
+	}
+	return true
+}
+
+// slopeChanges finds times at which row i of the trend is factors[i] times the change of slope at entry i+1.
+// One factor stands for all. Both are nil if there are no such times.
+func (s *signal) slopeChanges() (times, factors []float64) {
+	if s.trend.Dual.Len() != s.Size-2 || s.Size < 3 {
+		return nil, nil
+	}
+	times = make([]float64, s.Size)
+	if d, ok := s.trend.A2.(spline.Differences); ok && d.Order() == 2 {
+		for i := range times {
+			times[i] = float64(i)
 		}
-		length := t.direct(products)
-		kernel.Axpy(length, t.step, nu)
-		for _, side := range []*side{&t.upper, &t.lower} {
-			kernel.Axpy(length*side.sign, t.step, side.slack)
-			kernel.Axpy(length, side.dDual, side.dual)
-		}
-		// x follows ν step by step. Found afresh from it, x would have all the rounding of a large ν.
-		t.transposed.Multiply(move, t.step, 1)
-		kernel.AxpyMul(-length, t.inverse, move, x)
-		t.d.Multiply(t.image, x, 1)
-		s.Steps++
+		return times, []float64{1}
 	}
-	kernel.Scale(nu, 1/s.rows, nu)
-}
-
-// start puts ν at 0, with multipliers that make up D·x.
-func (t *trend) start(x []float64) {
-	t.d.Multiply(t.image, x, 1)
-	typical := kernel.SumAbs(t.image) / float64(len(t.image))
-	kernel.Lift(t.upper.dual, 1, t.image, typical)
-	kernel.Combine(t.lower.dual, 1, t.upper.dual, -1, t.image)
-	copy(t.upper.slack, t.bounds)
-	copy(t.lower.slack, t.bounds)
-}
-
-func (t *trend) factor() bool {
-	clear(t.diagonal)
-	for _, side := range []*side{&t.upper, &t.lower} {
-		kernel.Reciprocal(side.inverse, side.slack, 0)
-		kernel.MulAdd(t.diagonal, side.dual, side.inverse)
+	d, gap := s.trend.A2.Entries(), 1.0
+	if d == nil || len(d.Value) != 3*d.Rows {
+		return nil, nil
 	}
-	return t.normal.Factor(t.diagonal, [][]float64{t.inverse})
-}
-
-// direct finds a step that aims at products of 0, turns it back towards the path, and returns its length.
-func (t *trend) direct(products float64) float64 {
-	clear(t.upper.aim)
-	clear(t.lower.aim)
-	length := t.solveStep()
-	left := (t.upper.products(length, t.step) + t.lower.products(length, t.step)) / products
-	target := left * left * left * products / float64(2*len(t.step))
-	for _, side := range []*side{&t.upper, &t.lower} {
-		for i, dDual := range side.dDual {
-			side.aim[i] = (target - side.sign*dDual*t.step[i]) * side.inverse[i]
+	times[1], factors = gap, make([]float64, d.Rows)
+	for i := range factors {
+		row := d.Value[3*i:][:3]
+		factors[i], gap = row[0]*gap, gap*row[0]/row[2]
+		times[i+2] = times[i+1] + gap
+		inPlace := d.Start[i] == 3*i && int(d.Index[3*i]) == i && int(d.Index[3*i+2]) == i+2
+		if !inPlace || !(times[i+2] > times[i+1]) || !(math.Abs(row[0]+row[1]+row[2]) <= rounding*math.Abs(row[1])) {
+			return nil, nil
 		}
 	}
-	return min(1, 0.995*t.solveStep())
+	return times, factors
 }
 
-// solveStep finds the step for the sides' aims, and returns the length at which it would leave the box.
-func (t *trend) solveStep() float64 {
-	kernel.Combine3(t.step, 1, t.image, -1, t.upper.aim, 1, t.lower.aim)
-	t.normal.Solve(t.step, 1)
-	return 1 / max(t.upper.follow(t.step), t.lower.follow(t.step), 1/1.01)
-}
-
-// follow sets the multipliers' step, and returns the greatest share of a slack or a multiplier that the step takes.
-func (s *side) follow(step []float64) (most float64) {
-	for i, dual := range s.dual {
-		share := s.sign * step[i] * s.inverse[i]
-		change := s.aim[i] - dual*(1+share)
-		if s.dDual[i] = change; -share > most {
-			most = -share
-		}
-		if -change > most*dual {
-			most = -change / dual
-		}
+// trendMagnitude is |λ|ᵀ|D||x|, or a bound on it: what rounding in the trend's penalty is a share of.
+func (s *signal) trendMagnitude(dual, x []float64) float64 {
+	if d, ok := s.trend.A2.(spline.Differences); ok {
+		return math.Ldexp(kernel.MaxAbs(x), d.Order()) * kernel.SumAbs(dual)
 	}
-	return most
-}
-
-// products sums those of the slacks and their multipliers, after a step of the given length.
-func (s *side) products(length float64, step []float64) float64 {
-	total := kernel.Dot(s.slack, s.dual)
-	if length > 0 {
-		total += length * (kernel.Dot(s.slack, s.dDual) + s.sign*(kernel.Dot(step, s.dual)+length*kernel.Dot(step, s.dDual)))
-	}
-	return math.Max(total, 0)
+	return kernel.DotAbs(dual, s.trend.A2.Entries().Magnitudes(x, 1))
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/admmhost/admmhost/host/solver/internal/instance"
 	"github.com/admmhost/admmhost/host/solver/internal/subproblem"
 	"github.com/admmhost/admmhost/internal/kernel"
+	"github.com/admmhost/admmhost/internal/spline"
 	"github.com/admmhost/admmhost/internal/taut"
 	"github.com/admmhost/admmhost/sdk/prox"
 )
@@ -41,6 +42,9 @@ func variationOf(b instance.Penalty, cols int) (variation, bool) {
 	if op, ok := b.A2.(taut.Operator); ok && op.Grid().Factor != 0 {
 		v.grid = op.Grid()
 		return v, true
+	}
+	if op, ok := b.A2.(spline.Differences); ok && op.Order() > 1 {
+		return v, false
 	}
 	if v.entries = b.A2.Entries(); v.entries == nil {
 		return v, false

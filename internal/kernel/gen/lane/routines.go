@@ -21,6 +21,9 @@ func sums[V any](m Math[V]) {
 	sum("dotAbs", "x, y []float64", func(total V, x []V) V { return m.AddProduct(total, m.abs(x[0]), m.abs(x[1])) })
 	sum("dot3", "x, y, z []float64", func(total V, x []V) V { return m.AddProduct(total, m.mul(x[0], x[1]), x[2]) })
 	sum("sum", "x []float64", func(total V, x []V) V { return m.add(total, x[0]) })
+	sum("nonzeros", "x []float64", func(total V, x []V) V {
+		return m.add(total, m.Where(x[0], Equal, m.constant(0))(m.constant(0), m.constant(1)))
+	})
 	sum("sumAbs", "x []float64", func(total V, x []V) V { return m.add(total, m.abs(x[0])) })
 }
 
