@@ -1,14 +1,13 @@
 package solver
 
 import (
-	"math/rand/v2"
-
-	"gonum.org/v1/gonum/floats"
-
 	"context"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/admmhost/admmhost/internal/kernel"
 	"github.com/admmhost/admmhost/sdk/linop"
