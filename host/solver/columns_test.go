@@ -120,3 +120,36 @@ func TestAPathOnManyRowsSkipsPasses(t *testing.T) {
 		}
 	}
 }
+
+// Data on disk takes Newton's steps, where that in memory starts with dual ascent.
+func TestDualAscentSolvesAWideSparseRidge(t *testing.T) {
+	const tol = 1e-6
+	for seed, lossName := range []string{"logistic", "squared", "squared-hinge", "huber", "logistic", "logistic"} {
+		e := shapedExample(uint64(seed), lossName, 300, 1600, 40)
+		e.data.X = linop.Dense(e.x.Rows, e.x.Cols, e.x.Data).Entries()
+		for i := 0; i < e.x.Rows && seed%2 == 1; i++ {
+			e.data.Weights = append(e.data.Weights, float64(i%3))
+		}
+		if e.data.Intercept = seed != 2; seed > 3 {
+			e = withOffsets(e, uint64(seed))
+		}
+		s := New(e.data, Options{Tol: tol, Threads: 1})
+		defer s.Close()
+		var start *Point
+		for _, l2 := range []float64{1e-1, 1e-3, 1e-4} {
+			e.penalties = []prox.Penalty{prox.SquaredL2(l2)}
+			got, err := s.Solve(t.Context(), e.problem(), start)
+			if err != nil {
+				t.Fatal(err)
+			}
+			start = &got.Point
+			whole := e
+			whole.data.OnDisk = true
+			want := solve(t, whole, Options{Tol: tol / 1000})
+			agree(t, lossName, got, want, tol)
+			if mine := e.objective(got.Point); !got.Bounded || mine*(1-got.Gap) > want.Objective*(1+1e-12) || got.Epoch > 2 {
+				t.Errorf("%s at %g: %.12g with gap %g after %d epochs, against %.12g", lossName, l2, mine, got.Gap, got.Epoch, want.Objective)
+			}
+		}
+	}
+}

@@ -2,6 +2,7 @@ package datafit
 
 import (
 	"math"
+	"slices"
 
 	"github.com/admmhost/admmhost/host/solver/internal/matrix"
 	"github.com/admmhost/admmhost/internal/kernel"
@@ -185,4 +186,10 @@ func (e *Expansion) AtMargins(z []float64) (value float64, slopes []float64) {
 	e.anchor.skipped = nil
 	value = e.evaluateMargins(e.z)
 	return value, e.slopes
+}
+
+// Margins returns a copy of every row's, with the offsets.
+func (e *Expansion) Margins() []float64 {
+	e.findMargins()
+	return slices.Clone(e.z)
 }

@@ -50,6 +50,10 @@ const (
 	cheapStep = 0.1
 )
 
+// Dual ascent gives way once doubling its work does not cut the gap to slowAscent of itself, if it has had its
+// patience. That is ascentPatience passes for each column to a row, within limits.
+const slowAscent, ascentPatience, leastAscent, mostAscent = 0.1, 100, 20, 1000
+
 // The work spent on a model.
 const (
 	leastWork     = 2e4 // however cheap a pass is

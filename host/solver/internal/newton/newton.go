@@ -74,7 +74,12 @@ func (n *Newton) DefaultPasses() float64 {
 // Advance takes a step, or several while they are cheap beside the whole gradient.
 func (n *Newton) Advance() {
 	const mostSteps = 8
-	n.update()
+	if n.update(); n.ascends() {
+		n.ascend()
+		n.Steps++
+		n.judge.review()
+		return
+	}
 	for began, step := n.Spent(), 1; ; step++ {
 		trial, length := n.minimise()
 		if n.Stopped() {
