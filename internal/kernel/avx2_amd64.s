@@ -10691,3 +10691,473 @@ L1:
 	VMOVUPD Y7, 224(AX)
 	VZEROUPPER
 	RET
+
+// func stripRangesAVX2(low []float64, high []float64, data []float64, ld int, count int)
+// Requires: AVX, MMX+
+TEXT ·stripRangesAVX2(SB), NOSPLIT, $0-88
+	MOVQ low_base+0(FP), AX
+	MOVQ high_base+24(FP), CX
+	MOVQ ld+72(FP), DX
+	SHLQ $0x05, DX
+	XORL BX, BX
+	MOVQ data_base+48(FP), SI
+	MOVQ ld+72(FP), DI
+	SHLQ $0x03, DI
+	MOVQ count+80(FP), R8
+	SUBQ $+3, R8
+	CMPQ BX, R8
+	JGE  L1
+
+L2:
+	MOVQ SI, R9
+	ADDQ DI, SI
+	MOVQ SI, R10
+	ADDQ DI, SI
+	MOVQ SI, R11
+	ADDQ DI, SI
+	MOVQ SI, R12
+	ADDQ DI, SI
+	XORL R13, R13
+	MOVQ $+128, R14
+	SUBQ $+3, R14
+	CMPQ R13, R14
+	JGE  L3
+
+L4:
+	VMOVUPD    (AX)(R13*8), Y0
+	VMOVUPD    (CX)(R13*8), Y1
+	LEAQ       (DX)(R13*8), R15
+	PREFETCHT0 (R9)(R15*1)
+	VMOVUPD    (R9)(R13*8), Y2
+	VMINPD     Y2, Y0, Y0
+	VMAXPD     Y2, Y1, Y1
+	PREFETCHT0 (R10)(R15*1)
+	VMOVUPD    (R10)(R13*8), Y2
+	VMINPD     Y2, Y0, Y0
+	VMAXPD     Y2, Y1, Y1
+	PREFETCHT0 (R11)(R15*1)
+	VMOVUPD    (R11)(R13*8), Y2
+	VMINPD     Y2, Y0, Y0
+	VMAXPD     Y2, Y1, Y1
+	PREFETCHT0 (R12)(R15*1)
+	VMOVUPD    (R12)(R13*8), Y2
+	VMINPD     Y2, Y0, Y0
+	VMAXPD     Y2, Y1, Y1
+	VMOVUPD    Y0, (AX)(R13*8)
+	VMOVUPD    Y1, (CX)(R13*8)
+	ADDQ       $+4, R13
+	CMPQ       R13, R14
+	JLT        L4
+
+L3:
+	ADDQ $+4, BX
+	CMPQ BX, R8
+	JLT  L2
+
+L1:
+	CMPQ BX, count+80(FP)
+	JGE  L5
+
+L6:
+	MOVQ SI, R8
+	ADDQ DI, SI
+	XORL R9, R9
+	MOVQ $+128, R10
+	SUBQ $+3, R10
+	CMPQ R9, R10
+	JGE  L7
+
+L8:
+	VMOVUPD    (AX)(R9*8), Y0
+	VMOVUPD    (CX)(R9*8), Y1
+	LEAQ       (DX)(R9*8), R11
+	PREFETCHT0 (R8)(R11*1)
+	VMOVUPD    (R8)(R9*8), Y2
+	VMINPD     Y2, Y0, Y0
+	VMAXPD     Y2, Y1, Y1
+	VMOVUPD    Y0, (AX)(R9*8)
+	VMOVUPD    Y1, (CX)(R9*8)
+	ADDQ       $+4, R9
+	CMPQ       R9, R10
+	JLT        L8
+
+L7:
+	ADDQ $+1, BX
+	CMPQ BX, count+80(FP)
+	JLT  L6
+
+L5:
+	VZEROUPPER
+	RET
+
+// func stripBytesAVX2(dst []int8, squares []float64, centre []float64, inverse []float64, data []float64, ld int, count int)
+// Requires: AVX, FMA3
+TEXT ·stripBytesAVX2(SB), NOSPLIT, $0-136
+	MOVQ         squares_base+24(FP), AX
+	VBROADCASTSD c4338000000000000<>+0(SB), Y0
+	XORL         CX, CX
+	MOVQ         data_base+96(FP), DX
+	MOVQ         ld+120(FP), BX
+	SHLQ         $0x03, BX
+	MOVQ         count+128(FP), SI
+	SUBQ         $+3, SI
+	CMPQ         CX, SI
+	JGE          L1
+
+L2:
+	MOVQ DX, DI
+	ADDQ BX, DX
+	MOVQ DX, R8
+	ADDQ BX, DX
+	MOVQ DX, R9
+	ADDQ BX, DX
+	MOVQ DX, R10
+	ADDQ BX, DX
+	XORL R11, R11
+	MOVQ $+128, R12
+	SUBQ $+3, R12
+	CMPQ R11, R12
+	JGE  L3
+
+L4:
+	VMOVUPD     (AX)(R11*8), Y1
+	MOVQ        centre_base+48(FP), R13
+	VMOVUPD     (R13)(R11*8), Y2
+	MOVQ        inverse_base+72(FP), R13
+	VMOVUPD     (R13)(R11*8), Y3
+	MOVQ        CX, R13
+	IMUL3Q      $0x00000080, R13, R13
+	MOVQ        dst_base+0(FP), R14
+	ADDQ        R14, R13
+	VMOVUPD     (DI)(R11*8), Y4
+	VSUBPD      Y2, Y4, Y4
+	VMULPD      Y3, Y4, Y4
+	VADDPD      Y0, Y4, Y5
+	VSUBPD      Y0, Y5, Y5
+	VSUBPD      Y5, Y4, Y4
+	VFMADD231PD Y4, Y4, Y1
+	VCVTPD2DQY  Y5, X4
+	VPACKSSDW   X4, X4, X4
+	VPACKSSWB   X4, X4, X4
+	VMOVD       X4, (R13)(R11*1)
+	VMOVUPD     (R8)(R11*8), Y4
+	VSUBPD      Y2, Y4, Y4
+	VMULPD      Y3, Y4, Y4
+	VADDPD      Y0, Y4, Y5
+	VSUBPD      Y0, Y5, Y5
+	VSUBPD      Y5, Y4, Y4
+	VFMADD231PD Y4, Y4, Y1
+	VCVTPD2DQY  Y5, X4
+	VPACKSSDW   X4, X4, X4
+	VPACKSSWB   X4, X4, X4
+	VMOVD       X4, 128(R13)(R11*1)
+	VMOVUPD     (R9)(R11*8), Y4
+	VSUBPD      Y2, Y4, Y4
+	VMULPD      Y3, Y4, Y4
+	VADDPD      Y0, Y4, Y5
+	VSUBPD      Y0, Y5, Y5
+	VSUBPD      Y5, Y4, Y4
+	VFMADD231PD Y4, Y4, Y1
+	VCVTPD2DQY  Y5, X4
+	VPACKSSDW   X4, X4, X4
+	VPACKSSWB   X4, X4, X4
+	VMOVD       X4, 256(R13)(R11*1)
+	VMOVUPD     (R10)(R11*8), Y4
+	VSUBPD      Y2, Y4, Y2
+	VMULPD      Y3, Y2, Y2
+	VADDPD      Y0, Y2, Y3
+	VSUBPD      Y0, Y3, Y3
+	VSUBPD      Y3, Y2, Y2
+	VFMADD231PD Y2, Y2, Y1
+	VCVTPD2DQY  Y3, X2
+	VPACKSSDW   X2, X2, X2
+	VPACKSSWB   X2, X2, X2
+	VMOVD       X2, 384(R13)(R11*1)
+	VMOVUPD     Y1, (AX)(R11*8)
+	ADDQ        $+4, R11
+	CMPQ        R11, R12
+	JLT         L4
+
+L3:
+	ADDQ $+4, CX
+	CMPQ CX, SI
+	JLT  L2
+
+L1:
+	CMPQ CX, count+128(FP)
+	JGE  L5
+
+L6:
+	MOVQ DX, SI
+	ADDQ BX, DX
+	XORL DI, DI
+	MOVQ $+128, R8
+	SUBQ $+3, R8
+	CMPQ DI, R8
+	JGE  L7
+
+L8:
+	VMOVUPD     (AX)(DI*8), Y1
+	MOVQ        centre_base+48(FP), R9
+	VMOVUPD     (R9)(DI*8), Y2
+	MOVQ        inverse_base+72(FP), R9
+	VMOVUPD     (R9)(DI*8), Y3
+	MOVQ        CX, R9
+	IMUL3Q      $0x00000080, R9, R9
+	MOVQ        dst_base+0(FP), R10
+	ADDQ        R10, R9
+	VMOVUPD     (SI)(DI*8), Y4
+	VSUBPD      Y2, Y4, Y2
+	VMULPD      Y3, Y2, Y2
+	VADDPD      Y0, Y2, Y3
+	VSUBPD      Y0, Y3, Y3
+	VSUBPD      Y3, Y2, Y2
+	VFMADD231PD Y2, Y2, Y1
+	VCVTPD2DQY  Y3, X2
+	VPACKSSDW   X2, X2, X2
+	VPACKSSWB   X2, X2, X2
+	VMOVD       X2, (R9)(DI*1)
+	VMOVUPD     Y1, (AX)(DI*8)
+	ADDQ        $+4, DI
+	CMPQ        DI, R8
+	JLT         L8
+
+L7:
+	ADDQ $+1, CX
+	CMPQ CX, count+128(FP)
+	JLT  L6
+
+L5:
+	VZEROUPPER
+	RET
+
+// func stripSumsAVX2(g []float64, r []float64, data []int8)
+// Requires: AVX, FMA3, MMX+
+TEXT ·stripSumsAVX2(SB), NOSPLIT, $0-72
+	MOVQ g_base+0(FP), AX
+	MOVQ r_base+24(FP), CX
+	MOVQ r_len+32(FP), DX
+	XORL BX, BX
+	MOVQ $+128, SI
+	SUBQ $+31, SI
+	CMPQ BX, SI
+	JGE  L1
+
+L2:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	MOVQ   data_base+48(FP), DI
+	LEAQ   (DI)(BX*1), DI
+	XORL   R8, R8
+	CMPQ   R8, DX
+	JGE    L3
+
+L4:
+	PREFETCHT0   2048(DI)
+	PREFETCHT0   2112(DI)
+	VBROADCASTSD (CX)(R8*8), Y8
+	VPMOVSXBD    (DI), X9
+	VCVTDQ2PD    X9, Y9
+	VFMADD231PD  Y8, Y9, Y0
+	VPMOVSXBD    4(DI), X9
+	VCVTDQ2PD    X9, Y9
+	VFMADD231PD  Y8, Y9, Y1
+	VPMOVSXBD    8(DI), X9
+	VCVTDQ2PD    X9, Y9
+	VFMADD231PD  Y8, Y9, Y2
+	VPMOVSXBD    12(DI), X9
+	VCVTDQ2PD    X9, Y9
+	VFMADD231PD  Y8, Y9, Y3
+	VPMOVSXBD    16(DI), X9
+	VCVTDQ2PD    X9, Y9
+	VFMADD231PD  Y8, Y9, Y4
+	VPMOVSXBD    20(DI), X9
+	VCVTDQ2PD    X9, Y9
+	VFMADD231PD  Y8, Y9, Y5
+	VPMOVSXBD    24(DI), X9
+	VCVTDQ2PD    X9, Y9
+	VFMADD231PD  Y8, Y9, Y6
+	VPMOVSXBD    28(DI), X9
+	VCVTDQ2PD    X9, Y9
+	VFMADD231PD  Y8, Y9, Y7
+	ADDQ         $0x00000080, DI
+	ADDQ         $+1, R8
+	CMPQ         R8, DX
+	JLT          L4
+
+L3:
+	VMOVUPD Y0, (AX)(BX*8)
+	VMOVUPD Y1, 32(AX)(BX*8)
+	VMOVUPD Y2, 64(AX)(BX*8)
+	VMOVUPD Y3, 96(AX)(BX*8)
+	VMOVUPD Y4, 128(AX)(BX*8)
+	VMOVUPD Y5, 160(AX)(BX*8)
+	VMOVUPD Y6, 192(AX)(BX*8)
+	VMOVUPD Y7, 224(AX)(BX*8)
+	ADDQ    $+32, BX
+	CMPQ    BX, SI
+	JLT     L2
+
+L1:
+	VZEROUPPER
+	RET
+
+// func reachingAVX2(marks []uint64, x []float64, y []float64, a float64, limit float64)
+// Requires: AVX, FMA3
+TEXT ·reachingAVX2(SB), NOSPLIT, $0-88
+	MOVQ         marks_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	XORL         BX, BX
+	VBROADCASTSD a+72(FP), Y0
+	VBROADCASTSD limit+80(FP), Y1
+	MOVQ         marks_len+8(FP), SI
+	CMPQ         BX, SI
+	JGE          L1
+
+L2:
+	XORL         DI, DI
+	VMOVUPD      (CX), Y2
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y3
+	VANDPD       Y3, Y2, Y2
+	VFMADD231PD  (DX), Y0, Y2
+	VCMPPD       $0x15, Y1, Y2, Y2
+	VMOVMSKPD    Y2, R8
+	SHLQ         $0x00, R8
+	ORQ          R8, DI
+	VMOVUPD      32(CX), Y2
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y3
+	VANDPD       Y3, Y2, Y2
+	VFMADD231PD  32(DX), Y0, Y2
+	VCMPPD       $0x15, Y1, Y2, Y2
+	VMOVMSKPD    Y2, R8
+	SHLQ         $0x04, R8
+	ORQ          R8, DI
+	VMOVUPD      64(CX), Y2
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y3
+	VANDPD       Y3, Y2, Y2
+	VFMADD231PD  64(DX), Y0, Y2
+	VCMPPD       $0x15, Y1, Y2, Y2
+	VMOVMSKPD    Y2, R8
+	SHLQ         $0x08, R8
+	ORQ          R8, DI
+	VMOVUPD      96(CX), Y2
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y3
+	VANDPD       Y3, Y2, Y2
+	VFMADD231PD  96(DX), Y0, Y2
+	VCMPPD       $0x15, Y1, Y2, Y2
+	VMOVMSKPD    Y2, R8
+	SHLQ         $0x0c, R8
+	ORQ          R8, DI
+	VMOVUPD      128(CX), Y2
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y3
+	VANDPD       Y3, Y2, Y2
+	VFMADD231PD  128(DX), Y0, Y2
+	VCMPPD       $0x15, Y1, Y2, Y2
+	VMOVMSKPD    Y2, R8
+	SHLQ         $0x10, R8
+	ORQ          R8, DI
+	VMOVUPD      160(CX), Y2
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y3
+	VANDPD       Y3, Y2, Y2
+	VFMADD231PD  160(DX), Y0, Y2
+	VCMPPD       $0x15, Y1, Y2, Y2
+	VMOVMSKPD    Y2, R8
+	SHLQ         $0x14, R8
+	ORQ          R8, DI
+	VMOVUPD      192(CX), Y2
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y3
+	VANDPD       Y3, Y2, Y2
+	VFMADD231PD  192(DX), Y0, Y2
+	VCMPPD       $0x15, Y1, Y2, Y2
+	VMOVMSKPD    Y2, R8
+	SHLQ         $0x18, R8
+	ORQ          R8, DI
+	VMOVUPD      224(CX), Y2
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y3
+	VANDPD       Y3, Y2, Y2
+	VFMADD231PD  224(DX), Y0, Y2
+	VCMPPD       $0x15, Y1, Y2, Y2
+	VMOVMSKPD    Y2, R8
+	SHLQ         $0x1c, R8
+	ORQ          R8, DI
+	VMOVUPD      256(CX), Y2
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y3
+	VANDPD       Y3, Y2, Y2
+	VFMADD231PD  256(DX), Y0, Y2
+	VCMPPD       $0x15, Y1, Y2, Y2
+	VMOVMSKPD    Y2, R8
+	SHLQ         $0x20, R8
+	ORQ          R8, DI
+	VMOVUPD      288(CX), Y2
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y3
+	VANDPD       Y3, Y2, Y2
+	VFMADD231PD  288(DX), Y0, Y2
+	VCMPPD       $0x15, Y1, Y2, Y2
+	VMOVMSKPD    Y2, R8
+	SHLQ         $0x24, R8
+	ORQ          R8, DI
+	VMOVUPD      320(CX), Y2
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y3
+	VANDPD       Y3, Y2, Y2
+	VFMADD231PD  320(DX), Y0, Y2
+	VCMPPD       $0x15, Y1, Y2, Y2
+	VMOVMSKPD    Y2, R8
+	SHLQ         $0x28, R8
+	ORQ          R8, DI
+	VMOVUPD      352(CX), Y2
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y3
+	VANDPD       Y3, Y2, Y2
+	VFMADD231PD  352(DX), Y0, Y2
+	VCMPPD       $0x15, Y1, Y2, Y2
+	VMOVMSKPD    Y2, R8
+	SHLQ         $0x2c, R8
+	ORQ          R8, DI
+	VMOVUPD      384(CX), Y2
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y3
+	VANDPD       Y3, Y2, Y2
+	VFMADD231PD  384(DX), Y0, Y2
+	VCMPPD       $0x15, Y1, Y2, Y2
+	VMOVMSKPD    Y2, R8
+	SHLQ         $0x30, R8
+	ORQ          R8, DI
+	VMOVUPD      416(CX), Y2
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y3
+	VANDPD       Y3, Y2, Y2
+	VFMADD231PD  416(DX), Y0, Y2
+	VCMPPD       $0x15, Y1, Y2, Y2
+	VMOVMSKPD    Y2, R8
+	SHLQ         $0x34, R8
+	ORQ          R8, DI
+	VMOVUPD      448(CX), Y2
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y3
+	VANDPD       Y3, Y2, Y2
+	VFMADD231PD  448(DX), Y0, Y2
+	VCMPPD       $0x15, Y1, Y2, Y2
+	VMOVMSKPD    Y2, R8
+	SHLQ         $0x38, R8
+	ORQ          R8, DI
+	VMOVUPD      480(CX), Y2
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y3
+	VANDPD       Y3, Y2, Y2
+	VFMADD231PD  480(DX), Y0, Y2
+	VCMPPD       $0x15, Y1, Y2, Y2
+	VMOVMSKPD    Y2, R8
+	SHLQ         $0x3c, R8
+	ORQ          R8, DI
+	ORQ          DI, (AX)(BX*8)
+	ADDQ         $+512, CX
+	ADDQ         $+512, DX
+	ADDQ         $+1, BX
+	CMPQ         BX, SI
+	JLT          L2
+
+L1:
+	VZEROUPPER
+	RET

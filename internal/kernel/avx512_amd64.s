@@ -12107,3 +12107,394 @@ L1:
 	VMOVUPD Z3, 192(AX)
 	VZEROUPPER
 	RET
+
+// func stripRangesAVX512(low []float64, high []float64, data []float64, ld int, count int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·stripRangesAVX512(SB), NOSPLIT, $0-88
+	MOVQ low_base+0(FP), AX
+	MOVQ high_base+24(FP), CX
+	MOVQ ld+72(FP), DX
+	SHLQ $0x05, DX
+	XORL BX, BX
+	MOVQ data_base+48(FP), SI
+	MOVQ ld+72(FP), DI
+	SHLQ $0x03, DI
+	MOVQ count+80(FP), R8
+	SUBQ $+3, R8
+	CMPQ BX, R8
+	JGE  L1
+
+L2:
+	MOVQ SI, R9
+	ADDQ DI, SI
+	MOVQ SI, R10
+	ADDQ DI, SI
+	MOVQ SI, R11
+	ADDQ DI, SI
+	MOVQ SI, R12
+	ADDQ DI, SI
+	XORL R13, R13
+	MOVQ $+128, R14
+	SUBQ $+7, R14
+	CMPQ R13, R14
+	JGE  L3
+
+L4:
+	VMOVUPD    (AX)(R13*8), Z0
+	VMOVUPD    (CX)(R13*8), Z1
+	LEAQ       (DX)(R13*8), R15
+	PREFETCHT0 (R9)(R15*1)
+	VMOVUPD    (R9)(R13*8), Z2
+	VMINPD     Z2, Z0, Z0
+	VMAXPD     Z2, Z1, Z1
+	PREFETCHT0 (R10)(R15*1)
+	VMOVUPD    (R10)(R13*8), Z2
+	VMINPD     Z2, Z0, Z0
+	VMAXPD     Z2, Z1, Z1
+	PREFETCHT0 (R11)(R15*1)
+	VMOVUPD    (R11)(R13*8), Z2
+	VMINPD     Z2, Z0, Z0
+	VMAXPD     Z2, Z1, Z1
+	PREFETCHT0 (R12)(R15*1)
+	VMOVUPD    (R12)(R13*8), Z2
+	VMINPD     Z2, Z0, Z0
+	VMAXPD     Z2, Z1, Z1
+	VMOVUPD    Z0, (AX)(R13*8)
+	VMOVUPD    Z1, (CX)(R13*8)
+	ADDQ       $+8, R13
+	CMPQ       R13, R14
+	JLT        L4
+
+L3:
+	ADDQ $+4, BX
+	CMPQ BX, R8
+	JLT  L2
+
+L1:
+	CMPQ BX, count+80(FP)
+	JGE  L5
+
+L6:
+	MOVQ SI, R8
+	ADDQ DI, SI
+	XORL R9, R9
+	MOVQ $+128, R10
+	SUBQ $+7, R10
+	CMPQ R9, R10
+	JGE  L7
+
+L8:
+	VMOVUPD    (AX)(R9*8), Z0
+	VMOVUPD    (CX)(R9*8), Z1
+	LEAQ       (DX)(R9*8), R11
+	PREFETCHT0 (R8)(R11*1)
+	VMOVUPD    (R8)(R9*8), Z2
+	VMINPD     Z2, Z0, Z0
+	VMAXPD     Z2, Z1, Z1
+	VMOVUPD    Z0, (AX)(R9*8)
+	VMOVUPD    Z1, (CX)(R9*8)
+	ADDQ       $+8, R9
+	CMPQ       R9, R10
+	JLT        L8
+
+L7:
+	ADDQ $+1, BX
+	CMPQ BX, count+80(FP)
+	JLT  L6
+
+L5:
+	VZEROUPPER
+	RET
+
+// func stripBytesAVX512(dst []int8, squares []float64, centre []float64, inverse []float64, data []float64, ld int, count int)
+// Requires: AVX, AVX512F
+TEXT ·stripBytesAVX512(SB), NOSPLIT, $0-136
+	MOVQ         squares_base+24(FP), AX
+	VBROADCASTSD c4338000000000000<>+0(SB), Z0
+	XORL         CX, CX
+	MOVQ         data_base+96(FP), DX
+	MOVQ         ld+120(FP), BX
+	SHLQ         $0x03, BX
+	MOVQ         count+128(FP), SI
+	SUBQ         $+3, SI
+	CMPQ         CX, SI
+	JGE          L1
+
+L2:
+	MOVQ DX, DI
+	ADDQ BX, DX
+	MOVQ DX, R8
+	ADDQ BX, DX
+	MOVQ DX, R9
+	ADDQ BX, DX
+	MOVQ DX, R10
+	ADDQ BX, DX
+	XORL R11, R11
+	MOVQ $+128, R12
+	SUBQ $+7, R12
+	CMPQ R11, R12
+	JGE  L3
+
+L4:
+	VMOVUPD     (AX)(R11*8), Z1
+	MOVQ        centre_base+48(FP), R13
+	VMOVUPD     (R13)(R11*8), Z2
+	MOVQ        inverse_base+72(FP), R13
+	VMOVUPD     (R13)(R11*8), Z3
+	MOVQ        CX, R13
+	IMUL3Q      $0x00000080, R13, R13
+	MOVQ        dst_base+0(FP), R14
+	ADDQ        R14, R13
+	VMOVUPD     (DI)(R11*8), Z4
+	VSUBPD      Z2, Z4, Z4
+	VMULPD      Z3, Z4, Z4
+	VADDPD      Z0, Z4, Z5
+	VSUBPD      Z0, Z5, Z6
+	VSUBPD      Z6, Z4, Z4
+	VFMADD231PD Z4, Z4, Z1
+	VPMOVQB     Z5, (R13)(R11*1)
+	VMOVUPD     (R8)(R11*8), Z4
+	VSUBPD      Z2, Z4, Z4
+	VMULPD      Z3, Z4, Z4
+	VADDPD      Z0, Z4, Z5
+	VSUBPD      Z0, Z5, Z6
+	VSUBPD      Z6, Z4, Z4
+	VFMADD231PD Z4, Z4, Z1
+	VPMOVQB     Z5, 128(R13)(R11*1)
+	VMOVUPD     (R9)(R11*8), Z4
+	VSUBPD      Z2, Z4, Z4
+	VMULPD      Z3, Z4, Z4
+	VADDPD      Z0, Z4, Z5
+	VSUBPD      Z0, Z5, Z6
+	VSUBPD      Z6, Z4, Z4
+	VFMADD231PD Z4, Z4, Z1
+	VPMOVQB     Z5, 256(R13)(R11*1)
+	VMOVUPD     (R10)(R11*8), Z4
+	VSUBPD      Z2, Z4, Z2
+	VMULPD      Z3, Z2, Z2
+	VADDPD      Z0, Z2, Z3
+	VSUBPD      Z0, Z3, Z4
+	VSUBPD      Z4, Z2, Z2
+	VFMADD231PD Z2, Z2, Z1
+	VPMOVQB     Z3, 384(R13)(R11*1)
+	VMOVUPD     Z1, (AX)(R11*8)
+	ADDQ        $+8, R11
+	CMPQ        R11, R12
+	JLT         L4
+
+L3:
+	ADDQ $+4, CX
+	CMPQ CX, SI
+	JLT  L2
+
+L1:
+	CMPQ CX, count+128(FP)
+	JGE  L5
+
+L6:
+	MOVQ DX, SI
+	ADDQ BX, DX
+	XORL DI, DI
+	MOVQ $+128, R8
+	SUBQ $+7, R8
+	CMPQ DI, R8
+	JGE  L7
+
+L8:
+	VMOVUPD     (AX)(DI*8), Z1
+	MOVQ        centre_base+48(FP), R9
+	VMOVUPD     (R9)(DI*8), Z2
+	MOVQ        inverse_base+72(FP), R9
+	VMOVUPD     (R9)(DI*8), Z3
+	MOVQ        CX, R9
+	IMUL3Q      $0x00000080, R9, R9
+	MOVQ        dst_base+0(FP), R10
+	ADDQ        R10, R9
+	VMOVUPD     (SI)(DI*8), Z4
+	VSUBPD      Z2, Z4, Z2
+	VMULPD      Z3, Z2, Z2
+	VADDPD      Z0, Z2, Z3
+	VSUBPD      Z0, Z3, Z4
+	VSUBPD      Z4, Z2, Z2
+	VFMADD231PD Z2, Z2, Z1
+	VPMOVQB     Z3, (R9)(DI*1)
+	VMOVUPD     Z1, (AX)(DI*8)
+	ADDQ        $+8, DI
+	CMPQ        DI, R8
+	JLT         L8
+
+L7:
+	ADDQ $+1, CX
+	CMPQ CX, count+128(FP)
+	JLT  L6
+
+L5:
+	VZEROUPPER
+	RET
+
+// func stripSumsAVX512(g []float64, r []float64, data []int8)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·stripSumsAVX512(SB), NOSPLIT, $0-72
+	MOVQ g_base+0(FP), AX
+	MOVQ r_base+24(FP), CX
+	MOVQ r_len+32(FP), DX
+	XORL BX, BX
+	MOVQ $+128, SI
+	SUBQ $+63, SI
+	CMPQ BX, SI
+	JGE  L1
+
+L2:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	MOVQ   data_base+48(FP), DI
+	LEAQ   (DI)(BX*1), DI
+	XORL   R8, R8
+	CMPQ   R8, DX
+	JGE    L3
+
+L4:
+	PREFETCHT0   2048(DI)
+	PREFETCHT0   2112(DI)
+	VBROADCASTSD (CX)(R8*8), Z8
+	VPMOVSXBQ    (DI), Z9
+	VCVTQQ2PD    Z9, Z9
+	VFMADD231PD  Z8, Z9, Z0
+	VPMOVSXBQ    8(DI), Z9
+	VCVTQQ2PD    Z9, Z9
+	VFMADD231PD  Z8, Z9, Z1
+	VPMOVSXBQ    16(DI), Z9
+	VCVTQQ2PD    Z9, Z9
+	VFMADD231PD  Z8, Z9, Z2
+	VPMOVSXBQ    24(DI), Z9
+	VCVTQQ2PD    Z9, Z9
+	VFMADD231PD  Z8, Z9, Z3
+	VPMOVSXBQ    32(DI), Z9
+	VCVTQQ2PD    Z9, Z9
+	VFMADD231PD  Z8, Z9, Z4
+	VPMOVSXBQ    40(DI), Z9
+	VCVTQQ2PD    Z9, Z9
+	VFMADD231PD  Z8, Z9, Z5
+	VPMOVSXBQ    48(DI), Z9
+	VCVTQQ2PD    Z9, Z9
+	VFMADD231PD  Z8, Z9, Z6
+	VPMOVSXBQ    56(DI), Z9
+	VCVTQQ2PD    Z9, Z9
+	VFMADD231PD  Z8, Z9, Z7
+	ADDQ         $0x00000080, DI
+	ADDQ         $+1, R8
+	CMPQ         R8, DX
+	JLT          L4
+
+L3:
+	VMOVUPD Z0, (AX)(BX*8)
+	VMOVUPD Z1, 64(AX)(BX*8)
+	VMOVUPD Z2, 128(AX)(BX*8)
+	VMOVUPD Z3, 192(AX)(BX*8)
+	VMOVUPD Z4, 256(AX)(BX*8)
+	VMOVUPD Z5, 320(AX)(BX*8)
+	VMOVUPD Z6, 384(AX)(BX*8)
+	VMOVUPD Z7, 448(AX)(BX*8)
+	ADDQ    $+64, BX
+	CMPQ    BX, SI
+	JLT     L2
+
+L1:
+	VZEROUPPER
+	RET
+
+// func reachingAVX512(marks []uint64, x []float64, y []float64, a float64, limit float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·reachingAVX512(SB), NOSPLIT, $0-88
+	MOVQ         marks_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	XORL         BX, BX
+	VBROADCASTSD a+72(FP), Z0
+	VBROADCASTSD limit+80(FP), Z1
+	MOVQ         marks_len+8(FP), SI
+	CMPQ         BX, SI
+	JGE          L1
+
+L2:
+	XORL         DI, DI
+	VMOVUPD      (CX), Z2
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z3
+	VANDPD       Z3, Z2, Z2
+	VFMADD231PD  (DX), Z0, Z2
+	VCMPPD       $0x15, Z1, Z2, K1
+	KMOVB        K1, R8
+	SHLQ         $0x00, R8
+	ORQ          R8, DI
+	VMOVUPD      64(CX), Z2
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z3
+	VANDPD       Z3, Z2, Z2
+	VFMADD231PD  64(DX), Z0, Z2
+	VCMPPD       $0x15, Z1, Z2, K1
+	KMOVB        K1, R8
+	SHLQ         $0x08, R8
+	ORQ          R8, DI
+	VMOVUPD      128(CX), Z2
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z3
+	VANDPD       Z3, Z2, Z2
+	VFMADD231PD  128(DX), Z0, Z2
+	VCMPPD       $0x15, Z1, Z2, K1
+	KMOVB        K1, R8
+	SHLQ         $0x10, R8
+	ORQ          R8, DI
+	VMOVUPD      192(CX), Z2
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z3
+	VANDPD       Z3, Z2, Z2
+	VFMADD231PD  192(DX), Z0, Z2
+	VCMPPD       $0x15, Z1, Z2, K1
+	KMOVB        K1, R8
+	SHLQ         $0x18, R8
+	ORQ          R8, DI
+	VMOVUPD      256(CX), Z2
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z3
+	VANDPD       Z3, Z2, Z2
+	VFMADD231PD  256(DX), Z0, Z2
+	VCMPPD       $0x15, Z1, Z2, K1
+	KMOVB        K1, R8
+	SHLQ         $0x20, R8
+	ORQ          R8, DI
+	VMOVUPD      320(CX), Z2
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z3
+	VANDPD       Z3, Z2, Z2
+	VFMADD231PD  320(DX), Z0, Z2
+	VCMPPD       $0x15, Z1, Z2, K1
+	KMOVB        K1, R8
+	SHLQ         $0x28, R8
+	ORQ          R8, DI
+	VMOVUPD      384(CX), Z2
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z3
+	VANDPD       Z3, Z2, Z2
+	VFMADD231PD  384(DX), Z0, Z2
+	VCMPPD       $0x15, Z1, Z2, K1
+	KMOVB        K1, R8
+	SHLQ         $0x30, R8
+	ORQ          R8, DI
+	VMOVUPD      448(CX), Z2
+	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z3
+	VANDPD       Z3, Z2, Z2
+	VFMADD231PD  448(DX), Z0, Z2
+	VCMPPD       $0x15, Z1, Z2, K1
+	KMOVB        K1, R8
+	SHLQ         $0x38, R8
+	ORQ          R8, DI
+	ORQ          DI, (AX)(BX*8)
+	ADDQ         $+512, CX
+	ADDQ         $+512, DX
+	ADDQ         $+1, BX
+	CMPQ         BX, SI
+	JLT          L2
+
+L1:
+	VZEROUPPER
+	RET

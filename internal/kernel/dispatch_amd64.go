@@ -1125,3 +1125,71 @@ func rotateStrip(strip, turns []float64) {
 		rotateStripGo(strip, turns)
 	}
 }
+
+//go:noescape
+func stripRangesAVX2(low, high, data []float64, ld, count int)
+
+//go:noescape
+func stripRangesAVX512(low, high, data []float64, ld, count int)
+
+func stripRanges(low, high, data []float64, ld, count int) {
+	switch active {
+	case avx512:
+		stripRangesAVX512(low, high, data, ld, count)
+	case avx2:
+		stripRangesAVX2(low, high, data, ld, count)
+	default:
+		stripRangesGo(low, high, data, ld, count)
+	}
+}
+
+//go:noescape
+func stripBytesAVX2(dst []int8, squares, centre, inverse, data []float64, ld, count int)
+
+//go:noescape
+func stripBytesAVX512(dst []int8, squares, centre, inverse, data []float64, ld, count int)
+
+func stripBytes(dst []int8, squares, centre, inverse, data []float64, ld, count int) {
+	switch active {
+	case avx512:
+		stripBytesAVX512(dst, squares, centre, inverse, data, ld, count)
+	case avx2:
+		stripBytesAVX2(dst, squares, centre, inverse, data, ld, count)
+	default:
+		stripBytesGo(dst, squares, centre, inverse, data, ld, count)
+	}
+}
+
+//go:noescape
+func stripSumsAVX2(g, r []float64, data []int8)
+
+//go:noescape
+func stripSumsAVX512(g, r []float64, data []int8)
+
+func stripSums(g, r []float64, data []int8) {
+	switch active {
+	case avx512:
+		stripSumsAVX512(g, r, data)
+	case avx2:
+		stripSumsAVX2(g, r, data)
+	default:
+		stripSumsGo(g, r, data)
+	}
+}
+
+//go:noescape
+func reachingAVX2(marks []uint64, x, y []float64, a, limit float64)
+
+//go:noescape
+func reachingAVX512(marks []uint64, x, y []float64, a, limit float64)
+
+func reaching(marks []uint64, x, y []float64, a, limit float64) {
+	switch active {
+	case avx512:
+		reachingAVX512(marks, x, y, a, limit)
+	case avx2:
+		reachingAVX2(marks, x, y, a, limit)
+	default:
+		reachingGo(marks, x, y, a, limit)
+	}
+}

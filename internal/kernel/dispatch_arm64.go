@@ -667,3 +667,19 @@ func integerTile(c []float32, ldc int, a []float32, rowStep, depthStep int, b []
 func rotateStrip(strip, turns []float64) {
 	rotateStripGo(strip, turns)
 }
+
+func stripRanges(low, high, data []float64, ld, count int) {
+	stripRangesGo(low, high, data, ld, count)
+}
+
+func stripBytes(dst []int8, squares, centre, inverse, data []float64, ld, count int) {
+	stripBytesGo(dst, squares, centre, inverse, data, ld, count)
+}
+
+func stripSums(g, r []float64, data []int8) {
+	stripSumsGo(g, r, data)
+}
+
+func reaching(marks []uint64, x, y []float64, a, limit float64) {
+	reachingGo(marks, x, y, a, limit)
+}

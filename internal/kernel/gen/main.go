@@ -27,6 +27,7 @@ func main() {
 	v.packRoutines()
 	v.roundedRoutines()
 	v.eigenRoutines()
+	v.screeningRoutines()
 	build.Generate()
 
 	if *dispatch {

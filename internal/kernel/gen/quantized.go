@@ -1,0 +1,109 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build" //nolint:revive,staticcheck // instructions read as assembly
+	"github.com/mmcloughlin/avo/operand"
+
+	"github.com/admmhost/admmhost/internal/kernel/gen/lane"
+)
+
+// stripColumns is the kernel's constant of that name.
+const stripColumns = 128
+
+// overStrip runs body on each register's worth of a strip's columns, for four rows at a time and then for
+// one. It gets the number of the first row, the rows, and the column.
+func (v *isa) overStrip(body func(i gpr, rows []gpr, j gpr)) {
+	i, row, step := counter(), pointer("data"), stride("ld", double)
+	for _, n := range []int{4, 1} {
+		loop(i, slot(Param("count")), n, func() {
+			rows := lane.Many(n, func(int) gpr {
+				defer ADDQ(step, row)
+				return copyOf(row)
+			})
+			j := counter()
+			loop(j, copyOf(imm(stripColumns)), v.lanes, func() { body(i, rows, j) })
+		})
+	}
+}
+
+// stripRanges widens low and high to take in each column, and prefetches the next four rows.
+func (v *isa) stripRanges() {
+	low, high, ahead := pointer("low"), pointer("high"), stride("ld", 4*double)
+	v.overStrip(func(_ gpr, rows []gpr, j gpr) {
+		least, most := v.load(at(low, j, double, 0), double, nil), v.load(at(high, j, double, 0), double, nil)
+		later := address(at(ahead, j, double, 0))
+		for _, row := range rows {
+			PREFETCHT0(at(row, later, 1, 0))
+			x := v.load(at(row, j, double, 0), double, nil)
+			least, most = apply(VMINPD, least, x), apply(VMAXPD, most, x)
+		}
+		v.store(least, at(low, j, double, 0), double, nil)
+		v.store(most, at(high, j, double, 0), double, nil)
+	})
+}
+
+// stripBytes rounds each entry's distance from its centre, times inverse, to a byte, and adds up the
+// squares of what that leaves.
+func (v *isa) stripBytes() {
+	squares := pointer("squares")
+	shift := v.constant(0x1.8p52) // a sum with it is a whole number, which lies in its last bits
+	v.overStrip(func(i gpr, rows []gpr, j gpr) {
+		read := func(base gpr) vec { return v.load(at(base, j, double, 0), double, nil) }
+		total, from, by, out := read(squares), read(pointer("centre")), read(pointer("inverse")), copyOf(i)
+		IMUL3Q(operand.U32(stripColumns), out, out)
+		ADDQ(pointer("dst"), out)
+		for k, row := range rows {
+			x := mul(sub(read(row), from), by)
+			shifted := add(x, shift)
+			whole := sub(shifted, shift)
+			left := sub(x, whole)
+			addProduct(total, left, left)
+			if to := at(out, j, 1, k*stripColumns); v.wide {
+				VPMOVQB(shifted, to)
+			} else {
+				numbers := XMM()
+				VCVTPD2DQY(whole, numbers)
+				VPACKSSDW(numbers, numbers, numbers)
+				VPACKSSWB(numbers, numbers, numbers)
+				VMOVD(numbers, to)
+			}
+		}
+		v.store(total, at(squares, j, double, 0), double, nil)
+	})
+}
+
+// stripSums writes the sum of a strip's rows of bytes, each times its r.
+func (v *isa) stripSums() {
+	const registers, ahead = 8, 16 * stripColumns
+	g, r, count, j := pointer("g"), pointer("r"), length("r"), counter()
+	loop(j, copyOf(imm(stripColumns)), registers*v.lanes, func() {
+		sums, row, i := v.zeros(registers), address(at(pointer("data"), j, 1, 0)), counter()
+		loop(i, count, 1, func() {
+			PREFETCHT0(at(row, nil, 1, ahead))
+			PREFETCHT0(at(row, nil, 1, ahead+64))
+			factor := v.broadcast(at(r, i, double, 0), double)
+			for k, sum := range sums {
+				x, bytes := v.vector(), at(row, nil, 1, k*v.lanes)
+				if v.wide {
+					VPMOVSXBQ(bytes, x)
+					VCVTQQ2PD(x, x)
+				} else {
+					VPMOVSXBD(bytes, x.AsX())
+					VCVTDQ2PD(x.AsX(), x)
+				}
+				addProduct(sum, x, factor)
+			}
+			ADDQ(operand.U32(stripColumns), row)
+		})
+		for k, sum := range sums {
+			v.store(sum, at(g, j, double, k*v.lanes), double, nil)
+		}
+	})
+}
+
+func (v *isa) screeningRoutines() {
+	v.procedure("stripRanges", "low, high, data []float64, ld, count int", v.stripRanges)
+	v.procedure("stripBytes", "dst []int8, squares, centre, inverse, data []float64, ld, count int", v.stripBytes)
+	v.procedure("stripSums", "g, r []float64, data []int8", v.stripSums)
+	v.procedure("reaching", "marks []uint64, x, y []float64, a, limit float64", v.reaching)
+}

@@ -1,0 +1,87 @@
+package kernel
+
+import "math"
+
+// Quantized is a copy of a dense matrix with a byte for each entry, which says where in its column's range
+// the entry lies. A product with it reads an eighth of the memory, and has a known error.
+type Quantized struct {
+	// Errors bounds the Euclidean distance of each column from the true one.
+	Errors []float64
+
+	rows         int
+	strips       []int8 // one after another, each row by row
+	centre, step []float64
+}
+
+// stripColumns makes a strip's rows long enough to be read at the speed of memory, and short enough to stay in
+// the caches from the finding of their ranges to their rounding.
+const stripColumns = 128
+
+// WorthQuantizing reports whether x is wide, too large for the inner caches, and on a processor that has
+// the routines.
+func WorthQuantizing(x Matrix) bool {
+	a, dense := x.(*Dense)
+	return dense && a.Cols >= 2*a.Rows && a.Stored() >= 1<<20 && (active == avx2 || active == avx512)
+}
+
+// Quantize copies a matrix of at least 128 columns. If visit is not nil, it is called for one run of columns
+// after another, on the team's threads, while those are in the caches.
+func Quantize(a *Dense, team *Team, visit func(from, to int)) *Quantized {
+	q := &Quantized{
+		rows: a.Rows, strips: make([]int8, a.Rows*roundUp(a.Cols, stripColumns)),
+		Errors: make([]float64, a.Cols), centre: make([]float64, a.Cols), step: make([]float64, a.Cols),
+	}
+	q.eachStrip(team, func(strip []int8, first, from, to int) {
+		var low, high, centre, inverse, squares [stripColumns]float64
+		data := head(a.Data, a.Stored())[first:]
+		copy(low[:], data)
+		copy(high[:], data)
+		stripRanges(low[:], high[:], data, a.Cols, a.Rows)
+		for k := range centre {
+			centre[k] = low[k] + (high[k]-low[k])/2
+			if by := math.MaxInt8 / max(high[k]-centre[k], centre[k]-low[k]); Finite(by) {
+				inverse[k] = by
+			}
+		}
+		stripBytes(strip, squares[:], centre[:], inverse[:], data, a.Cols, a.Rows)
+		rounding := 1e-12 * math.Sqrt(float64(a.Rows))
+		for j := from; j < to; j++ {
+			k := j - first
+			if q.centre[j] = centre[k]; inverse[k] > 0 {
+				q.step[j] = 1 / inverse[k]
+				q.Errors[j] = q.step[j] * (math.Sqrt(squares[k]) + rounding)
+			} else if low[k] != high[k] || squares[k] != 0 { // a range too small or too large to divide
+				q.Errors[j] = math.Inf(1)
+			}
+		}
+		if visit != nil {
+			visit(from, to)
+		}
+	})
+	return q
+}
+
+// eachStrip visits the strips, each with its first column and those that it answers for. The last one
+// starts early, so as to be full.
+func (q *Quantized) eachStrip(team *Team, visit func(strip []int8, first, from, to int)) {
+	cols, size := len(q.step), q.rows*stripColumns
+	count := len(q.strips) / size
+	team.Run(func(id int) {
+		for k := count * id / team.Size(); k < count*(id+1)/team.Size(); k++ {
+			from := k * stripColumns
+			visit(q.strips[k*size:][:size], min(from, cols-stripColumns), from, min(from+stripColumns, cols))
+		}
+	})
+}
+
+// SumRows writes the sum of the rows, each times its r. Entry j is off by at most Errors[j] times r's length.
+func (q *Quantized) SumRows(g, r []float64, team *Team) {
+	r = head(r, q.rows)
+	total := Sum(r)
+	q.eachStrip(team, func(strip []int8, first, from, to int) {
+		var sums [stripColumns]float64
+		stripSums(sums[:], r, strip)
+		Mul(g[from:to], sums[from-first:], q.step[from:to])
+		Axpy(total, q.centre[from:to], g[from:to])
+	})
+}

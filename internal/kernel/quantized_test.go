@@ -1,0 +1,69 @@
+package kernel
+
+import (
+	"math"
+	"slices"
+	"testing"
+)
+
+func TestQuantizedProductIsWithinItsErrors(t *testing.T) {
+	team := NewTeam(2)
+	defer team.Close()
+	eachISA(t, func(t *testing.T, g *guarded) {
+		for _, shape := range [][2]int{{1, 128}, {7, 129}, {50, 400}} {
+			rows, cols := shape[0], shape[1]
+			a := &Dense{Rows: rows, Cols: cols, Data: g.vector(rows * cols)}
+			for i := range rows { // a constant column, one far from 0, a tiny one, and an outlier
+				row := a.Data[i*cols:]
+				row[0], row[1], row[2] = 3, 100+row[1], 1e-310*row[2]
+			}
+			a.Data[3] = 1e6
+			visited := make([]int, cols)
+			q := Quantize(a, team, func(from, to int) {
+				for j := from; j < to; j++ {
+					visited[j]++
+				}
+			})
+			if slices.Min(visited) != 1 || slices.Max(visited) != 1 {
+				t.Fatalf("%v: columns were not visited once each", shape)
+			}
+			// Unit vectors give the copy itself.
+			squares, row := make([]float64, cols), g.vector(cols)
+			for i := range rows {
+				unit := make([]float64, rows)
+				unit[i] = 1
+				q.SumRows(row, unit, team)
+				for j, x := range a.Data[i*cols:][:cols] {
+					squares[j] += (x - row[j]) * (x - row[j])
+				}
+			}
+			for j, square := range squares {
+				distance := math.Sqrt(square)
+				if !(distance <= q.Errors[j]+1e-13) || j != 2 && !(q.Errors[j] <= distance*(1+1e-6)+1e-11) || j > 3 && distance > math.Sqrt(float64(rows))/254 {
+					t.Fatalf("%v: column %d is off by %g, and its error is given as %g", shape, j, distance, q.Errors[j])
+				}
+			}
+		}
+	})
+}
+
+func TestMarks(t *testing.T) {
+	eachISA(t, func(t *testing.T, g *guarded) {
+		for _, n := range []int{1, 63, 64, 200} {
+			x, y, weights := g.vector(n), g.vector(n), make([]float64, n)
+			x[n/2], weights[n/3] = math.NaN(), -5e-324
+			var want []int
+			for i := range x {
+				if i == n/2 || i == n/3 || math.Abs(x[i])+y[i]/2 >= 0.8 {
+					want = append(want, i)
+				}
+			}
+			marks := Marks{1 << 62}.Cleared(n)
+			marks.Reaching(x, 0.5, y, 0.8)
+			marks.Nonzero(weights)
+			if got := slices.Collect(marks.All()); !slices.Equal(got, want) {
+				t.Fatalf("of %d entries %v are marked, want %v", n, got, want)
+			}
+		}
+	})
+}
