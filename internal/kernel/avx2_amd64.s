@@ -9535,6 +9535,58 @@ L3:
 	VZEROUPPER
 	RET
 
+// func takeAVX2(dst []float64, src []float64, later []float64, index []int32)
+// Requires: AVX, MMX+
+TEXT ·takeAVX2(SB), NOSPLIT, $0-96
+	MOVQ dst_base+0(FP), AX
+	MOVQ src_base+24(FP), CX
+	MOVQ later_base+48(FP), DX
+	MOVQ index_base+72(FP), BX
+	XORL SI, SI
+	MOVQ index_len+80(FP), DI
+	SUBQ $+3, DI
+	CMPQ SI, DI
+	JGE  L1
+
+L2:
+	MOVL       (BX)(SI*4), R8
+	PREFETCHT0 (DX)(R8*8)
+	MOVQ       (CX)(R8*8), R8
+	MOVQ       R8, (AX)(SI*8)
+	MOVL       4(BX)(SI*4), R8
+	PREFETCHT0 (DX)(R8*8)
+	MOVQ       (CX)(R8*8), R8
+	MOVQ       R8, 8(AX)(SI*8)
+	MOVL       8(BX)(SI*4), R8
+	PREFETCHT0 (DX)(R8*8)
+	MOVQ       (CX)(R8*8), R8
+	MOVQ       R8, 16(AX)(SI*8)
+	MOVL       12(BX)(SI*4), R8
+	PREFETCHT0 (DX)(R8*8)
+	MOVQ       (CX)(R8*8), R8
+	MOVQ       R8, 24(AX)(SI*8)
+	ADDQ       $+4, SI
+	CMPQ       SI, DI
+	JLT        L2
+
+L1:
+	MOVQ index_len+80(FP), DI
+	CMPQ SI, DI
+	JGE  L3
+
+L4:
+	MOVL       (BX)(SI*4), R8
+	PREFETCHT0 (DX)(R8*8)
+	MOVQ       (CX)(R8*8), R8
+	MOVQ       R8, (AX)(SI*8)
+	ADDQ       $+1, SI
+	CMPQ       SI, DI
+	JLT        L4
+
+L3:
+	VZEROUPPER
+	RET
+
 // func prefetchAVX2(x []float64)
 // Requires: AVX, MMX+
 TEXT ·prefetchAVX2(SB), NOSPLIT, $0-24

@@ -940,6 +940,23 @@ func tile32(c []float32, ldc int, a []float32, rowStep, depthStep int, b []float
 }
 
 //go:noescape
+func takeAVX2(dst, src, later []float64, index []int32)
+
+//go:noescape
+func takeAVX512(dst, src, later []float64, index []int32)
+
+func take(dst, src, later []float64, index []int32) {
+	switch active {
+	case avx512:
+		takeAVX512(dst, src, later, index)
+	case avx2:
+		takeAVX2(dst, src, later, index)
+	default:
+		takeGo(dst, src, later, index)
+	}
+}
+
+//go:noescape
 func prefetchAVX2(x []float64)
 
 //go:noescape

@@ -584,6 +584,10 @@ func tile32(c []float32, ldc int, a []float32, rowStep, depthStep int, b []float
 	}
 }
 
+func take(dst, src, later []float64, index []int32) {
+	takeGo(dst, src, later, index)
+}
+
 //go:noescape
 func prefetchNEON(x []float64)
 

@@ -224,6 +224,10 @@ func tile32(c []float32, ldc int, a []float32, rowStep, depthStep int, b []float
 	tile32Go(c, ldc, a, rowStep, depthStep, b, ldb, rows, cols, depth, target, ld)
 }
 
+func take(dst, src, later []float64, index []int32) {
+	takeGo(dst, src, later, index)
+}
+
 func prefetch(x []float64) {
 	prefetchGo(x)
 }

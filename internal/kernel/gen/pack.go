@@ -83,7 +83,22 @@ func prefetch(size int) {
 	PREFETCHT0(at(x, n, size, -1))
 }
 
+// take moves one entry at a time, which is as quick as a gather, and asks for the same of later.
+func take() {
+	dst, src, later, index, k := pointer("dst"), pointer("src"), pointer("later"), pointer("index"), counter()
+	for _, turns := range []int{4, 1} {
+		loop(k, length("index"), turns, func() {
+			for turn := range turns {
+				j := index32(at(index, k, single, turn))
+				PREFETCHT0(at(later, j, double, 0))
+				MOVQ(copyOf(at(src, j, double, 0)), at(dst, k, double, turn))
+			}
+		})
+	}
+}
+
 func (v *isa) packRoutines() {
+	v.procedure("take", "dst, src, later []float64, index []int32", take)
 	v.procedure("prefetch", "x []float64", func() { prefetch(double) })
 	v.procedure("prefetch32", "x []float32", func() { prefetch(single) })
 	v.procedure("spread", "dst, src []float64, width, step int", func() { v.spread(double, double) })

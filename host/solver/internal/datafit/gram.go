@@ -10,22 +10,24 @@ import (
 
 // gramScratch is one thread's space for Gram matrices.
 type gramScratch struct {
-	all     terms // of an exact Hessian
-	index   []int32
-	value   []float64
-	panel   []float64
-	panel32 []float32
+	all   terms // of an exact Hessian
+	index []int32
+	value []float64
+	panel []float64
 }
 
 // layout says where a group's terms take their entries from.
 type layout struct {
 	features     []int32
-	leading      int // features that are the data's first, in order
+	leading      int   // features that are the data's first, in order
+	runs         []run // of the other features that are stored: all but the intercept
 	centre, unit []float64
 	// places holds, for each part of a group on sparse data, each column's place in the term,
 	// counted back from its end. The columns that are left out share the place past the end, 0.
 	places [][]int32
 }
+
+type run struct{ from, to int }
 
 func (s *sampler) layOut(g group) *layout {
 	l := &layout{}
@@ -43,8 +45,15 @@ func (s *sampler) layOut(g group) *layout {
 			l.features, l.centre, l.unit = append(l.features, j), append(l.centre, s.CentreOf(int(j))), append(l.unit, s.unitOf(int(j), p.output))
 		}
 	}
-	for l.leading < len(l.features) && int(l.features[l.leading]) == l.leading {
+	for l.leading < min(len(l.features), s.Features) && int(l.features[l.leading]) == l.leading {
 		l.leading++
+	}
+	first := 0
+	for _, p := range g {
+		if stored, _ := slices.BinarySearch(p.features, int32(s.Features)); first+stored > l.leading {
+			l.runs = append(l.runs, run{max(first, l.leading), first + stored})
+		}
+		first += len(p.features)
 	}
 	return l
 }
@@ -62,9 +71,9 @@ func (s *sampler) outerSum(h []float64, groups []group, id int) {
 		case s.outer:
 			addOuter(s.Design, scratch, h, l, t)
 		case s.single:
-			addPanels(s.Design, w, scratch, h, l, t, precision[float32]{&scratch.panel32, kernel.Standardize32, kernel.Gram32})
+			newTermReader(s.Design, w, scratch, l, t).addRounded(h)
 		default:
-			addPanels(s.Design, w, scratch, h, l, t, precision[float64]{&scratch.panel, kernel.Standardize, kernel.Gram})
+			newTermReader(s.Design, w, scratch, l, t).addPanels(h)
 		}
 	})
 	for _, places := range l.places {
@@ -98,50 +107,60 @@ func (s *sampler) unitOf(j, output int) float64 {
 	return 1
 }
 
-// precision is a panel's storage, with the kernels that fill and multiply it.
-type precision[T float32 | float64] struct {
-	panel       *[]T
-	standardize func(dst []T, a float64, x, centre, unit []float64)
-	multiply    func(h []float64, size int, panel []T, rows int)
+// termReader gives some terms as dense rows in a layout's columns, centred.
+type termReader struct {
+	*layout
+	terms
+	d       *matrix.Design
+	w       *matrix.Worker
+	scratch *gramScratch
 }
 
-// addPanels gathers the chosen terms into dense panels, centred, and multiplies those.
-func addPanels[T float32 | float64](d *matrix.Design, w *matrix.Worker, scratch *gramScratch, h []float64, l *layout, t terms, p precision[T]) {
-	const ahead = 4 // rows, that cover the latency of memory
-	size := len(l.features)
-	*p.panel = kernel.Sized(*p.panel, min(panelRows, len(t.rows))*size)
-	scratch.value = kernel.Sized(scratch.value, size+1)
-	x, sparse := d.Rows().(*kernel.CSR)
-	dense, _ := d.Rows().(*kernel.Dense)
-	for done := 0; done < len(t.rows); done += panelRows {
-		rows := t.rows[done:min(done+panelRows, len(t.rows))]
-		for r, i := range rows {
-			if sparse {
-				readSparse(scratch.value, x, l, int(i))
-			} else {
-				if later := done + r + ahead; dense != nil && later < len(t.rows) && 4*size > d.Features {
-					kernel.Prefetch(dense.Data[int(t.rows[later])*d.Features:][:d.Features])
-				}
-				_, values := d.Row(w, int(i))
-				readDense(scratch.value, values, l)
-			}
-			p.standardize((*p.panel)[r*size:][:size], math.Sqrt(t.weights[done+r]), scratch.value, l.centre, l.unit)
+func newTermReader(d *matrix.Design, w *matrix.Worker, scratch *gramScratch, l *layout, t terms) *termReader {
+	scratch.value = kernel.Sized(scratch.value, len(l.features)+1)
+	clear(scratch.value) // the intercept's entry stays 0
+	return &termReader{l, t, d, w, scratch}
+}
+
+// addPanels adds the terms' outer products to h.
+func (r *termReader) addPanels(h []float64) {
+	size := len(r.features)
+	r.scratch.panel = kernel.Sized(r.scratch.panel, min(panelRows, len(r.rows))*size)
+	for done := 0; done < len(r.rows); done += panelRows {
+		count := min(panelRows, len(r.rows)-done)
+		for k := range count {
+			readTerm(r, r.scratch.panel[k*size:][:size], done+k, kernel.Standardize)
 		}
-		p.multiply(h, size, (*p.panel)[:len(rows)*size], len(rows))
+		kernel.Gram(h, size, r.scratch.panel, count)
 	}
 }
 
-// readDense writes a row's entries in the layout's columns. The intercept's is 0.
-func readDense(term, row []float64, l *layout) {
-	term = term[:len(l.features)]
-	copied := copy(term[:l.leading], row)
-	for a, j := range l.features[copied:] {
-		value := 0.0
-		if uint(j) < uint(len(row)) {
-			value = row[j]
-		}
-		term[copied+a] = value
+// addRounded is addPanels in a lower precision.
+func (r *termReader) addRounded(h []float64) {
+	source := func(dst []float32, k, _ int) { readTerm(r, dst, k, kernel.Standardize32) }
+	kernel.RoundedGram(h, len(r.features), len(r.rows), source)
+}
+
+// readTerm writes the k-th term, times the root of its weight.
+func readTerm[T float32 | float64](r *termReader, dst []T, k int, standardize func(dst []T, a float64, x, centre, unit []float64)) {
+	const ahead = 3 // rows, that cover the latency of memory
+	i, root, picked := int(r.rows[k]), math.Sqrt(r.weights[k]), r.scratch.value
+	if x, sparse := r.d.Rows().(*kernel.CSR); sparse {
+		readSparse(picked, x, r.layout, i)
+		standardize(dst, root, picked, r.centre, r.unit)
+		return
 	}
+	_, row := r.d.Row(r.w, i)
+	later := row
+	if x, stored := r.d.Rows().(*kernel.Dense); stored {
+		_, later = x.Row(int(r.rows[min(k+ahead, len(r.rows)-1)]), nil)
+	}
+	kernel.Prefetch(later[:r.leading])
+	standardize(dst[:r.leading], root, row, r.centre, r.unit)
+	for _, run := range r.runs {
+		kernel.Take(picked[run.from:], row, later, r.features[run.from:run.to])
+	}
+	standardize(dst[r.leading:], root, picked[r.leading:], r.centre[r.leading:], r.unit[r.leading:])
 }
 
 // readSparse writes row i's stored entries in the layout's columns. term has a place to spare.

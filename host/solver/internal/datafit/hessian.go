@@ -195,17 +195,18 @@ func (h *Hessians) constantDense(r Request, parts []part) Estimate {
 	if s.single = gram.single; places(features, gram.features) == nil || gram.single && !r.Single {
 		s.single = false
 		// A few more columns now spare a whole new matrix when the set moves on.
-		most := 4 * len(features) / 3
-		if r.SampleSize > 0 && f.Height() <= most {
+		if r.SampleSize > 0 && 3*f.Height() <= 4*len(features) {
 			features = kernel.RowNumbers(f.Height())
-		} else if union := slices.Compact(slices.Sorted(slices.Values(slices.Concat(features, gram.features)))); len(union) <= most {
-			features = union
 		}
 		// An exact matrix saves the passes that a sampled one needs to converge.
 		const passesSaved = 10
 		groups := []group{{{rows: f.All, features: features}}}
 		s.planDense(r.SampleSize, groups, passesSaved*f.Work())
-		gram = gramCache{features, make([]float64, len(features)*len(features)), s.single}
+		var storage []float64
+		if s.exact {
+			storage = f.gram.h
+		}
+		gram = gramCache{features, hessian.Square(storage, len(features)), s.single}
 		s.outerSum(gram.h, groups, 0)
 		kernel.Mirror(gram.h, len(features))
 		if s.exact {
@@ -221,14 +222,13 @@ func (h *Hessians) constantDense(r Request, parts []part) Estimate {
 			blocks = append(blocks, hessian.Block{From: p.from, Size: size, H: blocks[len(blocks)-1].H, Twin: true})
 		default:
 			b := hessian.NewBlock(p.from, size, r.Old, len(blocks))
-			at := places(p.features, gram.features)
+			at, curvature := places(p.features, gram.features), f.Loss.Traits().Lipschitz
 			for k, row := range at {
 				line, from := b.H[k*size:][:size], gram.h[row*len(gram.features):]
 				for l, column := range at {
-					line[l] = from[column]
+					line[l] = curvature * from[column]
 				}
 			}
-			kernel.Scale(b.H, f.Loss.Traits().Lipschitz, b.H)
 			blocks = append(blocks, b)
 		}
 	}
