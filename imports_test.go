@@ -30,7 +30,7 @@ var layers = [][]string{
 	{"host/internal", "host/solver", "internal/script"},
 	{"plugins", "scripts", "host/internal/build/starters"},
 	{"sdk"},
-	{"internal/wire", "internal/verify", "internal/edges"},
+	{"internal/wire", "internal/verify", "internal/edges", "internal/features"},
 	{"internal/problem"},
 	{"sdk/loss", "sdk/prox"},
 	{"sdk/linop", "sdk/method"},

@@ -58,6 +58,10 @@ func File(value, doc string, keywords ...string) Param {
 // AnyNumber is the keyword that lets a File be a number, which may be infinite.
 const AnyNumber = wire.AnyNumber
 
+// AnyList is the keyword that lets a File be a list with a value for each column, such as [1,1,2], or a
+// table of some columns, such as {age: 1}. Input.Groups reads either in place of a file.
+const AnyList = wire.AnyList
+
 // List is a list of texts, such as [age,sex], and is empty by default. One text is a list of one.
 func List(doc string) Param { return declare(wire.Value{Kind: wire.List}, doc, nil) }
 

@@ -17,9 +17,9 @@ import (
 func (p Params) WithPerFeature() Params {
 	all := Params{
 		"unpenalized": List("columns whose penalty factor is 0"),
-		"factors":     File("", "a file of feature,factor, which multiplies that feature's penalty; inf leaves it out"),
-		"lower":       File("", "the weights' lower bound in the columns' units, or a file of feature,lower", AnyNumber),
-		"upper":       File("", "the weights' upper bound in the columns' units, or a file of feature,upper", AnyNumber),
+		"factors":     File("", "a file of feature,factor, which multiplies that feature's penalty; inf leaves it out", AnyList),
+		"lower":       File("", "the weights' lower bound in the columns' units, or a file of feature,lower", AnyList, AnyNumber),
+		"upper":       File("", "the weights' upper bound in the columns' units, or a file of feature,upper", AnyList, AnyNumber),
 	}
 	maps.Copy(all, p)
 	return all
@@ -149,7 +149,7 @@ func (in Input) bounds(name string, open float64) ([]float64, error) {
 	return in.numbersFrom(name, name, open, func(float64) error { return nil })
 }
 
-// numbersFrom reads the file that a parameter names, or gives nil without one.
+// numbersFrom reads a parameter's file or list, or gives nil without one.
 func (in Input) numbersFrom(param, heading string, otherwise float64, accept func(float64) error) (numbers []float64, err error) {
 	if in.File(param) == "" {
 		return nil, nil

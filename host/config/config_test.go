@@ -182,7 +182,7 @@ func TestRefusals(t *testing.T) {
 		{nil, "data.intercept=2", "true or false"},
 		{nil, "data.train=[a, b]", "a single value, not a list"},
 		{nil, "data.target=[a", "not a valid YAML value"},
-		{nil, "params.mu={a: 1}", "params.mu must be a single value"},
+		{nil, "params.mu={a: [1]}", "params.mu.a must be a single value"},
 		{nil, "solver=fast", "is a section"},
 		{nil, "solver.tool=1", "did you mean solver.tol?"},
 		{nil, "data.outcome=a", "unknown key data.outcome; the keys under data are train, test,"},

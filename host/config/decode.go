@@ -41,6 +41,9 @@ func (v Value) as(to reflect.Type) (any, error) {
 	case v.Shape == List && strings.HasPrefix(v.Key, paramsSection+"."):
 		texts, err := v.texts()
 		return wire.JoinList(texts), err
+	case v.Shape == Table && strings.HasPrefix(v.Key, paramsSection+"."):
+		pairs, err := v.pairs()
+		return wire.JoinList(pairs), err
 	case kind == reflect.Bool:
 		return v.boolean()
 	case kind == reflect.Int:

@@ -85,3 +85,16 @@ func TestGroups(t *testing.T) {
 		t.Error("two spellings made two groups")
 	}
 }
+
+func TestLists(t *testing.T) {
+	names := NewNames([]string{"age", "site=a", "site=b"}, []string{"age", "site", "site"})
+	for list, want := range map[string][]float64{
+		"[2,3]": {2, 3, 3}, "[2,3,4]": {2, 3, 4}, "[site=b=5,site=4]": {1, 4, 5}, `["age=-1"]`: {-1, 1, 1},
+		"[2]": nil, "[2,x]": nil, "[size=2]": nil,
+	} {
+		got, err := Numbers(list, "factor", names, 1, func(float64) error { return nil })
+		if !slices.Equal(got, want) || (err != nil) != (want == nil) {
+			t.Errorf("%s gives %v and %v, want %v", list, got, err, want)
+		}
+	}
+}

@@ -19,7 +19,7 @@ import (
 // maxBytes limits a file after decompression. It is some 30 million lines.
 const maxBytes = 512 << 20
 
-// Entry is one line of a file: some features, and their value as it was written.
+// Entry is one line of a file, or one item of a list: some features, and their value as it was written.
 type Entry struct {
 	Span
 	Name, Value string
@@ -35,9 +35,9 @@ var (
 	indexHeadings = []string{"", "#", "index", "unnamed: 0", "...1"}
 )
 
-// Read reads lines of a name and a value. A header may say which columns those are: feature, and the
+// readFile reads lines of a name and a value. A header may say which columns those are: feature, and the
 // given heading.
-func Read(path, heading string, names *Names) ([]Entry, error) {
+func readFile(path, heading string, names *Names) ([]Entry, error) {
 	text, err := readText(path)
 	if err != nil {
 		return nil, err
@@ -190,7 +190,10 @@ func (r *reader) pick(cells []string) (name, value string, err error) {
 	return cells[r.name], cells[r.value], nil
 }
 
-var thousands = regexp.MustCompile(`^[-+]?[1-9]\d{0,2},\d{3}$`)
+var (
+	thousands  = regexp.MustCompile(`^[-+]?[1-9]\d{0,2},\d{3}$`)
+	plainSigns = strings.NewReplacer(",", ".", "−", "-", "∞", "inf")
+)
 
 // IsBlank reports a value that was left out.
 func (e Entry) IsBlank() bool {
@@ -202,7 +205,7 @@ func (e Entry) Number() (float64, error) {
 	if !e.commaIsMark && thousands.MatchString(e.Value) {
 		return 0, fmt.Errorf("%s: %s could be a fraction or thousands; write it without the comma", e.Where, e.Value)
 	}
-	x, err := strconv.ParseFloat(strings.NewReplacer(",", ".", "−", "-", "∞", "inf").Replace(e.Value), 64)
+	x, err := strconv.ParseFloat(plainSigns.Replace(e.Value), 64)
 	if err != nil || math.IsNaN(x) {
 		return 0, fmt.Errorf("%s: %s has %.40q, which is not a number", e.Where, e.Name, e.Value)
 	}

@@ -1,4 +1,4 @@
-// Package features finds the features that a user names, and reads files that give some of them a value.
+// Package features finds the features that a user names, and reads the files and lists that give some of them a value.
 package features
 
 import (
@@ -15,7 +15,8 @@ import (
 
 // Names finds features by their own names, or by that of the categorical column that they are levels of.
 type Names struct {
-	names []string
+	names   []string
+	columns []Span
 	// spans has the features of each name. Those that several columns share have none.
 	spans map[string]Span
 }
@@ -25,7 +26,7 @@ type Span struct{ First, End int }
 
 // NewNames takes each feature's name, and the name of the column that it came from.
 func NewNames(names, columns []string) *Names {
-	n := &Names{names: names, spans: make(map[string]Span, len(names))}
+	n := &Names{names: names, columns: Columns(names, columns), spans: make(map[string]Span, len(names))}
 	add := func(name string, span Span) {
 		name = norm.NFC.String(name)
 		if other, taken := n.spans[name]; taken && other != span {
@@ -36,7 +37,7 @@ func NewNames(names, columns []string) *Names {
 	for j, name := range names {
 		add(name, Span{j, j + 1})
 	}
-	for _, span := range Columns(names, columns) {
+	for _, span := range n.columns {
 		add(columns[span.First], span)
 	}
 	return n

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// Numbers reads a file that gives some features a number, which accept may refuse. The others get
+// Numbers reads a file or list that gives some features a number, which accept may refuse. The others get
 // the default. A level's own line goes before its column's.
 func Numbers(path, heading string, names *Names, otherwise float64, accept func(float64) error) ([]float64, error) {
 	entries, err := Read(path, heading, names)
@@ -41,7 +41,7 @@ func Numbers(path, heading string, names *Names, otherwise float64, accept func(
 	return numbers, nil
 }
 
-// Groups reads a file of feature,group, unless path is empty. The features of a column that it
+// Groups reads a file of feature,group or a list, unless path is empty. The features of a column that it
 // leaves out form a group of their own. A feature may be in several groups.
 func Groups(path string, names func() *Names, columns []Span) (groups [][]int, err error) {
 	var entries []Entry

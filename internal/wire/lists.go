@@ -6,8 +6,14 @@ import (
 	"unicode"
 )
 
-// AnyNumber lets a File be a number, where it is among its keywords.
-const AnyNumber = "a number"
+// Keywords that let a File be a number, or a list.
+const (
+	AnyNumber = "a number"
+	AnyList   = "a list"
+)
+
+// IsList reports whether the text is in brackets.
+func IsList(text string) bool { return strings.HasPrefix(text, "[") && strings.HasSuffix(text, "]") }
 
 // JoinList gives the Text of a List, as --set takes it: [age,"weight, kg"].
 func JoinList(items []string) string {
@@ -29,7 +35,7 @@ func SplitList(text string) (items []string) {
 	if text == "" {
 		return nil
 	}
-	if text[0] != '[' || text[len(text)-1] != ']' {
+	if !IsList(text) {
 		return []string{text}
 	}
 	for rest := strings.TrimSpace(text[1 : len(text)-1]); rest != ""; rest = strings.TrimSpace(rest) {

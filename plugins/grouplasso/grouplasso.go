@@ -18,7 +18,7 @@ func Objective() sdk.Objective {
 			"mu":     sdk.Float(0, "strength of the penalty on groups").Required().AtLeast(0),
 			"l1":     sdk.Float(0, "strength of the l1 penalty").AtLeast(0),
 			"l2":     sdk.Float(0, "strength of the squared l2 penalty").AtLeast(0),
-			"groups": sdk.File("", "a file of feature,group; by default each column is a group, with all of its levels"),
+			"groups": sdk.File("", "a file of feature,group; by default each column is a group, with all of its levels", sdk.AnyList),
 		}.WithPerFeature(),
 		Define: define,
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/admmhost/admmhost/host/model"
 	"github.com/admmhost/admmhost/host/report"
 	"github.com/admmhost/admmhost/host/solver"
+	"github.com/admmhost/admmhost/internal/wire"
 )
 
 // Failed is the status of a solve that ended because its objective failed.
@@ -92,6 +93,10 @@ func (r *Result) Summary() report.Summary {
 	}
 	for _, param := range sample.session.Describe().Params {
 		if text := r.task.Params[param.Name].String(); text != "" {
+			const longestList = 200 // characters; one of a value for each feature would fill the screen
+			if wire.IsList(text) && len(text) > longestList {
+				text = fmt.Sprintf("[%d values]", len(wire.SplitList(text)))
+			}
 			s.Params = append(s.Params, param.Name+"="+text)
 		}
 	}

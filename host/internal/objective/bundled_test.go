@@ -115,7 +115,7 @@ func TestBadSettings(t *testing.T) {
 		"lasso mu=1 unpenalized=b factors=factors":         "leaves it out",
 		"lasso mu=1 lower=1 upper=0":                       "no weight lies between",
 		"lasso mu=1 lower=lower upper=1":                   "d: no weight lies between",
-		"lasso mu=1 lower=nan":                             "a file or a number",
+		"lasso mu=1 lower=nan":                             "a file, a list or a number",
 		"fusedlasso mu=1":                                  "needs params.graph",
 		"fusedlasso mu=1 graph=grid:3x3":                   "has 9 nodes, but the data have 4",
 		"fusedlasso mu=1 graph=grid:4":                     "as in grid:8x8",

@@ -160,6 +160,9 @@ func resolveFile(p wire.Param, s Setting) (string, error) {
 			x, err := strconv.ParseFloat(s.Text, 64)
 			return err == nil && !math.IsNaN(x)
 		}
+		if keyword == wire.AnyList {
+			return wire.IsList(s.Text)
+		}
 		stem, _, takesArgument := strings.Cut(keyword, ":")
 		return s.Text == keyword || takesArgument && strings.HasPrefix(s.Text, stem+":")
 	}) {
