@@ -107,7 +107,7 @@ def test_missing_values(table):
     frame, y = table
     gaps = frame.astype({"age": "Float64"})
     gaps.loc[3, "age"] = pd.NA
-    with pytest.raises(ValueError, match=r"data\.missing"):
+    with pytest.raises(ValueError, match='missing="mean"'):
         Regressor().fit(gaps, y)
     filled = gaps.fillna({"age": gaps["age"].mean()})
     assert_allclose(
@@ -146,3 +146,24 @@ def test_bad_data(change, message):
     given = {"X": np.eye(4), "y": np.arange(4)} | change
     with pytest.raises(ValueError, match=message):
         solve(given.pop("X"), given.pop("y"), loss.Squared(), prox.L1(1), **given)
+
+
+def test_numbers_that_were_read_as_text_are_not_taken_for_levels(diabetes):
+    X, y = diabetes
+    frame = pd.DataFrame({"bmi": ["?", *map(str, X[1:, 2])]})
+    with pytest.raises(ValueError, match="'bmi' holds numbers as text"):
+        Regressor().fit(frame, y)
+    assert Regressor(mu=1).fit(frame.astype("category"), y).predict(frame).shape == y.shape
+
+
+@pytest.mark.parametrize("missing", [None, np.nan, pd.NA])
+def test_a_missing_label_is_named(iris, missing):
+    with pytest.raises(ValueError, match="y has missing labels"):
+        Classifier().fit(iris[0], pd.Series([missing] + ["a", "b"] * 74 + ["a"], dtype=object))
+
+
+def test_a_long_frame_of_separate_columns_arrives_whole():
+    X = np.random.default_rng(0).normal(size=(9001, 30))
+    frame = pd.DataFrame({str(j): X[:, j].copy() for j in range(30)}, copy=False)
+    model = Regressor().fit(frame, X[:, 0])
+    assert_allclose(model.predict(frame), X @ model.coef_ + model.intercept_, atol=1e-12)

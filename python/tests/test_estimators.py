@@ -97,7 +97,7 @@ def test_a_warm_start_saves_passes(iris):
 
 
 def test_stopping_short_warns_at_the_callers_line(iris):
-    with pytest.warns(ConvergenceWarning, match="max_passes, short of solver.tol") as caught:
+    with pytest.warns(ConvergenceWarning, match="max_passes, short of tol") as caught:
         model = Classifier(mu=1e-4, max_passes=2).fit(*iris)
     assert caught[0].filename == __file__
     assert model.result_.status == "max_passes"
@@ -106,19 +106,19 @@ def test_stopping_short_warns_at_the_callers_line(iris):
 @pytest.mark.parametrize(
     ("model", "message"),
     [
-        (Regressor(mu=-1), "params.mu must be"),
+        (Regressor(mu=-1), "mu must be"),
         (Regressor(loss="hubr"), 'did you mean "huber"'),
         (Regressor("laso"), 'no plugin "laso"'),
         (Regressor("missing.go"), "missing.go"),
-        (Regressor(params={"l3": 1}), "unknown key params.l3"),
-        (Regressor(settings={"solver": {"tool": 1}}), "solver.tol"),
+        (Regressor(params={"l3": 1}), "did you mean l2"),
+        (Regressor(settings={"solver": {"tool": 1}}), "did you mean tol"),
         (Regressor(solver="newtn"), "newtn"),
         (Regressor(mu=1, params={"mu": 2}), "params.mu is given twice"),
         (Regressor(loss="softmax"), "use Classifier"),
         (Regressor("missing.go", loss=loss.Squared()), "must be given as text"),
         (Regressor(loss=prox.L1(1)), "the loss must be a loss.Loss"),
         (Classifier(class_weight={7: 2}), r"class_weight has the labels \[7\]"),
-        (Classifier(settings={"data.positive": 1}), "takes no data.positive"),
+        (Classifier(settings={"data.positive": 1}), "takes no .*data.positive"),
     ],
 )
 def test_bad_parameters(iris, model, message):

@@ -151,7 +151,7 @@ def test_a_path_that_stops_short_warns_once(iris):
         ([loss.Squared(), prox.L1(-1)], "prox.L1: mu must be 0 or more"),
         ([loss.Squared(), prox.L1(np.nan)], "NaN"),
         ([loss.Squared(), prox.L1(1).of(linop.Diff(7))], "7"),
-        ([loss.Squared(), prox.L1(Param("t"))], "needs params.t"),
+        ([loss.Squared(), prox.L1(Param("t"))], 'needs params."t"'),
         ([loss.Squared(), loss.Absolute()], "only one loss"),
         ([prox.L1(1)], "data, but no loss"),
         ([loss.Squared(), linop.Diff(10)], "an operator is no term"),

@@ -47,6 +47,8 @@ type predicted struct {
 	// Classes are places among the model's, or -1 for a row that could not be predicted.
 	Classes *array   `json:"classes"`
 	Notes   []string `json:"notes"`
+	// CIndex is given for a Cox model, if the data have targets.
+	CIndex *float64 `json:"c_index,omitempty"`
 }
 
 func (e *exchange) predict() (*predicted, error) {
@@ -75,7 +77,7 @@ func (e *exchange) predict() (*predicted, error) {
 		}
 		return attach(&e.out, values, p.Rows, len(values)/p.Rows)
 	}
-	reply := &predicted{Margins: byRow(p.Margins), Values: byRow(p.Values), Probabilities: byRow(p.Probabilities)}
+	reply := &predicted{Margins: byRow(p.Margins), Values: byRow(p.Values), Probabilities: byRow(p.Probabilities), CIndex: p.Metrics.CIndex}
 	// Notes become warnings, and the model was asked to fill in gaps.
 	reply.Notes = slices.DeleteFunc(p.Notes, func(note string) bool { return strings.Contains(note, table.FilledNote) })
 	if p.Labels != nil {

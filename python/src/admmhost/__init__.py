@@ -4,6 +4,9 @@ The estimators follow scikit-learn's conventions. solve and path take atoms from
 answered by the admmhost binary inside this package, which is started at the first call and ends with Python.
 """
 
+import contextlib
+from importlib import metadata
+
 from sklearn.exceptions import ConvergenceWarning
 
 from admmhost import linop, loss, prox
@@ -15,6 +18,9 @@ from admmhost._host import HostError, binary
 from admmhost._model import Model, Prediction
 from admmhost._results import Path, Result
 from admmhost._solve import path, solve
+
+with contextlib.suppress(metadata.PackageNotFoundError):  # a clone that is only on the path has none
+    __version__ = metadata.version(__name__)
 
 __all__ = [
     "Classifier",

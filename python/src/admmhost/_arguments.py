@@ -62,6 +62,8 @@ whole, flag, text = index, bool, os.fspath
 
 
 def number(value: float | Param) -> _Constant | Param:
+    if np.ndim(value) > 0:  # type: ignore[arg-type]
+        raise TypeError("expected one number, not an array; for a strength for each weight, see prox.WeightedL1")
     return value if isinstance(value, Param) else _Constant(float(value))
 
 

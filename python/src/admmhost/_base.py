@@ -13,7 +13,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import check_array
 from sklearn.utils.validation import check_is_fitted
 
-from admmhost import _compat, _data, _results, _settings
+from admmhost import _compat, _data, _params, _results, _settings, _wording
 from admmhost._arguments import Text
 from admmhost._atoms import Atom, Loss
 from admmhost._custom import CustomLoss
@@ -71,10 +71,13 @@ class Estimator(BaseEstimator):
             raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None")
         X = self._check_features(X, least_rows, reset=True)
         weights = None if sample_weight is None else _data.numbers(sample_weight)
+        if weights is not None and weights.ndim == 0:
+            weights = np.full(X.shape[0], weights)
         if weights is not None and not weights.any():
             raise ValueError("every sample_weight is zero")
         request = _settings.objective(self.objective) | {"verbose": bool(self.verbose), "defaults": {}}
         request["data"] = _data.features(X) | _data.rows(weights, **rows)
+        _data.refuse_numbers_as_text(X, request["data"])
         for name in _settings.KEYS:  # the defaults are the host's own, and leave their keys to settings
             if repr(getattr(self, name)) != repr(getattr(Estimator, name)):
                 arguments[name] = getattr(self, name)
@@ -85,7 +88,7 @@ class Estimator(BaseEstimator):
         else:
             arguments["params.loss"] = self.loss
         labels = self._add_targets(request, arguments, y, weights)
-        request["settings"] = _settings.merge(arguments, self.params, self.settings)
+        request["settings"] = _settings.merge(arguments, _params.spell(self.params, X), self.settings)
         return request, labels
 
     def _check_features(self, X: Features, least_rows: int = 1, *, reset: bool) -> Features:
@@ -104,7 +107,7 @@ class Estimator(BaseEstimator):
         return X
 
     def _finish(self, solved: Json, labels: NDArray[Any] | None) -> None:
-        self.result_ = _results.result(solved, stacklevel=3)
+        self.result_ = _results.result(solved, _wording.OF_ESTIMATORS, stacklevel=3)
         self.n_iter_ = self.result_.summary["epochs"]
         self._adopt(self.result_.model, labels)
         self.model_ = self.result_.model

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from admmhost import _folds, _host, _results
+from admmhost import _folds, _host, _results, _wording
 from admmhost._base import Estimator
 from admmhost._data import Features
 from admmhost._targets import Classification, Regression
@@ -26,6 +26,9 @@ class _CrossValidated(Estimator):
     metric: str | None = None
     choose: str = "best"
 
+    # As a splitter of groups does, so that routed groups reach the inner folds too.
+    __metadata_request__fit: ClassVar[Json] = {"groups": True}
+
     def fit(
         self,
         X: Features,
@@ -41,7 +44,7 @@ class _CrossValidated(Estimator):
         request, labels = self._request(
             X, y, arguments | self._grid(), sample_weight, least_rows=2, offset=offset, tasks=tasks, groups=column
         )
-        reply = _host.ask("cv", **request)
+        reply = _host.ask("cv", _wording.OF_ESTIMATORS, **request)
         study = reply["study"]
         if reply["refit"] is None:
             raise ValueError(

@@ -70,9 +70,22 @@ class _FrameRows:
 def _rows_of(frame: Any) -> Rows:
     if not all(isinstance(dtype, np.dtype) for dtype in frame.dtypes):  # only these have a missing value but NaN
         return _FrameRows(frame, na_value=np.nan)
-    if frame.size and np.may_share_memory(frame.iloc[:1].to_numpy(), frame.iloc[:1, 0].to_numpy()):
+    if frame.size and np.may_share_memory((head := frame.iloc[:1]).to_numpy(), head.iloc[:, 0].to_numpy()):
         return np.asarray(frame.to_numpy())  # the one array that it is made of
     return _FrameRows(frame)
+
+
+def refuse_numbers_as_text(X: Features, data: Json) -> None:
+    """One "?" makes pandas read a column of numbers as text, which would be fitted with a weight for each number."""
+    few = 10  # such as grades
+    for j, levels in data.get("levels", {}).items():
+        if len(levels) > few and X.dtypes.iloc[j].name != "category":
+            numeric = sys.modules["pandas"].to_numeric(np.array(levels, object), errors="coerce")
+            if np.isnan(numeric).mean() < 0.5:
+                raise ValueError(
+                    f"the column {X.columns[j]!r} holds numbers as text; convert it with"
+                    " pandas.to_numeric(column, errors='coerce'), or if they are codes with column.astype('category')"
+                )
 
 
 def _frame(frame: Any) -> Json:
@@ -91,7 +104,7 @@ def _frame(frame: Any) -> Json:
         if content in ("categorical", "string", "empty"):
             column = column.astype("category")
             data["levels"][j] = [str(level) for level in column.cat.categories]
-            frame.isetitem(j, column.cat.codes)
+            frame.isetitem(j, column.cat.codes.to_numpy())
         elif content in ("floating", "integer", "mixed-integer-float", "decimal", "boolean"):
             frame.isetitem(j, column.to_numpy(np.float64, na_value=np.nan))
         else:
@@ -102,22 +115,33 @@ def _frame(frame: Any) -> Json:
 
 def texts(values: ArrayLike) -> Json:
     """One text a row, as places among the distinct ones. A missing value is empty."""
-    array = np.asarray(values)
-    if hasattr(values, "isna"):
-        array = np.where(np.asarray(values.isna()), "", array.astype(str)) if array.dtype == object else array
-    elif array.dtype == object:
-        array = np.array([_text(cell) for cell in array.flat], str).reshape(array.shape)
-    distinct, codes = np.unique(array, return_inverse=True)
-    return {"codes": Cast(codes.reshape(array.shape), "int32"), "distinct": [_text(cell) for cell in distinct]}
+    distinct, codes = factorize(np.asarray(values))
+    return {"codes": Cast(codes, "int32"), "distinct": ["" if is_missing(cell) else str(cell) for cell in distinct]}
 
 
-def _text(cell: object) -> str:
-    return "" if cell is None or (isinstance(cell, float | np.floating) and np.isnan(cell)) else str(cell)
+def factorize(array: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.intp]]:
+    """The distinct values, and each entry's place among them. Objects are hashed, as sorting them all is slow."""
+    if array.dtype != object:
+        distinct, codes = np.unique(array, return_inverse=True)
+    else:
+        cells = array.ravel().tolist()
+        places = {cell: place for place, cell in enumerate(dict.fromkeys(cells))}
+        distinct, codes = np.fromiter(places, object), np.fromiter(map(places.get, cells), np.intp, len(cells))
+    return distinct, codes.reshape(array.shape)
+
+
+def is_missing(cell: object) -> bool:
+    if pandas := sys.modules.get("pandas"):  # which has missing values of its own
+        return pandas.isna(cell) is True
+    return cell is None or (isinstance(cell, float | np.floating) and bool(np.isnan(cell)))
 
 
 def targets(y: ArrayLike) -> Json:
     """Numbers, or else labels."""
     array = np.asarray(y)
+    if array.dtype.names:  # records of survival, in which scikit-survival puts the event before the time
+        fields = [array[name] for name in array.dtype.names]
+        return targets(np.column_stack(fields[::-1] if fields[0].dtype == bool else fields))
     if array.dtype.kind in "US" or (array.dtype == object and any(isinstance(cell, str) for cell in array.flat)):
         return {"labels": texts(y)}
     return {"y": Cast(numbers(y), "float64")}

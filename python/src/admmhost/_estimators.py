@@ -7,7 +7,7 @@ from typing import Self
 
 from numpy.typing import ArrayLike
 
-from admmhost import _host
+from admmhost import _host, _wording
 from admmhost._base import Estimator
 from admmhost._data import Features
 from admmhost._targets import Classification, Regression
@@ -37,7 +37,7 @@ class _OneFit(Estimator):
             X, y, {"params.mu": self.mu, "params.l2": self.l2}, sample_weight, offset=offset, tasks=tasks
         )
         request["defaults"]["mu"] = _DEFAULT_MU
-        self._finish(_host.ask("solve", **request, model=start), labels)
+        self._finish(_host.ask("solve", _wording.OF_ESTIMATORS, **request, model=start), labels)
         return self
 
 
@@ -51,7 +51,8 @@ class Regressor(Regression, _OneFit):
             function, as loss.Custom takes it.
         mu: The objective's parameter of that name. For a bundled one it is 0.01 by default.
         l2: The objective's parameter of that name.
-        params: Its other parameters.
+        params: Its other parameters. lower, upper, factors and groups take a value for each column, or a dict of some
+            columns. unpenalized takes a list of columns. A column is a name, or a position from 0.
         warm_start: Whether a fit starts from the last one.
 
     The other parameters are those of admmhost.solve.

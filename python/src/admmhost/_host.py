@@ -15,6 +15,7 @@ from typing import cast
 
 import numpy as np
 
+from admmhost import _wording
 from admmhost._pipe import Pipes
 from admmhost._wire import Json, Outgoing
 
@@ -112,7 +113,7 @@ def _take() -> _Host:
         host.let_go()
 
 
-def ask(do: str, **fields: object) -> Json:
+def ask(do: str, wording: _wording.Wording = _wording.OF_FUNCTIONS, **fields: object) -> Json:
     """The host's reply to a request, whose fields are those of request in host/internal/python/server.go."""
     with contextlib.suppress(FileNotFoundError):  # the working folder may have been removed
         fields["dir"] = os.getcwd()
@@ -125,7 +126,7 @@ def ask(do: str, **fields: object) -> Json:
         raise
     _idle.append(host)
     if "error" in reply:
-        raise (ValueError if reply["is_input"] else HostError)(reply["error"])
+        raise ValueError(wording.of(reply["error"])) if reply["is_input"] else HostError(reply["error"])
     return reply
 
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from admmhost import _data, _host
+from admmhost import _data, _host, _wording
 from admmhost._arguments import Text
 from admmhost._data import Features
 from admmhost._wire import Cast, Floats, Json
@@ -71,12 +71,15 @@ class Model:
         threads: int | None = None,
     ) -> Prediction:
         """Applies the model, with the preprocessing that it was trained with. The columns are matched by position."""
-        data = _data.features(X) | _data.rows(offset=offset, tasks=tasks)
-        reply = _host.ask("predict", model=self, data=data, threads=int(threads or 0))
-        for note in reply.pop("notes") or ():
-            warnings.warn(note, stacklevel=2)
+        reply = self._apply(_data.features(X) | _data.rows(offset=offset, tasks=tasks), threads)
         parts: Json = {name: None if part is None else squeeze(part) for name, part in reply.items()}
         return Prediction(**parts)
+
+    def _apply(self, data: Json, threads: int | None) -> Json:
+        reply = _host.ask("predict", model=self, data=data, threads=int(threads or 0))
+        for note in reply.pop("notes") or ():
+            warnings.warn(_wording.OF_FUNCTIONS.of(note), stacklevel=3)
+        return reply
 
     def save(self, folder: Text) -> None:
         """Writes a folder that admmhost predict and --warm-start read, in place of any earlier result there."""

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 
+from admmhost import _wording
 from admmhost._model import Model, squeeze
 from admmhost._wire import Floats, Json
 
@@ -65,12 +66,12 @@ class Result:
         return self._text
 
 
-def result(reply: Json, stacklevel: int) -> Result:
+def result(reply: Json, wording: _wording.Wording, stacklevel: int) -> Result:
     """Reads a solve's reply, and warns if it stopped short. The stacklevel is as for the caller."""
     summary, model = reply["summary"], Model(**reply["model"])
     gap = _number(summary.get("gap_bound", summary.get("gap_estimate")), math.inf)
     if summary["status"] not in _SOLVED:
-        message = f"the solve ended as {reply['outcome']}" + (
+        message = f"the solve ended as {wording.of(reply['outcome'])}" + (
             f" (the relative gap is {gap:.1e})" if math.isfinite(gap) else ""
         )
         warnings.warn(message, ConvergenceWarning, stacklevel=stacklevel + 1)
@@ -86,7 +87,7 @@ def result(reply: Json, stacklevel: int) -> Result:
         solver=summary["solver"],
         passes=_number(summary["passes"]),
         seconds=summary["solve_seconds"],
-        notes=summary.get("notes", []),
+        notes=[wording.of(note) for note in summary.get("notes", [])],
         trace=dict(zip(reply["trace_columns"], reply["trace"].T, strict=True)),
         model=model,
         summary=summary,
@@ -127,6 +128,11 @@ class Path:
         """Each solution, in the shape of Result.weights."""
         return np.asarray(self.sparse_weights.toarray()).reshape(-1, *self._shape)
 
+    @property
+    def feature_names(self) -> list[str] | None:
+        """As Model.feature_names."""
+        return self._first.feature_names
+
     def model(self, i: int) -> Model:
         """The model at values[i], to predict with or save."""
         header = {
@@ -155,7 +161,7 @@ def path(reply: Json, stacklevel: int) -> Path:
         gap_is_bound=np.array([point["gap_is_bound"] for point in points]),
         violations=column(points, "violation"),
         seconds=study["solve_seconds"],
-        notes=study.get("notes", []),
+        notes=[_wording.OF_FUNCTIONS.of(note) for note in study.get("notes", [])],
         sparse_weights=sparse.csr_array((stored["data"], stored["indices"], stored["indptr"]), tuple(stored["shape"])),
         _first=first,
         _shape=squeeze(first.weights).shape,

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from admmhost import _data, _host, _results, _settings
+from admmhost import _data, _host, _params, _results, _settings, _wording
 from admmhost._atoms import Problem, Term
 from admmhost._data import Features
 from admmhost._model import Model
@@ -80,7 +80,8 @@ def solve(
     request = _request(X, y, terms, objective, shape, arguments, params, settings)
     request["data"] |= _data.rows(sample_weight, offset, tasks)
     model = start.model if isinstance(start, Result) else start
-    result = _results.result(_host.ask("solve", **request, model=model, verbose=bool(verbose)), stacklevel=2)
+    reply = _host.ask("solve", **request, model=model, verbose=bool(verbose))
+    result = _results.result(reply, _wording.OF_FUNCTIONS, stacklevel=2)
     return replace(result, weights=result.weights.reshape(_answer_shape(X, y, result.weights.shape)))
 
 
@@ -146,11 +147,13 @@ def _request(
     data = {} if y is None else _data.targets(y)
     if X is not None:
         data |= _data.features(X)
+        _data.refuse_numbers_as_text(X, data)
     elif "y" in data and ((signal := data["y"].source).ndim > 1 or np.isnan(signal).any()):
         # A colour picture has a row a pixel, and a column a channel.
         matrix = signal.reshape(-1, signal.shape[-1] if signal.ndim > 1 else 1)
         data, arguments["data.matrix"] = _data.features(matrix), True
-    return {**_settings.objective(objective), "data": data, "settings": _settings.merge(arguments, params, settings)}
+    merged = _settings.merge(arguments, _params.spell(params, X), settings)
+    return {**_settings.objective(objective), "data": data, "settings": merged}
 
 
 def _answer_shape(X: Features | None, y: ArrayLike | None, shape: tuple[int, ...]) -> tuple[int, ...]:

@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy.special import log_expit, log_softmax
 from sklearn.base import ClassifierMixin, RegressorMixin
+from sklearn.metrics import accuracy_score, r2_score
 from sklearn.utils import column_or_1d
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted
 
 from admmhost import _data
+from admmhost._atoms import Problem
 from admmhost._base import Estimator
 from admmhost._data import Features
 from admmhost._model import Model, squeeze
@@ -39,6 +44,23 @@ class Regression(RegressorMixin, Estimator):
         assert values is not None
         return values
 
+    def score(
+        self,
+        X: Features,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        offset: ArrayLike | None = None,
+        tasks: ArrayLike | None = None,
+    ) -> float:
+        """R², or for a Cox model Harrell's concordance index."""
+        check_is_fitted(self)
+        if "survival" not in self.model_.header["data"].get("encoding", {}):
+            return float(r2_score(y, self.predict(X, offset=offset, tasks=tasks), sample_weight=sample_weight))
+        data = _data.features(self._check_features(X, reset=False)) | _data.targets(y)
+        reply = self.model_._apply(data | _data.rows(sample_weight, offset, tasks), self.threads)
+        return float(reply.get("c_index", np.nan))
+
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.target_tags.multi_output = True
@@ -49,8 +71,13 @@ class Regression(RegressorMixin, Estimator):
 
 
 def _has_probabilities(classifier: Classification) -> bool:
-    """Only a fitted model can tell."""
-    return not classifier.__sklearn_is_fitted__() or classifier.model_.header["link"] in ("logit", "softmax")
+    """Ensembles ask before they fit, and then the loss's spelling must tell. A script's own loss may be any."""
+    if classifier.__sklearn_is_fitted__():
+        return classifier.model_.header["link"] in ("logit", "softmax")
+    loss = classifier.loss or (classifier.params or {}).get("loss")
+    if loss is None and not isinstance(classifier.objective, Problem):
+        return True
+    return re.search("logistic|logit|softmax|binomial", repr(loss or classifier.objective), re.IGNORECASE) is not None
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
@@ -61,16 +88,20 @@ class Classification(ClassifierMixin, Estimator):
 
     def _add_targets(self, request: Json, arguments: Json, y: ArrayLike, weights: NDArray[Any] | None) -> NDArray[Any]:
         labels = np.asarray(y)
-        if labels.ndim != 1 or labels.dtype.kind not in "biuU":  # those are labels without a doubt
+        if labels.ndim != 1:
             labels = column_or_1d(labels, warn=True)
+        distinct, codes = _data.factorize(labels)
+        if labels.dtype == object and any(map(_data.is_missing, distinct)):
+            raise ValueError("y has missing labels; leave their rows out")
+        if labels.dtype.kind not in "biuU" and not all(isinstance(label, str) for label in distinct):
             with np.errstate(invalid="ignore"):
                 check_classification_targets(labels)
         # A row of weight 0 is absent, and so is a class that has no other.
-        counted = labels[weights != 0] if weights is not None and weights.shape == labels.shape else labels
-        classes = np.unique(counted)
+        counted = weights is not None and weights.shape == labels.shape
+        classes = np.sort(distinct[np.bincount(codes, weights != 0) > 0] if counted else distinct)
         if len(classes) < 2:
             raise ValueError(f"a classifier needs two or more classes, and y has {len(classes)} class")
-        request["data"]["y"] = Cast(np.minimum(np.searchsorted(classes, labels), len(classes) - 1), "float64")
+        request["data"]["y"] = Cast(np.minimum(np.searchsorted(classes, distinct), len(classes) - 1)[codes], "float64")
         request["classes"] = [str(label) for label in classes]
         request["defaults"]["loss"] = "logistic" if len(classes) == 2 else "softmax"
         arguments["data.class_weights"] = self._class_weights(classes)
@@ -126,7 +157,22 @@ class Classification(ClassifierMixin, Estimator):
         self, X: Features, *, offset: ArrayLike | None = None, tasks: ArrayLike | None = None
     ) -> Floats:
         """The logarithm of predict_proba."""
-        return np.asarray(np.log(self.predict_proba(X, offset=offset, tasks=tasks)))
+        z = self.decision_function(X, offset=offset, tasks=tasks)  # a tiny probability may have been rounded to 0
+        if z.ndim == 1:
+            return np.asarray(log_expit(np.column_stack([-z, z])))
+        return np.asarray(log_softmax(z if self.model_.header["link"] == "softmax" else log_expit(z), axis=1))
+
+    def score(
+        self,
+        X: Features,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        offset: ArrayLike | None = None,
+        tasks: ArrayLike | None = None,
+    ) -> float:
+        """The accuracy."""
+        return float(accuracy_score(y, self.predict(X, offset=offset, tasks=tasks), sample_weight=sample_weight))
 
 
 def _is_pair(model: Model) -> bool:

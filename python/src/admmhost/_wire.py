@@ -21,6 +21,8 @@ Json = dict[str, Any]
 PREFIX = struct.Struct("<QQ")
 BLOCK = 1 << 19
 """The least bytes that are converted at a time: few enough to stay in the cache until the host reads them."""
+_SLAB_ROWS = 512
+"""The least rows that are taken from a source at a time, since pandas spends microseconds on each column."""
 _ALIGNMENT = 64
 
 
@@ -54,8 +56,12 @@ class Cast:
         elif self.size > 0:
             rows = source.shape[0]
             step = max(math.ceil(BLOCK * rows / self.size), 8)  # eight entries of a column fill a cache line
-            for first in range(0, rows, step):
-                yield np.ascontiguousarray(source[first : first + step], self.dtype)
+            slab = step * math.ceil(_SLAB_ROWS / step)
+            for first in range(0, rows, slab):
+                part = source[first : first + slab]
+                for start in range(0, len(part), step):
+                    yield np.ascontiguousarray(part[start : start + step], self.dtype)
+                del part  # before the next is made
 
 
 @dataclass(frozen=True)
