@@ -129,13 +129,20 @@ func widen[T Item](dst []float64, raw []byte) {
 
 func widenHalves(dst []float64, raw []byte) {
 	for k, h := range view[uint16](raw) {
-		exponent, fraction := int(h>>10&31), float64(h&1023)
-		v := math.Ldexp(fraction+float64(1024*min(exponent, 1)), max(exponent, 1)-25)
-		if exponent == 31 {
-			v = math.NaN()
-		}
-		dst[k] = v * float64(1-2*int(h>>15))
+		dst[k] = Half(h)
 	}
+}
+
+// Half is the number with these bits in half precision.
+func Half(h uint16) float64 {
+	exponent, fraction := int(h>>10&31), float64(h&1023)
+	v := math.Ldexp(fraction+float64(1024*min(exponent, 1)), max(exponent, 1)-25)
+	if exponent == 31 && fraction == 0 {
+		v = math.Inf(1)
+	} else if exponent == 31 {
+		v = math.NaN()
+	}
+	return v * float64(1-2*int(h>>15))
 }
 
 // decoder returns the function that turns the items into numbers, or nil.

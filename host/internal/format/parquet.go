@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/parquet-go/parquet-go"
+	logical "github.com/parquet-go/parquet-go/format"
 
 	"github.com/admmhost/admmhost/internal/fault"
 	"github.com/admmhost/admmhost/internal/stream"
@@ -57,7 +58,7 @@ func OpenParquet(f *stream.File, hold func(release func() error)) (p *Parquet, e
 	for _, field := range file.Root().Columns() {
 		c := &ParquetColumn{Name: field.Name(), IsCategory: slices.Contains(categories, field.Name()), file: f.Name, Unreadable: "a list or a record"}
 		if field.Leaf() && !field.Repeated() {
-			c.decode, c.IsText, c.Unreadable = decoderOf(field.Type())
+			c.decode, c.IsText, c.Unreadable = decoderOf(field.Type(), meaningOf(file, field))
 			for _, group := range file.RowGroups() {
 				c.chunks = append(c.chunks, group.ColumnChunks()[field.Index()])
 			}
@@ -73,6 +74,21 @@ func OpenParquet(f *stream.File, hold func(release func() error)) (p *Parquet, e
 	}
 	p.Columns = append(first, p.Columns...)
 	return p, nil
+}
+
+// meaningOf gives a column's logical type, or nil. The library's own type forgets half precision.
+func meaningOf(file *parquet.File, field *parquet.Column) logical.LogicalTypeValue {
+	if l := field.Type().LogicalType(); l != nil {
+		return l.Value
+	}
+	if field.Type().Kind() == parquet.FixedLenByteArray {
+		for _, element := range file.Metadata().Schema {
+			if element.Name == field.Name() {
+				return element.LogicalType.Value
+			}
+		}
+	}
+	return nil
 }
 
 // blameFile is deferred around the library, which panics on some damaged files.

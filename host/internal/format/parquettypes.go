@@ -1,6 +1,7 @@
 package format
 
 import (
+	"encoding/binary"
 	"encoding/hex"
 	"math"
 	"math/big"
@@ -9,20 +10,23 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 	logical "github.com/parquet-go/parquet-go/format"
+	"github.com/admmhost/admmhost/internal/array"
 )
 
 // decoder gives a cell's number, or NaN, and its text where the number does not say all.
 type decoder func(parquet.Value) (v float64, text []byte)
 
 // decoderOf reads a type as a CSV file would have it. Otherwise it says what the type is.
-func decoderOf(t parquet.Type) (decode decoder, isText bool, unreadable string) {
-	var meaning logical.LogicalTypeValue
-	if l := t.LogicalType(); l != nil {
-		meaning = l.Value
-	}
+func decoderOf(t parquet.Type, meaning logical.LogicalTypeValue) (decode decoder, isText bool, unreadable string) {
 	switch m := meaning.(type) {
 	case *logical.DecimalType:
 		return decimals(t.Kind(), m.Scale), false, ""
+	case *logical.Float16Type:
+		return func(v parquet.Value) (float64, []byte) {
+			return array.Half(binary.LittleEndian.Uint16(v.ByteArray())), nil
+		}, false, ""
+	case *logical.NullType: // as pyarrow writes a column of None
+		return func(parquet.Value) (float64, []byte) { return math.NaN(), nil }, false, ""
 	case *logical.DateType:
 		return times(time.DateOnly, func(v parquet.Value) time.Time { return time.Unix(int64(v.Int32())*secondsADay, 0) }), true, ""
 	case *logical.TimestampType:
@@ -70,7 +74,7 @@ func physical(kind parquet.Kind) (decode decoder, isText bool, unreadable string
 			return time.Unix((int64(parts[2])-julian1970)*secondsADay, int64(parts[1])<<32|int64(parts[0]))
 		}), true, ""
 	}
-	return nil, false, "half precision or raw bytes"
+	return nil, false, "raw bytes"
 }
 
 const (

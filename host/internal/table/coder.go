@@ -190,8 +190,13 @@ func (c *coder) write(ctx context.Context, to func(*block) error) error {
 
 // matrix gives the features in memory. The source matrix must not be used again.
 func (c *coder) matrix(ctx context.Context) (kernel.Matrix, error) {
-	if c.t.Schema.Categorical == nil && c.t.kept == nil && len(c.survey.withGaps()) == 0 {
-		return withoutColumns(c.cells.x, c.survey.where(func(s *surveyed) bool { return s.isID })), nil
+	dense, isDense := c.cells.x.(*kernel.Dense)
+	if whole := c.t.kept == nil && len(c.survey.withGaps()) == 0; c.t.Schema.Categorical == nil && (whole || isDense) {
+		x := withoutColumns(c.cells.x, c.survey.where(func(s *surveyed) bool { return s.isID }))
+		if !whole {
+			c.t.closeGaps(dense)
+		}
+		return x, nil
 	}
 	rows := newBuilder(c.t.Name, Share{Ranks: 1})
 	if err := c.write(ctx, rows.add); err != nil {

@@ -223,7 +223,7 @@ func (e Encoding) indicators(name string, class []int32) ([]float64, error) {
 
 func (t *Table) numericTargets() ([]float64, error) {
 	width := len(t.cells.targets)
-	if width == 1 && t.Weights == nil { // one column of numbers serves as it is
+	if width == 1 && t.Weights == nil && t.Observed == nil { // one column of numbers serves as it is, unless gaps will be marked in it
 		if y := t.cells.targets[0].values; !math.IsNaN(kernel.Sum(y)) {
 			return slices.Clip(y), nil
 		}

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -18,7 +19,39 @@ type gaps struct {
 	lengths []float64
 }
 
-func length(row []float64) float64 { return floats.Norm(row, 2) }
+func length(row []float64) float64 {
+	if squares := kernel.Dot(row, row); isSafeSquare(squares) {
+		return math.Sqrt(squares)
+	}
+	return floats.Norm(row, 2)
+}
+
+// closeGaps turns a source matrix of numbers and gaps into the table's features, in place. Dropped rows
+// go, and a gap takes its column's mean, or 0 in a row that counts for nothing.
+func (t *Table) closeGaps(x *kernel.Dense) {
+	if t.kept != nil {
+		for i, from := range t.kept {
+			copy(x.Data[i*x.Cols:], x.Data[int(from)*x.Cols:][:x.Cols])
+		}
+		x.Rows, x.Data = len(t.kept), x.Data[:len(t.kept)*x.Cols]
+	}
+	g := t.gaps
+	for i := range x.Rows {
+		row := x.Data[i*x.Cols:][:x.Cols]
+		for j, v := range row {
+			switch {
+			case !math.IsNaN(v):
+			case g == nil:
+				row[j] = 0
+			default:
+				row[j], g.cells = g.means[j], append(g.cells, i*x.Cols+j)
+			}
+		}
+		if g != nil {
+			g.lengths = append(g.lengths, length(row))
+		}
+	}
+}
 
 // of returns the cells of one row.
 func (g *gaps) of(row int) []int {

@@ -61,7 +61,7 @@ func (m manifest) files() []string {
 func readManifest(dir string) (m manifest, err error) {
 	text, err := os.ReadFile(filepath.Join(dir, manifestFile))
 	if errors.Is(err, fs.ErrNotExist) {
-		return m, fault.Input("%s is a folder, but not one that `admmhost convert` wrote: it has no %s", dir, manifestFile)
+		return m, fault.Input("%s is a folder, but not one that `admmhost convert` wrote: it has no %s. A table in several files, as partitioned Parquet is, must be saved as one", dir, manifestFile)
 	} else if err != nil {
 		return m, err
 	}

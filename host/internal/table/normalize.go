@@ -37,7 +37,7 @@ func (t *Table) NormalizeRows() error {
 
 func normalize(row []float64) {
 	squares := kernel.Dot(row, row)
-	if 1e-280 < squares && squares < 1e280 {
+	if isSafeSquare(squares) {
 		kernel.Scale(row, 1/math.Sqrt(squares), row)
 	} else if largest := kernel.MaxAbs(row); largest > 0 { // the squares overflow or underflow
 		for k := range row {
@@ -46,6 +46,9 @@ func normalize(row []float64) {
 		floats.Scale(1/floats.Norm(row, 2), row)
 	}
 }
+
+// isSafeSquare reports whether a sum of squares is far from overflow and underflow.
+func isSafeSquare(squares float64) bool { return 1e-280 < squares && squares < 1e280 }
 
 // copyMatrix gives the table values of its own, in double precision.
 func (t *Table) copyMatrix() error {

@@ -35,6 +35,13 @@ func TestParquetTypes(t *testing.T) {
 	wantEqual(t, "days", table.Split().Labels, []string{"1969-12-31", "2024-02-29"})
 }
 
+func TestParquetHalvesAndNulls(t *testing.T) {
+	content := fixture(t, "rare.parquet")
+	_, err := Load(t.Context(), piped(content), Options{})
+	wantRefusal(t, err, `"none"`, "has no value in any row")
+	wantData(t, mustLoad(t, piped(content), Options{Ignore: []string{"none"}}), []float64{0.5, -3}, []float64{1, 2})
+}
+
 func TestDamagedParquet(t *testing.T) {
 	content := fixture(t, "study.parquet")
 	_, err := Load(t.Context(), piped(content[:len(content)-5]), Options{})

@@ -3,6 +3,7 @@
 import datetime
 import decimal
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -30,3 +31,6 @@ types = {
     "label": pa.array([True, False]),
 }
 pq.write_table(pa.table(types), "types.parquet", compression="zstd", store_schema=False)
+
+rare = {"half": pa.array(np.array([0.5, -3], np.float16)), "none": pa.nulls(2), "y": [1.0, 2.0]}
+pq.write_table(pa.table(rare), "rare.parquet", store_schema=False)
