@@ -205,7 +205,7 @@ func (r *reader) patch(diff string) error {
 func (r *reader) expect(lines string) error {
 	var missing []error
 	for line := range strings.Lines(lines) {
-		if line = strings.TrimSpace(line); !strings.Contains(r.printed, line) {
+		if line = strings.TrimSpace(line); !shows(r.printed, line) {
 			missing = append(missing, fmt.Errorf("%q is not in\n%s", line, r.printed))
 		}
 	}

@@ -81,7 +81,7 @@ func (r *CVResult) choiceRow(name string, p *CVPoint) []string {
 	if p.StandardError >= 0 {
 		score += fmt.Sprintf(" ± %.3g", p.StandardError)
 	}
-	return []string{name, fmt.Sprintf("%s: %s %s, with %.1f nonzero weights a fold", r.settingAt(p.index), r.Metric, score, p.Nonzeros)}
+	return []string{name, fmt.Sprintf("%s: %s %s, with %.1f nonzero weights on average", r.settingAt(p.index), r.Metric, score, p.Nonzeros)}
 }
 
 func (r *CVResult) paramNames() []string {

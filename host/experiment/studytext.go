@@ -19,7 +19,7 @@ func (s *Study) axisRows() (rows [][]string) {
 		var why string
 		switch axis.Basis {
 		case grid.Formula:
-			why = " (the least that zeroes the model)"
+			why = " (where every penalised weight is 0)"
 		case grid.Search:
 			why = " (found by search)"
 		}

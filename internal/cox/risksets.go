@@ -1,6 +1,6 @@
 // Package cox is the partial likelihood of Cox's proportional hazards model, as a function of every
 // row's margin. Its value, slopes, Hessian and conjugate each take one sweep over the rows in order
-// of time. docs/glm.md gives the formulas.
+// of time. docs/engines.md gives the formulas.
 package cox
 
 import (

@@ -1,5 +1,5 @@
 // Package kinks solves problems whose loss has a corner, such as the hinge or the pinball loss, as
-// docs/kinks.md describes. Dual coordinate ascent goes first where a ridge holds every weight. The
+// docs/engines.md describes. Dual coordinate ascent goes first where a ridge holds every weight. The
 // method of multipliers takes every other problem, and goes on where the ascent is slow.
 package kinks
 

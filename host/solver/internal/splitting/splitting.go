@@ -1,5 +1,5 @@
 // Package splitting solves problems whose every part has a cheap prox: those with no loss, and signals
-// under a kinked loss or a penalty that is not separable. docs/splitting.md describes it.
+// under a kinked loss or a penalty that is not separable. docs/engines.md describes it.
 package splitting
 
 import (
