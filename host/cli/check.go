@@ -12,8 +12,9 @@ func checkCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "check [NAME | SCRIPT | CONFIG...]",
 		Short: "Test an objective's mathematics",
-		Long: "Test each piece of an objective at random points: gradients against differences, operators against\n" +
-			"their adjoints, proxes against their values, convexity, and stated bounds. A fault exits with 2.",
+		Long: "Test each piece of an objective at random points: that gradients match finite differences, that an\n" +
+			"operator's adjoint is its transpose, that a prox matches its value, that functions are convex, and that\n" +
+			"any stated bounds hold. If there is a fault, the exit code is 2.",
 		Example: `  admmhost check robust.go
   admmhost check --plugin lasso --set 'params.loss=log(cosh(z-y))' --data examples/data/diabetes.csv`,
 		RunE: check,

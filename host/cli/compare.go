@@ -16,9 +16,10 @@ func compareCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "compare [CONFIG...]",
 		Short: "Compare solvers, with figures and a report",
-		Long: "Run objectives × data sets × solvers × parameter grids × seeds, print a table, and save CSV files,\n" +
-			"figures and an HTML report. After Ctrl-C or a change of settings, the same command goes on from\n" +
-			"the runs that are finished.",
+		Long: "Run several solvers on the same problems, print a table, and save CSV files, figures and an HTML report.\n" +
+			"By default the solvers are the five of the ACC-SADMM paper, and any of your own. A config file can list\n" +
+			"several objectives, data sets, solvers and parameter values. Repeating the command, after Ctrl-C or\n" +
+			"with changed settings, reuses the runs that are already finished.",
 		Example: `  admmhost compare examples/compare.yaml
   admmhost compare --plugin lasso --data examples/data/digits.csv.gz --set params.mu=1e-3 --seeds 3 --out out/mine
   admmhost compare examples/paper/figure1.yaml --data-dir data --only a9a`,
@@ -28,11 +29,11 @@ func compareCommand() *cobra.Command {
 	addDataFlags(command)
 	flags := command.Flags()
 	flags.String("data-dir", "", "the `DIR` that the data sets' files are in")
-	flags.StringSlice("only", nil, "keep only these `NAMES` of objectives, data sets or solvers")
+	flags.StringSlice("only", nil, "run only the objectives, data sets or solvers with these `NAMES`")
 	flags.Int("seeds", 0, "run each method with `N` seeds")
-	flags.Bool("tune", false, "choose unset parameters by the paper's two stages")
-	flags.Bool("timed", false, "run one at a time, so that seconds can be compared")
-	flags.String("out", "", "save in `DIR` (default out/NAME, after the config files)")
+	flags.Bool("tune", false, "tune the solver parameters that are not set, by the paper's grid search")
+	flags.Bool("timed", false, "make one run at a time, so that seconds can be compared")
+	flags.String("out", "", "save in `DIR` (default out/NAME, where NAME comes from the config files)")
 	_ = command.MarkFlagDirname("data-dir")
 	_ = command.MarkFlagDirname("out")
 	addJSONFlag(command)

@@ -45,7 +45,6 @@ func completePlugins(_ *cobra.Command, _ []string, typed string) ([]string, cobr
 	return withPrefix(plugins.Names(), typed), cobra.ShellCompDirectiveDefault
 }
 
-// completeSettings offers the keys, with the params of a bundled objective that has been named.
 func completeSettings(command *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
 	var offers []string
 	if strings.HasPrefix(typed, "solver.name=") {
@@ -54,15 +53,21 @@ func completeSettings(command *cobra.Command, _ []string, typed string) ([]strin
 		}
 		return withPrefix(offers, typed), cobra.ShellCompDirectiveNoFileComp
 	}
-	for _, key := range config.Keys() {
+	for _, key := range settingKeys(command) {
 		offers = append(offers, key+"=")
 	}
+	return withPrefix(offers, typed), cobra.ShellCompDirectiveNoSpace | cobra.ShellCompDirectiveNoFileComp
+}
+
+// settingKeys lists the keys that --set takes, with the params of a bundled objective that has been named.
+func settingKeys(command *cobra.Command) []string {
+	keys := config.Keys()
 	plugin, _ := command.Flags().GetString("plugin")
 	bundled, _ := plugins.Find(plugin)
 	for name := range bundled.Params {
-		offers = append(offers, "params."+name+"=")
+		keys = append(keys, "params."+name)
 	}
-	return withPrefix(offers, typed), cobra.ShellCompDirectiveNoSpace | cobra.ShellCompDirectiveNoFileComp
+	return keys
 }
 
 func withPrefix(words []string, prefix string) (matching []string) {

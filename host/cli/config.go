@@ -11,7 +11,7 @@ import (
 func configCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "config [CONFIG...]",
-		Short: "Print the merged configuration",
+		Short: "Print the settings that a run would use",
 		Long:  "Print, as YAML, the configuration that run would use with the same files, variables and flags.",
 		Example: `  admmhost config examples/digits.yaml --set solver.tol=1e-4
   admmhost config --plugin lasso --data examples/data/diabetes.csv --set params.mu=1 > lasso.yaml`,

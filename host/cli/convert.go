@@ -12,9 +12,10 @@ func convertCommand() *cobra.Command {
 	var to host.Destination
 	command := &cobra.Command{
 		Use:   "convert [CONFIG...] --data FILE --out DIR",
-		Short: "Store data so that runs map it instead of reading it",
-		Long: "Stream data in any format into a folder of npy files, which --data then maps without a copy, even if\n" +
-			"it is larger than memory. The data keys on columns, and data.normalize, are applied now.",
+		Short: "Store data in a form that need not fit in memory",
+		Long: "Convert data in any format into a folder of npy files. Given to --data, the folder is memory-mapped\n" +
+			"and not loaded, so it can be larger than memory. The settings that choose columns, data.missing and\n" +
+			"data.normalize are applied during the conversion.",
 		Example: "  admmhost convert --data examples/data/digits.csv.gz --out digits --float32",
 		RunE: func(command *cobra.Command, files []string) (err error) {
 			if to.Dir, err = outFlag(command); err != nil {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -14,6 +15,7 @@ import (
 	"github.com/admmhost/admmhost/host/config"
 	"github.com/admmhost/admmhost/host/report"
 	"github.com/admmhost/admmhost/internal/fault"
+	"github.com/admmhost/admmhost/plugins"
 )
 
 // keyOfFlag lists the flags that are short for a key. A command has those that it adds.
@@ -39,9 +41,9 @@ var keyOfFlag = []struct{ flag, key string }{
 // addObjectiveFlags also makes the command's arguments complete as config files.
 func addObjectiveFlags(command *cobra.Command) {
 	flags := command.Flags()
-	flags.String("plugin", "", "a bundled objective's `NAME`, or the path of a plugin binary")
+	flags.String("plugin", "", "the objective's `NAME` ("+strings.Join(plugins.Names(), ", ")+"), or the path of a plugin")
 	flags.String("script", "", "a Go `FILE` that defines the objective")
-	flags.Bool("compile", false, "build the script with the Go toolchain first")
+	flags.Bool("compile", false, "compile the script first, which needs Go")
 	command.MarkFlagsMutuallyExclusive("plugin", "script")
 	command.ValidArgsFunction = completeFiles("yaml", "yml", "toml", "json")
 	_ = command.RegisterFlagCompletionFunc("plugin", completePlugins)
@@ -51,8 +53,8 @@ func addObjectiveFlags(command *cobra.Command) {
 func addDataFlags(command *cobra.Command) {
 	flags := command.Flags()
 	flags.String("data", "", "the data `FILE`, or - for standard input")
-	flags.String("labels", "", "a `FILE` of targets, where the data file has none")
-	flags.StringArray("set", nil, "set `KEY=VALUE`, over files and variables; may be repeated")
+	flags.String("labels", "", "a `FILE` of targets, if the data file has none")
+	flags.StringArray("set", nil, "a setting as `KEY=VALUE`, such as data.target=price; may be repeated")
 	_ = command.RegisterFlagCompletionFunc("set", completeSettings)
 }
 

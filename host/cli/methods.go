@@ -17,7 +17,7 @@ import (
 func methodsCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "methods",
-		Short:   "List the values of solver.name, with their own parameters",
+		Short:   "List the solvers that solver.name can select, with their parameters",
 		Example: "  admmhost methods",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {

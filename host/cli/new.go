@@ -13,8 +13,8 @@ func newCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "new script|plugin|method NAME",
 		Short: "Write a working objective or method to start from",
-		Long: "Write a script, NAME.go, or a plugin or a method in a module of its own, NAME/. A method's module\n" +
-			"builds into an admmhost that has the method. Nothing is overwritten.",
+		Long: "Write a working example for you to edit: a script (NAME.go), or a Go module (NAME/) with a plugin or a\n" +
+			"method. A method's module builds into a copy of admmhost that includes the method. No file is overwritten.",
 		Example: `  admmhost new script robust
   admmhost new plugin myloss
   admmhost new method my-admm`,

@@ -14,17 +14,18 @@ import (
 func pathCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "path [CONFIG...]",
-		Short: "Solve for a falling series of values of one parameter",
-		Long: "Solve for a falling series of values of one parameter, each from the solution before. For a penalty\n" +
-			"the series starts at the least value that zeroes the model. The keys under path set the values.\n" +
-			"Ctrl-C saves the points that are finished, and a checkpoint for --resume.",
+		Short: "Fit a model for each of a series of penalties",
+		Long: "Solve for a decreasing series of values of one parameter, starting each solve from the previous\n" +
+			"solution. For a penalty, the series starts at the smallest value that makes every penalised weight 0;\n" +
+			"the settings path.max, path.ratio and path.values change it. Ctrl-C saves the finished fits, and a\n" +
+			"checkpoint for --resume.",
 		Example: `  admmhost path --plugin lasso --data examples/data/diabetes.csv --set data.standardize=true --out out --report
   admmhost path examples/digits.yaml --param mu2 --set path.values=[0.01,0.001]`,
 		RunE: func(command *cobra.Command, files []string) error {
 			return study(command, files, experiment.RunPath, experiment.ResumePath, func(r *experiment.PathResult) solver.Status { return r.Status })
 		},
 	}
-	addStudyFlags(command, "save the points, their weights and the config in `DIR`")
+	addStudyFlags(command, "save the fits, their weights and the settings in `DIR`")
 	return command
 }
 
@@ -33,7 +34,7 @@ func addStudyFlags(command *cobra.Command, outUsage string) {
 	addObjectiveFlags(command)
 	addDataFlags(command)
 	flags := command.Flags()
-	flags.String("param", "", "the `NAME` of the parameter to vary (default: the obvious one)")
+	flags.String("param", "", "the `NAME` of the parameter to vary (default: the main penalty, such as mu)")
 	flags.String("count", "", "the `NUMBER` of values (default 100)")
 	flags.String("out", "", outUsage)
 	_ = command.MarkFlagDirname("out")

@@ -15,9 +15,9 @@ func predictCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "predict MODEL --data FILE",
 		Short: "Apply a saved model to data",
-		Long: "Apply the model that run --out saved in the folder MODEL. The predictions go to standard output\n" +
-			"as CSV, or to --out. If the data have targets, metrics follow on standard error.\n" +
-			"With --json, standard output has the metrics alone.",
+		Long: "Apply the model that run or cv saved in the folder MODEL. The predictions are written as CSV, to --out\n" +
+			"or to standard output. If the data include the targets, metrics such as the RMSE follow on standard\n" +
+			"error. With --json, standard output has only the metrics.",
 		Example: `  admmhost predict out --data examples/data/diabetes.csv
   admmhost predict out --data examples/data/diabetes.csv --out predictions.csv --json`,
 		Args: func(_ *cobra.Command, args []string) error {

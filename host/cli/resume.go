@@ -17,7 +17,7 @@ type (
 )
 
 func addResumeFlag(command *cobra.Command) {
-	command.Flags().String("resume", "", "go on from the checkpoint in `DIR`, with its settings, and save there")
+	command.Flags().String("resume", "", "continue from the checkpoint in `DIR`, with its settings, and save there")
 	_ = command.MarkFlagDirname("resume")
 }
 

@@ -1,6 +1,9 @@
 package cli
 
 import (
+	"fmt"
+	"strings"
+
 	"github.com/spf13/cobra"
 
 	"github.com/admmhost/admmhost/internal/spelling"
@@ -13,9 +16,9 @@ func rootCommand() (root *cobra.Command, started *bool) {
 	root = &cobra.Command{
 		Use:   "admmhost",
 		Short: "Solve large composite convex problems",
-		Long: "admmhost minimises a loss over data plus penalties and constraints. The objective is a bundled\n" +
-			"one, a Go script or a plugin." + ownMethodsHelp(),
-		Example: `  admmhost run --plugin lasso --data examples/data/diabetes.csv --set params.mu=1 --out out
+		Long: "admmhost fits convex models: it minimises a loss over data, plus penalties and constraints. Choose a\n" +
+			"bundled objective such as the lasso with --plugin, or write your own as a Go script or plugin." + ownMethodsHelp(),
+		Example: `  admmhost cv --plugin lasso --data examples/data/diabetes.csv --set data.standardize=true --out out
   admmhost predict out --data examples/data/diabetes.csv`,
 		Version:            buildInfo().String(),
 		SilenceErrors:      true,
@@ -32,6 +35,7 @@ func rootCommand() (root *cobra.Command, started *bool) {
 			return err
 		},
 	}
+	root.SetFlagErrorFunc(suggestSetting)
 	root.SetVersionTemplate("{{.Version}}\n")
 	cobra.EnableCommandSorting = false
 	root.AddCommand(
@@ -51,6 +55,20 @@ func rootCommand() (root *cobra.Command, started *bool) {
 	)
 	addCompletion(root)
 	return root, started
+}
+
+// suggestSetting answers an unknown flag that is the name of a setting, such as --target, with the way to give it.
+func suggestSetting(command *cobra.Command, err error) error {
+	flag, unknown := strings.CutPrefix(err.Error(), "unknown flag: --")
+	if !unknown || command.Flag("set") == nil {
+		return err
+	}
+	for _, key := range settingKeys(command) {
+		if strings.HasSuffix("."+key, "."+strings.ReplaceAll(flag, "-", "_")) {
+			return fmt.Errorf("%w; did you mean --set %s=VALUE?", err, key)
+		}
+	}
+	return err
 }
 
 // meantCommand asks after the command of which an unknown first argument is a likely slip, or is empty.

@@ -11,10 +11,13 @@ import (
 func runCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "run [CONFIG...]",
-		Short: "Solve one problem",
-		Long: "Solve one problem, and print a summary. Settings come from the config files in order, then from\n" +
-			"variables such as ADMMHOST_SOLVER__TOL, then from flags. Ctrl-C saves the best point so far,\n" +
-			"and a checkpoint for --resume. Under mpirun, the ranks divide the rows.",
+		Short: "Fit one model, or solve one problem",
+		Long: "Solve one problem, and print a summary. Give --out to save the model. Common settings are\n" +
+			"data.target (the column to predict), data.standardize, and the objective's own parameters, such as\n" +
+			"params.loss and params.mu, which `admmhost describe` lists.\n" +
+			"\n" +
+			"Flags override variables such as ADMMHOST_SOLVER__TOL, which override the config files. Ctrl-C saves\n" +
+			"the best point so far, and a checkpoint for --resume. Under mpirun, the ranks divide the rows.",
 		Example: `  admmhost run examples/digits.yaml
   admmhost run --plugin lasso --data examples/data/diabetes.csv --set params.mu=1 --out out
   admmhost run --resume out --set solver.max_passes=5000`,

@@ -16,7 +16,7 @@ var version string
 func versionCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "version",
-		Short:   "Report this build",
+		Short:   "Print the version, commit and platform",
 		Example: "  admmhost version",
 		Args:    cobra.NoArgs,
 		RunE:    func(command *cobra.Command, _ []string) error { return show(command, buildInfo()) },

@@ -12,22 +12,22 @@ const MaxValues = 10000
 
 // Path lists the values of one parameter, for the commands path and cv. Zero means the default.
 type Path struct {
-	Param  string    `koanf:"param" default:"the obvious one" doc:"the parameter to vary"`
-	Count  int       `koanf:"count" default:"100" doc:"number of values, evenly spaced in the logarithm"`
+	Param  string    `koanf:"param" default:"the main penalty, such as mu" doc:"the parameter to vary"`
+	Count  int       `koanf:"count" default:"100" doc:"the number of values, evenly spaced on a log scale"`
 	Max    float64   `koanf:"max" default:"from the data" doc:"the first and largest value"`
-	Ratio  float64   `koanf:"ratio" default:"from the problem" doc:"the last value over the first"`
+	Ratio  float64   `koanf:"ratio" default:"from the problem" doc:"the last value divided by the first"`
 	Values []float64 `koanf:"values" doc:"the values themselves, in place of count, max and ratio"`
 }
 
 // CV describes a cross-validation over the values of Path, and perhaps those of a second parameter.
 type CV struct {
 	Folds  int     `koanf:"folds" default:"10" doc:"number of folds"`
-	Seed   *uint64 `koanf:"seed" default:"solver.seed" doc:"seed of the rows' shuffle"`
+	Seed   *uint64 `koanf:"seed" default:"solver.seed" doc:"the seed for shuffling the rows"`
 	Metric string  `koanf:"metric" default:"the objective's loss" doc:"the score: loss, deviance, mse, rmse, mae, r2, pinball, error, accuracy, log_loss, auc, f1 or c_index"`
 	Choose string  `koanf:"choose" default:"best" doc:"the model to refit: best, or 1se for the simplest within one standard error of it"`
-	AtOnce int     `koanf:"at_once" default:"as threads and memory allow" doc:"folds to solve together, which may then take more than 1.5 times the memory of a run"`
-	Split  string  `koanf:"split" default:"shuffle" doc:"how rows fall into folds: shuffle; or by cv.column, as given, by group, or forward in time"`
-	Column string  `koanf:"column" doc:"the column that cv.split divides the rows by, which is then no feature"`
+	AtOnce int     `koanf:"at_once" default:"as threads and memory allow" doc:"the number of folds to solve at once; setting it may take more than 1.5 times the memory of a run"`
+	Split  string  `koanf:"split" default:"shuffle" doc:"how rows are assigned to folds: shuffle, or from cv.column as given (fold numbers), group (subjects) or forward (times)"`
+	Column string  `koanf:"column" doc:"the column that cv.split uses; it is not used as a feature"`
 
 	Param2  string    `koanf:"param2" doc:"a second parameter to vary"`
 	Count2  int       `koanf:"count2" default:"5" doc:"as path.count, for the second parameter"`

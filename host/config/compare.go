@@ -14,12 +14,12 @@ type Compare struct {
 	Solvers    Value    `koanf:"solvers" default:"the paper's five, and [your own](methods.md)" doc:"named settings, or a list of methods"`
 	Grid       Value    `koanf:"grid" doc:"keys, each with a list of values to try"`
 	Seeds      int      `koanf:"seeds" default:"1" doc:"number of seeds, counted up from solver.seed"`
-	Only       []string `koanf:"only" doc:"names of objectives, data sets or solvers, to leave out the others of their kind"`
+	Only       []string `koanf:"only" doc:"the names of the objectives, data sets or solvers to run; the others are left out"`
 	DataDir    string   `koanf:"data_dir" path:"true" doc:"the folder that the files of compare.datasets are in"`
 	Holdout    float64  `koanf:"holdout" doc:"the share of the rows to test on, where there is no data.test"`
 
 	Figures []string `koanf:"figures" default:"those that apply" doc:"what to draw, each as Y or Y/X, such as test_loss or gap/seconds"`
-	Target  float64  `koanf:"target" default:"1e-4" doc:"the relative gap whose cost the table gives"`
+	Target  float64  `koanf:"target" default:"1e-4" doc:"the table gives the passes and seconds needed to reach this relative gap"`
 	Ergodic *bool    `koanf:"ergodic" default:"true" doc:"also trace the running mean of the methods that have one"`
 	Timed   bool     `koanf:"timed" doc:"run one at a time, so that seconds can be compared"`
 
@@ -29,9 +29,9 @@ type Compare struct {
 
 // Tune describes the paper's two-stage tuning, for the command compare. Zero means the default.
 type Tune struct {
-	Enabled     bool      `koanf:"enabled" doc:"choose the parameters that the config leaves unset"`
-	Passes      float64   `koanf:"passes" default:"10" doc:"budget of a trial in the first stage"`
-	FinalPasses float64   `koanf:"final_passes" default:"the run's own budget" doc:"budget of a trial in the second stage"`
+	Enabled     bool      `koanf:"enabled" doc:"tune the solver parameters that are not set"`
+	Passes      float64   `koanf:"passes" default:"10" doc:"the passes of each trial in the first stage"`
+	FinalPasses float64   `koanf:"final_passes" default:"the run's own budget" doc:"the passes of each trial in the second stage"`
 	Beta        []float64 `koanf:"beta" default:"1e-4, 1e-3, 0.01, 0.1" doc:"values of solver.beta, in the first stage"`
 	Lipschitz   []float64 `koanf:"lipschitz" default:"1, 2, 5 × 1e-5 to 0.1" doc:"values of solver.lipschitz, in the first stage"`
 	Rho         []float64 `koanf:"rho" default:"1, 1.05, 1.1, 1.3" doc:"values of solver.rho, in the second stage"`

@@ -43,28 +43,28 @@ type Data = table.Options
 // Objective names what is minimised.
 type Objective struct {
 	Plugin  string        `koanf:"plugin" doc:"a bundled objective's name, or the path of a plugin binary"`
-	Script  string        `koanf:"script" path:"true" doc:"a Go file, run without compiling"`
-	Compile bool          `koanf:"compile" doc:"build the script with the Go toolchain first, which makes its callbacks fast"`
-	Timeout time.Duration `koanf:"timeout" default:"20s, more for large calls" doc:"most time that the objective's start, or one call to it, may take"`
+	Script  string        `koanf:"script" path:"true" doc:"a Go file with the objective, which is interpreted"`
+	Compile bool          `koanf:"compile" doc:"compile the script first, which needs Go and makes its callbacks fast"`
+	Timeout time.Duration `koanf:"timeout" default:"20s, more for large calls" doc:"the time limit for starting the objective, and for each call to it"`
 }
 
 // Solver holds the method and its budget. A parameter left at zero is chosen from the data.
 type Solver struct {
 	Name      string        `koanf:"name" doc:"the method; auto picks one from the problem"`
-	Tol       float64       `koanf:"tol" doc:"relative objective gap and constraint violation to reach; 0 runs the whole budget, which must then be given"`
-	MaxPasses float64       `koanf:"max_passes" default:"enough to converge" doc:"most passes over the data, a pass being n row reads"`
-	MaxTime   time.Duration `koanf:"max_time" doc:"most time to solve for, such as 90s or 2h; a bare number is seconds"`
-	Seed      uint64        `koanf:"seed" default:"0" doc:"the same seed and threads give the same bits"`
-	Threads   int           `koanf:"threads" default:"all cores" doc:"most threads to load, solve and predict with"`
-	Device    string        `koanf:"device" doc:"where to solve"`
+	Tol       float64       `koanf:"tol" doc:"the relative gap and constraint violation at which to stop; 0 runs until max_passes or max_time, one of which must then be set"`
+	MaxPasses float64       `koanf:"max_passes" default:"enough to converge" doc:"the limit on passes over the data"`
+	MaxTime   time.Duration `koanf:"max_time" doc:"the time limit for the solve, such as 90s or 2h; a bare number is seconds"`
+	Seed      uint64        `koanf:"seed" default:"0" doc:"the random seed; the same seed and number of threads give identical results"`
+	Threads   int           `koanf:"threads" default:"all cores" doc:"the limit on threads for loading, solving and predicting"`
+	Device    string        `koanf:"device" doc:"where to solve; only cpu is supported"`
 	WarmStart string        `koanf:"warm_start" path:"true" doc:"a saved model to start from; features are matched by name"`
 
-	CheckpointInterval time.Duration `koanf:"checkpoint_interval" default:"30s" doc:"time between the checkpoints that run saves in --out; the first few come sooner"`
+	CheckpointInterval time.Duration `koanf:"checkpoint_interval" default:"30s" doc:"the time between checkpoints in --out; the first few come sooner"`
 
-	Beta        float64  `koanf:"beta" default:"from the data" doc:"the penalty β on the constraint"`
-	Lipschitz   float64  `koanf:"lipschitz" default:"from the data" doc:"the curvature L2 that sets the step"`
-	Batch       int      `koanf:"batch" default:"from the data" doc:"rows in a batch, B"`
-	EpochLength int      `koanf:"epoch_length" default:"from the data" doc:"steps in an epoch, m"`
+	Beta        float64  `koanf:"beta" default:"from the data" doc:"the penalty parameter β of the augmented Lagrangian"`
+	Lipschitz   float64  `koanf:"lipschitz" default:"from the data" doc:"the Lipschitz constant L2 of the loss's gradient; a larger one gives shorter steps"`
+	Batch       int      `koanf:"batch" default:"from the data" doc:"the rows in a mini-batch, B"`
+	EpochLength int      `koanf:"epoch_length" default:"from the data" doc:"the steps in an epoch, m"`
 	Sigma       *float64 `koanf:"sigma" default:"from the data" doc:"how fast the step of stoc-admm and opt-admm shrinks, σ"`
 	Rho         float64  `koanf:"rho" default:"from the data" doc:"the factor by which a baseline's β grows each epoch, ρ"`
 

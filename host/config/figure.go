@@ -9,19 +9,19 @@ import (
 
 // Style says how figures are drawn. The size goes for all of a report's, and the rest for its main one.
 type Style struct {
-	Width    float64 `koanf:"width" default:"from the panels" doc:"of every figure, in inches"`
-	Height   float64 `koanf:"height" default:"from the panels" doc:"of every figure, in inches"`
-	FontSize float64 `koanf:"font_size" default:"9" doc:"of every figure's labels, in points"`
+	Width    float64 `koanf:"width" default:"from the panels" doc:"the width of every figure, in inches"`
+	Height   float64 `koanf:"height" default:"from the panels" doc:"the height of every figure, in inches"`
+	FontSize float64 `koanf:"font_size" default:"9" doc:"the size of every figure's labels, in points"`
 
-	Title       string    `koanf:"title" doc:"a line above the main figure"`
+	Title       string    `koanf:"title" doc:"the main figure's title"`
 	PanelTitles []string  `koanf:"panel_titles" doc:"the titles of its panels, in order"`
-	Columns     int       `koanf:"columns" default:"up to 3" doc:"its panels side by side"`
-	XLabel      string    `koanf:"x_label" doc:"the name of its horizontal axis"`
-	YLabel      string    `koanf:"y_label" doc:"the name of its vertical axis"`
+	Columns     int       `koanf:"columns" default:"up to 3" doc:"the number of its panels in a row"`
+	XLabel      string    `koanf:"x_label" doc:"the label of its horizontal axis"`
+	YLabel      string    `koanf:"y_label" doc:"the label of its vertical axis"`
 	XLimits     []float64 `koanf:"x_limits" default:"from the data" doc:"the ends of its horizontal axis, as [least, greatest]"`
 	YLimits     []float64 `koanf:"y_limits" default:"from the data" doc:"the ends of its vertical axis"`
-	XLog        *bool     `koanf:"x_log" default:"as suits it" doc:"whether its horizontal axis is logarithmic"`
-	YLog        *bool     `koanf:"y_log" default:"as suits it" doc:"whether its vertical axis is logarithmic"`
+	XLog        *bool     `koanf:"x_log" default:"from the figure" doc:"whether its horizontal axis is logarithmic"`
+	YLog        *bool     `koanf:"y_log" default:"from the figure" doc:"whether its vertical axis is logarithmic"`
 
 	Each Value `koanf:"each" doc:"the keys above for single figures, by the names of their files: {convergence: {title: Errors}}"`
 }

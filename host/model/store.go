@@ -97,7 +97,7 @@ func Load(path string) (*Model, error) {
 	path = folderOf(path)
 	text, err := os.ReadFile(filepath.Join(path, headerFile))
 	if err != nil {
-		return nil, fault.Input("%s is not a folder saved by run --out: %w", path, err)
+		return nil, fault.Input("%s is not a folder saved by run --out or cv --out (a path saves no model): %w", path, err)
 	}
 	m, err := ParseHeader(text)
 	if err != nil {

@@ -162,7 +162,7 @@ func (s Summary) advice() string {
 		return "; no weights meet the constraints"
 	case solver.Unbounded:
 		if s.Culprits != nil {
-			return "; the objective has no minimiser, since the weights of " + some(s.Culprits) + " run away: add a penalty"
+			return "; the objective has no minimiser, since the weights of " + some(s.Culprits) + " grow without bound: add a penalty"
 		}
 		return "; the objective has no minimiser: add a penalty"
 	case solver.IllConditioned:

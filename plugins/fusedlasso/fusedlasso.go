@@ -16,7 +16,7 @@ func Objective() sdk.Objective {
 		Name: "fusedlasso",
 		Doc:  "mean loss + mu‖w‖₁ + fusion‖Gw‖₁, where G has one row an edge of a graph",
 		Params: sdk.Params{
-			"loss":   sdk.String("squared", "a loss by name, or a formula in z and y"),
+			"loss":   sdk.String("squared", "a loss such as squared, logistic, softmax, poisson or cox, or a formula in z and y"),
 			"mu":     sdk.Float(0, "strength of the l1 penalty").Required().AtLeast(0),
 			"fusion": sdk.Float(0, "strength of the penalty on differences along edges").Follows("mu").AtLeast(0),
 			"graph": sdk.File("", "a file of edges i j [weight], chain, grid (that of a picture or matrix), grid:RxC or estimate",

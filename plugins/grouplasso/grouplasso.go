@@ -14,10 +14,10 @@ func Objective() sdk.Objective {
 		Name: "grouplasso",
 		Doc:  "mean loss + mu·Σ √|g|·‖w_g‖ + l1‖w‖₁ + (l2/2)‖w‖², where each g is a group of features",
 		Params: sdk.Params{
-			"loss":   sdk.String("squared", "a loss by name, or a formula in z and y"),
+			"loss":   sdk.String("squared", "a loss such as squared, logistic, softmax, poisson or cox, or a formula in z and y"),
 			"mu":     sdk.Float(0, "strength of the penalty on groups").Required().AtLeast(0),
 			"l1":     sdk.Float(0, "strength of the l1 penalty").AtLeast(0),
-			"l2":     sdk.Float(0, "strength of the squared l2 penalty").AtLeast(0),
+			"l2":     sdk.Float(0, "strength of the ridge (squared l2) penalty").AtLeast(0),
 			"groups": sdk.File("", "a file of feature,group; by default each column is a group, with all of its levels", sdk.AnyList),
 		}.WithPerFeature(),
 		Define: define,

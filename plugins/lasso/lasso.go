@@ -12,9 +12,9 @@ func Objective() sdk.Objective {
 		Name: "lasso",
 		Doc:  "mean loss + mu‖w‖₁ + (l2/2)‖w‖²",
 		Params: sdk.Params{
-			"loss": sdk.String("squared", "a loss by name, or a formula in z and y"),
+			"loss": sdk.String("squared", "a loss such as squared, logistic, softmax, poisson or cox, or a formula in z and y"),
 			"mu":   sdk.Float(0, "strength of the l1 penalty").Required().AtLeast(0),
-			"l2":   sdk.Float(0, "strength of the squared l2 penalty").AtLeast(0),
+			"l2":   sdk.Float(0, "strength of the ridge (squared l2) penalty").AtLeast(0),
 		}.WithPerFeature(),
 		Define: define,
 	}

@@ -14,7 +14,7 @@ func Objective() sdk.Objective {
 		Name: "multitask",
 		Doc:  "mean loss + mu1‖W‖₁ + mu2‖W‖*, where ‖W‖* is the sum of the singular values",
 		Params: sdk.Params{
-			"loss": sdk.String("softmax", "a loss by name, or a formula in z and y"),
+			"loss": sdk.String("softmax", "a loss such as squared, logistic, softmax, poisson or cox, or a formula in z and y"),
 			"mu1":  sdk.Float(1e-4, "strength of the l1 penalty").AtLeast(0),
 			"mu2":  sdk.Float(1e-5, "strength of the nuclear norm").AtLeast(0),
 		}.WithPerFeature(),

@@ -10,6 +10,9 @@ import (
 	"github.com/admmhost/admmhost/internal/spelling"
 )
 
+// glmnetFamilies gives our name for each family that R's users know by another.
+var glmnetFamilies = map[string]string{"gaussian": "squared", "multinomial": "softmax"}
+
 // Named is the loss that a user's text describes: one of this package's, by its name in lower case,
 // such as logistic or smooth-hinge(0.5), or else a Formula. The manual's page on atoms has the defaults.
 // Arguments may be left out from the right: "huber", "huber(0.5)", "quantile(0.9)".
@@ -27,7 +30,11 @@ func Named(text string) Loss {
 	for _, e := range catalogue {
 		names = append(names, e.name)
 	}
-	if meant, found := spelling.Meant(name, names); found && len(name) > 3 { // shorter ones are a formula's functions, such as log
+	meant, found := glmnetFamilies[name]
+	if !found {
+		meant, found = spelling.Meant(name, names)
+	}
+	if found && len(name) > 3 { // shorter ones are a formula's functions, such as log
 		return refused(text, "unknown loss %q; did you mean %q?", text, meant)
 	}
 	if !strings.ContainsAny(text, "()+*/^") {

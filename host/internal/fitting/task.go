@@ -90,6 +90,12 @@ func (t *Task) bindRows() error {
 	traits := p.Loss.Traits()
 	targets, err := sample.encoded(targetKind{traits.Targets, traits.Coupling == loss.Simplex && !p.Signal && !p.Loss.Spec().HasCall()})
 	if err != nil {
+		// A misspelt loss passes for one on numbers, and is then the fault to report.
+		if traits.Targets == loss.Numbers {
+			if err := p.Loss.Check(nil, 1); err != nil {
+				return fault.Input("%s: %w", sample.session.name, err)
+			}
+		}
 		return err
 	}
 	if count := sample.classWeights.Count(); count > 2 && targets.Class == nil {

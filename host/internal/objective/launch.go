@@ -114,7 +114,7 @@ func binaryCommand(path string) (*exec.Cmd, error) {
 	case err != nil:
 		return nil, fault.Input("plugin %s: %w", path, errors.Unwrap(err))
 	case info.IsDir():
-		return nil, fault.Input("plugin %s is a folder, not a binary", path)
+		return nil, fault.Input("plugin %s is a folder; run go build in it, and give the path of the binary", path)
 	case strings.HasSuffix(path, ".go"):
 		return nil, fault.Input("plugin %s is Go source; run it with --script, or compile it with admmhost build", path)
 	}

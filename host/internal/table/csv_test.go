@@ -151,7 +151,7 @@ func TestColumnsAreChosen(t *testing.T) {
 
 func TestWhatIsLeftOutIsReported(t *testing.T) {
 	notes := strings.Join(mustLoad(t, piped("Trial 7\n,id,y,label\n0,1,5,1\n# 5,5,5,5\n1,2,3,0\n2,3,(1),1\n"), Options{}).Notes, "\n")
-	for _, want := range []string{`"Trial 7"`, "column 1 holds row numbers", `"(1)" is text among numbers`, `"id" only tells the rows apart`, "start with # are skipped: 1", `"label" is a feature`} {
+	for _, want := range []string{`"Trial 7"`, "column 1 holds row numbers", `"(1)" is text among numbers`, `"id" is a row id`, "start with # are skipped: 1", `"label" is a feature`} {
 		if !strings.Contains(notes, want) {
 			t.Errorf("the notes lack %q:\n%s", want, notes)
 		}

@@ -106,7 +106,7 @@ func (s *survey) judgeIDs(t *Table) (notes []string) {
 			if c.wordCells > 0 {
 				keep = fmt.Sprintf("data.categorical=[%q]", name)
 			}
-			notes = append(notes, fmt.Sprintf("%s: %q only tells the rows apart, and is left out; %s keeps it", t.Name, name, keep))
+			notes = append(notes, fmt.Sprintf("%s: %q is a row id, and is left out; %s keeps it", t.Name, name, keep))
 		case c.wordCells == 0 && (id.certain || distinct && !strings.HasSuffix(name, "id")):
 			notes = append(notes, fmt.Sprintf("%s: %q looks like an id, but is fitted as a number; data.ignore leaves it out", t.Name, name))
 		}

@@ -24,20 +24,20 @@ type Options struct {
 	Task    string   `koanf:"task" doc:"the column of task ids, for tasks with rows of their own (qid in a LIBSVM file)"`
 	Offset  string   `koanf:"offset" doc:"a column that is added to each row's margin, in predict too; log(NAME) takes the logarithm of an exposure"`
 
-	Categorical []string `koanf:"categorical" doc:"columns whose values are levels, with a feature each; a column of words is so by itself"`
-	Missing     string   `koanf:"missing" default:"refuse; in predict, as in training" doc:"what a missing cell does: refuse the file, drop the row, or take the training mean (among levels, one of its own)"`
-	KeepIDs     bool     `koanf:"keep_ids" doc:"keep as a feature a column that is named as an id and only numbers the rows"`
+	Categorical []string `koanf:"categorical" doc:"columns of numeric codes to treat as categorical; a column of words always is"`
+	Missing     string   `koanf:"missing" default:"refuse; in predict, as in training" doc:"how to handle missing cells: refuse the file, drop the row, or fill in the training mean (a missing level becomes a level of its own)"`
+	KeepIDs     bool     `koanf:"keep_ids" doc:"keep a column of row ids as a feature"`
 
 	Positive     []string `koanf:"positive" doc:"labels that become +1, all others -1; by default the greater label for a two-class loss"`
 	ClassWeights []string `koanf:"class_weights" doc:"balanced, or a factor on the row weights for each label, as in {yes: 5}"`
-	OneHot       *bool    `koanf:"one_hot" doc:"one output a class, in sorted order; by default true for softmax"`
+	OneHot       *bool    `koanf:"one_hot" doc:"fit one output for each class, in sorted order; by default true for softmax"`
 	Normalize    string   `koanf:"normalize" doc:"none, or rows to scale each sample to unit length"`
-	Standardize  bool     `koanf:"standardize" doc:"let the objective see unit-variance columns; weights come back in the data's units"`
+	Standardize  bool     `koanf:"standardize" doc:"fit as if every column had unit variance; weights are reported in the original units"`
 	Intercept    bool     `koanf:"intercept" doc:"fit an unpenalised intercept"`
 
 	Format    string `koanf:"format" doc:"how a text file is read: auto, csv or libsvm"`
 	Encoding  string `koanf:"encoding" doc:"the code page of text files that are not Unicode, such as windows-1252, cp1251, shift_jis or gbk"`
-	Header    *bool  `koanf:"header" doc:"whether a table's first row names its columns; by default told from the cells"`
+	Header    *bool  `koanf:"header" doc:"whether a table's first row names its columns; by default it is detected"`
 	Delimiter string `koanf:"delimiter" doc:"what separates a table's cells: auto, comma, semicolon, tab, pipe or space"`
 	Decimal   string `koanf:"decimal" doc:"the decimal mark: auto, point or comma; once set, the other mark may group thousands"`
 	Skip      int    `koanf:"skip" doc:"lines to skip at the top of a text file"`

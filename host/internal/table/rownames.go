@@ -77,6 +77,6 @@ func (t *Table) takeIDs(values []float64) []float64 {
 		t.RowNames = rows
 	}
 	t.Schema.Names, t.Schema.Features = names[1:], len(names)-1
-	t.Notes = append(t.Notes, fmt.Sprintf("%s: %q only tells the rows apart, and is left out; data.keep_ids=true keeps it", t.Name, names[0]))
+	t.Notes = append(t.Notes, fmt.Sprintf("%s: %q is a row id, and is left out; data.keep_ids=true keeps it", t.Name, names[0]))
 	return rest
 }

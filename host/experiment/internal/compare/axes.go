@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/admmhost/admmhost/host/config"
+	"github.com/admmhost/admmhost/host/solver"
 )
 
 // paperMethods are compared where the config names none.
@@ -97,7 +98,7 @@ func (a *axes) completeSolvers(cfg config.Config) error {
 	named := cfg.Solver.Name != config.Default().Solver.Name || cfg.Origin("solver.name") != config.Origin{} ||
 		slices.ContainsFunc(a.methodGrid, func(list []config.Value) bool { return sets(list, "solver.name") })
 	if len(a.solvers) == 0 && !named {
-		for _, name := range defaultMethods() {
+		for _, name := range append(defaultMethods(), a.furtherMethods(cfg.Compare.Only)...) {
 			a.solvers = append(a.solvers, config.Entry{Name: name})
 		}
 	}
@@ -112,6 +113,17 @@ func (a *axes) completeSolvers(cfg config.Config) error {
 		}
 	}
 	return nil
+}
+
+// furtherMethods gives those names that stand for a method beyond the default ones, such as auto.
+func (a *axes) furtherMethods(names []string) []string {
+	taken := defaultMethods()
+	for _, entry := range slices.Concat(a.objectives, a.datasets) {
+		taken = append(taken, entry.Name)
+	}
+	return slices.DeleteFunc(solver.Names(), func(name string) bool {
+		return !slices.Contains(names, name) || slices.Contains(taken, name)
+	})
 }
 
 func pairName(objective, dataset config.Entry) string { return objective.Name + "/" + dataset.Name }
@@ -141,7 +153,7 @@ func (a *axes) keepOnly(cfg config.Config) error {
 	}
 	for _, name := range cfg.Compare.Only {
 		if !slices.Contains(names, name) {
-			return cfg.Origin("compare.only").Errorf("compare.only has %s, and the names are %s", name, strings.Join(names, ", "))
+			return cfg.Origin("compare.only").Errorf("%s is not an objective, data set or solver of this comparison, which has %s", name, strings.Join(names, ", "))
 		}
 	}
 	return nil

@@ -112,7 +112,7 @@ func TestRefusals(t *testing.T) {
 		{"compare.solvers=[{solver.name: ladmm}]", "write NAME:"},
 		{"compare.solvers.ladmm.params.mu=1", "would change the problem"},
 		{"compare.pairs.x/y.params.mu=1", "not OBJECTIVE/DATASET"},
-		{"compare.only=ac", "the names are acc-sadmm"},
+		{"compare.only=ac", "which has acc-sadmm"},
 		{"compare.figures=passes/gap", "write Y or Y/X"},
 		{"compare.datasets=[missing.csv]", "missing.csv"},
 		{"compare.holdout=0.001; data.test=", "too few to hold out"},

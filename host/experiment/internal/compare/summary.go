@@ -179,7 +179,7 @@ func (p *problem) notes() []string {
 	}
 	if i := slices.IndexFunc(p.methods, func(m *method) bool { return m.options.Name == "sag-admm" }); i >= 0 && p.reference.Rows > 0 {
 		r := p.reference
-		notes = append(notes, fmt.Sprintf("%s keeps a point a batch; with one a row, as in the paper, it would need %s",
+		notes = append(notes, fmt.Sprintf("%s stores one iterate for each batch; storing one for each row, as in the paper, would need %s",
 			p.methods[i].solver, bytesText(8*float64(r.Rows)*float64(r.Features*r.Outputs))))
 	}
 	return notes

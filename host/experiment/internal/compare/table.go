@@ -116,5 +116,5 @@ func (s *Summary) WriteText(out io.Writer) error {
 }
 
 func (s *Summary) runs() string {
-	return fmt.Sprintf("%d with references and trials, of which %d were finished before", s.Runs, s.Reused)
+	return fmt.Sprintf("%d, counting reference solves and tuning trials; %d were reused from an earlier comparison", s.Runs, s.Reused)
 }
