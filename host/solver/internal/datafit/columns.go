@@ -94,6 +94,9 @@ func (h *Hessians) holdColumns(r Request) (curvature [][]float64) {
 	for at, entry := range r.Set {
 		h.columns[at] = f.Columns.Of(entry)
 	}
+	if r.Curvature != nil {
+		return [][]float64{r.Curvature}
+	}
 	h.weighted = f.Curvature.Weighted(h.weighted, r.Damping)
 	return f.byOutput(h.weighted, &h.byOutput)
 }

@@ -41,6 +41,8 @@ type Request struct {
 	// Damping is the least curvature that any row is given, as a share of the most it can have,
 	// or of its secant's where the loss is robust.
 	Damping float64
+	// Curvature, if set, is each row's, with its weight, for a Hessian by columns to take in place of the present ones.
+	Curvature []float64
 	// SampleSize multiplies the usual size of a sample, if one is taken. At 0 the Hessian is exact.
 	SampleSize float64
 	Seed       uint64

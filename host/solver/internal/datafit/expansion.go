@@ -17,10 +17,12 @@ type Expansion struct {
 	sloped          bool      // slopes belong to z
 	anchor          anchor
 	screen          screen
+	tangents        tangents
 }
 
 func (e *Expansion) begin() {
 	e.z, e.sloped, e.f.Curvature.known = kernel.Sized(e.z, e.f.Held*e.f.Width), false, false
+	e.tangents.change = e.tangents.change[:0]
 }
 
 func (e *Expansion) expand(gradient, x []float64) float64 {
@@ -111,8 +113,11 @@ func (e *Expansion) Conjugate(t float64, change []float64) (mean, slopes float64
 			values = nil
 		}
 		f.Loss.Eval(values, w.Slope, z, y, f.Width)
-		if kernel.Scale(u, t, w.Slope); change != nil {
-			kernel.Axpy(t, f.Span(change, from, to), u)
+		kernel.Scale(u, t, w.Slope)
+		for _, change := range [][]float64{change, e.tangents.change} {
+			if len(change) > 0 {
+				kernel.Axpy(t, f.Span(change, from, to), u)
+			}
 		}
 		if known {
 			dual.Conjugate(w.Value, u, y, f.Width)
@@ -160,9 +165,7 @@ func (e *Expansion) Rise(value float64) *Rise {
 // At returns the rise with the margins moved, and writes each row's change in slope and its curvature.
 func (r *Rise) At(slope, curvature, moved []float64) float64 {
 	f, e, share := r.f, r.f.Point, 1/float64(r.f.Count)
-	if !e.sloped {
-		e.evaluateMargins(e.z)
-	}
+	e.OwnSlopes()
 	var total [1]float64
 	f.Pass(total[:], func(w *matrix.Worker, total []float64, from, to int) {
 		y, slope, c := f.y[from:to], slope[from:to], curvature[from:to]

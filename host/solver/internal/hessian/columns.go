@@ -158,11 +158,7 @@ func (h *Columns) Diagonal() []float64 { return h.diagonal }
 // Mul implements Matrix.
 func (h *Columns) Mul(dst, v []float64) {
 	h.Reset()
-	for i, by := range v {
-		if by != 0 {
-			h.Move(i, by)
-		}
-	}
+	h.MoveAll(v)
 	for i := range dst {
 		dst[i] = h.Slope(i)
 	}
@@ -211,6 +207,26 @@ func (h *Columns) Move(i int, by float64) {
 	if h.coupled() {
 		coupling := h.couplingOf(i)
 		coupling.AddTo(by, h.mixed)
+	}
+}
+
+// MoveAll adds to the whole of Δ. With one output, it adds up the change in the margins before it weighs that.
+func (h *Columns) MoveAll(by []float64) {
+	single := len(h.slopes) == 1
+	if single {
+		h.weighted, h.weightedIs = kernel.Sized(h.weighted, len(h.slopes[0])), -1
+		clear(h.weighted)
+	}
+	for i, by := range by {
+		if by != 0 && single {
+			h.columns[i].AddTo(by, h.weighted)
+		} else if by != 0 {
+			h.Move(i, by)
+		}
+	}
+	if single {
+		kernel.MulAdd(h.slopes[0], h.curvature[0], h.weighted)
+		kernel.Axpy(1, by, h.moved)
 	}
 }
 

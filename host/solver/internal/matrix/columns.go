@@ -57,6 +57,7 @@ type Columns struct {
 	counts []int32 // of every column's stored entries, before centring
 	homes  []int32 // each column's place in held, from 1, or 0
 	held   []heldColumn
+	all    *byColumns // nil unless all are held
 }
 
 type heldColumn struct {

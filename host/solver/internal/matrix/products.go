@@ -173,6 +173,10 @@ func (p *Products) Unfold(gradient, total []float64, share float64) {
 
 // SumRows makes a pass for the sum of all the rows, each times its slopes.
 func (p *Products) SumRows(sum, slopes []float64) {
+	if all := p.d.Columns.all; all != nil && p.d.Width == 1 {
+		all.multiply(sum, slopes)
+		return
+	}
 	p.d.Pass(sum, func(w *Worker, total []float64, from, to int) {
 		p.Accumulate(p.Chunk(w, from, to), total, p.d.Span(slopes, from, to), p.d.All[from:to])
 	})

@@ -19,6 +19,8 @@ const (
 const (
 	roughLength   = 0.1  // above it, a model will serve only one step
 	settledLength = 1e-3 // below it, the curvature and the pattern hardly change
+	// Within lastLength times the goal for the gap, the next model's slopes will probably prove it.
+	lastLength = 1e4
 	// Below these, rounding hides a step's effect on the gradient, and on the value.
 	leastLearntLength, leastCheckedLength = 1e-24, 1e-26
 )
@@ -43,6 +45,8 @@ const (
 	leastGrowth = 10
 	// Picking one in copiedPerPass of the columns out of dense rows, into fresh memory, costs about a pass.
 	copiedPerPass = 30
+	// After passesForCopy, a path on sparse data copies all of its columns.
+	passesForCopy = 5
 	// screenedShare of its threshold is what a gradient must be known to lie below, for a bound to serve. The
 	// rest leaves room for the intercept's correction.
 	screenedShare = 0.95

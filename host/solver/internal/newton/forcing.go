@@ -23,6 +23,9 @@ func (q *model) accuracy(m subproblem.Model) subproblem.Accuracy {
 	if e.Least, e.Most = q.reductions(last); last {
 		e.Work *= 2
 	}
+	if q.curvature != nil && q.length < lastLength*q.Goal(q.current.Objective) { // the model's slopes may prove the gap
+		e.Least, e.Most = q.reductions(true)
+	}
 	if q.plan == byProducts {
 		e.Most, e.Work = e.Least, 10*q.Fit.Work()
 	}

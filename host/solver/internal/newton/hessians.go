@@ -21,7 +21,7 @@ func (q *model) modelIsExact() bool { return q.exact && q.Quadratic() }
 // larger sample is worth its cost.
 func (q *model) tooSlow() bool {
 	last := len(q.lengths) - 1
-	return (q.single || !q.modelIsExact()) && q.age >= 3 && q.lengths[last] > slowRate*q.lengths[last-2] && float64(q.age)*q.stepWork() > q.buildWork
+	return (q.single || !q.modelIsExact()) && q.age >= 3 && q.lengths[last] > slowRate*q.lengths[last-2] && float64(q.age)*q.stepWork() > q.renewalWork()
 }
 
 // cornered reports whether the curvature lies in a few rows, which every step changes.
@@ -29,11 +29,26 @@ func (q *model) cornered() bool { return q.Linear != nil && q.Linear.Cornered }
 
 // outdated reports whether the curvature has changed enough to pay for a new Hessian.
 func (q *model) outdated() bool {
-	return !q.Quadratic() && (q.cornered() || !q.fullStep || q.drift > mostDrift || q.buildWork < q.stepWork())
+	return !q.Quadratic() && (q.cornered() || !q.fullStep || q.drift > mostDrift || q.renewalWork() < q.stepWork() || q.lacksCurvature())
 }
 
-// buildHessian takes the Hessian on the working set, at the current point.
-func (q *model) buildHessian() {
+// renewalWork is the cost of a new Hessian, and of its factor where that must be exact.
+func (q *model) renewalWork() float64 {
+	if h, ok := q.hessian.(*hessian.Columns); ok && q.curvature != nil {
+		return q.factors.Work(h)
+	}
+	return q.buildWork
+}
+
+// buildHessian takes the Hessian on the working set, at the current point. Unless it is to renew them, one by
+// columns keeps the rows' curvatures, for which the cached factor is exact.
+func (q *model) buildHessian(renew bool) {
+	if !renew && q.curvature != nil && q.byColumns() {
+		q.hessian = q.Linear.Hessians.ByColumns(datafit.Request{Set: q.set.entries, Curvature: q.curvature, Old: q.hessian}).H
+		return
+	}
+	curvature := q.curvature
+	q.curvature = nil
 	request := datafit.Request{Set: q.set.entries, Damping: q.damping, SampleSize: q.sampleSize, Old: q.hessian, Copied: q.copied, Team: q.Team, Seed: q.Seed + uint64(q.Epoch)}
 	if q.rough() {
 		request.SampleSize *= roughSample
@@ -56,6 +71,11 @@ func (q *model) buildHessian() {
 		q.copied = q.copied || q.Linear != nil && q.Linear.Cox != nil // all of whose Hessians copy them
 		q.hessian, q.exact, q.single, q.buildWork = estimate.H, estimate.Exact, estimate.Single, estimate.Work
 		q.Work += estimate.Work
+		if q.exact && !q.single && (q.settled() || !q.byColumns()) && q.linearises() {
+			if q.curvature = q.Linear.Curvature.Weighted(curvature, q.damping); q.byColumns() {
+				q.factors.Renew()
+			}
+		}
 	}
 	if q.drift, q.age = 0, 0; !q.exact && !q.byColumns() {
 		q.factors.Forget() // another sample has other flat directions
@@ -101,14 +121,14 @@ func (q *model) prefersColumns() bool {
 func (q *model) reexpands() bool {
 	_, atom := q.Loss.(loss.Dual)
 	traits := q.Loss.Traits()
-	return atom && !q.Loss.Spec().HasCall() && q.Split == nil && q.width() == 1 && !traits.Quadratic && traits.Lipschitz > 0 && !q.settled() &&
+	return q.curvature == nil && atom && !q.Loss.Spec().HasCall() && q.Split == nil && q.width() == 1 && !traits.Quadratic && traits.Lipschitz > 0 && !q.settled() &&
 		q.Linear.Columns.Work(q.set.entries) > 4*float64(q.Fit.Terms())
 }
 
 // columnHessian leaves the columns whole for a model that reexpands the loss far, since flat rows may
 // curve, and for good once that has spoilt some steps.
 func (q *model) columnHessian(r datafit.Request) datafit.Estimate {
-	if q.reexpands() && (q.length > 3*math.Abs(q.value) || q.sampleSize > 2) {
+	if q.reexpands() && (q.length > 3*math.Abs(q.value) || q.sampleSize > 2) || q.settled() && q.linearises() {
 		r.SampleSize = 0
 	}
 	return q.Linear.Hessians.ByColumns(r)
@@ -117,7 +137,7 @@ func (q *model) columnHessian(r datafit.Request) datafit.Estimate {
 // learn corrects a dense Hessian that is not exact by the change in the gradient along a step.
 func (q *model) learn(step, product, change []float64, share float64) {
 	dense, ok := q.hessian.(*hessian.Dense)
-	if !ok || q.modelIsExact() || q.outdated() || q.length < leastLearntLength*math.Abs(q.value) {
+	if !ok || q.curvature != nil || q.modelIsExact() || q.outdated() || q.length < leastLearntLength*math.Abs(q.value) {
 		return
 	}
 	kernel.Scale(change, 1/share, change)

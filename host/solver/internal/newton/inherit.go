@@ -33,12 +33,21 @@ func (n *Newton) inherit(last *Newton) bool {
 		n.Linear.Point.Gradient(n.gradient)
 		n.screened = false
 	}
+	if n.copied && n.manyShortColumns() && n.earlier > passesForCopy {
+		n.Linear.Columns.HoldAll()
+	}
+	if n.linearises() {
+		n.linearised, n.curvature = last.linearised, last.curvature
+	} else if last.linearised {
+		n.Linear.Point.OwnSlopes()
+		n.Linear.Point.Gradient(n.gradient)
+	}
 	_, dense := last.hessian.(*hessian.Dense)
 	if n.plan != last.plan || !dense && !last.byColumns() {
 		return true
 	}
 	n.setEntries(last.set.entries)
-	if n.factors = last.factors; dense {
+	if n.factors = last.factors; dense || n.curvature != nil {
 		n.hessian, n.exact, n.single, n.buildWork, n.drift = last.hessian, last.exact, last.single, last.buildWork, last.drift
 	}
 	return true
@@ -50,6 +59,11 @@ func (n *Newton) Persist(a *state.Archive) {
 	a.Floats("newton.numbers", &n.value, &n.buildWork, &n.drift, &n.damping, &n.sampleSize, &n.length, &n.workScale, &n.judge.failedProofs)
 	a.Flags("newton.flags", &n.exact, &n.fullStep, &dense, &n.copied, &n.onSet, &n.single)
 	a.Mark("newton.wasCut", &n.wasCut)
+	a.Mark("newton.linearised", &n.linearised)
+	if _, saved := a.Arrays["newton.curvature"]; saved || !a.Loading && n.curvature != nil {
+		n.curvature = kernel.Sized(n.curvature, n.Fit.Terms())
+		a.Vector("newton.curvature", n.curvature)
+	}
 	a.Ints("newton.age", &n.age)
 	a.List("newton.lengths", &n.lengths)
 	a.Vector("newton.pull", n.residual)
@@ -95,10 +109,10 @@ func (n *Newton) rebuild(a *state.Archive, entries []int32, dense, expanded bool
 		return
 	}
 	age, drift := n.age, n.drift
-	if n.Quadratic() && n.plan == byCoordinates { // any other is built anew in every epoch
-		n.hessian = n.Linear.Hessians.ByColumns(datafit.Request{Set: n.set.entries}).H
+	if n.Quadratic() && n.plan == byCoordinates || n.curvature != nil { // any other is built anew in every epoch
+		n.hessian = n.Linear.Hessians.ByColumns(datafit.Request{Set: n.set.entries, Curvature: n.curvature}).H
 	} else if n.Quadratic() {
-		n.buildHessian()
+		n.buildHessian(true)
 	}
 	n.age, n.drift = age, drift
 }

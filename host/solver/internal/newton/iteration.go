@@ -27,11 +27,12 @@ type iteration struct {
 	scanned    *scan              // of the current point, or nil
 	growing    bool               // entries outside the set want to move, or soon will
 
-	copied   bool    // the set's columns are copied
-	onSet    bool    // the last margins came from the set's columns
-	partial  bool    // the gradient is known only on the set
-	screened bool    // outside the set, it may be only a bound
-	earlier  float64 // passes by the solves that this one inherits from
+	copied     bool    // the set's columns are copied
+	onSet      bool    // the last margins came from the set's columns
+	partial    bool    // the gradient is known only on the set
+	screened   bool    // outside the set, it may be only a bound
+	linearised bool    // it is that of the slopes that the last model predicts
+	earlier    float64 // passes by the solves that this one inherits from
 }
 
 // stepWork is the cost of the pass that checks a step. It is less than a whole pass's where that

@@ -16,8 +16,9 @@ import (
 type model struct {
 	*iteration
 	hessian    hessian.Matrix
-	exact      bool // when it was built
-	single     bool // its precision
+	exact      bool      // when it was built
+	single     bool      // its precision
+	curvature  []float64 // of each row, where the Hessian is exactly theirs and the solve linearises; else nil
 	buildWork  float64
 	age        int       // steps since it was built
 	drift      float64   // how far the margins have gone since, in the loss's own scale
@@ -66,6 +67,7 @@ func (q *model) update() {
 	if q.tooSlow() {
 		stale, q.sampleSize = true, 2*q.sampleSize
 	}
+	renew := stale
 	switch {
 	case q.plan == byCoordinates:
 		s := q.scan()
@@ -86,7 +88,7 @@ func (q *model) update() {
 	case !stale:
 		return
 	}
-	q.buildHessian()
+	q.buildHessian(renew)
 }
 
 func (q *model) setEntries(entries []int32) {

@@ -80,6 +80,7 @@ func (n *Newton) Advance() {
 		n.judge.review()
 		return
 	}
+	n.ownGradient()
 	for began, step := n.Spent(), 1; ; step++ {
 		trial, length := n.minimise()
 		if n.Stopped() {
@@ -89,8 +90,11 @@ func (n *Newton) Advance() {
 		if n.Steps++; n.Stopped() {
 			return
 		}
+		if n.linearise() {
+			break
+		}
 		n.repairing = n.wantsRepair()
-		outworn := !n.partial || n.Spent() >= began+n.Fit.Work()/2 && (n.growing || !n.settled())
+		outworn := !n.partial || n.Spent() >= began+n.Fit.Work()/2 && (n.growing || !n.settled() && n.curvature == nil)
 		if step == mostSteps || !n.repairing && (outworn || !(n.shortfall() > 1)) {
 			break
 		}
@@ -98,8 +102,8 @@ func (n *Newton) Advance() {
 		if slow {
 			n.sampleSize *= 2
 		}
-		if (slow || n.outdated()) && (!n.settled() || !n.byColumns()) {
-			n.buildHessian()
+		if (slow || n.outdated()) && (!n.settled() || !n.byColumns() || n.curvature == nil && n.linearises()) {
+			n.buildHessian(true)
 		}
 	}
 	n.repairing = false

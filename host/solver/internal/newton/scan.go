@@ -120,7 +120,7 @@ func (it *iteration) chooseSet(s *scan) (entries []int32, growing bool) {
 	for room := 2 * it.room(); ; room = 3 * room / 4 {
 		entries, growing = s.choose(room, growth)
 		if room <= leastGrowth+len(s.moving)+growth || it.Linear.Columns.Work(entries) < firstShare*float64(it.Linear.Stored) {
-			return entries, growing || s.violating > leastGrowth+len(s.moving)/32
+			return entries, growing || it.earlier == 0 && s.violating > leastGrowth+len(s.moving)/32
 		}
 	}
 }

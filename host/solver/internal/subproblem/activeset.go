@@ -3,6 +3,7 @@ package subproblem
 import (
 	"math"
 
+	"github.com/admmhost/admmhost/host/solver/internal/hessian"
 	"github.com/admmhost/admmhost/internal/kernel"
 )
 
@@ -115,8 +116,9 @@ func (s *activeSet) moveTowardsTargets() (share, decrease float64) {
 	for _, a := range s.targets {
 		by := a.to - d.x[a.entry]
 		gain, curvature = gain+by*a.residual, curvature+by*by*d.Separable[a.entry].L2
-		d.set(int(a.entry), a.to)
 	}
+	d.atOrigin = false
+	s.moveAll()
 	s.change.combine(1, now, -1, s.before)
 	curvature += d.inner(s.change, s.change)
 	switch share = gain / curvature; {
@@ -129,6 +131,24 @@ func (s *activeSet) moveTowardsTargets() (share, decrease float64) {
 		share = 1
 	}
 	return share, share * (gain - share*curvature/2)
+}
+
+// moveAll takes every entry to its target.
+func (s *activeSet) moveAll() {
+	d := s.d
+	columns, ok := d.h.(*hessian.Columns)
+	if !ok || d.split != nil {
+		for _, a := range s.targets {
+			d.set(int(a.entry), a.to)
+		}
+		return
+	}
+	s.vectors = kernel.Sized(s.vectors, len(d.x))
+	clear(s.vectors)
+	for _, a := range s.targets {
+		s.vectors[a.entry], d.x[a.entry] = a.to-d.x[a.entry], a.to
+	}
+	columns.MoveAll(s.vectors)
 }
 
 // ratioTest returns how much of the step, at most all, keeps x within its limits, and which entry then

@@ -8,6 +8,8 @@ const (
 
 	// A round of descent is slow if it cuts the progress less than slowRound times, as a good factor would.
 	slowRound = 20
+	// negligibleShare of the accuracy that a solve aims at may be left unmoved by a sweep.
+	negligibleShare = 0.01
 	// factorRidge keeps six digits in a factor's corrections where the free columns are dependent.
 	factorRidge = 1e-10
 

@@ -23,6 +23,8 @@ type descent struct {
 	order          []int32
 	random         *rand.Rand
 	work           float64
+	atOrigin       bool    // nothing has moved yet
+	negligible     float64 // the progress for which no entry is moved
 	*descentParts
 }
 
@@ -38,6 +40,7 @@ type descentParts struct {
 // Descend minimises a model whose H is a hessian.Coordinates, and writes the result to x. It returns ΔᵀHΔ.
 func Descend(x []float64, m Model, accuracy Accuracy) float64 {
 	d := newDescent(x, m)
+	d.atOrigin = true
 	*accuracy.Spent += d.run(accuracy)
 	if m.Loss != nil {
 		return d.expansion.secant()
@@ -94,17 +97,21 @@ func (d *descent) run(accuracy Accuracy) float64 {
 	}
 	first := 2 * d.activeSet.step(accuracy.Stopped)
 	d.greedy.begin(d.x)
+	d.negligible, d.atOrigin = 0, false
 	last := math.Inf(1) // progress on the same quadratic model
 	for round := 0; ; round++ {
 		before := d.work
 		// A fresh random order is not slowed by a strong common direction in the columns.
 		d.random.Shuffle(len(d.order), func(i, j int) { d.order[i], d.order[j] = d.order[j], d.order[i] })
+		if len(d.activeSet.targets) > 0 { // after an exact factor's step, most moves would be rounding
+			d.negligible = negligibleShare * accuracy.Most * first / float64(len(d.x))
+		}
 		progress, moves := d.sweep()
 		if round == 0 {
 			first += progress
 		}
 		done := accuracy.met(progress, first, d.work)
-		if accelerated && (!done || d.split == nil) {
+		if accelerated && (!done || d.split == nil && len(d.activeSet.targets) == 0) {
 			d.subspace.step()
 		}
 		strayed := d.Loss != nil && d.expansion.strayed()
@@ -129,6 +136,9 @@ func (d *descent) run(accuracy Accuracy) float64 {
 
 // slope is the derivative of the model's smooth part in entry i.
 func (d *descent) slope(i int) float64 {
+	if d.atOrigin {
+		return d.Gradient[i]
+	}
 	slope := d.Gradient[i] + d.h.Slope(i)
 	if d.split != nil {
 		index, values := d.split.transposed.Row(i, nil)
@@ -158,7 +168,10 @@ func (d *descent) sweep() (progress float64, moves int) {
 		if term := &d.Separable[i]; x != 0 || !(math.Abs(slope) <= term.L1) || term.Lower > 0 || term.Upper < 0 {
 			curvature := d.h.Curvature(int(i)) + d.extra[i]
 			if next := term.Minimize(curvature, curvature*x-slope); next != x {
-				progress += curvature * (next - x) * (next - x)
+				gain := curvature * (next - x) * (next - x)
+				if progress += gain; gain < d.negligible && next != 0 {
+					continue
+				}
 				d.set(int(i), next)
 				moves++
 			}

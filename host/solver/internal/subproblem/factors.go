@@ -54,6 +54,22 @@ func (g *Factors) Renumber(place func(old int32) int32) {
 	}
 }
 
+// Renew has the factors, if there are any, made again after the next sweep.
+func (g *Factors) Renew() {
+	if len(g.factors) > 0 {
+		g.discard()
+		g.owed = math.MaxFloat32
+	}
+}
+
+// Work is about the cost of making them again.
+func (g *Factors) Work(h hessian.Coordinates) (work float64) {
+	for _, f := range g.factors {
+		work += hessian.CholeskyWork(f.size) + h.GatherWork(f.size)
+	}
+	return work
+}
+
 // Forget leaves only the memory of the factors.
 func (g *Factors) Forget() { g.factors, g.owed = g.factors[:0], 0 }
 
