@@ -66,6 +66,7 @@ func newDriver(ctx context.Context, in *instance.Instance, o Options, team *kern
 	if name == auto {
 		err = d.pick(c, candidates)
 	} else {
+		d.chosen.lends = true
 		d.engine, err = sadmm.New(name, r, c.iterate(), parameters, referenceFor(ctx, r))
 	}
 	d.best.Point = r.NewIterate() // of the instance that the engine has settled on

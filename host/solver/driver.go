@@ -103,9 +103,17 @@ func (d *driver) review(v *engine.Verdict) Status {
 	if status == Unbounded || status == IllConditioned {
 		d.culprits = v.Culprits
 	}
-	if status == Converged && d.chosen.lends {
+	last := status == Converged || d.MaxPasses > 0 && d.Passes >= d.MaxPasses
+	switch point := d.best.Point; {
+	case d.Epoch == 0 && status != Converged:
+		point.Fill(v.Point)
 		d.best = *v
-	} else if d.Epoch == 0 || status == Converged || status == IllConditioned && d.fellBack || d.Better(v, &d.best) {
+		d.best.Point = point
+	case status != Converged && (status != IllConditioned || !d.fellBack) && !d.Better(v, &d.best):
+	case last && d.chosen.lends:
+		d.best = *v
+		d.best.Mean = nil
+	default:
 		v.CopyTo(&d.best)
 	}
 	if d.observe != nil && kernel.Finite(v.Objective) {

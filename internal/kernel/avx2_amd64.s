@@ -1198,49 +1198,54 @@ L5:
 	VZEROUPPER
 	RET
 
-// func standardizeSinglesAVX2(dst []float32, x []float32, centre []float64, unit []float64)
+// func standardizeSinglesAVX2(dst []float32, a float64, x []float32, centre []float64, unit []float64)
 // Requires: AVX
-TEXT ·standardizeSinglesAVX2(SB), NOSPLIT, $0-96
-	MOVQ dst_base+0(FP), AX
-	MOVQ x_base+24(FP), CX
-	MOVQ centre_base+48(FP), DX
-	MOVQ unit_base+72(FP), BX
-	MOVQ x_len+32(FP), SI
-	XORL DI, DI
-	MOVQ SI, R8
-	SUBQ $+15, R8
-	CMPQ DI, R8
-	JGE  L1
+TEXT ·standardizeSinglesAVX2(SB), NOSPLIT, $0-104
+	VBROADCASTSD a+24(FP), Y0
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+32(FP), CX
+	MOVQ         centre_base+56(FP), DX
+	MOVQ         unit_base+80(FP), BX
+	MOVQ         x_len+40(FP), SI
+	XORL         DI, DI
+	MOVQ         SI, R8
+	SUBQ         $+15, R8
+	CMPQ         DI, R8
+	JGE          L1
 
 L2:
-	VCVTPS2PD  (CX)(DI*4), Y0
-	VMOVUPD    (DX)(DI*8), Y1
-	VMOVUPD    (BX)(DI*8), Y2
-	VSUBPD     Y1, Y0, Y0
-	VMULPD     Y2, Y0, Y0
-	VCVTPD2PSY Y0, X0
-	VMOVUPS    X0, (AX)(DI*4)
-	VCVTPS2PD  16(CX)(DI*4), Y0
-	VMOVUPD    32(DX)(DI*8), Y1
-	VMOVUPD    32(BX)(DI*8), Y2
-	VSUBPD     Y1, Y0, Y0
-	VMULPD     Y2, Y0, Y0
-	VCVTPD2PSY Y0, X0
-	VMOVUPS    X0, 16(AX)(DI*4)
-	VCVTPS2PD  32(CX)(DI*4), Y0
-	VMOVUPD    64(DX)(DI*8), Y1
-	VMOVUPD    64(BX)(DI*8), Y2
-	VSUBPD     Y1, Y0, Y0
-	VMULPD     Y2, Y0, Y0
-	VCVTPD2PSY Y0, X0
-	VMOVUPS    X0, 32(AX)(DI*4)
-	VCVTPS2PD  48(CX)(DI*4), Y0
-	VMOVUPD    96(DX)(DI*8), Y1
-	VMOVUPD    96(BX)(DI*8), Y2
-	VSUBPD     Y1, Y0, Y0
-	VMULPD     Y2, Y0, Y0
-	VCVTPD2PSY Y0, X0
-	VMOVUPS    X0, 48(AX)(DI*4)
+	VCVTPS2PD  (CX)(DI*4), Y1
+	VMOVUPD    (DX)(DI*8), Y2
+	VMOVUPD    (BX)(DI*8), Y3
+	VSUBPD     Y2, Y1, Y1
+	VMULPD     Y3, Y1, Y1
+	VMULPD     Y0, Y1, Y1
+	VCVTPD2PSY Y1, X1
+	VMOVUPS    X1, (AX)(DI*4)
+	VCVTPS2PD  16(CX)(DI*4), Y1
+	VMOVUPD    32(DX)(DI*8), Y2
+	VMOVUPD    32(BX)(DI*8), Y3
+	VSUBPD     Y2, Y1, Y1
+	VMULPD     Y3, Y1, Y1
+	VMULPD     Y0, Y1, Y1
+	VCVTPD2PSY Y1, X1
+	VMOVUPS    X1, 16(AX)(DI*4)
+	VCVTPS2PD  32(CX)(DI*4), Y1
+	VMOVUPD    64(DX)(DI*8), Y2
+	VMOVUPD    64(BX)(DI*8), Y3
+	VSUBPD     Y2, Y1, Y1
+	VMULPD     Y3, Y1, Y1
+	VMULPD     Y0, Y1, Y1
+	VCVTPD2PSY Y1, X1
+	VMOVUPS    X1, 32(AX)(DI*4)
+	VCVTPS2PD  48(CX)(DI*4), Y1
+	VMOVUPD    96(DX)(DI*8), Y2
+	VMOVUPD    96(BX)(DI*8), Y3
+	VSUBPD     Y2, Y1, Y1
+	VMULPD     Y3, Y1, Y1
+	VMULPD     Y0, Y1, Y1
+	VCVTPD2PSY Y1, X1
+	VMOVUPS    X1, 48(AX)(DI*4)
 	ADDQ       $+16, DI
 	CMPQ       DI, R8
 	JLT        L2
@@ -1252,13 +1257,14 @@ L1:
 	JGE  L3
 
 L4:
-	VCVTPS2PD  (CX)(DI*4), Y0
-	VMOVUPD    (DX)(DI*8), Y1
-	VMOVUPD    (BX)(DI*8), Y2
-	VSUBPD     Y1, Y0, Y0
-	VMULPD     Y2, Y0, Y0
-	VCVTPD2PSY Y0, X0
-	VMOVUPS    X0, (AX)(DI*4)
+	VCVTPS2PD  (CX)(DI*4), Y1
+	VMOVUPD    (DX)(DI*8), Y2
+	VMOVUPD    (BX)(DI*8), Y3
+	VSUBPD     Y2, Y1, Y1
+	VMULPD     Y3, Y1, Y1
+	VMULPD     Y0, Y1, Y1
+	VCVTPD2PSY Y1, X1
+	VMOVUPS    X1, (AX)(DI*4)
 	ADDQ       $+4, DI
 	CMPQ       DI, R8
 	JLT        L4
@@ -1270,19 +1276,104 @@ L3:
 	MOVQ       SI, R8
 	NEGQ       R8
 	LEAQ       edge<>+32(SB), R9
-	VMOVUPD    (R9)(R8*4), Y0
-	VMASKMOVPS (CX)(DI*4), Y0, Y1
-	VCVTPS2PD  X1, Y1
+	VMOVUPD    (R9)(R8*4), Y1
+	VMASKMOVPS (CX)(DI*4), Y1, Y2
+	VCVTPS2PD  X2, Y2
 	MOVQ       SI, CX
 	NEGQ       CX
 	LEAQ       edge<>+32(SB), SI
-	VMOVUPD    (SI)(CX*8), Y2
-	VMASKMOVPD (DX)(DI*8), Y2, Y4
-	VMASKMOVPD (BX)(DI*8), Y2, Y2
-	VSUBPD     Y4, Y1, Y1
-	VMULPD     Y2, Y1, Y1
-	VCVTPD2PSY Y1, X3
-	VMASKMOVPS Y3, Y0, (AX)(DI*4)
+	VMOVUPD    (SI)(CX*8), Y3
+	VMASKMOVPD (DX)(DI*8), Y3, Y5
+	VMASKMOVPD (BX)(DI*8), Y3, Y3
+	VSUBPD     Y5, Y2, Y2
+	VMULPD     Y3, Y2, Y2
+	VMULPD     Y0, Y2, Y0
+	VCVTPD2PSY Y0, X4
+	VMASKMOVPS Y4, Y1, (AX)(DI*4)
+
+L5:
+	VZEROUPPER
+	RET
+
+// func combine32AVX2(dst []float32, a float64, x []float64, b float64, y []float64)
+// Requires: AVX, FMA3
+TEXT ·combine32AVX2(SB), NOSPLIT, $0-88
+	VBROADCASTSD a+24(FP), Y0
+	VBROADCASTSD b+56(FP), Y1
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+32(FP), CX
+	MOVQ         y_base+64(FP), DX
+	MOVQ         x_len+40(FP), BX
+	XORL         SI, SI
+	MOVQ         BX, DI
+	SUBQ         $+15, DI
+	CMPQ         SI, DI
+	JGE          L1
+
+L2:
+	VMOVUPD     (CX)(SI*8), Y2
+	VMOVUPD     (DX)(SI*8), Y3
+	VMULPD      Y0, Y2, Y2
+	VFMADD231PD Y1, Y3, Y2
+	VCVTPD2PSY  Y2, X2
+	VMOVUPS     X2, (AX)(SI*4)
+	VMOVUPD     32(CX)(SI*8), Y2
+	VMOVUPD     32(DX)(SI*8), Y3
+	VMULPD      Y0, Y2, Y2
+	VFMADD231PD Y1, Y3, Y2
+	VCVTPD2PSY  Y2, X2
+	VMOVUPS     X2, 16(AX)(SI*4)
+	VMOVUPD     64(CX)(SI*8), Y2
+	VMOVUPD     64(DX)(SI*8), Y3
+	VMULPD      Y0, Y2, Y2
+	VFMADD231PD Y1, Y3, Y2
+	VCVTPD2PSY  Y2, X2
+	VMOVUPS     X2, 32(AX)(SI*4)
+	VMOVUPD     96(CX)(SI*8), Y2
+	VMOVUPD     96(DX)(SI*8), Y3
+	VMULPD      Y0, Y2, Y2
+	VFMADD231PD Y1, Y3, Y2
+	VCVTPD2PSY  Y2, X2
+	VMOVUPS     X2, 48(AX)(SI*4)
+	ADDQ        $+16, SI
+	CMPQ        SI, DI
+	JLT         L2
+
+L1:
+	MOVQ BX, DI
+	SUBQ $+3, DI
+	CMPQ SI, DI
+	JGE  L3
+
+L4:
+	VMOVUPD     (CX)(SI*8), Y2
+	VMOVUPD     (DX)(SI*8), Y3
+	VMULPD      Y0, Y2, Y2
+	VFMADD231PD Y1, Y3, Y2
+	VCVTPD2PSY  Y2, X2
+	VMOVUPS     X2, (AX)(SI*4)
+	ADDQ        $+4, SI
+	CMPQ        SI, DI
+	JLT         L4
+
+L3:
+	CMPQ        SI, BX
+	JGE         L5
+	SUBQ        SI, BX
+	MOVQ        BX, DI
+	NEGQ        DI
+	LEAQ        edge<>+32(SB), R8
+	VMOVUPD     (R8)(DI*8), Y2
+	VMASKMOVPD  (CX)(SI*8), Y2, Y3
+	VMASKMOVPD  (DX)(SI*8), Y2, Y2
+	VMULPD      Y0, Y3, Y0
+	VFMADD231PD Y1, Y2, Y0
+	VCVTPD2PSY  Y0, X4
+	MOVQ        BX, CX
+	NEGQ        CX
+	LEAQ        edge<>+32(SB), DX
+	VMOVUPD     (DX)(CX*4), Y0
+	VMASKMOVPS  Y4, Y0, (AX)(SI*4)
 
 L5:
 	VZEROUPPER

@@ -1208,49 +1208,54 @@ L5:
 	VZEROUPPER
 	RET
 
-// func standardizeSinglesAVX512(dst []float32, x []float32, centre []float64, unit []float64)
+// func standardizeSinglesAVX512(dst []float32, a float64, x []float32, centre []float64, unit []float64)
 // Requires: AVX, AVX512F, BMI2
-TEXT ·standardizeSinglesAVX512(SB), NOSPLIT, $0-96
-	MOVQ dst_base+0(FP), AX
-	MOVQ x_base+24(FP), CX
-	MOVQ centre_base+48(FP), DX
-	MOVQ unit_base+72(FP), BX
-	MOVQ x_len+32(FP), SI
-	XORL DI, DI
-	MOVQ SI, R8
-	SUBQ $+31, R8
-	CMPQ DI, R8
-	JGE  L1
+TEXT ·standardizeSinglesAVX512(SB), NOSPLIT, $0-104
+	VBROADCASTSD a+24(FP), Z0
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+32(FP), CX
+	MOVQ         centre_base+56(FP), DX
+	MOVQ         unit_base+80(FP), BX
+	MOVQ         x_len+40(FP), SI
+	XORL         DI, DI
+	MOVQ         SI, R8
+	SUBQ         $+31, R8
+	CMPQ         DI, R8
+	JGE          L1
 
 L2:
-	VCVTPS2PD (CX)(DI*4), Z0
-	VMOVUPD   (DX)(DI*8), Z1
-	VMOVUPD   (BX)(DI*8), Z2
-	VSUBPD    Z1, Z0, Z0
-	VMULPD    Z2, Z0, Z0
-	VCVTPD2PS Z0, Y0
-	VMOVUPS   Y0, (AX)(DI*4)
-	VCVTPS2PD 32(CX)(DI*4), Z0
-	VMOVUPD   64(DX)(DI*8), Z1
-	VMOVUPD   64(BX)(DI*8), Z2
-	VSUBPD    Z1, Z0, Z0
-	VMULPD    Z2, Z0, Z0
-	VCVTPD2PS Z0, Y0
-	VMOVUPS   Y0, 32(AX)(DI*4)
-	VCVTPS2PD 64(CX)(DI*4), Z0
-	VMOVUPD   128(DX)(DI*8), Z1
-	VMOVUPD   128(BX)(DI*8), Z2
-	VSUBPD    Z1, Z0, Z0
-	VMULPD    Z2, Z0, Z0
-	VCVTPD2PS Z0, Y0
-	VMOVUPS   Y0, 64(AX)(DI*4)
-	VCVTPS2PD 96(CX)(DI*4), Z0
-	VMOVUPD   192(DX)(DI*8), Z1
-	VMOVUPD   192(BX)(DI*8), Z2
-	VSUBPD    Z1, Z0, Z0
-	VMULPD    Z2, Z0, Z0
-	VCVTPD2PS Z0, Y0
-	VMOVUPS   Y0, 96(AX)(DI*4)
+	VCVTPS2PD (CX)(DI*4), Z1
+	VMOVUPD   (DX)(DI*8), Z2
+	VMOVUPD   (BX)(DI*8), Z3
+	VSUBPD    Z2, Z1, Z1
+	VMULPD    Z3, Z1, Z1
+	VMULPD    Z0, Z1, Z1
+	VCVTPD2PS Z1, Y1
+	VMOVUPS   Y1, (AX)(DI*4)
+	VCVTPS2PD 32(CX)(DI*4), Z1
+	VMOVUPD   64(DX)(DI*8), Z2
+	VMOVUPD   64(BX)(DI*8), Z3
+	VSUBPD    Z2, Z1, Z1
+	VMULPD    Z3, Z1, Z1
+	VMULPD    Z0, Z1, Z1
+	VCVTPD2PS Z1, Y1
+	VMOVUPS   Y1, 32(AX)(DI*4)
+	VCVTPS2PD 64(CX)(DI*4), Z1
+	VMOVUPD   128(DX)(DI*8), Z2
+	VMOVUPD   128(BX)(DI*8), Z3
+	VSUBPD    Z2, Z1, Z1
+	VMULPD    Z3, Z1, Z1
+	VMULPD    Z0, Z1, Z1
+	VCVTPD2PS Z1, Y1
+	VMOVUPS   Y1, 64(AX)(DI*4)
+	VCVTPS2PD 96(CX)(DI*4), Z1
+	VMOVUPD   192(DX)(DI*8), Z2
+	VMOVUPD   192(BX)(DI*8), Z3
+	VSUBPD    Z2, Z1, Z1
+	VMULPD    Z3, Z1, Z1
+	VMULPD    Z0, Z1, Z1
+	VCVTPD2PS Z1, Y1
+	VMOVUPS   Y1, 96(AX)(DI*4)
 	ADDQ      $+32, DI
 	CMPQ      DI, R8
 	JLT       L2
@@ -1262,13 +1267,14 @@ L1:
 	JGE  L3
 
 L4:
-	VCVTPS2PD (CX)(DI*4), Z0
-	VMOVUPD   (DX)(DI*8), Z1
-	VMOVUPD   (BX)(DI*8), Z2
-	VSUBPD    Z1, Z0, Z0
-	VMULPD    Z2, Z0, Z0
-	VCVTPD2PS Z0, Y0
-	VMOVUPS   Y0, (AX)(DI*4)
+	VCVTPS2PD (CX)(DI*4), Z1
+	VMOVUPD   (DX)(DI*8), Z2
+	VMOVUPD   (BX)(DI*8), Z3
+	VSUBPD    Z2, Z1, Z1
+	VMULPD    Z3, Z1, Z1
+	VMULPD    Z0, Z1, Z1
+	VCVTPD2PS Z1, Y1
+	VMOVUPS   Y1, (AX)(DI*4)
 	ADDQ      $+8, DI
 	CMPQ      DI, R8
 	JLT       L4
@@ -1280,17 +1286,100 @@ L3:
 	MOVQ      $-1, R8
 	BZHIQ     SI, R8, R8
 	KMOVW     R8, K1
-	VMOVUPS.Z (CX)(DI*4), K1, Z0
-	VCVTPS2PD Y0, Z0
+	VMOVUPS.Z (CX)(DI*4), K1, Z1
+	VCVTPS2PD Y1, Z1
 	MOVQ      $-1, CX
 	BZHIQ     SI, CX, CX
 	KMOVW     CX, K2
-	VMOVUPD.Z (DX)(DI*8), K2, Z1
-	VMOVUPD.Z (BX)(DI*8), K2, Z2
-	VSUBPD    Z1, Z0, Z0
-	VMULPD    Z2, Z0, Z0
-	VCVTPD2PS Z0, Y3
-	VMOVUPS   Z3, K1, (AX)(DI*4)
+	VMOVUPD.Z (DX)(DI*8), K2, Z2
+	VMOVUPD.Z (BX)(DI*8), K2, Z3
+	VSUBPD    Z2, Z1, Z1
+	VMULPD    Z3, Z1, Z1
+	VMULPD    Z0, Z1, Z0
+	VCVTPD2PS Z0, Y4
+	VMOVUPS   Z4, K1, (AX)(DI*4)
+
+L5:
+	VZEROUPPER
+	RET
+
+// func combine32AVX512(dst []float32, a float64, x []float64, b float64, y []float64)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·combine32AVX512(SB), NOSPLIT, $0-88
+	VBROADCASTSD a+24(FP), Z0
+	VBROADCASTSD b+56(FP), Z1
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+32(FP), CX
+	MOVQ         y_base+64(FP), DX
+	MOVQ         x_len+40(FP), BX
+	XORL         SI, SI
+	MOVQ         BX, DI
+	SUBQ         $+31, DI
+	CMPQ         SI, DI
+	JGE          L1
+
+L2:
+	VMOVUPD     (CX)(SI*8), Z2
+	VMOVUPD     (DX)(SI*8), Z3
+	VMULPD      Z0, Z2, Z2
+	VFMADD231PD Z1, Z3, Z2
+	VCVTPD2PS   Z2, Y2
+	VMOVUPS     Y2, (AX)(SI*4)
+	VMOVUPD     64(CX)(SI*8), Z2
+	VMOVUPD     64(DX)(SI*8), Z3
+	VMULPD      Z0, Z2, Z2
+	VFMADD231PD Z1, Z3, Z2
+	VCVTPD2PS   Z2, Y2
+	VMOVUPS     Y2, 32(AX)(SI*4)
+	VMOVUPD     128(CX)(SI*8), Z2
+	VMOVUPD     128(DX)(SI*8), Z3
+	VMULPD      Z0, Z2, Z2
+	VFMADD231PD Z1, Z3, Z2
+	VCVTPD2PS   Z2, Y2
+	VMOVUPS     Y2, 64(AX)(SI*4)
+	VMOVUPD     192(CX)(SI*8), Z2
+	VMOVUPD     192(DX)(SI*8), Z3
+	VMULPD      Z0, Z2, Z2
+	VFMADD231PD Z1, Z3, Z2
+	VCVTPD2PS   Z2, Y2
+	VMOVUPS     Y2, 96(AX)(SI*4)
+	ADDQ        $+32, SI
+	CMPQ        SI, DI
+	JLT         L2
+
+L1:
+	MOVQ BX, DI
+	SUBQ $+7, DI
+	CMPQ SI, DI
+	JGE  L3
+
+L4:
+	VMOVUPD     (CX)(SI*8), Z2
+	VMOVUPD     (DX)(SI*8), Z3
+	VMULPD      Z0, Z2, Z2
+	VFMADD231PD Z1, Z3, Z2
+	VCVTPD2PS   Z2, Y2
+	VMOVUPS     Y2, (AX)(SI*4)
+	ADDQ        $+8, SI
+	CMPQ        SI, DI
+	JLT         L4
+
+L3:
+	CMPQ        SI, BX
+	JGE         L5
+	SUBQ        SI, BX
+	MOVQ        $-1, DI
+	BZHIQ       BX, DI, DI
+	KMOVW       DI, K1
+	VMOVUPD.Z   (CX)(SI*8), K1, Z2
+	VMOVUPD.Z   (DX)(SI*8), K1, Z3
+	VMULPD      Z0, Z2, Z0
+	VFMADD231PD Z1, Z3, Z0
+	VCVTPD2PS   Z0, Y4
+	MOVQ        $-1, CX
+	BZHIQ       BX, CX, CX
+	KMOVW       CX, K1
+	VMOVUPS     Z4, K1, (AX)(SI*4)
 
 L5:
 	VZEROUPPER

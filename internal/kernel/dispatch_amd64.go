@@ -260,19 +260,36 @@ func standardize32(dst []float32, a float64, x, centre, unit []float64) {
 }
 
 //go:noescape
-func standardizeSinglesAVX2(dst, x []float32, centre, unit []float64)
+func standardizeSinglesAVX2(dst []float32, a float64, x []float32, centre, unit []float64)
 
 //go:noescape
-func standardizeSinglesAVX512(dst, x []float32, centre, unit []float64)
+func standardizeSinglesAVX512(dst []float32, a float64, x []float32, centre, unit []float64)
 
-func standardizeSingles(dst, x []float32, centre, unit []float64) {
+func standardizeSingles(dst []float32, a float64, x []float32, centre, unit []float64) {
 	switch active {
 	case avx512:
-		standardizeSinglesAVX512(dst, x, centre, unit)
+		standardizeSinglesAVX512(dst, a, x, centre, unit)
 	case avx2:
-		standardizeSinglesAVX2(dst, x, centre, unit)
+		standardizeSinglesAVX2(dst, a, x, centre, unit)
 	default:
-		standardizeSinglesGo(dst, x, centre, unit)
+		standardizeSinglesGo(dst, a, x, centre, unit)
+	}
+}
+
+//go:noescape
+func combine32AVX2(dst []float32, a float64, x []float64, b float64, y []float64)
+
+//go:noescape
+func combine32AVX512(dst []float32, a float64, x []float64, b float64, y []float64)
+
+func combine32(dst []float32, a float64, x []float64, b float64, y []float64) {
+	switch active {
+	case avx512:
+		combine32AVX512(dst, a, x, b, y)
+	case avx2:
+		combine32AVX2(dst, a, x, b, y)
+	default:
+		combine32Go(dst, a, x, b, y)
 	}
 }
 

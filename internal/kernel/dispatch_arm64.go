@@ -185,14 +185,26 @@ func standardize32(dst []float32, a float64, x, centre, unit []float64) {
 }
 
 //go:noescape
-func standardizeSinglesNEON(dst, x []float32, centre, unit []float64)
+func standardizeSinglesNEON(dst []float32, a float64, x []float32, centre, unit []float64)
 
-func standardizeSingles(dst, x []float32, centre, unit []float64) {
+func standardizeSingles(dst []float32, a float64, x []float32, centre, unit []float64) {
 	switch active {
 	case neon:
-		standardizeSinglesNEON(dst, x, centre, unit)
+		standardizeSinglesNEON(dst, a, x, centre, unit)
 	default:
-		standardizeSinglesGo(dst, x, centre, unit)
+		standardizeSinglesGo(dst, a, x, centre, unit)
+	}
+}
+
+//go:noescape
+func combine32NEON(dst []float32, a float64, x []float64, b float64, y []float64)
+
+func combine32(dst []float32, a float64, x []float64, b float64, y []float64) {
+	switch active {
+	case neon:
+		combine32NEON(dst, a, x, b, y)
+	default:
+		combine32Go(dst, a, x, b, y)
 	}
 }
 

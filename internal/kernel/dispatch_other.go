@@ -64,8 +64,12 @@ func standardize32(dst []float32, a float64, x, centre, unit []float64) {
 	standardize32Go(dst, a, x, centre, unit)
 }
 
-func standardizeSingles(dst, x []float32, centre, unit []float64) {
-	standardizeSinglesGo(dst, x, centre, unit)
+func standardizeSingles(dst []float32, a float64, x []float32, centre, unit []float64) {
+	standardizeSinglesGo(dst, a, x, centre, unit)
+}
+
+func combine32(dst []float32, a float64, x []float64, b float64, y []float64) {
+	combine32Go(dst, a, x, b, y)
 }
 
 func lift(dst []float64, a float64, x []float64, b float64) {

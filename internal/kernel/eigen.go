@@ -11,7 +11,17 @@ import (
 // overwrites row i of a with eigenvector i. It fails if a is not finite.
 //
 // It reduces a to tridiagonal form, solves that by divide and conquer, and reflects the vectors back.
-func SymEig(values, a []float64, n int) bool {
+func SymEig(values, a []float64, n int) bool { return SymEigShared(nil, values, a, n) }
+
+// SymEigShared is SymEig with a team to share a large matrix's products.
+func SymEigShared(team *Team, values, a []float64, n int) bool {
+	return symEig(team, values, a, n, true)
+}
+
+// SymEigValues finds only the values, in about half the time. It overwrites a.
+func SymEigValues(values, a []float64, n int) bool { return symEig(nil, values, a, n, false) }
+
+func symEig(team *Team, values, a []float64, n int, vectors bool) bool {
 	values, a = head(values, n), head(a, n*n)
 	Mirror(a, n)
 	size := maxAbs(a)
@@ -26,16 +36,21 @@ func SymEig(values, a []float64, n int) bool {
 	e := eigenPool.Get().(*eigenproblem)
 	defer eigenPool.Put(e)
 	e.resize(n)
+	e.team = team
 	e.tridiagonalize(a)
 	e.negligible = epsilon * max(maxAbs(e.diagonal), maxAbs(e.beside))
-	clear(e.vectors)
-	if !e.solve(0, n) {
+	if vectors {
+		if clear(e.vectors); !e.solve(0, n) {
+			return false
+		}
+		e.reflectBack(a)
+	} else if !e.sweeps(0, n, e.first.take(2*n), func(int, []float64) {}) {
 		return false
 	}
-	e.reflectBack(a)
 	for i, from := range e.rising(0, n) {
-		values[i] = math.Ldexp(e.diagonal[from], exponent)
-		copy(a[i*n:][:n], e.vector(from))
+		if values[i] = math.Ldexp(e.diagonal[from], exponent); vectors {
+			copy(a[i*n:][:n], e.vector(from))
+		}
 	}
 	return true
 }
@@ -46,7 +61,9 @@ var eigenPool = sync.Pool{New: func() any { return new(eigenproblem) }}
 
 // eigenproblem is a tridiagonal matrix, its eigenvectors so far, and the room to find them.
 type eigenproblem struct {
-	n int
+	n         int
+	team      *Team
+	symmetric Symmetric
 	// beside[i] joins diagonal[i] and diagonal[i+1].
 	diagonal, beside []float64
 	// Row i of vectors belongs to diagonal[i].
@@ -68,6 +85,14 @@ func (e *eigenproblem) resize(n int) {
 	if len(e.order) < n {
 		e.order, e.kept, e.grouped, e.sides = make([]int32, n), make([]int32, n), make([]int32, n), make([]side, n)
 	}
+}
+
+// teamFor is the team, if that pays for a part of so many rows.
+func (e *eigenproblem) teamFor(rows int) *Team {
+	if rows < sharedSide {
+		return nil
+	}
+	return e.team
 }
 
 func (e *eigenproblem) vector(i int32) []float64 { return e.vectors[int(i)*e.n:][:e.n] }

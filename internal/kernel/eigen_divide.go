@@ -103,7 +103,7 @@ func (e *eigenproblem) join(lo, mid, hi int, kept []int32, rho float64) bool {
 			m: k, n: right - left, k: to - from, alpha: 1, c: joined[left-lo:], ldc: cols,
 			a: operand{data: mix[from:], ld: k}, b: operand{data: e.vectors[left:], ld: e.n, rows: grouped[from:to]},
 		}
-		p.run()
+		p.runShared(e.teamFor(k))
 	}
 	if k > 0 {
 		multiply(0, ends[bothSides], lo, mid)
@@ -118,13 +118,22 @@ func (e *eigenproblem) join(lo, mid, hi int, kept []int32, rho float64) bool {
 
 // rotate diagonalises a few rows by the implicit QR method.
 func (e *eigenproblem) rotate(lo, hi int) bool {
-	n, d, beside := hi-lo, e.diagonal[lo:hi], e.beside[lo:hi]
+	n := hi - lo
 	strip := e.first.take(n * stripWidth)
 	clear(strip)
 	for i := range n {
 		strip[i*stripWidth+i] = 1
 	}
-	var turns [2 * stripWidth]float64
+	ok := e.sweeps(lo, hi, e.second.take(2*n), func(first int, turns []float64) { rotateStrip(strip[first*stripWidth:], turns) })
+	for i := range n {
+		copy(e.vectors[(lo+i)*e.n:][lo:hi], strip[i*stripWidth:])
+	}
+	return ok
+}
+
+// sweeps finds the eigenvalues of rows lo..hi, and hands each sweep's rotations, from a first row on, to apply.
+func (e *eigenproblem) sweeps(lo, hi int, turns []float64, apply func(first int, turns []float64)) bool {
+	n, d, beside := hi-lo, e.diagonal[lo:hi], e.beside[lo:hi]
 	for last, sweeps := n-1, 0; last > 0; {
 		first := last
 		for first > 0 && math.Abs(beside[first-1]) > e.negligible/2 {
@@ -140,11 +149,8 @@ func (e *eigenproblem) rotate(lo, hi int) bool {
 		if first > 0 {
 			beside[first-1] = 0
 		}
-		chase(d[first:last+1], beside[first:last], turns[:])
-		rotateStrip(strip[first*stripWidth:], turns[:2*(last-first)])
-	}
-	for i := range n {
-		copy(e.vectors[(lo+i)*e.n:][lo:hi], strip[i*stripWidth:])
+		chase(d[first:last+1], beside[first:last], turns)
+		apply(first, turns[:2*(last-first)])
 	}
 	return true
 }

@@ -29,7 +29,7 @@ func (e *eigenproblem) tridiagonalize(a []float64) {
 		u, q := row[:i], pending[(count+1)*ld:][:i]
 		e.beside[i-1] = reflection(u)
 
-		symmetricTimes(q, a, n, u)
+		e.symmetric.Times(e.team, q, a, n, u)
 		rowDots(factors, u, pending, ld, nil, rowGroup)
 		rowSums(q, factors, swapped, ld, nil, rowGroup)
 		axpy(-dot(u, q)/2, u, q)
@@ -38,18 +38,27 @@ func (e *eigenproblem) tridiagonalize(a []float64) {
 		scale(swapped[(count+1)*ld:][:i], -1, u)
 
 		if count += 2; count == len(room) {
-			applyPending(a, n, i, pending, swapped, ld)
+			applyPending(e.teamFor(i), a, n, i, pending, swapped, ld)
 			count = 0
 		}
 	}
 }
 
-// applyPending updates as much of the leading rows as symmetricTimes reads.
-func applyPending(a []float64, n, rows int, pending, swapped []float64, ld int) {
-	for top := 0; top < rows; top += wholeRows {
-		bottom := min(top+wholeRows, rows)
-		Gemm(true, false, bottom-top, bottom, 2*reflections, 1, pending[top:], ld, swapped, ld, 1, a[top*n:], n)
+// applyPending updates as much of the leading rows as Symmetric reads.
+func applyPending(team *Team, a []float64, n, rows int, pending, swapped []float64, ld int) {
+	for top := 0; top < rows && team == nil; top += wholeRows {
+		updateRows(a, n, top, min(top+wholeRows, rows), pending, swapped, ld)
 	}
+	if panels := (rows + wholeRows - 1) / wholeRows; team != nil {
+		team.Each(panels, func(i int) {
+			top := (panels - 1 - i) * wholeRows // the longest first
+			updateRows(a, n, top, min(top+wholeRows, rows), pending, swapped, ld)
+		})
+	}
+}
+
+func updateRows(a []float64, n, top, bottom int, pending, swapped []float64, ld int) {
+	Gemm(true, false, bottom-top, bottom, 2*reflections, 1, pending[top:], ld, swapped, ld, 1, a[top*n:], n)
 }
 
 // reflection overwrites x with the u for which I - u·uᵀ moves all of x into its last element, and
@@ -80,11 +89,11 @@ func (e *eigenproblem) reflectBack(a []float64) {
 		u, cols := a[first*n:], first+count-1
 		triangle, along := e.first.take(count*count), e.second.take(n*count)
 		Gemm(false, true, count, count, cols, 1, u, n, u, n, 0, triangle, count)
-		Gemm(false, true, n, count, cols, 1, e.vectors, n, u, n, 0, along, count)
+		GemmShared(e.teamFor(n), false, true, n, count, cols, 1, e.vectors, n, u, n, 0, along, count)
 		for i := range count {
 			triangle[i*count+i] = 1
 		}
 		solveUpper(triangle, count, count, u, n, cols)
-		Gemm(false, false, n, cols, count, -1, along, count, u, n, 1, e.vectors, n)
+		GemmShared(e.teamFor(n), false, false, n, cols, count, -1, along, count, u, n, 1, e.vectors, n)
 	}
 }

@@ -72,3 +72,23 @@ func TestSymEigRefusesWhatIsNotFinite(t *testing.T) {
 		}
 	}
 }
+
+func TestSymEigSharedAndValues(t *testing.T) {
+	const n = sharedSide + 45
+	g, team := newGuarded(), NewTeam(3)
+	defer team.Close()
+	a, values, alone := g.vector(n*n), make([]float64, n), make([]float64, n)
+	Mirror(a, n)
+	vectors, images := g.clone(a), make([]float64, n*n)
+	if !SymEigShared(team, values, vectors, n) || !SymEigValues(alone, g.clone(a), n) {
+		t.Fatal("it failed")
+	}
+	near(t, alone, values, 1e-11, "values")
+	Gemm(false, false, n, n, n, 1, vectors, n, a, n, 0, images, n)
+	for i, value := range values {
+		vector := vectors[i*n:][:n]
+		Axpy(-value, vector, images[i*n:])
+		near(t, []float64{Norm(vector), Norm(images[i*n:][:n])}, []float64{1, 0}, 1e-11, "vector", i)
+	}
+	g.check(t)
+}

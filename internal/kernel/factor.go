@@ -24,6 +24,9 @@ const (
 // Available returns p, or a finer precision where the processor would gain nothing from p.
 func (p Precision) Available() Precision { return min(p, coarsest()) }
 
+// Bytes is the size of a number.
+func (p Precision) Bytes() int { return 4 >> p }
+
 // terms is how many numbers a word of four bytes holds.
 func (p Precision) terms() int { return 1 << p }
 
@@ -105,6 +108,35 @@ func (f *Factor) block(b int) (panels[float32], []float32, []int32) {
 func (f *Factor) span(b int) (first, count int) {
 	size := f.words * f.precision.terms()
 	return min(b*size, f.depth), max(min(size, f.depth-b*size), 0)
+}
+
+// Size is a row's or a column's, to within a factor that is the same for all. In Single it is 1.
+func (f *Factor) Size(line int) float64 {
+	if f.precision == Single {
+		return 1
+	}
+	var most float32
+	for b := range f.blocks {
+		_, units, _ := f.block(b)
+		most = max(most, units[line])
+	}
+	return float64(most)
+}
+
+// Rounding estimates the Frobenius norm of what rounding to integers has changed. In Single it is 0.
+func (f *Factor) Rounding() float64 {
+	total := 0.0
+	for b := 0; b < f.blocks && f.precision != Single; b++ {
+		_, units, _ := f.block(b)
+		_, count := f.span(b)
+		for _, unit := range units[:f.lines] {
+			total += float64(count) * float64(unit) * float64(unit)
+		}
+	}
+	if f.layout.across > 1 { // to the nearest, which has half the variance
+		total /= 2
+	}
+	return math.Sqrt(total / 6)
 }
 
 func (f *Factor) flip() uint32 {

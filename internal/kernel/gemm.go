@@ -5,11 +5,16 @@ import "iter"
 // Gemm sets the m×n c to alpha·op(a)·op(b) + beta·c, where op(a) is m×k. With beta 0, c is not
 // read. It must not overlap a or b.
 func Gemm(transA, transB bool, m, n, k int, alpha float64, a []float64, lda int, b []float64, ldb int, beta float64, c []float64, ldc int) {
+	GemmShared(nil, transA, transB, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
+}
+
+// GemmShared is Gemm with c's rows divided among a team.
+func GemmShared(team *Team, transA, transB bool, m, n, k int, alpha float64, a []float64, lda int, b []float64, ldb int, beta float64, c []float64, ldc int) {
 	p := product{
 		m: m, n: n, k: k, alpha: alpha, beta: beta, c: c, ldc: ldc,
 		a: newOperand(a, m, k, lda, transA), b: newOperand(b, k, n, ldb, transB),
 	}
-	p.run()
+	p.runShared(team)
 }
 
 // product is c = alpha·a·b + beta·c for an m×k a. With upper set, c is left alone below its diagonal.
@@ -58,6 +63,23 @@ func (b area) tiles(width, lanes int, upper bool) iter.Seq[area] {
 			}
 		}
 	}
+}
+
+// runShared needs a plain a, and the whole of c.
+func (p *product) runShared(team *Team) {
+	if team.Size() == 1 || p.m < team.Size() || p.n == 0 || p.k == 0 {
+		p.run()
+		return
+	}
+	whole := *p
+	team.Run(func(id int) {
+		part, from, step := whole, whole.m*id/team.Size(), whole.a.ld
+		if whole.a.transposed {
+			step = 1
+		}
+		part.m, part.a.data, part.c = whole.m*(id+1)/team.Size()-from, whole.a.data[from*step:], whole.c[from*whole.ldc:]
+		part.run()
+	})
 }
 
 func (p *product) run() {

@@ -54,7 +54,7 @@ func TestGramMirrorAndSymmetricProduct(t *testing.T) {
 
 			Mirror(h, m)
 			x, got, product := g.vector(m), g.vector(m), make([]float64, m)
-			symmetricTimes(got, h, m, x)
+			new(Symmetric).Times(nil, got, h, m, x)
 			naive(true, false, m, 1, m, 1, h, m, x, 1, 0, product, 1)
 			near(t, got, product, 1e-11, "symmetricTimes", shape)
 		}

@@ -100,18 +100,3 @@ func GatherUpper(dst, h []float64, m int, index []int32, first int) {
 		}
 	}
 }
-
-// symmetricTimes halves the traffic of a product by reading only the lower triangle of h and the
-// blocks on its diagonal.
-func symmetricTimes(dst, h []float64, ld int, x []float64) {
-	n := len(x)
-	first := min(n, wholeRows)
-	rowDots(dst[:first], x[:first], h, ld, nil, rowGroup)
-	var own [symmetricBlock]float64
-	for top := first; top < n; top += symmetricBlock {
-		bottom := min(top+symmetricBlock, n)
-		rowDotsAndSums(dst[top:bottom], x[:top], dst[:top], x[top:bottom], h[top*ld:], ld, nil, rowGroup)
-		rowDots(own[:bottom-top], x[top:bottom], h[top*ld+top:], ld, nil, rowGroup)
-		axpy(1, own[:bottom-top], dst[top:bottom])
-	}
-}

@@ -1086,49 +1086,55 @@ L3:
 L5:
 	RET
 
-// func standardizeSinglesNEON(dst, x []float32, centre, unit []float64)
-TEXT ·standardizeSinglesNEON(SB), NOSPLIT, $0-96
-	MOVD centre_base+48(FP), R0
+// func standardizeSinglesNEON(dst []float32, a float64, x []float32, centre, unit []float64)
+TEXT ·standardizeSinglesNEON(SB), NOSPLIT, $0-104
+	FMOVD a+24(FP), F0
+	VDUP V0.D[0], V1.D2
+	MOVD centre_base+56(FP), R0
 	MOVD dst_base+0(FP), R1
-	MOVD unit_base+72(FP), R2
-	MOVD x_base+24(FP), R3
-	MOVD x_len+32(FP), R4
+	MOVD unit_base+80(FP), R2
+	MOVD x_base+32(FP), R3
+	MOVD x_len+40(FP), R4
 	CMP $8, R4
 	BLT L1
 
 L2:
 	FMOVD 0(R3), F0
-	WORD $0x0e617801 // fcvtl v1.2d, v0.2s
+	WORD $0x0e617802 // fcvtl v2.2d, v0.2s
 	FMOVQ 0(R0), F0
-	FMOVQ 0(R2), F2
-	WORD $0x4ee0d423 // fsub v3.2d, v1.2d, v0.2d
-	WORD $0x6e62dc60 // fmul v0.2d, v3.2d, v2.2d
-	WORD $0x0e616801 // fcvtn v1.2s, v0.2d
-	FMOVD F1, 0(R1)
+	FMOVQ 0(R2), F3
+	WORD $0x4ee0d444 // fsub v4.2d, v2.2d, v0.2d
+	WORD $0x6e63dc80 // fmul v0.2d, v4.2d, v3.2d
+	WORD $0x6e61dc02 // fmul v2.2d, v0.2d, v1.2d
+	WORD $0x0e616840 // fcvtn v0.2s, v2.2d
+	FMOVD F0, 0(R1)
 	FMOVD 8(R3), F0
-	WORD $0x0e617801 // fcvtl v1.2d, v0.2s
+	WORD $0x0e617802 // fcvtl v2.2d, v0.2s
 	FMOVQ 16(R0), F0
-	FMOVQ 16(R2), F2
-	WORD $0x4ee0d423 // fsub v3.2d, v1.2d, v0.2d
-	WORD $0x6e62dc60 // fmul v0.2d, v3.2d, v2.2d
-	WORD $0x0e616801 // fcvtn v1.2s, v0.2d
-	FMOVD F1, 8(R1)
+	FMOVQ 16(R2), F3
+	WORD $0x4ee0d444 // fsub v4.2d, v2.2d, v0.2d
+	WORD $0x6e63dc80 // fmul v0.2d, v4.2d, v3.2d
+	WORD $0x6e61dc02 // fmul v2.2d, v0.2d, v1.2d
+	WORD $0x0e616840 // fcvtn v0.2s, v2.2d
+	FMOVD F0, 8(R1)
 	FMOVD 16(R3), F0
-	WORD $0x0e617801 // fcvtl v1.2d, v0.2s
+	WORD $0x0e617802 // fcvtl v2.2d, v0.2s
 	FMOVQ 32(R0), F0
-	FMOVQ 32(R2), F2
-	WORD $0x4ee0d423 // fsub v3.2d, v1.2d, v0.2d
-	WORD $0x6e62dc60 // fmul v0.2d, v3.2d, v2.2d
-	WORD $0x0e616801 // fcvtn v1.2s, v0.2d
-	FMOVD F1, 16(R1)
+	FMOVQ 32(R2), F3
+	WORD $0x4ee0d444 // fsub v4.2d, v2.2d, v0.2d
+	WORD $0x6e63dc80 // fmul v0.2d, v4.2d, v3.2d
+	WORD $0x6e61dc02 // fmul v2.2d, v0.2d, v1.2d
+	WORD $0x0e616840 // fcvtn v0.2s, v2.2d
+	FMOVD F0, 16(R1)
 	FMOVD 24(R3), F0
-	WORD $0x0e617801 // fcvtl v1.2d, v0.2s
+	WORD $0x0e617802 // fcvtl v2.2d, v0.2s
 	FMOVQ 48(R0), F0
-	FMOVQ 48(R2), F2
-	WORD $0x4ee0d423 // fsub v3.2d, v1.2d, v0.2d
-	WORD $0x6e62dc60 // fmul v0.2d, v3.2d, v2.2d
-	WORD $0x0e616801 // fcvtn v1.2s, v0.2d
-	FMOVD F1, 24(R1)
+	FMOVQ 48(R2), F3
+	WORD $0x4ee0d444 // fsub v4.2d, v2.2d, v0.2d
+	WORD $0x6e63dc80 // fmul v0.2d, v4.2d, v3.2d
+	WORD $0x6e61dc02 // fmul v2.2d, v0.2d, v1.2d
+	WORD $0x0e616840 // fcvtn v0.2s, v2.2d
+	FMOVD F0, 24(R1)
 	ADD $64, R0
 	ADD $32, R1
 	ADD $64, R2
@@ -1143,13 +1149,14 @@ L1:
 
 L4:
 	FMOVD 0(R3), F0
-	WORD $0x0e617801 // fcvtl v1.2d, v0.2s
+	WORD $0x0e617802 // fcvtl v2.2d, v0.2s
 	FMOVQ 0(R0), F0
-	FMOVQ 0(R2), F2
-	WORD $0x4ee0d423 // fsub v3.2d, v1.2d, v0.2d
-	WORD $0x6e62dc60 // fmul v0.2d, v3.2d, v2.2d
-	WORD $0x0e616801 // fcvtn v1.2s, v0.2d
-	FMOVD F1, 0(R1)
+	FMOVQ 0(R2), F3
+	WORD $0x4ee0d444 // fsub v4.2d, v2.2d, v0.2d
+	WORD $0x6e63dc80 // fmul v0.2d, v4.2d, v3.2d
+	WORD $0x6e61dc02 // fmul v2.2d, v0.2d, v1.2d
+	WORD $0x0e616840 // fcvtn v0.2s, v2.2d
+	FMOVD F0, 0(R1)
 	ADD $16, R0
 	ADD $8, R1
 	ADD $16, R2
@@ -1162,13 +1169,90 @@ L3:
 	CMP $1, R4
 	BLT L5
 	FMOVS 0(R3), F0
-	WORD $0x0e617801 // fcvtl v1.2d, v0.2s
+	WORD $0x0e617802 // fcvtl v2.2d, v0.2s
 	FMOVD 0(R0), F0
-	FMOVD 0(R2), F2
-	WORD $0x4ee0d423 // fsub v3.2d, v1.2d, v0.2d
-	WORD $0x6e62dc60 // fmul v0.2d, v3.2d, v2.2d
-	WORD $0x0e616801 // fcvtn v1.2s, v0.2d
-	FMOVS F1, 0(R1)
+	FMOVD 0(R2), F3
+	WORD $0x4ee0d444 // fsub v4.2d, v2.2d, v0.2d
+	WORD $0x6e63dc80 // fmul v0.2d, v4.2d, v3.2d
+	WORD $0x6e61dc02 // fmul v2.2d, v0.2d, v1.2d
+	WORD $0x0e616840 // fcvtn v0.2s, v2.2d
+	FMOVS F0, 0(R1)
+
+L5:
+	RET
+
+// func combine32NEON(dst []float32, a float64, x []float64, b float64, y []float64)
+TEXT ·combine32NEON(SB), NOSPLIT, $0-88
+	FMOVD a+24(FP), F0
+	VDUP V0.D[0], V1.D2
+	FMOVD b+56(FP), F0
+	VDUP V0.D[0], V2.D2
+	MOVD dst_base+0(FP), R0
+	MOVD x_base+32(FP), R1
+	MOVD y_base+64(FP), R2
+	MOVD x_len+40(FP), R3
+	CMP $8, R3
+	BLT L1
+
+L2:
+	FMOVQ 0(R1), F0
+	FMOVQ 0(R2), F3
+	WORD $0x6e61dc04 // fmul v4.2d, v0.2d, v1.2d
+	VFMLA V2.D2, V3.D2, V4.D2
+	WORD $0x0e616880 // fcvtn v0.2s, v4.2d
+	FMOVD F0, 0(R0)
+	FMOVQ 16(R1), F0
+	FMOVQ 16(R2), F3
+	WORD $0x6e61dc04 // fmul v4.2d, v0.2d, v1.2d
+	VFMLA V2.D2, V3.D2, V4.D2
+	WORD $0x0e616880 // fcvtn v0.2s, v4.2d
+	FMOVD F0, 8(R0)
+	FMOVQ 32(R1), F0
+	FMOVQ 32(R2), F3
+	WORD $0x6e61dc04 // fmul v4.2d, v0.2d, v1.2d
+	VFMLA V2.D2, V3.D2, V4.D2
+	WORD $0x0e616880 // fcvtn v0.2s, v4.2d
+	FMOVD F0, 16(R0)
+	FMOVQ 48(R1), F0
+	FMOVQ 48(R2), F3
+	WORD $0x6e61dc04 // fmul v4.2d, v0.2d, v1.2d
+	VFMLA V2.D2, V3.D2, V4.D2
+	WORD $0x0e616880 // fcvtn v0.2s, v4.2d
+	FMOVD F0, 24(R0)
+	ADD $32, R0
+	ADD $64, R1
+	ADD $64, R2
+	SUB $8, R3
+	CMP $8, R3
+	BGE L2
+
+L1:
+	CMP $2, R3
+	BLT L3
+
+L4:
+	FMOVQ 0(R1), F0
+	FMOVQ 0(R2), F3
+	WORD $0x6e61dc04 // fmul v4.2d, v0.2d, v1.2d
+	VFMLA V2.D2, V3.D2, V4.D2
+	WORD $0x0e616880 // fcvtn v0.2s, v4.2d
+	FMOVD F0, 0(R0)
+	ADD $8, R0
+	ADD $16, R1
+	ADD $16, R2
+	SUB $2, R3
+	CMP $2, R3
+	BGE L4
+
+L3:
+	CMP $1, R3
+	BLT L5
+	FMOVD 0(R1), F0
+	FMOVD 0(R2), F3
+	WORD $0x6e61dc04 // fmul v4.2d, v0.2d, v1.2d
+	VFMLA V2.D2, V3.D2, V4.D2
+	WORD $0x0e616880 // fcvtn v0.2s, v4.2d
+	FMOVS F0, 0(R0)
 
 L5:
 	RET

@@ -18,6 +18,7 @@ const (
 	OpCombine3
 	OpMul
 	OpMulAdd
+	OpSoftThreshold
 )
 
 // Update is an elementwise operation that writes Dst from the vectors X, Y and Z, which are as long or nil,
@@ -56,6 +57,8 @@ func (u *Update) run() {
 		Mul(u.Dst, u.X, u.Y)
 	case OpMulAdd:
 		MulAdd(u.Dst, u.X, u.Y)
+	case OpSoftThreshold:
+		SoftThreshold(u.Dst, u.X, u.A)
 	}
 }
 

@@ -2,9 +2,15 @@ package kernel
 
 import "math"
 
-func standardizeSinglesGo(dst, x []float32, centre, unit []float64) {
+func standardizeSinglesGo(dst []float32, a float64, x []float32, centre, unit []float64) {
 	for i := range dst {
-		dst[i] = float32((float64(x[i]) - centre[i]) * unit[i])
+		dst[i] = float32((float64(x[i]) - centre[i]) * unit[i] * a)
+	}
+}
+
+func combine32Go(dst []float32, a float64, x []float64, b float64, y []float64) {
+	for i := range dst {
+		dst[i] = float32(a*x[i] + b*y[i])
 	}
 }
 

@@ -59,9 +59,9 @@ func Standardize32(dst []float32, a float64, x, centre, unit []float64) {
 	standardize32(dst, a, head(x, len(dst)), head(centre, len(dst)), head(unit, len(dst)))
 }
 
-// StandardizeSingles sets dst to unit·(x - centre), for an x in single precision.
-func StandardizeSingles(dst, x []float32, centre, unit []float64) {
-	standardizeSingles(dst, head(x, len(dst)), head(centre, len(dst)), head(unit, len(dst)))
+// StandardizeSingles is Standardize32 for an x in single precision.
+func StandardizeSingles(dst []float32, a float64, x []float32, centre, unit []float64) {
+	standardizeSingles(dst, a, head(x, len(dst)), head(centre, len(dst)), head(unit, len(dst)))
 }
 
 // Lift sets dst to a·max(x, 0) + b.

@@ -14,6 +14,8 @@ const (
 	trusted = 1e-2
 	// trustedToThreshold is the same for thresholding, which is content with errors of 1e-12.
 	trustedToThreshold = 1e-4
+	// trustedToSum is the same for a sum, to which the least values add little.
+	trustedToSum = 1e-3
 	// panelRows is how many rows are rebuilt at a time, so that they stay in cache.
 	panelRows = 512
 )
@@ -26,7 +28,6 @@ type decomposition struct {
 	short      int
 	sigma      []float64 // rising
 	vectors    []float64 // short × short, a vector a row
-	known      int       // of the greatest, which have their vectors
 	rows, cols []int     // the places in x of what is kept
 	stride     int       // the columns of x
 	wide       bool      // tall holds the transpose
@@ -34,9 +35,6 @@ type decomposition struct {
 	store      *scratch.Vector
 
 	team *kernel.Team
-	// single is tall in that precision, where products may use it, and packed has room for their other factor.
-	single *kernel.Dense32
-	packed *kernel.Packed
 }
 
 var decompositions = sync.Pool{New: func() any { return new(decomposition) }}
@@ -58,7 +56,7 @@ func (d *decomposition) resolve(t float64) {
 	if d.short == 0 {
 		return
 	}
-	if d.gram(); !eigen(d.sigma, d.vectors) {
+	if d.gram(); !eigen(d.team, d.sigma, d.vectors) {
 		for k := range d.sigma {
 			d.sigma[k] = math.NaN()
 		}
@@ -70,7 +68,7 @@ func (d *decomposition) resolve(t float64) {
 
 func (d *decomposition) release() {
 	d.store.Release()
-	d.tall, d.team, d.single, d.packed = nil, nil, nil, nil
+	d.tall, d.team = nil, nil
 	decompositions.Put(d)
 }
 
@@ -84,13 +82,66 @@ func (d *decomposition) gram() {
 	kernel.Gram(d.vectors, d.short, d.tall, d.long)
 }
 
+// sumOverRows sets vectors to the sum of what each thread adds for its rows.
+func (d *decomposition) sumOverRows(add func(sum []float64, from, to int)) {
+	threads, size := d.team.Size(), len(d.vectors)
+	others := scratch.Get((threads - 1) * size)
+	defer others.Release()
+	d.team.Run(func(id int) {
+		sum := d.vectors
+		if id > 0 {
+			sum = others.Data[(id-1)*size:][:size]
+		}
+		clear(sum)
+		add(sum, d.long*id/threads, d.long*(id+1)/threads)
+	})
+	for id := 1; id < threads; id++ {
+		kernel.Axpy(1, others.Data[(id-1)*size:][:size], d.vectors)
+	}
+}
+
 // eigen replaces a Gram matrix by its eigenvectors, and finds the singular values.
-func eigen(sigma, gram []float64) bool {
-	ok := kernel.SymEig(sigma, gram, len(sigma))
+func eigen(team *kernel.Team, sigma, gram []float64) bool {
+	return kernel.SymEigShared(team, sigma, gram, len(sigma)) && roots(sigma)
+}
+
+// roots turns eigenvalues into singular values, and reports whether they are finite.
+func roots(sigma []float64) bool {
 	for k, square := range sigma {
 		sigma[k] = math.Sqrt(max(square, 0))
 	}
-	return ok && kernel.Sum(sigma) <= math.MaxFloat64
+	return kernel.Sum(sigma) <= math.MaxFloat64
+}
+
+// exceeds reports whether all of a Gram matrix's eigenvalues are above a floor. It reads the upper triangle.
+func exceeds(gram []float64, n int, floor float64) bool {
+	lowered := scratch.Copy(gram)
+	defer lowered.Release()
+	for i := range n {
+		lowered.Data[i*(n+1)] -= floor
+	}
+	return kernel.Cholesky(lowered.Data, n, nil)
+}
+
+// valuesOnly is resolve without the vectors, which it finds only if small values must be refined with them.
+func (d *decomposition) valuesOnly() {
+	if d.short >= leastShort {
+		d.gram()
+		if kernel.SymEigValues(d.sigma, d.vectors, d.short) && roots(d.sigma) && d.sigma[0] >= trustedToSum*d.sigma[d.short-1] {
+			kernel.Scale(d.sigma, d.unit, d.sigma)
+			return
+		}
+	}
+	d.resolve(0)
+}
+
+// clearlyFull reports whether the first rows alone have full rank, by a wide margin.
+func (d *decomposition) clearlyFull() bool {
+	const margin = 1e-10 // of the squared norm
+	n, norm := d.short, kernel.Norm(d.tall)
+	clear(d.vectors)
+	kernel.Gram(d.vectors, n, d.tall, min(d.long, n+n/4))
+	return exceeds(d.vectors, n, margin*norm*norm)
 }
 
 // refine wins back the small singular values that squaring lost: it takes the matrix onto their
@@ -114,7 +165,7 @@ func (d *decomposition) refine(t float64) {
 		kernel.Gemm(false, true, d.long, m, n, 1, d.tall, n, old, n, 0, part, m)
 		clear(turn)
 		kernel.Gram(turn, m, part, d.long)
-		eigen(d.sigma[:m], turn)
+		eigen(d.team, d.sigma[:m], turn)
 		kernel.Gemm(false, false, m, n, m, 1, turn, m, old, n, 0, d.vectors, n)
 		work.Release()
 	}
@@ -145,18 +196,12 @@ func (d *decomposition) rebuild(dst, factors []float64) {
 		kernel.Scale(weighted[k*n:][:n], math.Sqrt(factor*d.unit), d.vectors[(n-rank+k)*n:])
 	}
 	// Two thin products cost less than one square one while the rank is low.
-	squareWork := n * (d.long + rank/2)
-	if d.single != nil {
-		squareWork -= n * d.long / 2
-	}
-	if 2*rank*d.long < squareWork {
+	if 2*rank*d.long < n*(d.long+rank/2) {
 		square = nil
 	} else {
 		clear(square)
 		kernel.Gram(square, n, weighted, rank)
-		if kernel.Mirror(square, n); d.single != nil {
-			d.packed.Pack(square, n)
-		}
+		kernel.Mirror(square, n)
 	}
 	if threads := d.team.Size(); threads == 1 {
 		d.rebuildRows(dst, weighted, square, 0, d.long)
@@ -173,13 +218,10 @@ func (d *decomposition) rebuildRows(dst, weighted, square []float64, from, to in
 	thin, result := work.Data[:height*rank], work.Data[height*rank:]
 	for first := from; first < to; first += height {
 		rows, panel := min(height, to-first), d.tall[first*n:]
-		switch {
-		case square == nil:
+		if square == nil {
 			kernel.Gemm(false, true, rows, rank, n, 1, panel, n, weighted, n, 0, thin, rank)
 			kernel.Gemm(false, false, rows, n, rank, 1, thin, rank, weighted, n, 0, result, n)
-		case d.single != nil:
-			d.single.MarginsSingle(result, d.packed, kernel.RowNumbers(first + rows)[first:])
-		default:
+		} else {
 			kernel.Gemm(false, false, rows, n, n, 1, panel, n, square, n, 0, result, n)
 		}
 		d.exchange(dst, result[:rows*n], first, false)

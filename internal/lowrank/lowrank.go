@@ -14,8 +14,9 @@ const negligible = 1e-12
 
 // Nuclear is the sum of the singular values, accurate to rounding whatever the rank.
 func Nuclear(x []float64, cols int) float64 {
-	d := decompose(x, cols, 0)
+	d := gathered(x, cols)
 	defer d.release()
+	d.valuesOnly()
 	return kernel.Sum(d.sigma)
 }
 
@@ -37,8 +38,12 @@ func Values(x []float64, cols int) []float64 {
 
 // Rank counts the singular values that are not rounding error.
 func Rank(x []float64, cols int) int {
-	d := decompose(x, cols, 0)
+	d := gathered(x, cols)
 	defer d.release()
+	if d.short >= leastShort && d.clearlyFull() {
+		return d.short
+	}
+	d.resolve(0)
 	return d.above(negligible * kernel.MaxAbs(d.sigma))
 }
 

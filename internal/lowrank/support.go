@@ -14,7 +14,7 @@ func (d *decomposition) gather(x []float64, cols int) {
 	d.findSupport(x, cols)
 	d.stride, d.wide = cols, len(d.rows) < len(d.cols)
 	d.long, d.short = max(len(d.rows), len(d.cols)), min(len(d.rows), len(d.cols))
-	d.unit, d.known = 1, d.short
+	d.unit = 1
 	if size := kernel.MaxAbs(x); size > 1e100 || size < 1e-100 {
 		_, exponent := math.Frexp(size)
 		d.unit = math.Ldexp(1, min(max(exponent, -1000), 1000))

@@ -7,32 +7,45 @@ import (
 	"github.com/admmhost/admmhost/internal/scratch"
 )
 
-// Tolerance is the error that a rough Thresholder allows itself, as a share of its argument's Frobenius norm.
-const Tolerance = 1e-6
-
 const (
 	// leastShort is the shorter side from which threads and rough results pay.
 	leastShort = 96
-	// singleError is that of a Gram matrix in single precision, as a share of its norm.
+	// singleError is that of a product in single precision, as a share of its norm.
 	singleError = 1e-7
+	// The tolerance is shared among the errors of the multiplier, of the Gram matrix and of the last product. They
+	// are independent, so that their squares add up.
+	multiplierShare, gramShare, productShare = 0.7, 0.4, 0.5
 )
 
 // Thresholder is Threshold for a run of matrices that change little from one to the next. It is not safe
 // for concurrent use.
+//
+// A tall V becomes V·f(VᵀV), with f(λ) = max(0, 1 - t/√λ). The square f(VᵀV) is called the multiplier here. A rough call
+// takes the cheapest that passes a probe: 0, the last one, an update in the last eigenvectors, or one from new vectors.
 type Thresholder struct {
 	Team *kernel.Team
-	// Rough allows an error of Tolerance. The products are then in single precision where that is enough,
-	// and a low rank is sought from the last call's singular vectors.
-	Rough bool
+	// Tolerance is the error allowed, as a share of what thresholding takes away, in the Frobenius norm. It
+	// is judged by estimates. At 0 the result is exact.
+	Tolerance float64
+	// KeepRank asks for a rough result whose dropped singular values are 0 to the last digits.
+	KeepRank bool
 
-	subspace    subspace
-	needsDouble bool
-	tall        kernel.Dense32
-	square      kernel.Packed
+	// Each product is in the coarsest precision that has not failed, from the start given by Forget.
+	gramFiner, productFiner kernel.Precision
+	exactOnly               bool
+
+	probe       probe
+	basis       basis
+	multiplier  []float64 // or empty
+	left, right kernel.Factor
+	calls       uint64
 }
 
 // Forget makes the next results independent of the calls so far.
-func (w *Thresholder) Forget() { w.subspace.forget(); w.needsDouble = false }
+func (w *Thresholder) Forget() {
+	w.gramFiner, w.productFiner, w.exactOnly, w.calls, w.multiplier = 0, 0, false, 0, w.multiplier[:0]
+	w.basis.forget()
+}
 
 // Threshold lowers each singular value of v by t, stopping at 0. dst may be v.
 func (w *Thresholder) Threshold(dst, v []float64, cols int, t float64) {
@@ -45,66 +58,116 @@ func (w *Thresholder) Threshold(dst, v []float64, cols int, t float64) {
 	if d.short >= leastShort {
 		d.team = w.Team
 	}
-	if d.short < leastShort || !w.Rough || d.unit != 1 || !w.resolveRoughly(d, t) {
+	if d.short < leastShort || w.Tolerance == 0 || w.exactOnly || d.unit != 1 || !w.roughly(d, dst, t) {
 		d.resolve(t)
+		d.lower(dst, t)
 	}
-	d.lower(dst, t)
 }
 
-// resolveRoughly finds the singular values above t and their vectors, or reports false. Half the
-// tolerance is for rounding, and half for the subspace.
-func (w *Thresholder) resolveRoughly(d *decomposition, t float64) bool {
-	n := d.short
-	if w.needsDouble {
-		d.gram()
-	} else {
-		w.gramInSingle(d)
+// roughly reports false, having written nothing, if the matrix needs double precision.
+func (w *Thresholder) roughly(d *decomposition, dst []float64, t float64) bool {
+	w.calls, w.probe.team = w.calls+1, w.Team
+	if w.exactOnly = !w.roughGram(d, t); w.exactOnly {
+		return false
 	}
-	squares := 0.0
-	for i := range n {
-		squares += d.vectors[i*(n+1)]
-	}
-	allowed := Tolerance / 2 * math.Sqrt(squares)
-	ok := 1e-20 < squares && squares < 1e30 // well within the range of single precision
-	if ok && !w.subspace.find(d, t, allowed) {
-		ok = eigen(d.sigma, d.vectors)
-	}
-	// An error in the Gram matrix counts most at the singular values nearest t.
-	greatest, least := d.sigma[n-1], max(d.sigma[0], t)
-	effect := greatest * greatest * t / (2 * least * least)
-	if ok && (singleError*effect <= allowed || w.needsDouble && t >= trustedToThreshold*greatest) {
-		w.subspace.keep(d, t)
+	n, allowed := d.short, multiplierShare*w.Tolerance*w.probe.removed
+	passes := func() bool { return w.probe.distance(d.vectors, w.multiplier) <= allowed }
+	anyRank := !w.KeepRank || w.probe.least > t && exceeds(d.vectors, n, t*t)
+	switch {
+	case anyRank && w.probe.greatest < t && w.probe.settled:
+		clear(dst)
 		return true
-	}
-	d.single, w.needsDouble = nil, true
-	return false
-}
-
-func (w *Thresholder) gramInSingle(d *decomposition) {
-	n := d.short
-	w.tall = kernel.Dense32{Rows: d.long, Cols: n, Data: kernel.Sized(w.tall.Data, d.long*n)}
-	d.single, d.packed = &w.tall, &w.square
-	d.sumOverRows(func(sum []float64, from, to int) {
-		part := w.tall.Data[from*n : to*n]
-		kernel.Narrow(part, d.tall[from*n:])
-		kernel.Gram32(sum, n, part, to-from)
-	})
-}
-
-// sumOverRows sets vectors to the sum of what each thread adds for its rows.
-func (d *decomposition) sumOverRows(add func(sum []float64, from, to int)) {
-	threads, size := d.team.Size(), len(d.vectors)
-	others := scratch.Get((threads - 1) * size)
-	defer others.Release()
-	d.team.Run(func(id int) {
-		sum := d.vectors
-		if id > 0 {
-			sum = others.Data[(id-1)*size:][:size]
+	case anyRank && len(w.multiplier) == n*n && passes():
+	case anyRank && w.update(d, t) && w.basis.served(passes()):
+	default:
+		w.basis.keepGram(d.vectors)
+		if !eigen(w.Team, d.sigma, d.vectors) {
+			w.exactOnly = true
+			return false
 		}
-		clear(sum)
-		add(sum, d.long*id/threads, d.long*(id+1)/threads)
-	})
-	for id := 1; id < threads; id++ {
-		kernel.Axpy(1, others.Data[(id-1)*size:][:size], d.vectors)
+		if w.basis.keepVectors(d); !anyRank {
+			d.lower(dst, t)
+			return true
+		}
+		w.fromVectors(d, t)
 	}
+	w.multiply(d, dst, w.Tolerance*productShare*w.probe.removed)
+	return true
+}
+
+// roughGram writes the whole Gram matrix in d's vectors and probes it. It reports whether its rounding is allowed.
+func (w *Thresholder) roughGram(d *decomposition, t float64) bool {
+	n, p := d.short, &w.probe
+	for {
+		precision := w.gramPrecision()
+		kernel.GramFactors(w.Team, precision, &w.left, &w.right, kernel.Rows64(d.tall, n), d.long, n, w.calls)
+		kernel.UpperProduct(w.Team, d.vectors, n, 1, &w.left, &w.right, 0)
+		kernel.Mirror(d.vectors, n)
+		if !p.take(d.vectors, n, t, w.Tolerance, w.calls) {
+			return false
+		}
+		allowed := gramShare * w.Tolerance * p.removed
+		// Integers give the Gram matrix of a nearby one. Only the change within its range counts, and thresholding damps that.
+		if w.right.Rounding()*math.Sqrt(float64(n)/float64(d.long))*p.damping > allowed {
+			w.gramFiner++
+			continue
+		}
+		// An error of the sums counts most at the singular values nearest t.
+		least := max(p.least, t)
+		return singleError*max(p.greatest*p.greatest*t/(2*least*least), p.norm) <= allowed
+	}
+}
+
+func (w *Thresholder) gramPrecision() kernel.Precision { return kernel.Int16 - w.gramFiner }
+
+// fromVectors sets the multiplier from d's singular values and vectors.
+func (w *Thresholder) fromVectors(d *decomposition, t float64) {
+	n, rank := d.short, max(d.above(t), 1)
+	w.multiplier = kernel.Sized(w.multiplier, n*n)
+	weighted := func(dst []float32, k, from int) {
+		k += n - rank
+		kernel.Scale32(dst, math.Sqrt(kept(d.sigma[k], t)), d.vectors[k*n+from:])
+	}
+	kernel.GramFactors(w.Team, kernel.Single, &w.left, &w.right, weighted, rank, n, 0)
+	kernel.UpperProduct(w.Team, w.multiplier, n, 1, &w.left, &w.right, 0)
+	kernel.Mirror(w.multiplier, n)
+}
+
+// kept is the share of a singular value that thresholding leaves.
+func kept(sigma, t float64) float64 { return max(1-t/sigma, 0) }
+
+// multiply writes tall times the multiplier. The mean of that's diagonal is applied exactly, and only the rest is rounded.
+func (w *Thresholder) multiply(d *decomposition, dst []float64, allowed float64) {
+	n := d.short
+	mean := trace(w.multiplier, n) / float64(n)
+	rest := func(dst []float32, i, from int) {
+		if kernel.Narrow(dst, w.multiplier[i*n+from:]); from <= i && i < from+len(dst) {
+			dst[i-from] = float32(w.multiplier[i*(n+1)] - mean)
+		}
+	}
+	restNorm := math.Sqrt(max(kernel.Dot(w.multiplier, w.multiplier)-float64(n)*mean*mean, 0))
+	for ; ; w.productFiner++ {
+		precision := kernel.Int8 - w.productFiner
+		w.left.Left(w.Team, precision, kernel.Rows64(d.tall, n), d.long, n)
+		w.right.Right(w.Team, precision, rest, n, n, w.calls)
+		if !(math.Hypot(w.left.Rounding()*restNorm, w.probe.norm*w.right.Rounding()) > allowed*math.Sqrt(float64(n))) {
+			break
+		}
+	}
+	if &d.tall[0] == &dst[0] {
+		kernel.Product(w.Team, dst, n, 1, &w.left, &w.right, mean)
+		return
+	}
+	result := scratch.Copy(d.tall)
+	defer result.Release()
+	kernel.Product(w.Team, result.Data, n, 1, &w.left, &w.right, mean)
+	clear(dst)
+	d.exchange(dst, result.Data, 0, false)
+}
+
+func trace(a []float64, n int) (total float64) {
+	for i := range n {
+		total += a[i*(n+1)]
+	}
+	return total
 }

@@ -106,6 +106,15 @@ func (v Vector) AddMul(x, y Vector) {
 	kernel.MulAdd(v.entries, v.operand(x), v.operand(y))
 }
 
+// SoftThreshold sets v to x with each entry moved towards 0 by t, stopping there. That is the prox of t‖x‖₁.
+func (v Vector) SoftThreshold(x Vector, t float64) {
+	if v.queue != nil {
+		v.queue.Add(kernel.Update{Op: kernel.OpSoftThreshold, Dst: v.entries, A: t, X: v.operand(x)})
+		return
+	}
+	kernel.SoftThreshold(v.entries, v.operand(x), t)
+}
+
 // Dot returns the inner product with x.
 func (v Vector) Dot(x Vector) float64 { return kernel.Dot(v.Entries(), v.operand(x)) }
 

@@ -71,6 +71,15 @@ func (f *Linear) Diagonal() []float64 {
 	return diagonal
 }
 
+// Trace is the sum of the Diagonal.
+func (f *Linear) Trace() (total float64) {
+	least := kernel.LeastPositive(f.Sizes.Squares())
+	for _, square := range f.Sizes.Squares() {
+		total += max(square, least) * float64(f.Width)
+	}
+	return total
+}
+
 // Value implements Datafit.
 func (f *Linear) Value(x []float64) float64 { return f.evaluate(nil, x, nil, nil) }
 
@@ -142,16 +151,7 @@ func (f *Linear) batch(gradient, x []float64, terms []int32, corrected bool) {
 		f.Cox.batch(gradient, x, before)
 		return
 	}
-	rows, byRows := terms, f.Rows()
-	if f.Peers != nil {
-		f.rows = f.rows[:0]
-		for _, term := range terms {
-			if row := int(term) - f.Before; row >= 0 && row < f.Held {
-				f.rows = append(f.rows, int32(row))
-			}
-		}
-		rows = f.rows
-	}
+	rows, byRows := f.ownRows(terms), f.Rows()
 	f.products.Fold(x)
 	if f.Team.Size() > 1 && f.Work()*float64(len(terms)) > threadedBatch*matrix.ThreadWork*float64(f.Count) {
 		f.Divide(len(rows), gradient, func(w *matrix.Worker, total []float64, from, to int) {
@@ -163,6 +163,20 @@ func (f *Linear) batch(gradient, x []float64, terms []int32, corrected bool) {
 		f.Reduce(gradient)
 	}
 	f.products.Unfold(gradient, gradient, 1)
+}
+
+// ownRows lists this peer's rows among the terms.
+func (f *Linear) ownRows(terms []int32) []int32 {
+	if f.Peers == nil {
+		return terms
+	}
+	f.rows = f.rows[:0]
+	for _, term := range terms {
+		if row := int(term) - f.Before; row >= 0 && row < f.Held {
+			f.rows = append(f.rows, int32(row))
+		}
+	}
+	return f.rows
 }
 
 func (f *Linear) addBatch(w *matrix.Worker, x kernel.Matrix, total []float64, rows []int32, corrected bool, terms int) {

@@ -7,11 +7,10 @@ import (
 	"github.com/admmhost/admmhost/internal/kernel"
 )
 
-// snapshot is what Correction needs. That is every row's slopes, in the precision of the products, so that a
-// step finds one set of margins. Where those would take too much memory, it is the point.
+// snapshot is what Correction needs. That is every row's slopes, so that a step finds one set of margins.
+// Where those would take too much memory, it is the point.
 type snapshot struct {
 	slopes   []float64
-	slopes32 []float32
 	products *matrix.Products // folded at the point, or nil
 }
 
@@ -25,21 +24,13 @@ func (f *Linear) Stochastic(room float64) *Linear {
 	return g
 }
 
-// UseSingle has Value, Snapshot, Batch and Correction multiply in single precision, if the data suit that.
-// It reports whether they will. A Correction needs a Snapshot since the last change.
-func (f *Linear) UseSingle(single bool) bool { return f.products.UseSingle(single && f.Cox == nil) }
-
 // Snapshot implements Datafit.
 func (f *Linear) Snapshot(gradient, x []float64) float64 {
-	s, count, single := &f.snapshot, f.Held*f.Width, f.products.Single()
-	switch {
-	case single && 4*float64(count) <= f.snapshotRoom:
-		*s = snapshot{slopes32: kernel.Sized(s.slopes32, count)}
-	case !single && 8*float64(count) <= f.snapshotRoom:
+	s := &f.snapshot
+	if count := f.Held * f.Width; 8*float64(count) <= f.snapshotRoom {
 		*s = snapshot{slopes: kernel.Sized(s.slopes, count)}
-	default:
+	} else {
 		*s = snapshot{products: matrix.NewProducts(f.Design)}
-		s.products.UseSingle(single)
 		s.products.Fold(slices.Clone(x))
 	}
 	return f.evaluate(gradient, x, nil, s)
@@ -47,29 +38,17 @@ func (f *Linear) Snapshot(gradient, x []float64) float64 {
 
 // keep takes the slopes of the rows from a given one on. A nil snapshot keeps none.
 func (s *snapshot) keep(slopes []float64, from int) {
-	switch {
-	case s == nil:
-	case s.slopes != nil:
+	if s != nil && s.slopes != nil {
 		copy(s.slopes[from:], slopes)
-	case s.slopes32 != nil:
-		kernel.Narrow(s.slopes32[from:][:len(slopes)], slopes)
 	}
 }
 
 // snapshotSlopes writes the listed rows' slopes to w.Z. Their targets are in w.Spare.
 func (f *Linear) snapshotSlopes(w *matrix.Worker, x kernel.Matrix, rows []int32) {
-	switch s := &f.snapshot; {
-	case s.slopes != nil:
+	if s := &f.snapshot; s.slopes != nil {
 		gatherRows(w.Z, s.slopes, rows, f.Width)
-	case s.slopes32 != nil:
-		for i, row := range rows {
-			kernel.Widen(f.Span(w.Z, i, i+1), s.slopes32[int(row)*f.Width:])
-		}
-	default:
+	} else {
 		w.Other = kernel.Sized(w.Other, len(w.Z))
 		f.batchSlopes(w, s.products, x, w.Z, w.Other, rows)
-		for i := 0; i < len(w.Z) && s.products.Single(); i++ {
-			w.Z[i] = float64(float32(w.Z[i])) // as if kept, so that the bits do not depend on the memory
-		}
 	}
 }

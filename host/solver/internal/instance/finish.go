@@ -81,7 +81,9 @@ func (p *pattern) readDirect(weights []float64, h prox.Function, z []float64) {
 			weights[i], onBound = min(max(weights[i], s.Lower), s.Upper), value == s.Lower || value == s.Upper
 		}
 		if value == 0 || onBound {
-			p.fixed[i], p.at[i] = true, value+0
+			if p.fixed[i] = true; bounded || p.at[i] != 0 { // zeros are not written, since untouched memory costs nothing
+				p.at[i] = value + 0
+			}
 		}
 	}
 }

@@ -69,6 +69,15 @@ func (it Iterate) Set(from Iterate) {
 	copy(it.Dual, from.Dual)
 }
 
+// Fill is Set for an iterate that is still zero. It does not write leading zeros, since untouched memory costs nothing.
+func (it Iterate) Fill(from Iterate) {
+	for _, part := range [...][2][]float64{{it.X1, from.X1}, {it.X2, from.X2}, {it.Dual, from.Dual}} {
+		if first := slices.IndexFunc(part[1], func(x float64) bool { return x != 0 }); first >= 0 {
+			copy(part[0][first:], part[1][first:])
+		}
+	}
+}
+
 // New binds the problem to the data, which a problem with a sum of its own does without.
 func New(p *problem.Problem, data *datafit.Dataset) *Instance {
 	in := &Instance{Problem: p}

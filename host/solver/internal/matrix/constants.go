@@ -7,9 +7,8 @@ const (
 	// Past manyOutputs the products are matrix products, which want productChunk rows. With
 	// thousands, mostChunkMargins keeps each thread's scratch to some megabytes.
 	manyOutputs, productChunk, mostChunkMargins = 16, 512, 1 << 19
-	// Single precision is for passes of over singleWork, a few milliseconds. A column's squared mean may
-	// be singleOffset times its variance, which costs one digit.
-	singleWork, singleOffset = 2e7, 100
+	// Rounded products are for passes of over roundedWork, a few milliseconds.
+	roundedWork = 2e7
 	// DenseShare is the cost of an entry that the vector kernels read, over that of one found by its index.
 	DenseShare = 1.0 / 3
 	// CachedShare is the same in the columns of a working set, which stay in the caches.

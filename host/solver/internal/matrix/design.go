@@ -81,7 +81,6 @@ type Design struct {
 	absent        []int32       // the rows of weight 0
 	scale, centre []float64     // nil for ones and for zeros
 	order         []int32       // of the rows within each chunk, or nil
-	singleSuits   *bool         // nil until it is asked
 }
 
 // New lays the rows out for passes on the team's threads.

@@ -15,50 +15,10 @@ type Products struct {
 	picks          bool      // its nonzeros are listed in support and values
 	support        []int32
 	values         []float64
-
-	single *kernel.Dense32 // the matrix, while products are in single precision
-	packed kernel.Packed   // folded, for those
 }
 
 // NewProducts returns the products with the design.
 func NewProducts(d *Design) *Products { return &Products{d: d, offset: make([]float64, d.Width)} }
-
-// UseSingle says whether products may be in single precision, and reports whether they will be. That
-// takes large data of that precision, many outputs, and columns well within its range.
-func (p *Products) UseSingle(allowed bool) bool {
-	d := p.d
-	x, stored := d.x.(*kernel.Dense32)
-	if p.single = nil; allowed && stored && d.Width > manyOutputs && d.Work() > singleWork && d.suitsSingle() {
-		p.single = x
-	}
-	return p.Single()
-}
-
-// Single reports whether products are in single precision.
-func (p *Products) Single() bool { return p.single != nil }
-
-// suitsSingle judges by a few rows, and by the offsets that are taken off after the products. Only the
-// first call involves the peers.
-func (d *Design) suitsSingle() bool {
-	const looks, least, most = 16, 1e-12, 1e12
-	if d.singleSuits != nil {
-		return *d.singleSuits
-	}
-	unfit := 0.0
-	for look := range min(looks, d.Held) {
-		_, values := d.Row(&d.Workers[0], look*d.Held/min(looks, d.Held))
-		if size := kernel.MaxAbs(values); size != 0 && !(least < size && size < most) {
-			unfit++
-		}
-	}
-	for j, removed := range d.Removed {
-		if square := d.Sizes.Squares()[j]; square > 0 && removed*removed > singleOffset*square {
-			unfit++
-		}
-	}
-	d.singleSuits = new(d.OverPeers(unfit) == 0)
-	return *d.singleSuits
-}
 
 // Fold sets the point whose margins follow.
 func (p *Products) Fold(x []float64) {
@@ -69,9 +29,6 @@ func (p *Products) Fold(x []float64) {
 	} else {
 		p.folded = kernel.Sized(p.folded, len(weights))
 		ScaleRows(p.folded, weights, d.scale)
-	}
-	if p.Single() {
-		p.packed.Pack(p.folded, d.Width)
 	}
 	if d.Intercept {
 		asRow(d.centre).Margins(p.offset, p.folded, d.Width, firstRow)
@@ -110,8 +67,6 @@ func (p *Products) Chunk(w *Worker, from, to int) kernel.Matrix {
 func (p *Products) Margins(x kernel.Matrix, z []float64, rows []int32) {
 	d := p.d
 	switch {
-	case !p.picks && p.Single():
-		p.single.MarginsSingle(z, &p.packed, rows)
 	case !p.picks:
 		x.Margins(z, p.folded, d.Width, rows)
 	case len(p.support) == 0:
@@ -145,11 +100,7 @@ func (p *Products) AllMargins(x []float64) []float64 {
 // Accumulate adds the listed rows, each times its slopes, to a sum that Unfold completes.
 func (p *Products) Accumulate(x kernel.Matrix, total, slope []float64, rows []int32) {
 	weights := p.d.Features * p.d.Width
-	if p.Single() {
-		p.single.AccumulateSingle(total[:weights], slope, p.d.Width, rows)
-	} else {
-		x.Accumulate(total[:weights], slope, p.d.Width, rows)
-	}
+	x.Accumulate(total[:weights], slope, p.d.Width, rows)
 	if p.d.Intercept {
 		AddRows(total[weights:weights+p.d.Width], slope)
 	}

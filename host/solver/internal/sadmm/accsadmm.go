@@ -10,15 +10,15 @@ import (
 // gradient and m batches. Numbers in brackets are equations of the paper's supplement.
 type accSADMM struct {
 	*stepper
-	x, xPrev, y         *method.Point // xᵏ, xᵏ⁻¹ and the extrapolated point
-	xTilde, xHat        *method.Point // the snapshot x̃ and the output x̂
-	total               *method.Point // S = x¹ + ... + xᵐ⁻¹
-	lambda, lambdaTilde method.Vector // λ and λ̃
-	multiplier          method.Vector // λ + p·r(xᵐ), which estimates the dual solution
-	full                method.Vector // ∇f2(x̃)
-	s                   float64       // epochs since the last restart
-	guard               *safeguard
-	balancer            *balancer
+	x, xPrev, y *method.Point // xᵏ, and what the steps read of xᵏ⁻¹ and of the extrapolated point
+	xTilde      *method.Point // the snapshot x̃
+	xHat        *method.Point // the output x̂, and within an epoch the sum S = x¹ + ... + xᵐ⁻¹ that it is made of
+	lambda      method.Vector // λ within a step, and λ̃ between steps
+	multiplier  method.Vector // λ + p·r(xᵐ), which estimates the dual solution
+	full        method.Vector // ∇f2(x̃)
+	s           float64       // epochs since the last restart
+	guard       *safeguard
+	balancer    *balancer
 }
 
 const tau = 2
@@ -31,11 +31,11 @@ func newAccSADMM(s *stepper, from instance.Iterate) *accSADMM {
 }
 
 func startAccSADMM(s *stepper, from instance.Iterate) *accSADMM {
-	a := &accSADMM{
-		stepper: s, x: s.newPoint(), xPrev: s.newPoint(), y: s.newPoint(), xTilde: s.newPoint(),
-		total: s.newPoint(), xHat: s.pointAt(from),
-		lambda: s.vector(s.DualSize), lambdaTilde: s.vector(s.DualSize), multiplier: s.vector(s.DualSize), full: s.vector(s.Size),
-	}
+	a := &accSADMM{stepper: s, x: s.newPoint(), xPrev: s.newPoint(), y: s.newPoint(), xTilde: s.newPoint()}
+	s.skipVector()
+	a.xHat = s.pointAt(from)
+	s.skipVector()
+	a.lambda, a.multiplier, a.full = s.vector(s.DualSize), s.vector(s.DualSize), s.vector(s.Size)
 	s.carry(&a.s)
 	a.multiplier.Set(method.VectorOf(from.Dual))
 	a.restart(a.xHat, a.multiplier)
@@ -47,10 +47,10 @@ func startAccSADMM(s *stepper, from instance.Iterate) *accSADMM {
 
 // restart begins again at epoch 0.
 func (a *accSADMM) restart(from *method.Point, multiplier method.Vector) {
-	for _, p := range []*method.Point{a.x, a.y, a.xTilde} {
-		p.Set(from)
-	}
-	a.lambdaTilde.Set(multiplier)
+	a.x.Set(from)
+	a.xTilde.Set(from)
+	a.readBySteps(a.y).Set(a.readBySteps(from))
+	a.lambda.Set(multiplier)
 	a.s = 0
 }
 
@@ -67,48 +67,46 @@ func (a *accSADMM) epoch() outputs {
 	a.metric.set((1+1/(float64(a.batch)*theta2))*a.lipschitz, 1/theta1) // [15]
 	a.queue.Hold()
 	defer a.queue.Release()
-	a.total.All.Zero()
-	home := a.x
+	sum := a.xHat
+	sum.All.Zero()
 	for k := 1; k <= a.length && !a.Stopped(); k++ {
 		a.step(theta1, theta2)
 		if a.Steps++; k < a.length {
-			a.total.Add(1, a.x)
+			sum.Add(1, a.x)
 		}
 	}
 	a.endEpoch(theta1, theta2)
-	if a.x != home { // so that every epoch ends with x in the same vector
-		home.Set(a.x)
-		a.x, a.xPrev = home, a.x
-	}
 	return outputs{point: a.xHat, pattern: a.x, dual: a.multiplier}
 }
 
 // step has the penalty p = β/θ1. The steps and addResidual take it as a factor of β.
 func (a *accSADMM) step(theta1, theta2 float64) {
-	a.addResidual(a.lambda, a.lambdaTilde, theta2/theta1, a.x, a.x)       // [26] λ = λ̃ + pθ2·r(x)
+	x, xPrev, y := a.readBySteps(a.x), a.readBySteps(a.xPrev), a.readBySteps(a.y)
+	a.addResidual(a.lambda, a.lambda, theta2/theta1, a.x, a.x)            // [26] λ = λ̃ + pθ2·r(x)
 	a.addResidual(a.lambda, a.lambda, -theta2/theta1, a.xTilde, a.xTilde) //          - pθ2·r(x̃)
-	a.x, a.xPrev = a.xPrev, a.x
-	a.step1(a.x, a.y, a.lambda, 1/theta1)               // [11] x1 from y
-	a.reducedGradient(a.y.X2, a.full)                   // [10] g = mean of ∇f2,i(y2) - ∇f2,i(x̃2), plus ∇f2(x̃2)
-	a.step2(a.x, a.y, a.lambda, 1/theta1)               // [15] x2 from (x1, y2) along g
-	a.addResidual(a.lambdaTilde, a.lambda, 1, a.x, a.x) // [27] λ̃ = λ + β·r(x)
+	xPrev.Set(x)
+	a.step1(a.x, a.y, a.lambda, 1/theta1)          // [11] x1 from y
+	a.reducedGradient(a.y.X2, a.full)              // [10] g = mean of ∇f2,i(y2) - ∇f2,i(x̃2), plus ∇f2(x̃2)
+	a.step2(a.x, a.y, a.lambda, 1/theta1)          // [15] x2 from (x1, y2) along g
+	a.addResidual(a.lambda, a.lambda, 1, a.x, a.x) // [27] λ̃ = λ + β·r(x)
 	momentum := 1 - theta1 - theta2
-	a.y.Combine(1+momentum, a.x, -momentum, a.xPrev) // y = x + (1-θ1-θ2)(x - xᵏ⁻¹)
+	y.Combine(1+momentum, x, -momentum, xPrev) // y = x + (1-θ1-θ2)(x - xᵏ⁻¹)
 }
 
 func (a *accSADMM) endEpoch(theta1, theta2 float64) {
 	a.s++
 	m, nextTheta1 := float64(a.length), 1/(2+tau*a.s)
-	x, xTilde, sum, y := a.x, a.xTilde, a.total, a.y
+	x, xTilde, sum, y := a.x, a.xTilde, a.xHat, a.readBySteps(a.y)
 	ratio, shift := nextTheta1/theta1, (tau-1)*nextTheta1/theta2
 
 	// The part of [48] that needs the old x̃ comes first.
-	y.Combine3(1-theta2+ratio*(1-theta1), x, -ratio*(1-theta1-theta2), a.xPrev, -ratio*theta2, xTilde)
-	xTilde.Combine((1-shift)/m, x, (1+shift/(m-1))/m, sum)  // [43] the next x̃
-	a.addResidual(a.lambdaTilde, a.lambda, 1-tau, a.x, a.x) // [30] λ̃ = λ + β(1-τ)·r(xᵐ)
-	y.Add(theta2, xTilde)                                   // [48] the next y
+	y.Combine3(1-theta2+ratio*(1-theta1), a.readBySteps(x), -ratio*(1-theta1-theta2), a.readBySteps(a.xPrev), -ratio*theta2, a.readBySteps(xTilde))
+	xTilde.Combine((1-shift)/m, x, (1+shift/(m-1))/m, sum) // [43] the next x̃
+	y.Add(theta2, a.readBySteps(xTilde))                   // [48] the next y
 
 	share := 1 / (1 + (m-1)*(theta1+theta2))
 	a.xHat.Combine(share, x, share*(theta1+theta2), sum) // [56] x̂
-	a.addResidual(a.multiplier, a.lambda, 1/theta1, a.x, a.x)
+	// The last step has left λ + β·r(xᵐ).
+	a.addResidual(a.multiplier, a.lambda, 1/theta1-1, x, x)
+	a.addResidual(a.lambda, a.lambda, -tau, x, x) // [30] λ̃ = λ + β(1-τ)·r(xᵐ)
 }

@@ -100,11 +100,14 @@ func (f *firstOrder) endsBadly(out outputs) bool {
 
 // judge finishes a point into v and evaluates it. It returns λᵀr at the unfinished point.
 func (f *firstOrder) judge(v *engine.Verdict, p, pattern *method.Point, dual method.Vector) (slack float64) {
-	for j := range f.Blocks {
-		f.blockResidual(p, j)
+	v.Residual = 0
+	for j, b := range f.Blocks {
+		r := f.blockResidual(p, j)
+		v.Residual, slack = math.Hypot(v.Residual, r.Norm()), slack+cut(dual, b.Dual).Dot(r)
 	}
-	v.Residual = f.residual.Norm()
-	v.Point.Set(iterateOf(p, dual))
+	copy(v.Point.X1, p.X1.Entries())
+	copy(v.Point.X2, p.X2.Entries())
+	v.Point.Dual = dual.Entries() // which stays as it is until the next epoch
 	if p.All.Finite() {
 		instance.Finish(f.Instance, v.Point.X2, pattern.X1.Entries(), pattern.X2.Entries())
 		for _, b := range f.Blocks {
@@ -114,7 +117,7 @@ func (f *firstOrder) judge(v *engine.Verdict, p, pattern *method.Point, dual met
 		}
 	}
 	f.evaluate(v)
-	return dual.Dot(f.residual)
+	return slack
 }
 
 func (f *firstOrder) evaluate(v *engine.Verdict) {
@@ -144,7 +147,7 @@ func (f *firstOrder) confirmGap(v *engine.Verdict) {
 	const near = 3000 // times the goal
 	goal := f.Goal(v.Objective)
 	early := f.confirm == nil && f.worthProving(v)
-	if f.single && f.Tol > 0 && (early || v.Gap <= goal || v.Objective-f.bound.Lower <= 2*goal) { // a claim needs every digit
+	if f.isRounded() && f.Tol > 0 && (early || v.Gap <= goal || v.Objective-f.bound.Lower <= 2*goal) { // a claim needs every digit
 		v.Objective = f.Fit.Value(v.Point.X2) + v.Penalties
 	}
 	if f.confirm == nil && v.Gap <= goal && v.Violation <= f.Tol {
@@ -179,7 +182,9 @@ func (f *firstOrder) worthProving(v *engine.Verdict) bool {
 func (f *firstOrder) Persist(a *state.Archive) {
 	name := f.name + "."
 	for i, v := range f.vectors {
-		a.Vector(fmt.Sprint(name, i), v.Entries())
+		if v.Len() > 0 {
+			a.Vector(fmt.Sprint(name, i), v.Entries())
+		}
 	}
 	scalars := append([]*float64{&f.lipschitz, &f.typicalWeight, &f.bound.Lower, &f.confirmedAt}, f.scalars...)
 	if a.Loading && len(a.Arrays[name+"scalars"]) == len(scalars)+1 && (f.name == "stoc-admm" || f.name == "opt-admm") {

@@ -61,7 +61,7 @@ func (s *stepper) choose(x2 []float64) {
 func (s *stepper) chooseSteps(x2 []float64) {
 	s.typicalWeight, s.lipschitz = 1, s.Lipschitz
 	if s.Linear != nil {
-		s.typicalWeight = 1 / math.Sqrt(kernel.Sum(s.Diagonal())/float64(s.Cols))
+		s.typicalWeight = 1 / math.Sqrt(s.Linear.Trace()/float64(s.Cols))
 	}
 	if s.Lipschitz == 0 {
 		s.lipschitz = safeCurvature(s, x2)

@@ -40,9 +40,9 @@ func cut(v method.Vector, s instance.Span) method.Vector { return v.Slice(s.From
 func (s *stepper) a1(p *method.Point, j int) method.Vector { return cut(p.All, s.images[j].a1) }
 func (s *stepper) a2(p *method.Point, j int) method.Vector { return cut(p.All, s.images[j].a2) }
 
-// blockResidual writes block j's rows of r(p) in s.residual, and returns them.
+// blockResidual writes block j's rows of r(p) at the start of s.residual, and returns them.
 func (s *stepper) blockResidual(p *method.Point, j int) method.Vector {
-	rows := cut(s.residual, s.Blocks[j].Dual)
+	rows := s.residual.Slice(0, s.Blocks[j].Dual.Len())
 	rows.Combine(s.images[j].sign, s.a1(p, j), 1, s.a2(p, j))
 	return rows
 }
@@ -53,6 +53,9 @@ func (s *stepper) vector(length int) method.Vector {
 	s.Memory, s.vectors = s.Memory+8*length, append(s.vectors, v)
 	return v
 }
+
+// skipVector passes over the number of a vector that older checkpoints hold.
+func (s *stepper) skipVector() { s.vectors = append(s.vectors, method.Vector{}) }
 
 // carry puts numbers into the method's checkpoints.
 func (s *stepper) carry(values ...*float64) { s.scalars = append(s.scalars, values...) }
@@ -75,11 +78,6 @@ func (s *stepper) pointAt(it instance.Iterate) *method.Point {
 	s.mapX1(p)
 	s.mapX2(p)
 	return p
-}
-
-// iterateOf shares the numbers of a point and a multiplier.
-func iterateOf(p *method.Point, dual method.Vector) instance.Iterate {
-	return instance.Iterate{X1: p.X1.Entries(), X2: p.X2.Entries(), Dual: dual.Entries()}
 }
 
 func (s *stepper) mapX1(p *method.Point) {

@@ -72,7 +72,7 @@ func (g *safeguard) review(value, age float64) {
 // measure evaluates a copy of the point, under the present multipliers.
 func (g *safeguard) measure(p *method.Point) instance.Measures {
 	copied := g.NewIterate()
-	copied.Set(iterateOf(p, g.multiplier))
+	copied.Set(instance.Iterate{X1: p.X1.Entries(), X2: p.X2.Entries(), Dual: g.multiplier.Entries()})
 	return g.Measure(copied)
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/admmhost/admmhost/host/solver/internal/datafit"
 	"github.com/admmhost/admmhost/host/solver/internal/engine"
+	"github.com/admmhost/admmhost/host/solver/internal/instance"
 	"github.com/admmhost/admmhost/internal/kernel"
 	"github.com/admmhost/admmhost/sdk/method"
 )
@@ -18,10 +19,8 @@ type stepper struct {
 	Parameters
 	chosen
 	precision
-	// sum is the Fit that the steps read. linear is the same, or nil.
-	sum    datafit.Datafit
-	linear *datafit.Linear
-	queue  *kernel.Queue // nil for short vectors
+	sum    datafit.Datafit // the Fit as the steps read it, exact or rounded
+	queue  *kernel.Queue   // nil for short vectors
 	metric metric
 	random *rand.PCG
 	// draw fills a batch with term numbers, drawn with replacement.
@@ -48,14 +47,13 @@ const longVector = 1 << 15
 
 func newStepper(r *engine.Run, p Parameters) *stepper {
 	s := &stepper{Run: r, Parameters: p, random: rand.NewPCG(r.Seed, 0x61646d6d)}
-	if s.sum = r.Fit; r.Linear != nil {
-		s.linear = r.Linear.Stochastic(s.snapshotRoom())
-		s.sum = s.linear
+	if s.exact = r.Fit; r.Linear != nil {
+		s.exact, s.rounded = r.Linear.Stochastic(s.snapshotRoom()), r.Linear.Rounded(s.snapshotRoom())
 	}
 	if r.Weights >= longVector {
 		s.queue = kernel.NewQueue(r.Team, r.Weights)
 	}
-	s.setRough(true)
+	s.choosePrecision(nil)
 	source, n, onDisk := s.random, r.Fit.Terms(), r.OnDisk()
 	s.draw = func(terms []int32) {
 		for i := range terms {
@@ -86,7 +84,7 @@ func (s *stepper) step1(next, u *method.Point, lambda method.Vector, factor floa
 	for j := range s.Blocks {
 		b, p := &s.Blocks[j], factor*s.beta[j]
 		x1, c := cut(next.X1, b.X1), s.smoothness[j]+p*s.norm1[j]
-		if b.Penalty && b.F1 == nil {
+		if isPlainPenalty(b) {
 			x1.Combine(1, s.a2(u, j), 1/p, cut(lambda, b.Dual))
 		} else {
 			u1, force, part := cut(u.X1, b.X1), cut(s.residual, b.Dual), s.spare.Slice(0, x1.Len())
@@ -106,19 +104,34 @@ func (s *stepper) step1(next, u *method.Point, lambda method.Vector, factor floa
 	s.mapX1(next)
 }
 
+// isPlainPenalty reports whether the block's step of x1 is exact, and so does not read the old x1.
+func isPlainPenalty(b *instance.Block) bool { return b.Penalty && b.F1 == nil }
+
+// readBySteps is the part of u that step1 and step2 read.
+func (s *stepper) readBySteps(u *method.Point) method.Vector {
+	for j := range s.Blocks {
+		if !isPlainPenalty(&s.Blocks[j]) {
+			return u.All
+		}
+	}
+	return u.All.Slice(s.X1Size, s.pointLength)
+}
+
 // step2 writes next's x2: the step from (next's x1, u's x2) along s.gradient, in the metric as it
 // was last set. next may be u.
 func (s *stepper) step2(next, u *method.Point, lambda method.Vector, factor float64) {
-	s.addResidual(s.residual, lambda, factor, next, u)
 	weights, adjoint := s.gradient.Slice(0, s.Weights), s.spare.Slice(0, s.Weights)
 	for j := range s.Blocks {
-		b := &s.Blocks[j]
-		part := cut(s.residual, b.Dual)
-		if !b.Identity {
-			b.A2.Adjoint(adjoint.Entries(), part.Entries(), s.Cols)
-			part = adjoint
+		b, p := &s.Blocks[j], factor*s.beta[j]
+		if b.Identity {
+			weights.Combine3(1, weights, 1, cut(lambda, b.Dual), p*s.images[j].sign, s.a1(next, j))
+			weights.Add(p, s.a2(u, j))
+			continue
 		}
-		weights.Add(1, part)
+		force := cut(s.residual, b.Dual)
+		force.Combine3(1, cut(lambda, b.Dual), p*s.images[j].sign, s.a1(next, j), p, s.a2(u, j))
+		b.A2.Adjoint(adjoint.Entries(), force.Entries(), s.Cols)
+		weights.Add(1, adjoint)
 	}
 	s.metric.step(next.X2, u.X2, s.gradient)
 	s.mapX2(next)

@@ -54,8 +54,8 @@ func updates[V any](m Math[V]) {
 	standardize := func(x, a []V) V { return m.mul(m.mul(m.sub(x[0], x[1]), x[2]), a[0]) }
 	update("standardize", "dst []float64, a float64, x, centre, unit []float64", "dst", "x centre unit", "a", standardize)
 	update("standardize32", "dst []float32, a float64, x, centre, unit []float64", "dst", "x centre unit", "a", standardize)
-	update("standardizeSingles", "dst, x []float32, centre, unit []float64", "dst", "x centre unit", "",
-		func(x, _ []V) V { return m.mul(m.sub(x[0], x[1]), x[2]) })
+	update("standardizeSingles", "dst []float32, a float64, x []float32, centre, unit []float64", "dst", "x centre unit", "a", standardize)
+	update("combine32", "dst []float32, a float64, x []float64, b float64, y []float64", "dst", "x y", "a b", weightedSum)
 	update("lift", "dst []float64, a float64, x []float64, b float64", "dst", "x", "a b",
 		func(x, a []V) V { return m.add(m.mul(m.Apply(Max, m.constant(0), x[0]), a[0]), a[1]) })
 	update("reciprocal", "dst, x []float64, offset float64", "dst", "x", "offset",

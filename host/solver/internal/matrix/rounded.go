@@ -1,0 +1,153 @@
+package matrix
+
+import (
+	"math"
+	"slices"
+
+	"github.com/admmhost/admmhost/internal/kernel"
+)
+
+// Rounded multiplies by a design and its transpose in a lower precision, with the team sharing each product.
+// It rounds the columns once they are standardised, and the rows once they are of one size, so that neither an
+// offset, a wide column nor an outlying row takes the others' digits.
+type Rounded struct {
+	d *Design
+	x *kernel.Dense32
+	// What is rounded is unit·(x - mean). The design's column is size times that, plus shift.
+	mean, unit, size, shift []float64
+	features                []int32
+	ones                    []float64
+
+	rows, slopes kernel.Factor
+	rowSizes     []float64
+	slopeSums    []float64
+}
+
+// RoundedPoint is a variable as Rounded multiplies by it.
+type RoundedPoint struct {
+	Precision kernel.Precision
+	weights   kernel.Factor
+	isZero    bool // of the weights, which are then not packed
+	offset    []float64
+}
+
+// NewRounded is nil unless the data are large, in single precision, and have many outputs. Peers all call it.
+func NewRounded(d *Design) *Rounded {
+	x, single := d.x.(*kernel.Dense32)
+	if !single || d.Width <= manyOutputs || d.Work() <= roundedWork {
+		return nil
+	}
+	r := &Rounded{d: d, x: x, ones: slices.Repeat([]float64{1}, d.Width), features: kernel.RowNumbers(d.Features), slopeSums: make([]float64, d.Width)}
+	r.mean, r.unit = MomentsOf(d, x)
+	r.size, r.shift = make([]float64, d.Features), make([]float64, d.Features)
+	for j, variance := range r.unit {
+		if variance > 0 {
+			r.unit[j] = 1 / math.Sqrt(variance)
+		}
+		r.size[j], r.shift[j] = d.ScaleOf(j)*math.Sqrt(variance), d.ScaleOf(j)*(r.mean[j]-d.CentreOf(j))
+	}
+	return r
+}
+
+// offset writes the part of every row's margins at x that the columns' means and the intercept make. It is exact.
+func (r *Rounded) offset(dst, x []float64) {
+	d := r.d
+	clear(dst)
+	copy(dst, x[d.Features*d.Width:])
+	(&kernel.Dense{Rows: d.Features, Cols: d.Width, Data: x}).Accumulate(dst, r.shift, 1, r.features)
+}
+
+// Round sets p to x or, unless the origin is nil, to x less that. Rounding is then relative to the difference.
+func (r *Rounded) Round(p *RoundedPoint, precision kernel.Precision, x []float64, origin *Origin, seed uint64) {
+	d := r.d
+	p.Precision, p.offset = precision, kernel.Sized(p.offset, d.Width)
+	if r.offset(p.offset, x); origin != nil {
+		kernel.Axpy(-1, origin.offset, p.offset)
+	}
+	if p.isZero = origin == nil && !slices.ContainsFunc(x[:d.Features*d.Width], func(w float64) bool { return w != 0 }); p.isZero {
+		return
+	}
+	p.weights.Right(d.Team, precision, func(dst []float32, j, from int) {
+		if at := j*d.Width + from; origin == nil {
+			kernel.Scale32(dst, r.size[j], x[at:])
+		} else {
+			kernel.Standardize32(dst, r.size[j], x[at:], origin.x[at:], r.ones)
+		}
+	}, d.Features, d.Width, seed)
+}
+
+// Origin is a point from which others are measured.
+type Origin struct{ x, offset []float64 }
+
+// SetOrigin copies x.
+func (r *Rounded) SetOrigin(o *Origin, x []float64) {
+	o.x, o.offset = append(o.x[:0], x...), kernel.Sized(o.offset, r.d.Width)
+	r.offset(o.offset, x)
+}
+
+// standardized reads the listed rows, each divided by its size unless those are nil.
+func (r *Rounded) standardized(rows []int32, sizes []float64) kernel.Source {
+	const ahead = 1024 // entries, at least
+	return func(dst []float32, i, from int) {
+		factor := 1.0
+		if sizes != nil {
+			factor = 1 / sizes[i]
+		}
+		if len(dst) < ahead { // too short a run for the processor to foresee
+			kernel.Prefetch32(r.x.Data[int(rows[min(i+ahead/len(dst)+1, len(rows)-1)])*r.x.Cols+from:][:len(dst)])
+		}
+		kernel.StandardizeSingles(dst, factor, r.x.Data[int(rows[i])*r.x.Cols+from:], r.mean[from:], r.unit[from:])
+	}
+}
+
+// Margins writes the listed rows' margins. A row's bits do not depend on the others.
+func (r *Rounded) Margins(z []float64, p *RoundedPoint, rows []int32) {
+	d := r.d
+	r.rows.Left(d.Team, p.Precision, r.standardized(rows, nil), len(rows), d.Features)
+	r.rowSizes = kernel.Sized(r.rowSizes, len(rows))
+	for i := range rows {
+		r.rowSizes[i] = max(r.rows.Size(i), 1e-10)
+	}
+	if p.isZero {
+		clear(z)
+	} else {
+		kernel.Product(d.Team, z, d.Width, 1, &r.rows, &p.weights, 0)
+	}
+}
+
+// AddOffset completes the Margins of some rows. It is apart so that it can be done while they are in the cache.
+func (p *RoundedPoint) AddOffset(z []float64) {
+	for row := range slices.Chunk(z, len(p.offset)) {
+		kernel.Axpy(1, p.offset, row)
+	}
+}
+
+// Accumulate adds the rows of the last Margins, each times its slopes and share, to a sum that Complete makes
+// a gradient. The first rows start the sum.
+func (r *Rounded) Accumulate(sum []float64, precision kernel.Precision, slopes []float64, share float64, rows []int32, first bool) {
+	d, beta, seed := r.d, 1.0, uint64(rows[0])
+	if first {
+		beta = 0
+		clear(r.slopeSums)
+	}
+	r.rows.LeftTransposed(d.Team, precision, r.standardized(rows, r.rowSizes), len(rows), d.Features, seed)
+	r.slopes.Right(d.Team, precision, func(dst []float32, i, from int) {
+		kernel.Scale32(dst, r.rowSizes[i], slopes[i*d.Width+from:])
+	}, len(rows), d.Width, seed+1)
+	kernel.Product(d.Team, sum, d.Width, share, &r.rows, &r.slopes, beta)
+	for row := range slices.Chunk(slopes, d.Width) {
+		kernel.Axpy(share, row, r.slopeSums)
+	}
+}
+
+// Complete undoes the standardising of a sum.
+func (r *Rounded) Complete(sum []float64) {
+	d, threads := r.d, r.d.Team.Size()
+	d.Team.Run(func(id int) {
+		for j := d.Features * id / threads; j < d.Features*(id+1)/threads; j++ {
+			row := d.Span(sum, j, j+1)
+			kernel.Combine(row, r.size[j], row, r.shift[j], r.slopeSums)
+		}
+	})
+	copy(sum[d.Features*d.Width:], r.slopeSums)
+}
