@@ -30,6 +30,16 @@ func pathUnder(t *testing.T, unit float64, penalty func(float64) prox.Penalty, c
 	return must(Path(t.Context(), objective, shortSignal, "path.count=2"))
 }
 
+// The constraints alone make the penalty 0, though only up to rounding. A huge value would make that count.
+func TestASearchDoesNotChaseRounding(t *testing.T) {
+	row := []float64{0.3, -0.7, 1.1, 0.9}
+	penalty := func(t float64) prox.Penalty { return prox.L1(t).Of(linop.Dense(1, 4, row)) }
+	path := pathUnder(t, 1, penalty, prox.Equal([]float64{0}).Of(linop.Scaled(1.0/3, linop.Dense(1, 4, row))))
+	if axis := path.Axes[0]; axis.Basis != grid.Around || !strings.Contains(strings.Join(path.Notes, ""), "no value") {
+		t.Errorf("it starts at %g (%s), with the notes %q", axis.Values[0], axis.Basis, path.Notes)
+	}
+}
+
 func TestPathStartsWhereTheSolutionComesToRest(t *testing.T) {
 	tenths, twice := slices.Repeat([]float64{0.1}, 4), linop.Scaled(2, linop.Identity(4))
 	callback := prox.Custom(prox.Funcs{

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"math/rand/v2"
+	"slices"
 
 	"github.com/admmhost/admmhost/host/internal/fitting"
 	"github.com/admmhost/admmhost/host/solver"
@@ -30,6 +32,8 @@ type searcher struct {
 	trials *fitting.Fitter
 	last   *solver.Point
 	zeros  bool // the excess is known to be exactly 0 somewhere, so any other counts
+	// vanishes says that the terms are 0 but for rounding somewhere, which a larger value would only multiply.
+	vanishes bool
 	// limit is the solution for the largest values, once the terms are known to stay above 0 there.
 	limit    *solver.Point
 	nullLoss float64 // see nullSize
@@ -103,12 +107,26 @@ func (s *searcher) try(value float64) attempt {
 			a.excess = 0
 		}
 	}
-	if a.excess > 0 {
+	switch {
+	case a.excess <= 0:
+		s.zeros = s.zeros || result.Status == solver.Converged
+	case 2*growth(tasks[0], tasks[1], jittered(result.Point)) > 2*a.terms: // which are then only rounding
+		s.vanishes = true
+	default:
 		a.share = a.excess / (a.excess + a.rest)
-	} else if result.Status == solver.Converged {
-		s.zeros = true
 	}
 	return a
+}
+
+// jittered changes the last few digits of the weights.
+func jittered(at solver.Point) solver.Point {
+	const share = 1e-12
+	random := rand.New(rand.NewPCG(1, 2))
+	at.Weights = slices.Clone(at.Weights)
+	for i := range at.Weights {
+		at.Weights[i] *= 1 + share*random.NormFloat64()
+	}
+	return at
 }
 
 func (s *searcher) isLive(a attempt) bool { return a.share > faint || s.zeros && a.share > 0 }
@@ -144,7 +162,7 @@ func (s *searcher) findLive(guess, step float64) (live, dead attempt, ok bool) {
 			return live, dead, true
 		}
 		dead, step = live, min(math.Pow(step, 4), decade)
-		if s.zeros {
+		if s.zeros || s.vanishes {
 			continue
 		}
 		if above *= step; s.err == nil {
