@@ -312,6 +312,7 @@ func pursuitComposite() *composite {
 
 func TestSplittingResumesOnTheSameBits(t *testing.T) {
 	all := []*composite{pictureComposite(0.1), pictureComposite(1), pursuitComposite(), plantedSparse(0), plantedSparse(3)}
+	all = append(all, plantedComposite(294)) // whose ADMM gives way by the work that it has counted
 	for seed := range uint64(*examples / 5) {
 		all = append(all, plantedComposite(*firstSeed+seed))
 	}

@@ -87,7 +87,9 @@ func (n *Newton) Persist(a *state.Archive) {
 		n.hessian.(*hessian.Dense).Save(a)
 	}
 	if a.Loading && a.Missing == "" {
-		n.rebuild(a, entries, dense, expanded)
+		if n.rebuild(a, entries, dense, expanded); n.admm != nil {
+			n.admm.Persist(a) // again, since a new Hessian restarts its count of work
+		}
 	}
 	n.factors.Persist(a, len(entries))
 }
