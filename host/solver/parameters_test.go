@@ -104,6 +104,18 @@ func TestDefaultsSolvePoissonInAnyUnits(t *testing.T) {
 	}
 }
 
+// A step too long for large counts throws the loss from far below its start to far above. A constraint
+// that is not yet met is no excuse for that.
+func TestAConstraintDoesNotExcuseAWildStep(t *testing.T) {
+	e, optimum := plantedPoisson(1e6, []float64{1, 2, 3, 4}, true)
+	for _, seed := range []uint64{2, 23, 70} {
+		got := solve(t, e, Options{Name: "opt-admm", MaxPasses: 1000, Threads: 1, Seed: seed})
+		if math.Abs(got.Objective/optimum-1) > accuracies["opt-admm"] {
+			t.Errorf("seed %d ends at %g, want %g", seed, got.Objective, optimum)
+		}
+	}
+}
+
 func TestGivenParametersAreNeverRevised(t *testing.T) {
 	e, _ := plantedPoisson(10, []float64{1, 2, 3, 4}, true)
 	for name := range accuracies {

@@ -96,13 +96,17 @@ func (g *safeguard) secant() float64 {
 // than the multipliers say that meeting the constraints costs.
 func (g *safeguard) rose(value, age float64) bool {
 	const far, margin = 100, 2
-	if g.violation > 0 {
-		if value <= far*max(math.Abs(g.first), math.Abs(g.last)) {
-			return false
-		}
-		return age > 1 || !kernel.Finite(value) || g.secant() > far*g.lipschitz || value-g.last > margin*math.Abs(g.measure(g.good).Slack)
+	if !(g.violation > 0) {
+		return !(value <= max(g.last, g.first+0.1*math.Abs(g.first)))
 	}
-	return !(value <= max(g.last, g.first+0.1*math.Abs(g.first)))
+	size := max(math.Abs(g.first), math.Abs(g.last))
+	switch {
+	case value <= max(g.first, g.last+size):
+		return false
+	case !(value <= far*size) && (age > 1 || !kernel.Finite(value) || g.secant() > far*g.lipschitz):
+		return true
+	}
+	return value-g.last > margin*math.Abs(g.measure(g.good).Slack)
 }
 
 // backOff reports false once shortening has clearly not helped.
