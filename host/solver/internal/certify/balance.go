@@ -2,7 +2,6 @@ package certify
 
 import (
 	"math"
-	"slices"
 
 	"github.com/admmhost/admmhost/host/solver/internal/subproblem"
 	"github.com/admmhost/admmhost/internal/kernel"
@@ -100,7 +99,7 @@ func (d *dualPoint) balanceWith(a *Attempt, share float64) []float64 {
 		last = d.leftover
 	}
 	if s.runs(step) {
-		a.Outcome, a.Direction = Running, slices.Clone(step)
+		a.Outcome, a.Direction = Running, s.purify(step)
 		return nil
 	}
 	for j, change := range s.splitChanges(step) {

@@ -21,7 +21,7 @@ func (p *Point) Curvature(entries []int32, residual []float64) (gain float64, a 
 	}
 	step, product := s.solve(residual), make([]float64, len(residual))
 	if s.subtractProduct(product, step); s.runs(step) {
-		a.Outcome, a.Direction = Running, step
+		a.Outcome, a.Direction = Running, s.purify(step)
 	}
 	a.Passes = s.passes
 	return -kernel.Dot(step, product), a

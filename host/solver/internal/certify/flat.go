@@ -3,9 +3,13 @@ package certify
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/admmhost/admmhost/internal/kernel"
 )
+
+// short is a move of a margin that a row on its way to an asymptote outdoes. Its Newton step is about 1.
+const short = 0.2
 
 // checkFlat looks for a direction that the factor cannot tell from a flat one, though the data
 // can. It takes a random direction, and removes from it all that the factor resolves. What remains
@@ -81,11 +85,42 @@ func (s *system) noise(v []float64) float64 {
 	return rounding * math.Sqrt(total)
 }
 
+// purify takes from a step that runs the part that only settles the other rows, so that what is left may
+// prove that there is no minimiser. Each round is a Newton step that undoes their moves. It gains the more,
+// the less curvature the rows that run have left.
+func (s *system) purify(step []float64) []float64 {
+	const mostRounds, clean = 12, certificateError * 1e-4
+	step = slices.Clone(step)
+	if s.Linear.Cox != nil { // whose proof needs only the order of the moves
+		return step
+	}
+	term, product := s.Linear.Term(), make([]float64, len(step))
+	sides, last := Asymptotes(term), math.Inf(1)
+	for range mostRounds {
+		move := s.margins(step)
+		relativeToOwnClass(term, move)
+		for i, side := range sides {
+			if side*move[i] > short/2 {
+				move[i] = 0
+			}
+		}
+		left := []float64{kernel.Dot(move, move)}
+		if s.Linear.Reduce(left); !(left[0] > clean*clean && left[0] < last/4) {
+			break
+		}
+		s.Linear.Curvature.MultiplyMove(product, move)
+		s.addSplitProduct(product, step)
+		kernel.Scale(product, -1, product)
+		s.addSolution(step, product)
+		last, s.passes = left[0], s.passes+0.5
+	}
+	return step
+}
+
 // runs reports whether a Newton step in some weights still moves a margin far, under a loss with an
 // asymptote. A short step proves that there is a minimiser, since such a loss's slope then keeps its
 // sign in every row.
 func (s *system) runs(step []float64) bool {
-	const short = 0.2
 	if kernel.MaxAbs(step[:s.Weights]) == 0 || s.Linear.Loss.Traits().Residual {
 		return false
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/admmhost/admmhost/host/solver/internal/engine"
 	"github.com/admmhost/admmhost/host/solver/internal/explicit"
 	"github.com/admmhost/admmhost/host/solver/internal/instance"
+	"github.com/admmhost/admmhost/host/solver/internal/matrix"
 	"github.com/admmhost/admmhost/internal/kernel"
 	"github.com/admmhost/admmhost/sdk/loss"
 	"github.com/admmhost/admmhost/sdk/prox"
@@ -221,8 +222,35 @@ func EndIfUnbounded(in *instance.Instance, v *engine.Verdict, direction []float6
 	if culprits == nil || !kernel.Finite(kernel.Sum(direction)) || !isRecession(in, v.Point, cleaned) && !isRecession(in, v.Point, direction) {
 		return false
 	}
+	if main := mainPart(in, cleaned); main != nil && isRecession(in, v.Point, main) {
+		culprits = RowsMovedBy(in, main)
+	}
 	v.Ended, v.Culprits = engine.Unbounded, culprits
 	return true
+}
+
+// mainPart keeps the entries of a direction that move some margin far, or is nil for a problem without columns.
+// Where columns are dependent, as the levels of a factor are, the rest may be a move that no row sees.
+func mainPart(in *instance.Instance, direction []float64) []float64 {
+	const share = 0.03 // of the furthest move
+	if in.Linear == nil || in.Linear.IsSignal() || in.Linear.Tasks != nil || in.Lift != nil {
+		return nil
+	}
+	main, moves := slices.Clone(direction), make([]float64, in.Weights)
+	matrix.ScaleRows(moves, direction[:in.Weights], in.Linear.Sizes.Greatest()[:in.Linear.Features])
+	least := share * kernel.MaxAbs(moves)
+	for i, move := range moves {
+		if math.Abs(move) < least {
+			main[i] = 0
+		}
+	}
+	if in.Size > in.Weights { // the intercept undoes the centring of what is left
+		clear(main[in.Weights:])
+		for j, removed := range in.Linear.Removed {
+			kernel.Axpy(removed, main[j*in.Cols:][:in.Cols], main[in.Weights:])
+		}
+	}
+	return main
 }
 
 func isRecession(r *instance.Instance, from instance.Iterate, direction []float64) bool {

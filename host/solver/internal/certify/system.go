@@ -91,13 +91,18 @@ func (s *system) addSolution(dst, v []float64) {
 func (s *system) subtractProduct(v, step []float64) []float64 {
 	product := make([]float64, len(v))
 	change := s.Linear.Curvature.Multiply(product, step)
+	s.addSplitProduct(product, step)
+	kernel.Axpy(-1, product, v)
+	s.passes++
+	return change
+}
+
+// addSplitProduct adds the split terms' part of the matrix, times the step.
+func (s *system) addSplitProduct(product, step []float64) {
 	for j, change := range s.splitChanges(step) {
 		a := s.Split[j].Entries
 		a.Accumulate(product, change, s.Cols, kernel.RowNumbers(a.Rows))
 	}
-	kernel.Axpy(-1, product, v)
-	s.passes++
-	return change
 }
 
 // length is that of v with each entry multiplied by its diagonal entry to the power of ±1/2.

@@ -140,6 +140,18 @@ func (c *Curvature) Multiply(product, v []float64) []float64 {
 	return c.byRow
 }
 
+// MultiplyMove makes a pass for Xᵀ times the rows' exact Hessians times a move of their margins, which it spoils.
+func (c *Curvature) MultiplyMove(product, move []float64) {
+	f := c.f
+	c.damped(0)
+	f.Pass(nil, func(w *matrix.Worker, _ []float64, from, to int) {
+		copy(w.Z, f.Span(move, from, to))
+		c.multiplyRows(w, from, to)
+		kernel.Scale(f.Span(move, from, to), 1/float64(f.Count), w.Slope)
+	})
+	f.products.SumRows(product, move)
+}
+
 // multiply makes a pass for the damped Hessian times v. The slopes' changes may replace the curvatures.
 func (c *Curvature) multiply(product, v []float64, damping float64, replace bool) {
 	f := c.f
