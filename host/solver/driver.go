@@ -100,6 +100,11 @@ func (d *driver) review(v *engine.Verdict) Status {
 		v.Gap = beaten
 	}
 	status := d.watch.judge(v)
+	if status == IllConditioned || status == Converged && d.NearZero(v.Objective) {
+		if short := fallback.Shorten(d.Run, v); short != nil {
+			v, status, d.fellBack = short, Converged, true
+		}
+	}
 	if status == Unbounded || status == IllConditioned {
 		d.culprits = v.Culprits
 	}

@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -201,6 +202,50 @@ func TestNoMinimiserNamesTheWeightsThatRunAway(t *testing.T) {
 			if got := solve(t, c.example, Options{Name: method, Tol: 1e-6}); got.Status != Unbounded || !slices.Equal(got.Culprits, c.want) {
 				t.Errorf("%s by %s: %s, naming %v", name, method, got.Status, got.Culprits)
 			}
+		}
+	}
+}
+
+// A table of levels, one of which has only three rows, all of one class. Its factors are complete, so
+// their columns are dependent. Newton's own step must give the proof: the barrier method takes far longer.
+func TestARareLevelOfOneClassIsFoundAndNamedAlone(t *testing.T) {
+	const rows, factors, levels = 3000, 5, 6
+	d := dice{rand.New(rand.NewPCG(1, 15))}
+	e := example{loss: loss.Logistic(), x: &kernel.Dense{Rows: rows, Cols: factors * levels, Data: make([]float64, rows*factors*levels)}}
+	for i, row := range slices.Collect(slices.Chunk(e.x.Data, e.x.Cols)) {
+		for f := range factors {
+			row[f*levels+d.IntN(levels-1)] = 1
+		}
+		e.data.Y = append(e.data.Y, math.Copysign(1, row[0]-row[levels]+d.NormFloat64()))
+		if i < 3 {
+			clear(row[:levels])
+			row[levels-1], e.data.Y[i] = 1, -1
+		}
+	}
+	e.data.Outputs, e.data.Intercept = 1, true
+	for _, e.data.X = range []kernel.Matrix{e.x, linop.Dense(rows, e.x.Cols, e.x.Data).Entries()} {
+		got := solve(t, e, Options{Tol: 1e-6})
+		if got.Status != Unbounded || !slices.Equal(got.Culprits, []int{levels - 1}) || strings.Contains(got.Detail, "barrier") {
+			t.Errorf("%s by %s, naming %v", got.Status, got.Detail, got.Culprits)
+		}
+	}
+}
+
+// With more columns than rows, both the loss and a penalty on a few sums can be 0. What is left is the
+// rounding of those sums, which large weights on the columns of small scale would multiply.
+func TestAnOptimumOfZeroIsReachedInMixedUnits(t *testing.T) {
+	const rows, features, sums = 20, 100, 3
+	for seed := range uint64(5) {
+		d := dice{rand.New(rand.NewPCG(seed, 16))}
+		e := example{loss: loss.Squared(), x: gaussianMatrix(d, rows, features), data: Data{Y: d.normals(rows), Outputs: 1}}
+		for i := range e.x.Data {
+			e.x.Data[i] *= math.Pow10(i%features%8 - 3)
+		}
+		e.data.X, e.penalties = e.x, []prox.Penalty{prox.L1(1).Of(linop.Dense(sums, features, d.normals(sums*features)))}
+		got := solve(t, e, Options{Tol: 1e-6})
+		atZero := e.objective(Point{Weights: make([]float64, features)})
+		if left := e.objective(got.Point); got.Status != Converged || left > 1e-17*atZero {
+			t.Errorf("seed %d: %s at %g of the objective at 0", seed, got.Status, left/atZero)
 		}
 	}
 }

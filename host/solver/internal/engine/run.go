@@ -58,14 +58,17 @@ func (r *Run) ScaleOf(objective float64) float64 {
 	if r.FineFloor {
 		return max(math.Abs(objective), fineFloorShare*r.AtZero)
 	}
-	return max(math.Abs(objective), floorShare*r.AtZero)
+	return max(math.Abs(objective), r.Floor())
 }
 
 // Goal is the largest gap that counts as converged at the objective.
 func (r *Run) Goal(objective float64) float64 { return r.Tol * r.ScaleOf(objective) }
 
+// Floor is the size below which an objective is near 0.
+func (r *Run) Floor() float64 { return floorShare * r.AtZero }
+
 // NearZero reports whether the objective is below the floor.
-func (r *Run) NearZero(objective float64) bool { return math.Abs(objective) < floorShare*r.AtZero }
+func (r *Run) NearZero(objective float64) bool { return math.Abs(objective) < r.Floor() }
 
 // MeasureFloor finds F(0), at the cost of a pass.
 func (r *Run) MeasureFloor() {

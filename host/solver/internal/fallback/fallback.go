@@ -3,11 +3,8 @@
 package fallback
 
 import (
-	"math"
-
 	"github.com/admmhost/admmhost/host/solver/internal/engine"
 	"github.com/admmhost/admmhost/host/solver/internal/subproblem"
-	"github.com/admmhost/admmhost/host/solver/internal/subproblem/barrier"
 	"github.com/admmhost/admmhost/internal/cone"
 	"github.com/admmhost/admmhost/sdk/linop"
 	"github.com/admmhost/admmhost/sdk/prox"
@@ -85,9 +82,8 @@ func Solve(r *engine.Run, best *engine.Verdict) *engine.Verdict {
 	if w == nil {
 		return nil
 	}
-	s := &wholeSolve{Run: r, written: w, violation: math.Inf(1), path: barrier.New(w.Problem, w.variable(r.NewIterate()))}
-	s.incumbent = &engine.Verdict{Point: r.NewIterate()}
-	best.CopyTo(s.incumbent)
-	s.incumbent.Objective = w.objective(best.Point)
-	return s.solve()
+	incumbent := &engine.Verdict{Point: r.NewIterate()}
+	best.CopyTo(incumbent)
+	incumbent.Objective = w.objective(best.Point)
+	return newWholeSolve(r, w, incumbent).solve()
 }

@@ -23,6 +23,11 @@ type wholeSolve struct {
 	searched   bool            // for a direction of recession
 }
 
+// newWholeSolve starts from 0.
+func newWholeSolve(r *engine.Run, w *writtenOut, incumbent *engine.Verdict) *wholeSolve {
+	return &wholeSolve{Run: r, written: w, incumbent: incumbent, violation: math.Inf(1), path: barrier.New(w.Problem, w.variable(r.NewIterate()))}
+}
+
 func (s *wholeSolve) halted() bool {
 	s.Passes, s.counted = s.Passes+float64(s.path.Steps-s.counted), s.path.Steps
 	return s.Stopped() || s.path.Steps >= mostSteps || s.MaxPasses > 0 && s.Passes >= s.MaxPasses
