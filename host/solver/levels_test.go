@@ -94,6 +94,7 @@ func TestBackfittingGivesWayWhereColumnsRepeat(t *testing.T) {
 }
 
 // Along a path the bound is mostly the one by strong convexity, which unlike a duality gap comes near the true gap.
+// It rests on a random test, and so is not called proven.
 func TestBoundsAlongABackfittedPathHold(t *testing.T) {
 	methods, tight := map[string]bool{}, 0
 	for seed := *firstSeed; seed < *firstSeed+uint64(max(*examples/32, 1)); seed++ {
@@ -106,10 +107,10 @@ func TestBoundsAlongABackfittedPathHold(t *testing.T) {
 			got, _ := s.Solve(context.Background(), e.problem(), start)
 			want, _ := reference.Solve(context.Background(), e.problem(), &got.Point)
 			gap := (got.Objective - want.Objective) / math.Abs(got.Objective)
-			if got.Status != Converged || !got.Bounded || gap > got.Gap+1e-13 || gap < -2e-12 {
+			if got.Status != Converged || gap > got.Gap+1e-13 || gap < -2e-12 {
 				t.Errorf("%s at %g: %s by %s, claiming %.2g for a gap of %.2g", e.name, mu, got.Status, got.Method, got.Gap, gap)
 			}
-			if start, methods[got.Method] = &got.Point, true; got.Method == "backfit" && gap > got.Gap/20 && gap > 1e-11 {
+			if start, methods[got.Method] = &got.Point, true; got.Method == "backfit" && !got.Bounded && gap > got.Gap/20 && gap > 1e-11 {
 				tight++
 			}
 		}

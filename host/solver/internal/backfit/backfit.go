@@ -164,7 +164,7 @@ func (e *Engine) judge() {
 	e.ShareResidual(v.Point, e.residual)
 	e.Passes += 0.5
 	if gap := e.shortcutGap(); gap <= e.Goal(v.Objective) {
-		v.Gap, v.Bounded = gap, true
+		v.Gap, v.Bounded = gap, false // the convexity comes from a random test, which is no proof
 		return
 	}
 	a := (&certify.Point{Run: e.Run, Penalties: e.Penalties, Verdict: v, Gradient: e.gradient, Residual: e.residual, Scratch: e.spare}).Bound()
