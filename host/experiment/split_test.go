@@ -47,6 +47,14 @@ func TestForwardFoldsTrainOnlyOnThePast(t *testing.T) {
 	}
 }
 
+func TestForwardFoldsFollowTimeAcrossZones(t *testing.T) {
+	stamps := []string{"2024-02-01 20:00:00+09:00", "2024-02-01 13:00:00+01:00", "2024-02-01 15:00:00+02:00"} // 11, 12 and 13 o'clock UTC
+	data := splitBy(made(1), func(row int) string { return stamps[row%3] })
+	if r := cvOf(t, lasso.Objective(), data, "cv.split=forward cv.folds=2 path.values=[0.1]"); !slices.Equal(r.plan.Of[:3], []int32{0, 1, 2}) {
+		t.Errorf("the first rows are in the folds %v", r.plan.Of[:3])
+	}
+}
+
 func TestGivenFoldsAreUsedAsTheyAre(t *testing.T) {
 	fold := func(row int) int { return row%3 - 1 } // -1 is always trained on
 	data := splitBy(made(1), func(row int) string { return fmt.Sprint(fold(row)) })

@@ -6,10 +6,12 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/admmhost/admmhost/host/config"
 	"github.com/admmhost/admmhost/host/internal/table"
 	"github.com/admmhost/admmhost/internal/fault"
+	"github.com/admmhost/admmhost/internal/kernel"
 )
 
 // This file makes folds from cv.column.
@@ -75,11 +77,24 @@ func (p *Plan) goForward(column *table.Split, asked int) error {
 		return err
 	}
 	foldOf, size := make([]int32, times), times/(p.Count+1)
-	for k := range p.Count * size {
-		foldOf[times-p.Count*size+k] = int32(k/size) + 1
+	for k, code := range inTimeOrder(column.Labels)[times-p.Count*size:] {
+		foldOf[code] = int32(k/size) + 1
 	}
 	p.assign(column, foldOf)
 	return nil
+}
+
+// inTimeOrder lists the places of sorted times. Only offsets from UTC that differ can change their order.
+func inTimeOrder(labels []string) []int32 {
+	order, instants := kernel.RowNumbers(len(labels)), make([]time.Time, len(labels))
+	for k, label := range labels {
+		var err error
+		if instants[k], err = time.Parse(time.RFC3339, strings.Replace(label, " ", "T", 1)); err != nil {
+			return order
+		}
+	}
+	slices.SortStableFunc(order, func(a, b int32) int { return instants[a].Compare(instants[b]) })
+	return order
 }
 
 // Text rises with time if it starts with the year, and has its digits in the same places throughout.
