@@ -142,6 +142,12 @@ func (h heading) namedTargets(others []Column) []Column {
 			}
 		}
 	}
+	// In x, y, label the y is a coordinate.
+	isX := func(name string) bool { return strings.EqualFold(name, "x") }
+	if len(found) > 1 && strings.EqualFold(found[0].Name, "y") && !strings.EqualFold(found[1].Name, "y") &&
+		found[1].Name == h.names[len(h.names)-1] && slices.ContainsFunc(h.names, isX) {
+		found[0], found[1] = found[1], found[0]
+	}
 	return found
 }
 
