@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/admmhost/admmhost/host/internal/table"
+	"github.com/admmhost/admmhost/internal/kernel"
 	"github.com/admmhost/admmhost/internal/problem"
 	"github.com/admmhost/admmhost/sdk/prox"
 )
@@ -36,6 +37,11 @@ func (a *adviser) notes() (notes []string) {
 	}
 	if a.scales != "" && isPenalised(t.defined, t.Schema.Features, t.Data.Outputs) {
 		notes = append(notes, a.scales)
+	}
+	if sample := t.fitter.sample; sample.session.Config.Data.Standardize && !sample.session.objective.KnowsUnits(sample.input()) &&
+		constrainsInUnits(t.defined, t.Schema.Features, t.Data.Outputs) {
+		notes = append(notes, "data.standardize=true puts the constraints on the standardised weights, so the saved weights, which are in the "+
+			"data's units, need not meet them; to constrain those, turn it off, or put the constraint on linop.Diagonal(in.Scale())")
 	}
 	if s := t.Schema.Encoding.Survival; s != nil && len(t.fitter.sample.session.Config.Data.Positive) == 0 && len(s.Events) == 1 && s.Events[0][0] == '2' {
 		notes = append(notes, fmt.Sprintf("%q is coded 1 and 2, so as in R, 2 is an event and 1 is censored; data.positive=1 turns that round", t.Schema.Targets[1]))
@@ -69,5 +75,26 @@ func isPenalised(p *problem.Problem, features, outputs int) bool {
 	return penalises(p.H2, features) || slices.ContainsFunc(p.Blocks, func(b problem.Block) bool {
 		_, rows := b.A1.Dims()
 		return b.F1 != nil || penalises(b.H1, rows)
+	})
+}
+
+// constrainsInUnits reports whether some constraint depends on the columns' units. One on single weights' signs does not.
+func constrainsInUnits(p *problem.Problem, features, outputs int) bool {
+	depends := func(f prox.Function, rows int, onSingleWeights func() bool) bool {
+		if f == nil || !f.Traits().Constraint {
+			return false
+		}
+		separable, ok := f.(prox.Separable)
+		for i := 0; ok && i < rows*outputs; i++ {
+			s := separable.Entry(i, outputs)
+			ok = (s.Lower == 0 || !kernel.Finite(s.Lower)) && (s.Upper == 0 || !kernel.Finite(s.Upper))
+		}
+		return !ok || !onSingleWeights()
+	}
+	return depends(p.H2, features, func() bool { return true }) || slices.ContainsFunc(p.Blocks, func(b problem.Block) bool {
+		_, rows := b.A1.Dims()
+		return depends(b.H1, rows, func() bool {
+			return b.B == nil && b.A2.Entries().Span() <= 1
+		})
 	})
 }

@@ -41,6 +41,7 @@ type dataset struct {
 	number    int
 	operators linop.Host
 	read      atomic.Bool // the objective has asked for the values
+	scaled    atomic.Bool // or for the scale
 }
 
 func (d *dataset) shape() wire.Shape {
@@ -115,7 +116,14 @@ func (s *inputs) Scale(number int) ([]float64, error) {
 	if err != nil || data.Scale == nil {
 		return nil, err
 	}
+	data.scaled.Store(true)
 	return data.Scale(), nil
+}
+
+// KnowsUnits reports whether the objective has asked for an input's scale, or for its values, which are scaled.
+func (o *Objective) KnowsUnits(input *Input) bool {
+	data := o.inputs.register(input)
+	return data.scaled.Load() || data.read.Load()
 }
 
 func (s *inputs) Values(number int) (*wire.Values, error) {
