@@ -22,7 +22,8 @@ type Dataset struct {
 type gramCache struct {
 	features []int32
 	h        []float64
-	single   bool // it was found in single precision
+	single   bool   // it was found in single precision
+	floor    *Floor // nil until it is asked for
 }
 
 // NewDataset returns one that knows nothing yet.

@@ -58,7 +58,7 @@ func partsOf(d *matrix.Design, set []int32) []part {
 	for at, entry := range set {
 		p := &parts[int(entry)%len(parts)]
 		if p.features == nil {
-			p.from = at
+			p.from, p.features = at, make([]int32, 0, len(set)/len(parts))
 		}
 		p.features = append(p.features, entry/int32(d.Width))
 	}
@@ -174,7 +174,7 @@ func (h *Hessians) Persist(a *state.Archive) {
 	}
 	a.Indices("gram.features", &f.gram.features, f.Height())
 	if a.Loading {
-		f.gram.h = make([]float64, len(f.gram.features)*len(f.gram.features))
+		f.gram.h, f.gram.floor = make([]float64, len(f.gram.features)*len(f.gram.features)), nil
 	}
 	a.Mark("gram.single", &f.gram.single)
 	if a.Vector("gram.h", f.gram.h); a.Missing != "" {
@@ -187,10 +187,12 @@ func (h *Hessians) constantDense(r Request, parts []part) Estimate {
 	f := h.f
 	var features []int32
 	for _, p := range parts {
-		features = append(features, p.features...)
+		if !slices.Equal(features, p.features) {
+			features = append(features, p.features...)
+			slices.Sort(features)
+			features = slices.Compact(features)
+		}
 	}
-	slices.Sort(features)
-	features = slices.Compact(features)
 	gram, s := f.gram, h.newSampler(r, nil)
 	if s.single = gram.single; places(features, gram.features) == nil || gram.single && !r.Single {
 		s.single = false
@@ -206,7 +208,7 @@ func (h *Hessians) constantDense(r Request, parts []part) Estimate {
 		if s.exact {
 			storage = f.gram.h
 		}
-		gram = gramCache{features, hessian.Square(storage, len(features)), s.single}
+		gram = gramCache{features: features, h: hessian.Square(storage, len(features)), single: s.single}
 		s.outerSum(gram.h, groups, 0)
 		kernel.Mirror(gram.h, len(features))
 		if s.exact {

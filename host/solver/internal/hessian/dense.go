@@ -50,14 +50,17 @@ func (b *Block) row(i int) []float64      { return b.H[i*b.Size : (i+1)*b.Size] 
 // NewDense takes blocks that are positive semidefinite up to a relative error of noise, and makes
 // them definite.
 func NewDense(blocks []Block, noise float64, team *kernel.Team) *Dense {
-	d := &Dense{Blocks: blocks, team: team}
+	size := 0
+	for _, b := range blocks {
+		size += b.Size
+	}
+	d := &Dense{Blocks: blocks, team: team, owner: make([]int32, 0, size), diagonal: make([]float64, 0, size), slope: make([]float64, size)}
 	for id, b := range blocks {
 		d.entries, d.ends = d.entries+float64(len(b.H)), append(d.ends, b.From+b.Size)
 		for i := range b.Size {
 			d.owner, d.diagonal = append(d.owner, int32(id)), append(d.diagonal, b.H[i*(b.Size+1)])
 		}
 	}
-	d.slope = make([]float64, len(d.diagonal))
 	ridge := Ridge(d.diagonal, noise)
 	for _, b := range blocks {
 		for i := 0; i < b.Size && !b.Twin; i++ {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 
+	"github.com/admmhost/admmhost/host/solver/internal/certify"
 	"github.com/admmhost/admmhost/host/solver/internal/subproblem"
 )
 
@@ -25,6 +26,11 @@ func (q *model) accuracy(m subproblem.Model) subproblem.Accuracy {
 	}
 	if q.curvature != nil && q.length < lastLength*q.Goal(q.current.Objective) { // the model's slopes may prove the gap
 		e.Least, e.Most = q.reductions(true)
+	}
+	if last && q.plan == byDenseFactor && q.Lone() != nil && q.Linear.Floor() != nil {
+		// The bound by curvature is about ten times ADMM's squared residual. Each miss asks for a digit more.
+		enough := certify.CurvedShare * q.Goal(q.current.Objective) * math.Pow(0.1, float64(q.Steps)) / 50
+		e.Least, e.Most, e.Noise = 0, 0, max(e.Noise, enough)
 	}
 	if q.plan == byProducts {
 		e.Most, e.Work = e.Least, 10*q.Fit.Work()

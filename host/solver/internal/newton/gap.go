@@ -48,7 +48,10 @@ func (j *judge) findGap(goal float64) {
 	if v.Gap, v.Bounded = math.Inf(1), false; j.Linear != nil {
 		p := j.asPoint()
 		p.Gain = max(gain, j.outsideGain())
-		attempt = p.Bound()
+		var closed bool
+		if attempt, closed = p.CurvedBound(); !closed {
+			attempt = p.Bound()
+		}
 		v.Gap, v.Bounded = v.Objective-attempt.Lower, attempt.Proven
 		j.Passes += attempt.Passes
 	}

@@ -51,7 +51,7 @@ func (p *planner) separablePrevails() bool {
 func (p *planner) newSplit(from instance.Iterate) *subproblem.Split {
 	var terms []*subproblem.Term
 	for _, b := range p.Split {
-		terms = append(terms, &subproblem.Term{Rows: b.Dual.Len(), Scalars: b.Terms, Function: b.H1, Cols: p.Cols})
+		terms = append(terms, &subproblem.Term{Rows: b.Dual.Len(), Scalars: b.Terms, Function: b.H1, Cols: p.Cols, Identity: b.Identity})
 	}
 	if p.splitsSeparable() {
 		terms = append(terms, &subproblem.Term{Rows: p.Weights, Scalars: p.Separable})

@@ -152,7 +152,9 @@ func (a *admm) run(allowance float64) bool {
 		if step > 0 && a.accuracy.met(size, first, a.work) {
 			return false
 		}
-		if a.balance.look(a.Split, leastSpan) {
+		// At its present rate, the solve may end before a new factor would have paid.
+		ending := step > 0 && size*math.Pow(size/last, float64(leastSpan)/2) < a.accuracy.Noise
+		if !ending && a.balance.look(a.Split, leastSpan) {
 			a.factored, extrapolated, a.work = false, false, a.work+factorWork
 			if !a.prepare() {
 				return false

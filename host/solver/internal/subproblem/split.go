@@ -18,6 +18,8 @@ type Term struct {
 	// Function is any other, on a matrix with Cols columns.
 	Function prox.Function
 	Cols     int
+	// Identity says that its rows are the weights themselves.
+	Identity bool
 
 	from  int
 	scale float64 // how far its ρ has moved from the first guess
@@ -84,7 +86,13 @@ func (s *Split) project(z, dual, v, rho []float64) {
 // argument's, and no row's much above the curvature that the model has along it. Rows of a
 // separable term differ by the root of that curvature, as the weights of unscaled columns do.
 func (s *Split) guessRho(m Model) {
-	diagonal, _ := liveDiagonal(m)
+	diagonal, typical := liveDiagonal(m)
+	if t := s.Terms[0]; len(s.Terms) == 1 && t.Scalars == nil && t.Identity && m.Separable == nil {
+		// Near the model's own curvature, the steps' rate depends on its conditioning alone, whatever the penalty.
+		const lowered = 0.7 // since correlated columns have many eigenvalues below the diagonal
+		s.rho = slices.Repeat([]float64{lowered * typical}, t.Rows)
+		return
+	}
 	probe := make([]float64, len(diagonal))
 	for i, curvature := range diagonal {
 		probe[i] = max(math.Abs(m.Origin[i]), math.Abs(m.Gradient[i])/curvature) * float64(1-2*(i*i/3%2))
