@@ -46,7 +46,7 @@ func (c *Checkpoint) State(rank int) *solver.Checkpoint {
 // CheckCommand refuses a checkpoint that a command other than run, path or cv, as named, has made.
 func (c *Checkpoint) CheckCommand(name string) error {
 	if maker := cmp.Or(c.Command, "run"); maker != name {
-		return fault.Input("%s was made by admmhost %s; go on with admmhost %[2]s --resume", c.Path, maker)
+		return fault.Input("%s was made by admmhost %s; continue it with admmhost %[2]s --resume", c.Path, maker)
 	}
 	return nil
 }

@@ -97,7 +97,7 @@ func TestPathSpansASolutionThatOnlyApproachesItsLimit(t *testing.T) {
 func TestPathSaysThatAPenaltyIsConstantOnTheFeasibleSet(t *testing.T) {
 	for _, unit := range []float64{1e-9, 1, 1e9} {
 		path := pathUnder(t, unit, prox.L1, prox.Simplex(1))
-		if path.Axes[0].Basis != grid.Around || !strings.Contains(strings.Join(path.Notes, ""), "moves its penalty") {
+		if path.Axes[0].Basis != grid.Around || !strings.Contains(strings.Join(path.Notes, ""), "the other terms decide") {
 			t.Errorf("in units of %g it starts by %s, with notes %q", unit, path.Axes[0].Basis, path.Notes)
 		}
 		// The loss there is 1.421875, and a far larger constant would hide it from the tolerance.

@@ -185,7 +185,7 @@ func (r *PathResult) restore(ctx context.Context, fitter definer, fits []pathFit
 func (r *PathResult) add(task *fitting.Task, p PathPoint) error {
 	i := len(r.Points)
 	if r.kept += p.Nonzeros; r.kept > maxPathWeights {
-		return fault.Input("at %s the path passes the limit of %d nonzero weights in all; lower path.count", r.settingAt(i), maxPathWeights)
+		return fault.Input("at %s the path exceeds the limit of %d nonzero weights in all; lower path.count", r.settingAt(i), maxPathWeights)
 	}
 	if i > 0 && p.bare.Rows*p.bare.Outputs != r.Points[0].bare.Rows*r.Points[0].bare.Outputs {
 		return fault.Input("params.%s changes the shape of the weights, so they form no path", r.Axes[0].Name)

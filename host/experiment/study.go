@@ -84,7 +84,7 @@ func newStudy(ctx context.Context, session *fitting.Session, meter *report.Meter
 	}
 	s.Axes, s.Notes, s.planned = s.grid.Axes, slices.Concat(session.Notes(), s.grid.Notes), len(s.grid.Params)
 	if session.Config.Solver.WarmStart != "" {
-		s.Notes = append(s.Notes, "solver.warm_start is set aside, since each fit starts from the one before")
+		s.Notes = append(s.Notes, "solver.warm_start is ignored, because each fit starts from the one before")
 	}
 	// The saved config then repeats the study, whatever else it comes to hold.
 	session.Config.Path.Param, session.Config.Solver.WarmStart = s.Axes[0].Name, ""

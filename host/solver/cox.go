@@ -14,7 +14,7 @@ func (s *Solver) checkCox(p *problem.Problem) error {
 	const why = "the cox loss compares each event with all the rows at risk, so "
 	switch m := Find(s.options.Name); {
 	case m.Name != "" && m.Name != auto && !m.FullBatch:
-		return fault.Input(why+"it is no sum over the rows, which solver.name=%s needs; use auto or ladmm", m.Name)
+		return fault.Input(why+"it is not a sum over the rows, which solver.name=%s needs; use auto or ladmm", m.Name)
 	case s.data.Peers != nil:
 		return fault.Input(why + "they cannot be divided among MPI ranks; run it in one process")
 	case s.data.OnDisk:

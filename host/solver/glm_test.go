@@ -261,7 +261,7 @@ func TestCoxTakesOnlyMethodsOfWholeGradients(t *testing.T) {
 	agree(t, "ladmm", solve(t, e, Options{Name: "ladmm", Tol: 1e-5, MaxPasses: 5000}), solve(t, e, Options{Tol: 1e-8}), 1e-5)
 	s := New(e.data, Options{Name: "acc-sadmm", Tol: 1e-6})
 	defer s.Close()
-	if _, err := s.Solve(context.Background(), e.problem(), nil); err == nil || !strings.Contains(err.Error(), "no sum over the rows") {
+	if _, err := s.Solve(context.Background(), e.problem(), nil); err == nil || !strings.Contains(err.Error(), "not a sum over the rows") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -54,7 +54,7 @@ func (s *Solver) Resume(ctx context.Context, p *problem.Problem, from *Checkpoin
 func (s *Solver) solve(ctx context.Context, p *problem.Problem, start *Point, saved *Checkpoint) (Result, error) {
 	began := time.Now()
 	if s.options.Tol == 0 && s.options.MaxPasses == 0 && s.options.MaxTime == 0 {
-		return Result{}, fault.Input("solver.tol=0 runs the whole budget: give solver.max_passes or solver.max_time")
+		return Result{}, fault.Input("solver.tol=0 runs until a limit is reached, so set solver.max_passes or solver.max_time")
 	}
 	if err := s.checkCox(p); err != nil {
 		return Result{}, err

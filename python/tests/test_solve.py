@@ -154,7 +154,7 @@ def test_a_path_that_stops_short_warns_once(iris):
         ([loss.Squared(), prox.L1(Param("t"))], 'needs params."t"'),
         ([loss.Squared(), loss.Absolute()], "only one loss"),
         ([prox.L1(1)], "data, but no loss"),
-        ([loss.Squared(), linop.Diff(10)], "an operator is no term"),
+        ([loss.Squared(), linop.Diff(10)], "an operator is not a term"),
         ([loss.Squared(), TwoBlock(h1=loss.Squared())], "must be a prox.Penalty"),
         ([loss.Squared(), prox.L1(1).of(linop.Graph(10, [[0, 1.5]]))], "whole numbers"),
         ([loss.Squared(), prox.L1(1).of(linop.Graph(10, [0, 1]))], "two nodes"),

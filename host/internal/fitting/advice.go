@@ -44,7 +44,7 @@ func (a *adviser) notes() (notes []string) {
 			"data's units, need not meet them; to constrain those, turn it off, or put the constraint on linop.Diagonal(in.Scale())")
 	}
 	if s := t.Schema.Encoding.Survival; s != nil && len(t.fitter.sample.session.Config.Data.Positive) == 0 && len(s.Events) == 1 && s.Events[0][0] == '2' {
-		notes = append(notes, fmt.Sprintf("%q is coded 1 and 2, so as in R, 2 is an event and 1 is censored; data.positive=1 turns that round", t.Schema.Targets[1]))
+		notes = append(notes, fmt.Sprintf("%q is coded 1 and 2, so as in R, 2 is an event and 1 is censored; set data.positive=1 if 1 is the event", t.Schema.Targets[1]))
 	}
 	traits, shown := t.defined.Loss.Traits(), t.fitter.sample.shown
 	if labels := shown.Classes; traits.Quadratic && traits.Residual && t.Schema.Encoding.Classes == nil && shown.Outputs == 1 &&

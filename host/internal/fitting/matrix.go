@@ -40,7 +40,7 @@ func (t *Task) bindMatrix() error {
 		return nil
 	}
 	if p.Loss.Traits().Coupling != loss.Entrywise {
-		return fault.Input("%s has missing cells, which the loss of %s cannot leave out, as it joins the cells of a row", sample.Table.Name, name)
+		return fault.Input("%s has missing cells, which the loss of %s cannot leave out, because it needs whole rows", sample.Table.Name, name)
 	}
 	p.Loss = problem.Mask(p.Loss)
 	return nil

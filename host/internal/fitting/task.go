@@ -43,7 +43,7 @@ func (t *Task) bind() error {
 		if key := sample.rowSetting(); key != "" && p.HasNoLoss() {
 			return fault.Input("%s has no loss, so %s would have no effect; remove it", name, key)
 		} else if key != "" {
-			return fault.Input("%s has a sum of its own, on which %s would have no effect; remove it, and let the sum read that column itself", name, key)
+			return fault.Input("%s defines its own sum, on which %s would have no effect; remove it, and let the sum read that column itself", name, key)
 		}
 		_, t.shape.Rows, t.shape.Cols = p.Sum.Shape()
 	case p.Loss == nil: // the problem's own check explains

@@ -68,7 +68,7 @@ func checkDeclarations(d Description) error {
 		for follower, steps := p, 0; follower.Follows != ""; steps++ {
 			leader, ok := findParam(d, follower.Follows)
 			if !ok || leader.Default.Kind != p.Default.Kind {
-				return fault.Input("%s declares that %s follows %s, which is no %s parameter of it",
+				return fault.Input("%s declares that %s follows %s, which is not one of its %s parameters",
 					d.Name, follower.Name, follower.Follows, p.Default.Kind)
 			}
 			if steps == len(d.Params) {

@@ -59,7 +59,7 @@ func (p *problem) define(b *builder, in sdk.Input) (defined sdk.Problem, err err
 			defined.H1, defined.H2, defined.F1, defined.A1, defined.A2, defined.B = term.H1, term.H2, term.F1, term.A1, term.A2, term.B
 			blocks++
 		case linop.Operator:
-			err = errors.New("an operator is no term; apply a penalty to it, as in prox.L1(1).of(operator)")
+			err = errors.New("an operator is not a term by itself; apply a penalty to it, as in prox.L1(1).of(operator)")
 		}
 	}
 	switch {

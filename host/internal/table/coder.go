@@ -182,7 +182,7 @@ func (c *coder) write(ctx context.Context, to func(*block) error) error {
 	err := rowSource{name: c.t.Name, rows: rows, cols: cols, row: c.row}.reader("", layout{}, cols).each(ctx, to)
 	name := c.source.FeatureNamer()
 	for _, j := range slices.Sorted(maps.Keys(c.unseen)) {
-		c.t.Notes = append(c.t.Notes, fmt.Sprintf("%s: %q has levels that the training data lacked, which add nothing to a margin: %s",
+		c.t.Notes = append(c.t.Notes, fmt.Sprintf("%s: %q has levels that the training data lacked, which add nothing to a prediction: %s",
 			c.t.Name, name(int(j)), fault.List(slices.Sorted(maps.Keys(c.unseen[j])))))
 	}
 	return err

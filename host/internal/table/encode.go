@@ -72,7 +72,7 @@ func (t *Table) chooseClasses(all *cells, kind loss.Targets, opts Options) (Enco
 	case e.OneHot && len(all.targets) > 1:
 		return e, fault.Input("data.one_hot needs one target column, and %s has %d", t.Name, len(all.targets))
 	case kind == loss.Classes && !e.OneHot && len(all.targets) == 1:
-		return e, fault.Input("this loss needs one output a class: leave data.one_hot unset, or give data.target a column a class")
+		return e, fault.Input("this loss needs one output for each class: leave data.one_hot unset, or give data.target a column for each class")
 	case !e.OneHot && !e.Signed:
 		return e, nil
 	}

@@ -122,7 +122,7 @@ func (r request) fitSchema(t *Table, x kernel.Matrix) (Schema, error) {
 				return schema, fault.Input("%s: %q has no level in the rows that have weight", t.Name, name(j))
 			}
 			if merged != nil {
-				t.Notes = append(t.Notes, fmt.Sprintf("%s: the levels of %q that differ only as %s do are taken as one", t.Name, name(j), fault.List(merged)))
+				t.Notes = append(t.Notes, fmt.Sprintf("%s: in %q, different spellings such as %s are taken as one level", t.Name, name(j), fault.List(merged)))
 			}
 			schema.Categorical, described = append(schema.Categorical, column), append(described, name(j))
 		case found.means != nil:

@@ -36,7 +36,7 @@ func TestLevelsAndGaps(t *testing.T) {
 	wantData(t, table, studyX, studyY)
 	wantEqual(t, "names", table.Schema.Names, studyNames)
 	wantEqual(t, "sources", table.Schema.SourceNames(), []string{"age", "sex", "sex", "site", "site", "site"})
-	wantNotes(t, table, `"id" only tells`, `1 of the 5 rows have missing values, and are dropped (1 in "y")`, `"South", "south"`)
+	wantNotes(t, table, `"id" is a row id`, `1 of the 5 rows have missing values, and are dropped (1 in "y")`, `"South", "south"`)
 
 	table = mustLoad(t, piped(study), Options{Missing: MissingDrop})
 	wantEqual(t, "names of the complete rows", table.Schema.Names, []string{"age", "sex=M", "site=South"})
@@ -178,7 +178,7 @@ func TestEveryRowOfAFileToPredictFromIsKept(t *testing.T) {
 	}
 	wantEqual(t, "X", entries(t, table), []float64{1, 1, 0, 0, 1, 0, 30, 0, 1, 0, 0, 0, 30, 0, 0, 0, 0, 1, 2, 0, 1, 0, 1, 0})
 	wantEqual(t, "weights", table.Weights, []float64{1, 1, 0, 0})
-	wantNotes(t, table, `"site" has levels that the training data lacked, which add nothing to a margin: "west"`)
+	wantNotes(t, table, `"site" has levels that the training data lacked, which add nothing to a prediction: "west"`)
 
 	if table, err = toPredict(t, Options{Missing: MissingDrop}, rows, Options{}); err != nil {
 		t.Fatal(err)
@@ -288,7 +288,7 @@ func TestLevelsAndGapsInMemory(t *testing.T) {
 	wantRefusal(t, err, `row 2, column 2 ("age")`, "data.missing")
 	m.Levels = map[int][]string{2: {"F"}}
 	_, err = FromMemoryWith(m, nil, withMeans)
-	wantRefusal(t, err, "no place among its 1 Levels")
+	wantRefusal(t, err, "not an index into its 1 Levels")
 	_, err = FromMemory(m, &table.Schema)
 	wantRefusal(t, err, "no Levels for column 3")
 }

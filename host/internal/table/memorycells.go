@@ -83,7 +83,7 @@ func (m Memory) sourceRows(x kernel.Matrix, skipped []int, s *survey) func(conte
 			case words[j] == nil:
 				b.add(feature[j], v)
 			case v < -1 || v >= float64(len(words[j])-1) || v != math.Trunc(v):
-				return fault.Input("%s: row %d, column %d is %g, which is no place among its %d Levels", memoryName, i+1, j+1, v, len(words[j])-1)
+				return fault.Input("%s: row %d, column %d is %g, which is not an index into its %d Levels", memoryName, i+1, j+1, v, len(words[j])-1)
 			default:
 				b.addWord(feature[j], words[j][int(v)+1])
 			}

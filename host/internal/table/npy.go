@@ -67,7 +67,7 @@ func mapItems[T array.Stored](a *array.Array, plain *os.File, held *resources) (
 func readColumns(a *array.Array) ([]column, error) {
 	rows, cols := a.Dims()
 	if cols < 1 || cols > MaxClasses || a.IsText() && cols > 1 {
-		return nil, fault.Input("%s has the shape %v; it must have one label a row, or 1 to %d numbers", a.Name, a.Shape, MaxClasses)
+		return nil, fault.Input("%s has the shape %v; it must have one label for each row, or 1 to %d numbers", a.Name, a.Shape, MaxClasses)
 	}
 	if !a.IsText() {
 		values, err := format.ReadNumbers(a)

@@ -137,7 +137,7 @@ func (r request) finishCells(ctx context.Context, t *Table, in *reader) error {
 // reviewWords merges the spellings of a label, and points out what may be a mistyped number.
 func (t *Table) reviewWords(c *column) {
 	if pair := c.mergeSpellings(); pair != nil {
-		t.Notes = append(t.Notes, fmt.Sprintf("%s: labels that differ only as %s do are taken as one", t.Name, fault.List(pair)))
+		t.Notes = append(t.Notes, fmt.Sprintf("%s: different spellings such as %s are taken as one label", t.Name, fault.List(pair)))
 	}
 	if c.firstWord != "" && slices.Contains(c.word, 0) {
 		t.Notes = append(t.Notes, c.firstWord+" is text among numbers, and is taken as a label of its own")

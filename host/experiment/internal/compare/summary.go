@@ -76,7 +76,7 @@ func (p *plan) summarise() *Summary {
 		s.Notes = append(s.Notes, "runs may have shared the machine, so seconds are rough; --timed runs them one at a time")
 	}
 	if slices.ContainsFunc(methodsOf(p.problems), func(m *method) bool { return strings.Contains(m.tuned(), "*") }) {
-		s.Notes = append(s.Notes, "a tuned value with * is at the end of its list, so a better one may lie beyond")
+		s.Notes = append(s.Notes, "a tuned value with * is at the end of its list, so a better one may lie outside it")
 	}
 	for _, c := range p.charts {
 		if len(c.figure(p.problems).Panels) == 0 {

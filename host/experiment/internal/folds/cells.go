@@ -19,7 +19,7 @@ func (p *Plan) takeCells() (count int, err error) {
 		return 0, err
 	}
 	if p.task.Problem.Loss.Traits().Coupling != loss.Entrywise {
-		return 0, fault.Input("cv holds out single cells of a matrix, which a loss that joins the cells of a row cannot leave out")
+		return 0, fault.Input("cv holds out single cells of a matrix, and this loss needs whole rows")
 	}
 	channels := schema.Matrix.Channels
 	p.cellWeights = make([]float64, len(data.Y)/channels)

@@ -107,7 +107,7 @@ func (p *planner) lay(g *Grid, param wire.Param, path config.Path, count int) (A
 	g.Task = e.tasks[0]
 	axis := Axis{Name: param.Name, Basis: Given, Penalty: e.penalty, Loss: e.loss}
 	if own, given := p.session.Config.Params[param.Name]; given {
-		g.Notes = append(g.Notes, fmt.Sprintf("params.%s=%s is set aside, since %[1]s is varied", param.Name, own))
+		g.Notes = append(g.Notes, fmt.Sprintf("params.%s=%s is ignored, because %[1]s is varied", param.Name, own))
 	}
 	values := slices.Clone(path.Values)
 	if len(values) == 0 {
@@ -118,7 +118,7 @@ func (p *planner) lay(g *Grid, param wire.Param, path config.Path, count int) (A
 			}
 		}
 		if first.idle {
-			g.Notes = append(g.Notes, fmt.Sprintf("no value of %s that was tried moves its penalty: the other terms decide the solution", param.Name))
+			g.Notes = append(g.Notes, fmt.Sprintf("no value of %s that was tried changes the penalised quantity, because the other terms decide the solution", param.Name))
 		}
 		if len(g.Axes) > 0 && first.inner > 0 {
 			first = top{value: first.inner, basis: Below, smooth: first.smooth}
