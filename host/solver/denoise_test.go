@@ -349,3 +349,28 @@ func TestAPlantedLinearTrendIsFoundByItsKnots(t *testing.T) {
 		}
 	}
 }
+
+// A straight edge costs as much wherever it crosses the picture, so the hole adds no cost to the known optimum.
+func TestAPictureWithADeepHoleNeedsNoOtherEngine(t *testing.T) {
+	const side, hole, bound = 60, 30, 0.1
+	y, weights := make([]float64, side*side), make([]float64, side*side)
+	for k := range y {
+		i, j := k/side-(side-hole)/2, k%side-(side-hole)/2
+		if i < 0 || i >= hole || j < 0 || j >= hole {
+			y[k], weights[k] = 5+float64(2*(k%side)/side), 1
+		}
+	}
+	seen := float64(side*side - hole*hole)
+	e := signalOf(y, 1, prox.L1(bound/seen).Of(linop.Grid(side, side)))
+	e.data.Weights = weights
+	move := bound * side / (seen / 2) // of each half
+	want := move*move/2 + bound/seen*side*(1-2*move)
+	options := Options{Tol: 1e-6, Threads: 1}
+	got, saved := solveSaving(t, e, options)
+	if got.Method != "denoise" || got.Status != Converged || got.Epoch > 8 || math.Abs(got.Objective/want-1) > 1e-6 {
+		t.Errorf("%s ended %s after %d epochs at %.9g, want %.9g", got.Method, got.Status, got.Epoch, got.Objective, want)
+	}
+	if again := resume(t, e, options, saved[len(saved)-1]); again.Restarted || !sameBits(again.Point, got.Point) {
+		t.Error("the resumed solve took other steps")
+	}
+}

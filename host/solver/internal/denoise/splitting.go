@@ -1,6 +1,8 @@
 package denoise
 
 import (
+	"slices"
+
 	"github.com/admmhost/admmhost/host/solver/internal/instance"
 	"github.com/admmhost/admmhost/internal/kernel"
 	"github.com/admmhost/admmhost/internal/taut"
@@ -21,6 +23,8 @@ type splitting struct {
 	home                       []int32
 	copies, multipliers, pulls []float64
 	rho                        float64
+	// softness multiplies rho at each node, and copySoftness at each copy. Both are nil without holes.
+	softness, copySoftness []float64
 	// unit is the rho for a penalty of 1.
 	unit float64
 	// even says that the trunk's nodes have equal weights and equally many copies.
@@ -50,9 +54,15 @@ func newSplitting(s *signal, trunk, branches *paths) *splitting {
 	for i, node := range a.trunk.nodes {
 		place[node] = int32(i)
 	}
+	start, softness := findHoles(s)
+	if a.softness = softness; softness != nil {
+		for _, node := range branches.nodes {
+			a.copySoftness = append(a.copySoftness, a.softness[node])
+		}
+	}
 	branches.each(a.team(), func(_, from, to int) {
 		for k := from; k < to; k++ {
-			a.home[k], a.copies[k] = place[branches.nodes[k]], s.y[branches.nodes[k]]
+			a.home[k], a.copies[k] = place[branches.nodes[k]], start[branches.nodes[k]]
 		}
 	})
 	for _, i := range a.home {
@@ -99,6 +109,9 @@ func (a *splitting) startAt(it instance.Iterate) {
 				flow = min(max(along(edge, flows[indexOf(edge)]), -bound), bound)
 			}
 			a.copies[k], a.multipliers[k], before = it.X2[a.branches.nodes[k]], before-flow, flow
+			if a.copySoftness != nil {
+				a.multipliers[k] /= a.copySoftness[k]
+			}
 		}
 	})
 }
@@ -137,10 +150,24 @@ func (a *splitting) trunkChain(w *workspace, from, to int) (c taut.Chain, scale 
 	}
 	c, w.weights = w.chainOf(a.trunk, from, to, 1), kernel.Sized(w.weights, to-from)
 	for i := from; i < to; i++ {
-		w.weights[i-from] = a.weight(int(a.trunk.nodes[i])) + a.rho*float64(a.first[i+1]-a.first[i])
+		node, rho := a.trunk.nodes[i], a.rho
+		if a.softness != nil {
+			rho *= a.softness[node]
+		}
+		w.weights[i-from] = a.weight(int(node)) + rho*float64(a.first[i+1]-a.first[i])
 	}
 	c.Weights = w.weights
 	return c, 1
+}
+
+// branchChain is the problem of a branch, divided by rho, without its data. Its multipliers are kept
+// divided by its weights, so that the steps need not know of those.
+func (a *splitting) branchChain(w *workspace, from, to int) taut.Chain {
+	c := w.chainOf(a.branches, from, to, a.rho)
+	if a.copySoftness != nil && slices.Min(a.copySoftness[from:to]) < 1 {
+		c.Weights = a.copySoftness[from:to]
+	}
+	return c
 }
 
 // setPenalty gives the trunk's next solve its rho, and what the copies add to its data.
@@ -148,6 +175,9 @@ func (a *splitting) setPenalty(rho float64) {
 	a.rho = rho
 	a.branches.each(a.team(), func(_, from, to int) {
 		kernel.Combine(a.pulls[from:to], rho, a.copies[from:], -1, a.multipliers[from:])
+		if a.copySoftness != nil {
+			kernel.Mul(a.pulls[from:to], a.pulls[from:to], a.copySoftness[from:])
+		}
 	})
 }
 
@@ -185,7 +215,7 @@ func (a *splitting) stepTrunk(worker, from, to int) {
 
 func (a *splitting) stepBranch(worker, from, to int) {
 	w, copies, multipliers := &a.work[worker], a.copies[from:to], a.multipliers[from:to]
-	c := w.chainOf(a.branches, from, to, a.rho)
+	c := a.branchChain(w, from, to)
 	x, y := a.x, c.Y[:to-from]
 	for k, i := range a.home[from:to] {
 		y[k] = x[i]
@@ -229,7 +259,7 @@ func (a *splitting) finish(it instance.Iterate) {
 	}
 	a.branches.each(a.team(), func(worker, from, to int) {
 		w := &a.work[worker]
-		c := w.chainOf(a.branches, from, to, a.rho)
+		c := a.branchChain(w, from, to)
 		kernel.Combine(c.Y, 1, a.copies[from:], 1/a.rho, a.multipliers[from:])
 		w.writeFlows(it.Dual, c, a.copies[from:to], a.branches.edges[from:], a.rho)
 	})
