@@ -254,3 +254,45 @@ func TestKinkedSignalWithGapsByBothEngines(t *testing.T) {
 		t.Errorf("solved by %s and %s", results[0].Method, results[1].Method)
 	}
 }
+
+// Under separable penalties each output is a problem by itself, and the objectives add up.
+func TestKinkedOutputsAreSolvedAsByThemselves(t *testing.T) {
+	const n, features, outputs = 300, 20, 3
+	d := dice{rand.New(rand.NewPCG(1, 19))}
+	e := example{x: d.matrix(n, features), loss: loss.Hinge(), data: Data{Outputs: outputs, Intercept: true, Offsets: d.normals(n)}}
+	e.data.X, e.penalties = e.x, []prox.Penalty{prox.ElasticNet(0.01, 0.3)}
+	for _, z := range d.normals(n * outputs) {
+		e.data.Y = append(e.data.Y, math.Copysign(1, z+0.3))
+	}
+	want := 0.0
+	for k := range outputs {
+		one := e
+		one.data.Outputs, one.data.Y = 1, nil
+		for i := range n {
+			one.data.Y = append(one.data.Y, e.data.Y[i*outputs+k])
+		}
+		want += solve(t, one, Options{Tol: 1e-9}).Objective
+	}
+	got := solve(t, e, Options{Tol: 1e-6, Threads: 2})
+	if got.Method != "dual-ascent" || got.Status != Converged || !got.Bounded || math.Abs(e.objective(got.Point)-want) > (got.Gap+1e-8)*want {
+		t.Errorf("%s ended %s at %.10g within %.2g, want %.10g", got.Method, got.Status, got.Objective, got.Gap, want)
+	}
+}
+
+// A quantile's intercept leaves its share of the rows below, which tests the rows that were aggregated too.
+func TestKinkedTallProblemsReadFewRows(t *testing.T) {
+	const n, features, tau = 20000, 5, 0.8
+	d := dice{rand.New(rand.NewPCG(2, 19))}
+	e := example{x: &kernel.Dense{Rows: n, Cols: features, Data: d.normals(n * features)}, loss: loss.Named("quantile(0.8)")}
+	e.data = Data{X: e.x, Y: d.normals(n), Outputs: 1, Intercept: true}
+	got := solve(t, e, Options{Tol: 1e-9, Threads: 1})
+	below := 0
+	for i, y := range e.data.Y {
+		if y < kernel.Dot(e.x.Data[i*features:][:features], got.Point.Weights)+got.Point.Intercept[0] {
+			below++
+		}
+	}
+	if got.Status != Converged || !got.Bounded || math.Abs(float64(below)-tau*n) > 2*features || got.Passes > 3*float64(got.Epoch) {
+		t.Errorf("%s after %v passes in %d rounds, with %d rows below", got.Status, got.Passes, got.Epoch, below)
+	}
+}

@@ -46,7 +46,7 @@ func (e envelope) eval(value, slope, z, y []float64) {
 	for i := range z {
 		sign := e.sign(y[i])
 		residual := sign * (z[i] - y[i])
-		s := min(max(residual*steepness, e.least), e.most)
+		s := clamp(residual*steepness, e.least, e.most)
 		if value != nil {
 			value[i] = s * (residual - e.width*s/2)
 		}
@@ -56,13 +56,31 @@ func (e envelope) eval(value, slope, z, y []float64) {
 	}
 }
 
+// clamp chooses on bits, which takes no branch, and is quicker than min and max with their care for NaN.
+func clamp(x, least, most float64) float64 {
+	bits, leastBits, mostBits := math.Float64bits(x), math.Float64bits(least), math.Float64bits(most)
+	if x < least {
+		bits = leastBits
+	}
+	if x > most {
+		bits = mostBits
+	}
+	return math.Float64frombits(bits)
+}
+
 func (e envelope) curvature(dst, z, y []float64) {
 	steepness := 1 / e.width
+	inside := math.Float64bits(steepness)
 	for i := range z {
-		dst[i] = 0
-		if s := e.sign(y[i]) * (z[i] - y[i]) * steepness; s >= e.least && s <= e.most {
-			dst[i] = steepness
+		// On bits the choices take no branch, which would be mispredicted for every other row.
+		s, curvature := e.sign(y[i])*(z[i]-y[i])*steepness, uint64(0)
+		if s >= e.least {
+			curvature = inside
 		}
+		if s > e.most {
+			curvature = 0
+		}
+		dst[i] = math.Float64frombits(curvature)
 	}
 }
 

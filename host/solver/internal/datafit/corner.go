@@ -21,8 +21,8 @@ func (c *Curvature) dampCorner(w *matrix.Worker, own, z, y []float64, damping fl
 	c.f.Loss.Eval(nil, w.Slope, z, y, c.f.Width)
 	for i, slope := range w.Slope {
 		// The slopes span about 1, so this counts half-widths from the middle. It is NaN without a target.
-		if far := 1 + 2*math.Abs((z[i]-y[i])*most-slope); own[i] == 0 && far >= 1 {
-			own[i] = damping * most / (far * far)
+		if far := 1 + 2*math.Abs((z[i]-y[i])*most-slope); far >= 1 {
+			own[i] += damping * (most - own[i]) / (far * far) // a row inside has the most already
 		}
 	}
 }

@@ -26,6 +26,14 @@ const (
 	mostIdleRounds = 6
 )
 
+// Aggregation.
+const (
+	// A round keeps spareShare times the rows in the corner, and rowsAFeature more for each feature.
+	spareShare, rowsAFeature = 1.3, 2
+	// Past mostKept of the rows, the copy saves too little.
+	mostKept = 0.35
+)
+
 // Dual coordinate ascent.
 const (
 	// rowWork is the cost of visiting a row, besides its entries.
@@ -36,6 +44,9 @@ const (
 	clearanceShare = 0.6
 	// Rows whose residuals are largeResidual times the mean get revisitShare of a sweep's moves again.
 	largeResidual, revisitShare = 10, 0.3
+	// Momentum restarts when a sweep's moves, times the whole change, fall below restartShare of their squares. Waiting
+	// for 0 lets it heap up the sweeps' own noise, which took up to seven times as long.
+	restartShare = 0.8
 	// An epoch ends once it has cut the gap to epochGain of itself, or has cost epochPasses and a quarter of all before it.
 	epochGain, epochPasses = 0.01, 2
 	// The intercept's penalty is penaltyShare of the rows' mean curvature, which hardly shortens their steps.

@@ -108,6 +108,9 @@ func (e *Engine) Persist(a *state.Archive) {
 	case !ascending:
 		e.ascent = nil
 		e.multipliers.persist(a)
+		if a.Loading { // the next round chooses its rows by their margins
+			e.findMargins()
+		}
 	case e.ascent == nil:
 		a.Missing = "ascent"
 	default:

@@ -44,15 +44,13 @@ func (m *multipliers) begin(gap float64) {
 
 func (m *multipliers) advance() {
 	r, v := m.round(), &m.current
-	from := m.NewIterate()
-	from.Set(v.Point)
-	found := m.smooth(r, from)
-	m.Passes, m.Steps, m.Work = m.Passes+r.Passes, m.Steps+r.Steps, m.Work+r.Spent()-r.Passes*r.Fit.Work()
+	found := m.solveAggregated(r)
+	if found == nil {
+		found = m.solveWhole(r)
+	}
 	if m.Stopped() {
 		return
 	}
-	v.Point = found.Point
-	m.evaluate()
 	switch {
 	case found.Ended == engine.Infeasible, found.Ended == engine.Unbounded: // the two losses differ by a bounded amount
 		v.Ended, v.Culprits = found.Ended, found.Culprits
@@ -61,6 +59,19 @@ func (m *multipliers) advance() {
 	}
 	m.findGap()
 	m.plan(found.Ended == engine.Converged)
+}
+
+// solveWhole leaves the round's answer as the current point, unless the run has been stopped.
+func (m *multipliers) solveWhole(r *engine.Run) *engine.Verdict {
+	from := m.NewIterate()
+	from.Set(m.current.Point)
+	found := m.smooth(r, from)
+	m.Passes, m.Steps, m.Work = m.Passes+r.Passes, m.Steps+r.Steps, m.Work+r.Spent()-r.Passes*r.Fit.Work()
+	if !m.Stopped() {
+		m.current.Point = found.Point
+		m.evaluate()
+	}
+	return found
 }
 
 // round sets up the smooth problem. Its loss is the rounded one with moved targets, which is the

@@ -24,8 +24,17 @@ type solve struct {
 
 // evaluate finds the margins and the objective at the current point.
 func (s *solve) evaluate() {
-	f, v := s.Linear, &s.current
-	s.products.FoldForPass(v.Point.X2)
+	v := &s.current
+	s.findMargins()
+	s.Passes += 0.5
+	v.Measures = s.Measure(v.Point)
+	v.Objective = s.value + v.Penalties
+}
+
+// findMargins also finds the loss.
+func (s *solve) findMargins() {
+	f := s.Linear
+	s.products.FoldForPass(s.current.Point.X2)
 	s.value = s.meanOfRows(func(w *matrix.Worker, from, to int) {
 		z := f.Span(s.margins, from, to)
 		if s.products.Margins(s.products.Chunk(w, from, to), z, f.All[from:to]); f.Offsets != nil {
@@ -33,9 +42,6 @@ func (s *solve) evaluate() {
 		}
 		s.Loss.Eval(w.Value, nil, z, f.Span(f.Targets(), from, to), f.Width)
 	})
-	s.Passes += 0.5
-	v.Measures = s.Measure(v.Point)
-	v.Objective = s.value + v.Penalties
 }
 
 // meanOfRows is the weighted mean of what fill writes to w.Value for each chunk of rows.

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/admmhost/admmhost/host/solver/internal/rowdual"
+	"github.com/admmhost/admmhost/host/solver/internal/state"
 	"github.com/admmhost/admmhost/internal/kernel"
 )
 
@@ -32,7 +33,7 @@ type sweeper struct {
 	rows        []int32 // rising
 	// clearance is the residual past which a row that rests on a bound leaves the set.
 	clearance float64
-	// streak counts the sweeps since one last went against the extrapolation.
+	// streak counts the sweeps since one last undid part of the extrapolation.
 	streak float64
 	// worst lists the rows that a sweep left off their bounds after a large residual.
 	worst []int32
@@ -66,7 +67,7 @@ func (s *sweeper) step(random *rand.PCG) (gap, work float64) {
 	work = s.extrapolate(s.streak / (s.streak + 3))
 	s.worst = s.worst[:0]
 	var seen tally
-	var along float64 // the sweep's moves times the whole change since the last sweep
+	var along, squares float64 // the sweep's moves times the whole change since the last sweep, and times themselves
 	length := min(max(len(s.rows)/leastRuns, 1), longestRun)
 	least := s.Penalty + 1e-12*s.MeanCurvature // with which an empty row goes straight to a bound
 	for _, first := range s.shuffle(length, random) {
@@ -80,6 +81,7 @@ func (s *sweeper) step(random *rand.PCG) (gap, work float64) {
 				if seen.add(c, r); math.Abs(r) > s.large && c.least < value && value < c.most {
 					s.worst = append(s.worst, i)
 				}
+				squares += (value - c.Value) * (value - c.Value) * c.Curvature
 				along, work = along+(value-c.Value)*(value-c.before)*c.Curvature, work+float64(len(values))
 				s.Move(&c.Row, value, index, values)
 			} else if math.Abs(r) > s.clearance {
@@ -90,7 +92,7 @@ func (s *sweeper) step(random *rand.PCG) (gap, work float64) {
 	work += s.revisit(revisitShare*seen.count, least)
 	s.large = largeResidual * seen.residuals / max(seen.count, 1)
 	s.rows = slices.DeleteFunc(s.rows, func(i int32) bool { return i < 0 })
-	if s.streak++; along < 0 {
+	if s.streak++; along < restartShare*squares {
 		s.streak = 0
 	}
 	if gap = s.conclude(seen, float64(len(s.rows))); seen.count == 0 {
@@ -156,4 +158,40 @@ func (s *sweeper) choose(margins, targets []float64) (gap float64) {
 		}
 	}
 	return gap
+}
+
+// values lists the coordinates. To balance them is to share their sum among the set's rows, by the room that
+// each has. Their residuals are small, so that costs little.
+func (s *sweeper) values(balanced bool) []float64 {
+	u := make([]float64, len(s.coordinates))
+	for i := range u {
+		u[i] = s.coordinates[i].Value
+	}
+	if !balanced {
+		return u
+	}
+	sum, room := kernel.Sum(u), 0.0
+	end := func(i int32) float64 { return s.coordinates[i].clamp(math.Copysign(math.Inf(1), -sum)) }
+	for _, i := range s.rows {
+		room += math.Abs(end(i) - u[i])
+	}
+	for k := 0; k < len(s.rows) && room > 0; k++ {
+		i := s.rows[k]
+		u[i] = s.coordinates[i].clamp(u[i] + math.Abs(sum)/room*(end(i)-u[i]))
+	}
+	return u
+}
+
+func (s *sweeper) persist(archive *state.Archive, prefix string) {
+	archive.Floats(prefix+"numbers", &s.clearance, &s.streak, &s.large, &s.Sum, &s.Base)
+	archive.Indices(prefix+"rows", &s.rows, len(s.coordinates))
+	s.Persist(archive, prefix)
+	pairs := make([]float64, 0, 2*len(s.coordinates))
+	for i := range s.coordinates {
+		pairs = append(pairs, s.coordinates[i].Value, s.coordinates[i].before)
+	}
+	archive.Vector(prefix+"coordinates", pairs)
+	for i := range s.coordinates {
+		s.coordinates[i].Value, s.coordinates[i].before = pairs[2*i], pairs[2*i+1]
+	}
 }
