@@ -36,6 +36,7 @@ class Pipes:
         if sys.platform == "linux":
             with contextlib.suppress(OSError):  # a smaller pipe is only slower
                 fcntl.fcntl(to_host, fcntl.F_SETPIPE_SZ, _PIPE_BLOCKS * BLOCK)
+                fcntl.fcntl(from_host, fcntl.F_SETPIPE_SZ, BLOCK)  # holds a callback's arguments
 
     def send(self, message: Outgoing) -> None:
         for piece in message.pieces():

@@ -13,11 +13,12 @@ type Form struct {
 	// offsetsInTargets takes the offsets from the targets, so that a loss of the residual sees none.
 	offsetsInTargets bool
 	shiftFree        bool
+	calledBack       bool
 }
 
 // FormFor is the form of the data that suits the loss.
 func FormFor(l loss.Loss, data *matrix.Data) Form {
-	return Form{offsetsInTargets: data.Offsets != nil && l.Traits().Residual, shiftFree: l.Traits().Targets == loss.Survival}
+	return Form{offsetsInTargets: data.Offsets != nil && l.Traits().Residual, shiftFree: l.Traits().Targets == loss.Survival, calledBack: l.Spec().HasCall()}
 }
 
 // Dataset lays the data out in this form.
@@ -30,6 +31,7 @@ func (form Form) Dataset(data matrix.Data, team *kernel.Team) *Dataset {
 	if form.shiftFree {
 		data.Intercept, data.ShiftFree = false, true
 	}
+	data.CalledBack = form.calledBack
 	return NewDataset(matrix.New(data, team))
 }
 

@@ -4,6 +4,8 @@ const (
 	// chunkEntries keeps a chunk's rows in the level-2 cache between its margins and its gradient.
 	// Fewer than leastChunk rows would not pay for the calls, and more than mostChunk gain nothing.
 	chunkEntries, leastChunk, mostChunk = 24 << 10, 16, 1024
+	// A call to Python takes as long as several chunks, so a callback gets callbackChunks at once. Those stay in the last cache.
+	callbackChunks = 16
 	// Past manyOutputs the products are matrix products, which want productChunk rows. With
 	// thousands, mostChunkMargins keeps each thread's scratch to some megabytes.
 	manyOutputs, productChunk, mostChunkMargins = 16, 512, 1 << 19

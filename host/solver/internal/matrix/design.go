@@ -29,6 +29,8 @@ type Data struct {
 	Intercept      bool
 	// ShiftFree says that the loss cannot see a shift of all the margins. The solver sets it.
 	ShiftFree bool
+	// CalledBack says that each chunk of rows costs a call to another process. The solver sets it.
+	CalledBack bool
 	// Peers is set when these are one share of the rows, and every peer makes the same calls.
 	Peers Peers
 	// OnDisk says that X does not fit in memory: it is then never copied, and is read in long runs.
@@ -119,7 +121,7 @@ func New(data Data, team *kernel.Team) *Design {
 	if !d.SparseColumns {
 		d.x = ByRows(d.x)
 	}
-	d.plan(d.x, d.Width, team)
+	d.plan(d.x, d.Width, team, data.CalledBack)
 	d.order = orderByLength(d)
 	if d.Intercept {
 		centre(d)

@@ -40,11 +40,13 @@ func (w *Worker) Reserve(rows, width int) {
 	w.Z, w.Slope, w.Value = kernel.Sized(w.Z, rows*width), kernel.Sized(w.Slope, rows*width), kernel.Sized(w.Value, rows)
 }
 
-func (p *Passes) plan(x kernel.Matrix, width int, team *kernel.Team) {
+func (p *Passes) plan(x kernel.Matrix, width int, team *kernel.Team, calledBack bool) {
 	rows, _ := x.Dims()
 	p.chunk = min(max(chunkEntries/(1+x.Stored()/max(rows, 1)), leastChunk), mostChunk)
 	if width > manyOutputs {
 		p.chunk = min(productChunk, max(mostChunkMargins/width, leastChunk))
+	} else if calledBack {
+		p.chunk *= callbackChunks
 	}
 	if _, byColumns := x.(*kernel.CSC); byColumns { // each chunk would search every column
 		p.chunk = rows
