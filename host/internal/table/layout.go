@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/admmhost/admmhost/internal/fault"
+	typos "github.com/admmhost/admmhost/internal/spelling"
 )
 
 // targetNames mark the target column where the user names none, the first of them before the others.
@@ -101,6 +102,18 @@ func (r request) chosen() []Column {
 	return columns
 }
 
+// hint helps with a column that was not found. A list without its brackets arrives as one name.
+func (h heading) hint(c Column) string {
+	if strings.Contains(c.Name, ",") && (c.Role == RoleTarget || c.Role == RoleIgnore) {
+		return fmt.Sprintf("write several columns in brackets, as in '%s=[%s]'", c.Role.key(), c.Name)
+	}
+	hint := "its columns are " + fault.List(h.names)
+	if meant, found := typos.Meant(c.Name, h.names); found {
+		hint += fmt.Sprintf("; did you mean %q?", meant)
+	}
+	return hint
+}
+
 // resolve finds the chosen columns by name, or else by number.
 func (h heading) resolve(chosen []Column) ([]Column, error) {
 	var columns []Column
@@ -117,7 +130,7 @@ func (h heading) resolve(chosen []Column) ([]Column, error) {
 		case j == notFound && h.names == nil:
 			return nil, fault.Input("%s: %s has no column %q; its columns have no names, so give a number from 1 to %d", c.Role.key(), h.file, c.Name, h.width)
 		case j == notFound:
-			return nil, fault.Input("%s: %s has no column %q; its columns are %s", c.Role.key(), h.file, c.Name, fault.List(h.names))
+			return nil, fault.Input("%s: %s has no column %q; %s", c.Role.key(), h.file, c.Name, h.hint(c))
 		case roles[j] != "":
 			return nil, fault.Input("column %q of %s is given twice, in %s and %s", c.Name, h.file, roles[j].key(), c.Role.key())
 		}
@@ -167,7 +180,7 @@ func (r request) arrangeTraining(h heading) (layout, error) {
 		}
 		switch {
 		case len(named) > 1:
-			notes = append(notes, fmt.Sprintf("%s: the target is %q, and %q is a feature; data.target chooses", h.file, named[0].Name, named[1].Name))
+			notes = append(notes, fmt.Sprintf("%s: the target is %q, and %q is a feature; set data.target to choose another", h.file, named[0].Name, named[1].Name))
 			fallthrough
 		case len(named) == 1:
 			others = append(others, named[0])

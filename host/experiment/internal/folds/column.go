@@ -60,7 +60,7 @@ func (p *Plan) takeGiven(column *table.Split, asked int) error {
 	case p.Count < 2:
 		return fault.Input("cv.split=given needs two or more folds, but cv.column has only %s", fault.List(column.Labels))
 	case asked != 0 && asked != p.Count:
-		return fault.Input("cv.folds is %d, but cv.column gives %d folds; leave cv.folds unset, or use cv.split=group to deal its values into folds", asked, p.Count)
+		return fault.Input("cv.folds is %d, but cv.column gives %d folds; leave cv.folds unset, or use cv.split=group to share its values out among the folds", asked, p.Count)
 	}
 	p.assign(column, foldOf)
 	return nil
