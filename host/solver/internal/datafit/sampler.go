@@ -90,7 +90,7 @@ func termWork(d *matrix.Design, g group, size float64) (exact, sampled float64, 
 	if d.Sparse && outer < panel+size*size/100 {
 		return outer, outer, true
 	}
-	return panel + size*size/50, panel + size*size/100, false
+	return panel + size*size/50, panel + size*size/170, false
 }
 
 // outputs is the number of margins a row that have a curvature of their own.

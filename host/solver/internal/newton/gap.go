@@ -50,6 +50,9 @@ func (j *judge) findGap(goal float64) {
 		p.Gain = max(gain, j.outsideGain())
 		var closed bool
 		if attempt, closed = p.CurvedBound(); !closed {
+			attempt, closed = j.sampledBound(gain, goal)
+		}
+		if !closed {
 			attempt = p.Bound()
 		}
 		v.Gap, v.Bounded = v.Objective-attempt.Lower, attempt.Proven

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/admmhost/admmhost/host/solver/internal/subproblem"
+	"github.com/admmhost/admmhost/internal/kernel"
 )
 
 // setGap is about the gap that a bound would show from the set's entries alone, in parts.
@@ -52,34 +53,42 @@ func (it *iteration) wantsRepair() bool {
 		return false
 	}
 	g, goal := it.gapOnSet(), it.Goal(it.current.Objective)
-	return 2*(g.local+g.smooth) < goal && (g.oneSided || g.scaling > goal)
+	const rounded = 1e3 // times the goal, which the rounding of an exact Hessian may leave
+	return 2*(g.local+g.smooth) < goal && (g.oneSided || g.scaling > goal) || g.oneSided && it.Quadratic() && g.local < rounded*goal
 }
 
 // repair turns the model into one for a step that makes the dual point feasible. The step only moves
 // weights outwards, until each residual is within its conjugate's domain. That is quick even where
 // nearly equal columns make the true model slow, and costs the gap only each weight's own excess.
-// A residual that must have a sign is taken a little further, clear of rounding.
+// Where that is too much, the weights stay free.
 func (it *iteration) repair(m *subproblem.Model) {
-	size := 0.0
-	for _, x := range m.Origin {
-		size += math.Abs(x)
+	it.clearOfZero(m)
+	if g := it.gapOnSet(); !(2*(g.local+g.smooth) < it.Goal(it.current.Objective)) {
+		return
 	}
 	m.Factors = &subproblem.Factors{} // nearly every entry is on a bound now, which would spoil the cached ones
-	margin := it.Goal(it.current.Objective) / (4 * size)
-	for at, term := range m.Separable {
-		least, most := term.Domain()
-		x, outward := m.Origin[at], term
-		switch {
+	for at := range m.Separable {
+		x, term := m.Origin[at], &m.Separable[at]
+		switch least, most := term.Domain(); {
 		case least == most || x <= term.Lower || x >= term.Upper:
-		case most == 0:
-			outward.Lower, m.Gradient[at] = x, m.Gradient[at]-margin
-		case least == 0:
-			outward.Upper, m.Gradient[at] = x, m.Gradient[at]+margin
-		case x > 0:
-			outward.Lower = x
-		case x < 0:
-			outward.Upper = x
+		case most == 0, least != 0 && x > 0:
+			term.Lower = x
+		case least == 0, x < 0:
+			term.Upper = x
 		}
-		m.Separable[at] = outward
+	}
+}
+
+// clearOfZero makes a model take each residual that must have a sign a little further, clear of rounding.
+func (it *iteration) clearOfZero(m *subproblem.Model) {
+	margin := it.Goal(it.current.Objective) / (4 * kernel.SumAbs(m.Origin))
+	for at, term := range m.Separable {
+		switch least, most := term.Domain(); {
+		case least == most || m.Origin[at] <= term.Lower || m.Origin[at] >= term.Upper:
+		case most == 0:
+			m.Gradient[at] -= margin
+		case least == 0:
+			m.Gradient[at] += margin
+		}
 	}
 }
