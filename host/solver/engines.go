@@ -81,7 +81,7 @@ func startPursuit(c *choice) engine.Engine { return orNil(pursuit.New(c.Run, c.i
 
 func startAdaptive(c *choice) (engine.Engine, error) {
 	parameters := c.parameters
-	if c.Linear != nil && c.Linear.Cox != nil { // which has no smaller batches
+	if c.Linear != nil && !c.Linear.RowByRow() { // so there are no smaller batches
 		parameters.Batch = c.Fit.Terms()
 	}
 	return sadmm.New(sadmm.Adaptive, c.Run, c.iterate(), parameters, nil)

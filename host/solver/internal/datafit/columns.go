@@ -17,11 +17,10 @@ type columnStorage struct {
 }
 
 // ByColumns returns the Hessian on the requested entries, as columns of the data.
-func (h *Hessians) ByColumns(r Request) Estimate {
-	f := h.f
-	if f.Cox != nil {
-		return f.Cox.byColumns(r)
-	}
+func (h *Hessians) ByColumns(r Request) Estimate { return h.f.sum.byColumns(r) }
+
+func (by rowSum) byColumns(r Request) Estimate {
+	f, h := by.f, by.f.Hessians
 	curvature := h.holdColumns(r)
 	exact := r.SampleSize == 0 || f.Loss.Traits().Quadratic || !h.dropFlatRows(curvature, flatShare/r.SampleSize)
 	var root []float64

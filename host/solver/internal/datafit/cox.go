@@ -9,7 +9,7 @@ import (
 	"github.com/admmhost/admmhost/internal/kernel"
 )
 
-// Cox stands in for a Linear's loops over the rows where the loss is the partial likelihood. That takes
+// Cox is a Linear's sum where the loss is the partial likelihood. That takes
 // all the margins at once, so a gradient reads the rows twice, and there are no batches.
 type Cox struct {
 	f *Linear
@@ -43,13 +43,17 @@ func (c *Cox) margins(x []float64) []float64 {
 	return z
 }
 
-// evaluate is Linear.evaluate. It is asked for the margins only at the point of expansion.
-func (c *Cox) evaluate(gradient, x, margins, slopes []float64) (value float64) {
+// evaluate is asked for the margins only at the point of expansion.
+func (c *Cox) evaluate(gradient, x, margins []float64, kept *snapshot) (value float64) {
+	var slopes []float64
+	if kept != nil {
+		slopes = kept.slopes
+	}
 	z := c.margins(x)
 	switch {
 	case margins != nil:
 		copy(margins, z)
-		value = c.expand()
+		value = c.evaluateMargins(margins)
 		slopes = c.f.Point.slopes
 	case gradient == nil:
 		return c.likelihood(&c.other).Evaluate(nil, z)
@@ -64,23 +68,23 @@ func (c *Cox) evaluate(gradient, x, margins, slopes []float64) (value float64) {
 	return value
 }
 
-// expand returns the loss at the expansion's margins, and keeps its slopes there.
-func (c *Cox) expand() float64 {
+// evaluateMargins reads the expansion's own margins, which are the same under one output.
+func (c *Cox) evaluateMargins([]float64) float64 {
 	e := c.f.Point
 	e.slopes, e.sloped = kernel.Sized(e.slopes, len(e.z)), true
 	return c.likelihood(&c.At).Evaluate(e.slopes, e.z)
 }
 
-// batch is Linear.batch for a batch of every row.
-func (c *Cox) batch(gradient, x, before []float64) {
+// batch takes every row.
+func (c *Cox) batch(gradient, x []float64, _ []int32, corrected bool) {
 	c.slopes = kernel.Sized(c.slopes, c.f.Held)
-	if c.likelihood(&c.other).Evaluate(c.slopes, c.margins(x)); before != nil {
-		kernel.Axpy(-1, before, c.slopes)
+	if c.likelihood(&c.other).Evaluate(c.slopes, c.margins(x)); corrected {
+		kernel.Axpy(-1, c.f.snapshot.slopes, c.slopes)
 	}
 	c.f.products.SumRows(gradient, c.slopes)
 }
 
-// conjugate is Expansion.Conjugate. It gives an upper bound, which serves a proof as well.
+// conjugate gives an upper bound, which serves a proof as well.
 func (c *Cox) conjugate(t float64, change []float64) (mean, slopes float64) {
 	f, e := c.f, c.f.Point
 	mean = c.At.Conjugate(t, e.z, e.slopes, change)
@@ -99,18 +103,19 @@ func (c *Cox) conjugate(t float64, change []float64) (mean, slopes float64) {
 	return mean - f.offsetShare(c.slopes, 0, f.Held), math.Sqrt(slopes * float64(f.Count))
 }
 
-// curvatures writes a diagonal that is above the Hessian in the margins, without the row weights.
-func (c *Cox) curvatures(dst []float64) {
+// curvatures writes a diagonal that is above the Hessian in the margins.
+func (c *Cox) curvatures(dst []float64, damping float64) {
 	c.At.Expected(dst)
 	for i := range dst {
 		if weight := c.f.WeightOf(i); weight > 0 {
 			dst[i] *= float64(c.f.Count) / weight
 		}
 	}
+	c.f.Curvature.mix(dst, damping, kernel.Sum(dst)/float64(c.f.Count))
 }
 
-// multiply is Curvature.multiply, and returns the change in the slopes of the mean.
-func (c *Cox) multiply(product, v []float64, damping float64) []float64 {
+// multiply always returns the change in the slopes of the mean.
+func (c *Cox) multiply(product, v []float64, damping float64, _ bool) []float64 {
 	contrasts, z := c.At.Contrasts(), c.f.Margins(v)
 	// The likelihood cannot see a shift. Left in, its rounding over the risk sets would pass for curvature
 	// along a flat direction, such as that of all the levels of an unpenalised column.

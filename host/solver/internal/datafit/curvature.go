@@ -26,15 +26,16 @@ func (c *Curvature) damped(damping float64) []float64 {
 		return c.byRow
 	}
 	c.byRow, c.known, c.damping = kernel.Sized(c.byRow, len(f.Point.z)), true, damping
-	if f.Cox != nil {
-		f.Cox.curvatures(c.byRow)
-		c.mix(c.byRow, damping, kernel.Sum(c.byRow)/float64(f.Count))
-		return c.byRow
-	}
+	f.sum.curvatures(c.byRow, damping)
+	return c.byRow
+}
+
+func (by rowSum) curvatures(dst []float64, damping float64) {
+	f, c := by.f, by.f.Curvature
 	bounded := f.Loss.Traits().Lipschitz > 0
 	var total [1]float64
 	f.Pass(total[:], func(w *matrix.Worker, total []float64, from, to int) {
-		own, z, y := f.Span(c.byRow, from, to), f.Span(f.Point.z, from, to), f.chunkTargets(w, from, to)
+		own, z, y := f.Span(dst, from, to), f.Span(f.Point.z, from, to), f.chunkTargets(w, from, to)
 		f.Loss.Curvature(own, z, y, f.Width)
 		if f.ClearAbsent(own, from, to); bounded {
 			c.dampRows(w, own, z, y, damping)
@@ -43,9 +44,8 @@ func (c *Curvature) damped(damping float64) []float64 {
 		}
 	})
 	if !bounded {
-		c.mix(c.byRow, damping, cmp.Or(total[0]/float64(f.Count*f.Width), 1))
+		c.mix(dst, damping, cmp.Or(total[0]/float64(f.Count*f.Width), 1))
 	}
-	return c.byRow
 }
 
 // dampRows damps some rows under a loss with a Lipschitz constant. A robust loss is mixed with the
@@ -132,12 +132,7 @@ func (c *Curvature) multiplyRows(w *matrix.Worker, from, to int) {
 // Multiply makes a pass for the exact Hessian times v. It returns the change that this makes in
 // every margin's slope, which is for Conjugate and lasts until the next Hessian.
 func (c *Curvature) Multiply(product, v []float64) []float64 {
-	if c.f.Cox != nil {
-		return c.f.Cox.multiply(product, v, 0)
-	}
-	c.multiply(product, v, 0, true)
-	c.known = false
-	return c.byRow
+	return c.f.sum.multiply(product, v, 0, true)
 }
 
 // MultiplyMove makes a pass for Xᵀ times the rows' exact Hessians times a move of their margins, which it spoils.
@@ -152,24 +147,24 @@ func (c *Curvature) MultiplyMove(product, move []float64) {
 	f.products.SumRows(product, move)
 }
 
-// multiply makes a pass for the damped Hessian times v. The slopes' changes may replace the curvatures.
-func (c *Curvature) multiply(product, v []float64, damping float64, replace bool) {
-	f := c.f
-	if f.Cox != nil {
-		f.Cox.multiply(product, v, damping)
-		return
-	}
+// multiply makes a pass. The slopes' changes replace the curvatures.
+func (by rowSum) multiply(product, v []float64, damping float64, wantChange bool) []float64 {
+	f, c := by.f, by.f.Curvature
 	c.damped(damping)
 	f.products.Fold(v)
 	f.Pass(product, func(w *matrix.Worker, total []float64, from, to int) {
 		chunk := f.products.Chunk(w, from, to)
 		f.products.Margins(chunk, w.Z, f.All[from:to])
-		if c.multiplyRows(w, from, to); replace {
+		if c.multiplyRows(w, from, to); wantChange {
 			copy(f.Span(c.byRow, from, to), w.Z)
 		}
 		f.products.Accumulate(chunk, total, w.Slope, f.All[from:to])
 	})
-	f.products.Unfold(product, product, 1/float64(f.Count))
+	if f.products.Unfold(product, product, 1/float64(f.Count)); !wantChange {
+		return nil
+	}
+	c.known = false
+	return c.byRow
 }
 
 // Shift is Multiply for a step in the intercepts alone, and reads no row. It takes the exact product

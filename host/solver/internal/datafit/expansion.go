@@ -27,7 +27,7 @@ func (e *Expansion) begin() {
 
 func (e *Expansion) expand(gradient, x []float64) float64 {
 	e.begin()
-	value := e.f.evaluate(gradient, x, e.z, nil)
+	value := e.f.sum.evaluate(gradient, x, e.z, nil)
 	if e.f.Loss.Traits().Quadratic && e.f.Height() <= e.f.Count {
 		e.anchor.drop(x, gradient, value)
 	}
@@ -57,15 +57,11 @@ func (e *Expansion) OnSet(x []float64, set []int32) float64 {
 			c.AddTo(x[entry], margins[c.Output*f.Held:][:f.Held])
 		}
 	}
-	return e.evaluateMargins(margins)
+	return e.f.sum.evaluateMargins(margins)
 }
 
-// evaluateMargins returns the mean at the margins, which lie output by output, and keeps the slopes.
-func (e *Expansion) evaluateMargins(margins []float64) float64 {
-	f := e.f
-	if f.Cox != nil {
-		return f.Cox.expand()
-	}
+func (by rowSum) evaluateMargins(margins []float64) float64 {
+	f, e := by.f, by.f.Point
 	e.slopes, e.sloped = kernel.Sized(e.slopes, len(e.z)), true
 	var total [1]float64
 	f.Pass(total[:], func(w *matrix.Worker, total []float64, from, to int) {
@@ -97,10 +93,11 @@ func (e *Expansion) Gradient(gradient []float64) { e.f.products.SumRows(gradient
 // also returns the root mean square of those slopes. For a loss that is no loss.Dual, it is an
 // estimate from the value and two derivatives.
 func (e *Expansion) Conjugate(t float64, change []float64) (mean, slopes float64) {
-	f := e.f
-	if f.Cox != nil {
-		return f.Cox.conjugate(t, change)
-	}
+	return e.f.sum.conjugate(t, change)
+}
+
+func (by rowSum) conjugate(t float64, change []float64) (mean, slopes float64) {
+	f, e := by.f, by.f.Point
 	dual, known := f.Loss.(loss.Dual)
 	if a := &e.anchor; a.skipped != nil && known { // and so change is nil
 		return t*t*a.mean + t*(a.product-2*a.mean), math.Sqrt(2 * a.mean)
@@ -187,7 +184,7 @@ func (e *Expansion) AtMargins(z []float64) (value float64, slopes []float64) {
 	copy(e.z, z)
 	e.f.addOffsets(e.z, 0, len(z))
 	e.anchor.skipped = nil
-	value = e.evaluateMargins(e.z)
+	value = e.f.sum.evaluateMargins(e.z)
 	return value, e.slopes
 }
 

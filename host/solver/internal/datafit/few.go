@@ -23,7 +23,7 @@ type Few struct {
 
 // Few is nil where passes would cost less, or the columns cannot be copied or do not give the Hessian.
 func (f *Linear) Few(entries []int32) *Few {
-	if f.Width > 1 || f.Tasks != nil || f.Cox != nil || f.IsSignal() || f.Peers != nil || f.Source.OnDisk {
+	if f.Width > 1 || f.Tasks != nil || !f.RowByRow() || f.IsSignal() || f.Peers != nil || f.Source.OnDisk {
 		return nil
 	}
 	const passesSpared = 2.5 // for the Hessian, a product and the margins

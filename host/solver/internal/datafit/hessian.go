@@ -81,11 +81,8 @@ func groupsOf(coupled bool, parts []part) []group {
 // dense is Linear.Dense. Where the exact Hessian would cost many passes it samples terms by
 // their leverage, so that rare columns and rows near the decision boundary are all but certain to
 // be in.
-func (h *Hessians) dense(r Request) Estimate {
-	f := h.f
-	if f.Cox != nil {
-		return f.Cox.dense(r)
-	}
+func (by rowSum) dense(r Request) Estimate {
+	f, h := by.f, by.f.Hessians
 	parts := partsOf(f.Design, r.Set)
 	if f.Intercept && !slices.ContainsFunc(r.Set, func(i int32) bool { return int(i) < f.Features*f.Width }) && len(r.Set) == f.Width {
 		return h.interceptDense(r)

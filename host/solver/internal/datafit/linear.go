@@ -27,6 +27,7 @@ type Linear struct {
 	Curvature *Curvature
 	Hessians  *Hessians
 
+	sum      sum
 	products *matrix.Products
 	y        []float64 // the targets, less origin; nil where the data have only classes
 	origin   []float64 // what the intercept has been spared, or nil
@@ -45,8 +46,9 @@ func NewLinear(d *Dataset, l loss.Loss) *Linear {
 	} else if l.Traits().Residual && d.Source.Intercept && d.heavyMeans() != nil {
 		f.y, f.origin = d.centred, d.means
 	}
-	if l.Traits().Targets == loss.Survival {
+	if f.sum = (rowSum{f}); l.Traits().Targets == loss.Survival {
 		f.Cox = &Cox{f: f}
+		f.sum = f.Cox
 	}
 	f.Point, f.Curvature, f.Hessians = &Expansion{f: f}, &Curvature{f: f}, &Hessians{f: f}
 	return f
@@ -81,24 +83,20 @@ func (f *Linear) Trace() (total float64) {
 }
 
 // Value implements Datafit.
-func (f *Linear) Value(x []float64) float64 { return f.evaluate(nil, x, nil, nil) }
+func (f *Linear) Value(x []float64) float64 { return f.sum.evaluate(nil, x, nil, nil) }
 
 // Expand implements Datafit.
 func (f *Linear) Expand(gradient, x []float64) float64 { return f.Point.expand(gradient, x) }
 
 // Dense implements Datafit.
-func (f *Linear) Dense(r Request) Estimate { return f.Hessians.dense(r) }
+func (f *Linear) Dense(r Request) Estimate { return f.sum.dense(r) }
 
 // Margins returns every row's margins at x, without the offsets.
 func (f *Linear) Margins(x []float64) []float64 { return f.products.AllMargins(x) }
 
-// evaluate makes one pass. Any of gradient, margins and kept may be nil.
-func (f *Linear) evaluate(gradient, x, margins []float64, kept *snapshot) float64 {
-	if f.Cox != nil && kept != nil {
-		return f.Cox.evaluate(gradient, x, margins, kept.slopes)
-	} else if f.Cox != nil {
-		return f.Cox.evaluate(gradient, x, margins, nil)
-	}
+// evaluate makes one pass.
+func (by rowSum) evaluate(gradient, x, margins []float64, kept *snapshot) float64 {
+	f := by.f
 	f.products.FoldForPass(x)
 	f.total = kernel.Sized(f.total, len(gradient)+1)
 	f.Pass(f.total, func(w *matrix.Worker, total []float64, from, to int) {
@@ -134,23 +132,15 @@ func (f *Linear) evaluateRows(w *matrix.Worker, slope, z []float64, from, to int
 }
 
 // Batch implements Datafit.
-func (f *Linear) Batch(gradient, x []float64, terms []int32) { f.batch(gradient, x, terms, false) }
+func (f *Linear) Batch(gradient, x []float64, terms []int32) { f.sum.batch(gradient, x, terms, false) }
 
 // Correction implements Datafit.
 func (f *Linear) Correction(gradient, x []float64, terms []int32) {
-	f.batch(gradient, x, terms, true)
+	f.sum.batch(gradient, x, terms, true)
 }
 
-// batch writes the mean gradient of the terms, less that at the snapshot if it is to be corrected.
-func (f *Linear) batch(gradient, x []float64, terms []int32, corrected bool) {
-	if f.Cox != nil {
-		var before []float64
-		if corrected {
-			before = f.snapshot.slopes
-		}
-		f.Cox.batch(gradient, x, before)
-		return
-	}
+func (by rowSum) batch(gradient, x []float64, terms []int32, corrected bool) {
+	f := by.f
 	rows, byRows := f.ownRows(terms), f.Rows()
 	f.products.Fold(x)
 	if f.Team.Size() > 1 && f.Work()*float64(len(terms)) > threadedBatch*matrix.ThreadWork*float64(f.Count) {

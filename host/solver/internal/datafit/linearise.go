@@ -55,6 +55,6 @@ func (e *Expansion) Linearise(limit float64) (cost float64) {
 func (e *Expansion) OwnSlopes() {
 	if !e.sloped || len(e.tangents.change) > 0 {
 		e.tangents.change = e.tangents.change[:0]
-		e.evaluateMargins(e.z)
+		e.f.sum.evaluateMargins(e.z)
 	}
 }

@@ -43,7 +43,7 @@ func (o *Operator) Diagonal() []float64 { return o.diagonal }
 // Mul implements hessian.Matrix.
 func (o *Operator) Mul(dst, v []float64) {
 	o.Products++
-	o.f.Curvature.multiply(dst, v, o.damping, false)
+	o.f.sum.multiply(dst, v, o.damping, false)
 }
 
 // Factor implements hessian.Factorable, for wide data and outputs that are not coupled. Each row of a

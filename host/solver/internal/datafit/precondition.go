@@ -45,7 +45,7 @@ func (h *Hessians) featurePreconditioner(r Request, ridge []float64) Preconditio
 		}
 	}
 	r.SampleSize, r.Uncoupled, h.leverage = preconditionerSample, true, leverage{}
-	blocks := h.dense(r).H.(hessian.Factorable)
+	blocks := h.f.Dense(r).H.(hessian.Factorable)
 	if !blocks.Factor(linop.Identity(len(ridge)).Entries(), kernel.Gather(ridge, r.Set)) {
 		return nil
 	}

@@ -36,7 +36,7 @@ const productBytes, lossMargins = 2048, 8192
 func (f *Linear) Rounded(room float64) *Rounded {
 	const least, most = 1e-8, 1e8 // of targets whose slopes lie well within a factor's range
 	products := matrix.NewRounded(f.Design)
-	if products == nil || f.Cox != nil {
+	if products == nil || !f.RowByRow() {
 		return nil
 	}
 	if size := f.OverPeers(kernel.MaxAbs(f.y)); size > most || 0 < size && size < least {

@@ -16,7 +16,7 @@ type snapshot struct {
 
 // Stochastic returns the same loss with a snapshot of its own, whose slopes may take so many bytes.
 func (f *Linear) Stochastic(room float64) *Linear {
-	if f.Cox != nil { // which keeps more than slopes
+	if !f.RowByRow() { // which keeps more than slopes
 		return f
 	}
 	g := NewLinear(f.Dataset, f.Loss)
@@ -33,7 +33,7 @@ func (f *Linear) Snapshot(gradient, x []float64) float64 {
 		*s = snapshot{products: matrix.NewProducts(f.Design)}
 		s.products.Fold(slices.Clone(x))
 	}
-	return f.evaluate(gradient, x, nil, s)
+	return f.sum.evaluate(gradient, x, nil, s)
 }
 
 // keep takes the slopes of the rows from a given one on. A nil snapshot keeps none.

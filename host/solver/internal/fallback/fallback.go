@@ -31,7 +31,7 @@ const (
 
 // Plan gives the run its Handover, from the cost of a factorisation for a problem of its shape.
 func Plan(r *engine.Run) {
-	if r.Tol == 0 || r.OnDisk() || r.Linear != nil && r.Linear.Cox != nil { // the barrier method takes a loss row by row
+	if r.Tol == 0 || r.OnDisk() || r.Linear != nil && !r.Linear.RowByRow() { // the barrier method takes a loss row by row
 		return
 	}
 	size, cols := float64(r.Size), float64(r.Cols)

@@ -13,7 +13,7 @@ import (
 // is cheap for one row at a time, and sparse rows that are far from dependent: the columns must be several times
 // as many as the rows that keep some curvature, which are about a quarter of a classifier's.
 func (n *Newton) ascends() bool {
-	if n.Steps > 0 || n.plan != byProducts || !n.Linear.Sparse || n.Cols > 1 || n.Linear.Cox != nil || n.Linear.Cornered {
+	if n.Steps > 0 || n.plan != byProducts || !n.Linear.Sparse || n.Cols > 1 || !n.Linear.RowByRow() || n.Linear.Cornered {
 		return false
 	}
 	const wide = 3

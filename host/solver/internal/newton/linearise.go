@@ -6,7 +6,7 @@ package newton
 // linearises reports whether the problem allows that.
 func (it *iteration) linearises() bool {
 	f := it.Linear
-	return it.plan == byCoordinates && it.copied && it.Split == nil && it.Cols == 1 && !it.Quadratic() && f.Cox == nil && !f.Cornered && f.HasConjugate()
+	return it.plan == byCoordinates && it.copied && it.Split == nil && it.Cols == 1 && !it.Quadratic() && f.RowByRow() && !f.Cornered && f.HasConjugate()
 }
 
 // linearise takes the model's slopes after a step, if they would close the gap on the set.

@@ -50,7 +50,7 @@ type Engine struct {
 // New starts from the iterate. It is nil for a problem of another kind.
 func New(r *engine.Run, from instance.Iterate) *Engine {
 	f := r.Linear
-	if f == nil || f.IsSignal() || f.Tasks != nil || f.Cox != nil || f.Cornered || r.Loss.Traits().Coupling == loss.Opaque || !r.HoldsMargins() {
+	if f == nil || f.IsSignal() || f.Tasks != nil || !f.RowByRow() || f.Cornered || r.Loss.Traits().Coupling == loss.Opaque || !r.HoldsMargins() {
 		return nil
 	}
 	p := instance.SortPenalties(r.Instance)
