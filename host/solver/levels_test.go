@@ -64,7 +64,7 @@ func (e example) asDense() example {
 func TestBackfittingProvesWhatNewtonFinds(t *testing.T) {
 	backfitted, count := 0, max(*examples/8, 1)
 	for seed := *firstSeed; seed < *firstSeed+uint64(count); seed++ {
-		e := levelsExample(seed, []string{"squared", "logistic", "poisson"}[seed%3], 900, 0.3)
+		e := levelsExample(seed, []string{"squared", "logistic", "poisson", "huber(1)", "squared-hinge"}[seed%5], 900, 0.3)
 		least := e.objective(solve(t, e.asDense(), Options{Tol: 1e-11}).Point)
 		for _, tol := range []float64{1e-3, 1e-7} {
 			got := solve(t, e, Options{Tol: tol})
@@ -81,6 +81,36 @@ func TestBackfittingProvesWhatNewtonFinds(t *testing.T) {
 	}
 	if 2*backfitted < 3*count {
 		t.Errorf("only %d of %d solves were backfitted", backfitted, 2*count)
+	}
+}
+
+func TestBackfittingTakesAGroupForEachColumn(t *testing.T) {
+	backfitted, count := 0, max(*examples/8, 1)
+	for seed := *firstSeed; seed < *firstSeed+uint64(count); seed++ {
+		e := levelsExample(seed, []string{"squared", "logistic", "poisson"}[seed%3], 900, 0.3)
+		var groups [][]int // a column of zeros counts as a level of the factor before it
+		for c := range 5 {
+			group := make([]int, 46)
+			for k := range group {
+				group[k] = 46*c + k
+			}
+			if groups = append(groups, group); c%2 == 0 {
+				groups = append(groups[:len(groups)-1], group[:45], group[45:])
+			}
+		}
+		mu := []float64{1e-4, 3e-3, 2e-2, 6e-2}[seed%4]
+		e.penalties = []prox.Penalty{prox.GroupLasso(mu, 5*46, groups), prox.SquaredL2(float64(seed%5/4) * mu)}
+		want, got := solve(t, e.asDense(), Options{Tol: 1e-11}), solve(t, e, Options{Tol: 1e-7})
+		least, value := e.objective(want.Point), e.objective(got.Point)
+		if rounding := 1e-11 * (1 + math.Abs(value)); got.Status != Converged || !got.Bounded || math.Abs(value-got.Objective) > rounding || value-least > got.Gap*math.Abs(value)+rounding {
+			t.Errorf("%s: %s by %s, claiming %.13g within %.2g for %.13g; the least is %.13g", e.name, got.Status, got.Method, got.Objective, got.Gap, value, least)
+		}
+		if got.Method == "backfit" {
+			backfitted++
+		}
+	}
+	if t.Logf("%d of %d", backfitted, count); 2*backfitted < count {
+		t.Errorf("only %d of %d solves were backfitted", backfitted, count)
 	}
 }
 

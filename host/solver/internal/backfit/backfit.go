@@ -1,4 +1,4 @@
-// Package backfit solves for a table whose columns are mostly levels, under separable penalties. It is
+// Package backfit solves for a table whose columns are mostly levels, under separable penalties or a group lasso. It is
 // proximal Newton's method whose models are minimised by backfitting: the levels of one categorical
 // column share no row, so all of their weights are found at once, in one reading of that column's codes.
 package backfit
@@ -44,9 +44,6 @@ func newEngine(r *engine.Run, p *instance.Penalties, c *Chooser, from instance.I
 	e := &Engine{Run: r, Penalties: p, Chooser: c, rate: 1}
 	x := from.X2
 	e.inherit(last, x)
-	for j := range e.descent.terms {
-		e.descent.terms[j] = e.Separable.At(j)
-	}
 	e.confine(x)
 	if !r.Warm && r.Linear.Intercept && !r.Loss.Traits().Residual {
 		copy(x[r.Weights:], r.Linear.GuessIntercept())
@@ -160,6 +157,9 @@ func (e *Engine) takeStep() bool {
 func (e *Engine) judge() {
 	v := &e.current
 	e.descent.gradient(e.gradient, e.slopes, e.descent.sums)
+	if e.Groups != nil {
+		e.Groups.Balance(v.Point, e.gradient)
+	}
 	e.WriteResidual(e.residual, e.gradient, v.Point.Dual)
 	e.ShareResidual(v.Point, e.residual)
 	e.Passes += 0.5

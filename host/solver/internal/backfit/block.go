@@ -16,6 +16,9 @@ type block struct {
 	// By level:
 	x, next, scale []float64
 	terms          []prox.Scalar
+	// ridge is added to every term's, and may be infinite. The intercept moves only if the block shifts.
+	ridge  float64
+	shifts bool
 }
 
 // at minimises over the weights, given the intercept's move. It returns the first two derivatives of
@@ -23,13 +26,16 @@ type block struct {
 func (b *block) at(shift float64) (slope, curvature, size float64) {
 	b.moves[0], slope, curvature = shift, b.slopes[0]+b.curvatures[0]*shift, b.curvatures[0]
 	for level, x := range b.x {
-		term, scale, h, g := &b.terms[level], b.scale[level], b.curvatures[level+1], b.slopes[level+1]
+		term, scale, h, g := b.terms[level], b.scale[level], b.curvatures[level+1], b.slopes[level+1]
 		own := h * scale * scale
-		next := term.Minimize(own, own*x-scale*(g+h*shift))
+		next := 0.0
+		if term.L2 += b.ridge; !math.IsInf(term.L2, 1) {
+			next = term.Minimize(own, own*x-scale*(g+h*shift))
+		}
 		move := shift + scale*(next-x)
 		b.next[level], b.moves[level+1] = next, move
 		slope, size = slope+g+h*move, size+math.Abs(g)+h*(math.Abs(shift)+scale*math.Abs(x))
-		if next == 0 && term.L1 > 0 || next == term.Lower || next == term.Upper || own == 0 {
+		if next == 0 && term.L1 > 0 || next == term.Lower || next == term.Upper || own == 0 || math.IsInf(term.L2, 1) {
 			curvature += h
 		} else if term.L2 > 0 {
 			curvature += h * term.L2 / (own + term.L2)
@@ -46,7 +52,7 @@ func (b *block) minimise() (shift float64) {
 	low, high, stride := math.Inf(-1), math.Inf(1), 0.0
 	for range mostSteps {
 		slope, curvature, size := b.at(shift)
-		if !(math.Abs(slope) > rounding*size) {
+		if !b.shifts || !(math.Abs(slope) > rounding*size) {
 			break
 		}
 		if slope > 0 {

@@ -19,6 +19,7 @@ type descent struct {
 	*table
 	terms []prox.Scalar
 	scale []float64
+	norms []float64 // the weight of a group lasso on each factor, or 0
 
 	// The model's curvature in each row, its inverse, and its sums by slot and in the other columns.
 	curvature, inverse, ofSlots, ofOthers []float64
@@ -42,6 +43,7 @@ func newDescent(t *table) *descent {
 		d.scale[j] = t.ScaleOf(j)
 	}
 	d.x, d.slopes, d.trial = d.state[:t.Size()], d.state[t.Size():], slices.Clone(d.state)
+	d.norms = make([]float64, len(t.factors))
 	d.centres = make([]float64, len(t.others))
 	d.steps, d.roots = make([]float64, t.slots+len(t.others)), make([]float64, t.slots+len(t.others))
 	d.sums, d.moves, d.next = make([]float64, t.slots), make([]float64, t.slots), make([]float64, t.Features)
@@ -90,7 +92,7 @@ func (d *descent) sweep() {
 	for k := range d.factors {
 		f := &d.factors[k]
 		d.readSlopes(last, f)
-		shifted += d.minimise(f)
+		shifted += d.minimise(f, d.norms[k])
 		last = f
 	}
 	d.readSlopes(last, nil)
@@ -144,15 +146,15 @@ func (d *descent) readSlopes(last, next *factor) {
 }
 
 // minimise moves a factor's weights, leaves the margins' moves for readSlopes, and returns the intercept's.
-func (d *descent) minimise(f *factor) (shift float64) {
+func (d *descent) minimise(f *factor, norm float64) (shift float64) {
 	b := block{
 		slopes: f.of(d.sums), curvatures: f.of(d.ofSlots), moves: f.of(d.moves),
-		x: d.x[f.from:f.to], next: d.next[f.from:f.to], scale: d.scale[f.from:f.to], terms: d.terms[f.from:f.to],
+		x: d.x[f.from:f.to], next: d.next[f.from:f.to], scale: d.scale[f.from:f.to], terms: d.terms[f.from:f.to], shifts: d.shifts(),
 	}
-	if d.shifts() {
-		shift = b.minimise()
+	if norm > 0 {
+		shift = b.minimiseUnderNorm(norm)
 	} else {
-		b.at(0)
+		shift = b.minimise()
 	}
 	copy(b.x, b.next)
 	if copy(f.of(d.steps), b.moves); d.even > 0 {
@@ -176,6 +178,11 @@ func (d *descent) extrapolate() {
 		}
 		rise += term.L1*(math.Abs(to)-math.Abs(from)) + term.L2*(to-from)*(to+from)/2
 	}
+	for k, f := range d.factors {
+		if d.norms[k] > 0 {
+			rise += d.norms[k] * (kernel.Norm(d.trial[f.from:f.to]) - kernel.Norm(d.x[f.from:f.to]))
+		}
+	}
 	if rise < 0 {
 		copy(d.state, d.trial)
 	}
@@ -192,15 +199,24 @@ func (d *descent) gap() float64 {
 			worst = math.Abs(violation)
 		}
 	}
-	for _, f := range d.factors {
+	var worstShare, norms float64 // the same for groups
+	for k, f := range d.factors {
+		squares := 0.0
 		for j, slot := f.from, f.slot+1; j < f.to; j, slot = j+1, slot+1 {
-			add(j, d.scale[j]*d.roots[slot]*d.steps[slot])
+			if violation := d.scale[j] * d.roots[slot] * d.steps[slot]; d.norms[k] > 0 && d.terms[j].L2 == 0 {
+				squares += violation * violation
+			} else {
+				add(j, violation)
+			}
+		}
+		if squares > 0 {
+			worstShare, norms = max(worstShare, math.Sqrt(squares)/d.norms[k]), norms+d.norms[k]*kernel.Norm(d.x[f.from:f.to])
 		}
 	}
 	for k, j := range d.others {
 		add(int(j), d.roots[d.slots+k]*d.steps[d.slots+k])
 	}
-	return worst*size + smooth
+	return worst*size + worstShare*norms + smooth
 }
 
 // energy is the squared length of the last sweep's steps.

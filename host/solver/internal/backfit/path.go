@@ -21,7 +21,7 @@ func (e *Engine) inherit(last *Engine, start []float64) {
 		return
 	}
 	e.Linear, e.Fit = last.Linear, last.Linear
-	e.rate, e.shortcut, e.earlier = last.rate, last.shortcut, &solution{last.current.Point.X2, slices.Clone(e.z), strength(last.Separable)}
+	e.rate, e.shortcut, e.earlier = last.rate, last.shortcut, &solution{last.current.Point.X2, slices.Clone(e.z), strength(last.Penalties)}
 }
 
 // predict goes on along the line through the last two solutions, as a lasso's path does between the
@@ -33,7 +33,7 @@ func (e *Engine) predict(last *Engine) bool {
 		return false
 	}
 	v, from, to := &e.current, last.earlier, e.earlier
-	share := (strength(e.Separable) - to.strength) / (to.strength - from.strength)
+	share := (strength(e.Penalties) - to.strength) / (to.strength - from.strength)
 	if !(share > 0 && share < furthest) {
 		return false
 	}

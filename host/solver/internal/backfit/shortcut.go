@@ -24,7 +24,7 @@ type shortcut struct {
 // renew measures the convexity under the descent's curvatures, if that is due.
 func (e *Engine) renew() {
 	s := &e.shortcut
-	if s.owed < rent || s.useless || e.earlier == nil || e.Steps > 0 || !e.Linear.Intercept || e.Loss.Spec().HasCall() {
+	if s.owed < rent || s.useless || e.Groups != nil || e.earlier == nil || e.Steps > 0 || !e.Linear.Intercept || e.Loss.Spec().HasCall() {
 		return
 	}
 	c, passes := e.descent.measureConvexity(e.Seed)

@@ -26,9 +26,12 @@ type Groups struct {
 	separable subproblem.Scalars
 }
 
+// AllowLargeGroups sets Groups whatever their sizes, for a method that needs no eigenvectors.
+func (p *Penalties) AllowLargeGroups() { p.Groups = groupsOf(p, p.in.Weights) }
+
 // groupsOf returns the problem's one penalty, besides separable ones that allow 0, if it is of that kind,
 // and else nil.
-func groupsOf(p *Penalties) *Groups {
+func groupsOf(p *Penalties, mostRows int) *Groups {
 	if len(p.Split) != 1 || !p.Split[0].Identity || slices.ContainsFunc(p.Separable, func(s prox.Scalar) bool { return s.Lower > 0 || s.Upper < 0 }) {
 		return nil
 	}
@@ -42,7 +45,7 @@ func groupsOf(p *Penalties) *Groups {
 		return nil
 	}
 	for _, norm := range g.Norms {
-		if len(norm.Entries) > mostGroupRows*p.in.Cols {
+		if len(norm.Entries) > mostRows*p.in.Cols {
 			return nil
 		}
 		for _, i := range norm.Entries {

@@ -65,7 +65,7 @@ func SortWithoutEntries(in *Instance) *Penalties {
 			p.Split = append(p.Split, Penalty{b, terms})
 		}
 	}
-	p.Groups = groupsOf(p)
+	p.Groups = groupsOf(p, mostGroupRows)
 	return p
 }
 
