@@ -16,18 +16,11 @@ func RowNumbers(n int) []int32 {
 
 // Transpose returns a new matrix whose rows are the columns of a.
 func (a *CSR) Transpose() *CSR {
-	t := &CSR{}
-	t.SetColumns(a.Cols, a.Rows, func(i int) ([]int32, []float64) { return a.Row(i, nil) })
-	return t
-}
-
-// SetColumns makes a the matrix with the given sparse columns, in its own memory if that suffices.
-func (a *CSR) SetColumns(rows, cols int, column func(j int) (index []int32, values []float64)) {
+	rows, cols := a.Cols, a.Rows
 	// Filling row i moves next[i+1] from that row's start to its end, which leaves Start.
-	next := Sized(a.Start, rows+2)
-	clear(next)
+	next := make([]int, rows+2)
 	for j := range cols {
-		index, _ := column(j)
+		index, _ := a.Row(j, nil)
 		for _, i := range index {
 			next[i+2]++
 		}
@@ -35,16 +28,16 @@ func (a *CSR) SetColumns(rows, cols int, column func(j int) (index []int32, valu
 	for i := 2; i < len(next); i++ {
 		next[i] += next[i-1]
 	}
-	toIndex, toValue := Sized(a.Index, next[rows+1]), Sized(a.Value, next[rows+1])
+	toIndex, toValue := make([]int32, next[rows+1]), make([]float64, next[rows+1])
 	for j := range cols {
-		index, values := column(j)
+		index, values := a.Row(j, nil)
 		for k, i := range index {
 			at := &next[i+1]
 			toIndex[*at], toValue[*at] = int32(j), values[k]
 			*at++
 		}
 	}
-	*a = CSR{Rows: rows, Cols: cols, Start: next[:rows+1], Index: toIndex, Value: toValue}
+	return &CSR{Rows: rows, Cols: cols, Start: next[:rows+1], Index: toIndex, Value: toValue}
 }
 
 // Sized returns buffer with the given length. If it is too small, a new one with room to spare

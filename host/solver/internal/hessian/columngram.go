@@ -68,9 +68,10 @@ func (h *Columns) Row(dst []float64, i int, entries []int32) {
 
 // ColumnGram multiplies some columns with each other.
 type ColumnGram struct {
-	columns     []matrix.Column
-	rows        kernel.CSR
-	panel, root []float64
+	columns        []matrix.Column
+	rows           kernel.CSR
+	panel, root    []float64
+	taken, lengths []int // of each column's entries: before the rows, and in them
 }
 
 // Add adds the columns' products with each other, under weights of one sign, to the upper triangle of dst.
@@ -99,17 +100,49 @@ func (g *ColumnGram) add(dst []float64, size, first int, weights []float64) {
 		g.addPanels(dst[first*(size+1):], size, weights)
 		return
 	}
-	g.rows.SetColumns(len(weights), first+len(g.columns), func(k int) ([]int32, []float64) {
-		if k < first {
-			return nil, nil
-		}
-		return g.columns[k-first].Index, g.columns[k-first].Value
-	})
-	for i, weight := range weights {
-		if index, values := g.rows.Row(i, nil); len(index) > 0 {
-			kernel.SparseOuter(dst, size, index, values, weight)
+	// The rows are found a block at a time, which stays in the cache and touches little fresh memory.
+	const blockEntries = 1 << 13
+	g.taken = kernel.Sized(g.taken, len(g.columns))
+	clear(g.taken)
+	depth := len(weights)/(1+stored/max(blockEntries, 8*len(g.columns))) + 1
+	for from := 0; from < len(weights); from += depth {
+		block := weights[from:min(from+depth, len(weights))]
+		g.transpose(first, from, len(block))
+		for i, weight := range block {
+			if index, values := g.rows.Row(i, nil); len(index) > 0 {
+				kernel.SparseOuter(dst, size, index, values, weight)
+			}
 		}
 	}
+}
+
+// transpose takes the next count rows from the columns, which it numbers from first.
+func (g *ColumnGram) transpose(first, from, count int) {
+	// Filling row i moves next[i+1] from that row's start to its end, which leaves Start.
+	next := kernel.Sized(g.rows.Start, count+2)
+	clear(next)
+	g.lengths = g.lengths[:0]
+	for k := range g.columns {
+		index, length := g.columns[k].Index[g.taken[k]:], 0
+		for ; length < len(index) && int(index[length]) < from+count; length++ {
+			next[int(index[length])-from+2]++
+		}
+		g.lengths = append(g.lengths, length)
+	}
+	for i := 2; i < len(next); i++ {
+		next[i] += next[i-1]
+	}
+	toIndex, toValue := kernel.Sized(g.rows.Index, next[count+1]), kernel.Sized(g.rows.Value, next[count+1])
+	for k, length := range g.lengths {
+		values := g.columns[k].Value[g.taken[k]:][:length]
+		for e, i := range g.columns[k].Index[g.taken[k]:][:length] {
+			at := &next[int(i)-from+1]
+			toIndex[*at], toValue[*at] = int32(first+k), values[e]
+			*at++
+		}
+		g.taken[k] += length
+	}
+	g.rows = kernel.CSR{Rows: count, Cols: first + len(g.columns), Start: next[:count+1], Index: toIndex, Value: toValue}
 }
 
 func (g *ColumnGram) addPanels(dst []float64, size int, weights []float64) {

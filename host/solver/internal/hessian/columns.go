@@ -68,6 +68,12 @@ func NewColumns(columns []matrix.Column, curvature [][]float64, root []float64, 
 	return h
 }
 
+// Short reports whether column i has so few entries that it shares a row with few others.
+func (h *Columns) Short(i int) bool {
+	const most = 16
+	return h.start[i+1]-h.start[i] <= min(most, len(h.curvature[0])/100)
+}
+
 func (h *Columns) stored() int { return h.start[len(h.columns)] }
 
 // commonValue is that of all the entries, or 0 if they differ.

@@ -86,13 +86,16 @@ func (c *columnCopy) pickDense(d *Design, columns []int32) {
 
 func (c *columnCopy) pickSparse(x *kernel.CSR) {
 	var picked [2048]int32
-	row, rowEnd := -1, x.Start[0]
+	row, ends := 0, x.Start[1:]
 	for from, end := x.Start[0], x.Start[x.Rows]; from < end; from += len(picked) {
 		index, values := x.Index[from:min(from+len(picked), end)], x.Value[from:]
 		for _, k := range picked[:kernel.Pick(picked[:], index, c.wanted)] {
-			for from+int(k) >= rowEnd {
+			// The next entry is mostly within two rows, and a branch on which would be mispredicted.
+			at := from + int(k)
+			row -= (ends[row] - at - 1) >> 63
+			row -= (ends[row] - at - 1) >> 63
+			for at >= ends[row] {
 				row++
-				rowEnd = x.Start[row+1]
 			}
 			c.add(index[k], row, values[k])
 		}

@@ -26,6 +26,13 @@ func (c *Column) Work(v []float64) float64 {
 
 // Dot is its product with v.
 func (c *Column) Dot(v []float64) float64 {
+	if len(c.Index) < fewEntries {
+		total, values := 0.0, c.Value[:len(c.Index)]
+		for k, i := range c.Index {
+			total += values[k] * v[i]
+		}
+		return total
+	}
 	if c.full(v) {
 		return kernel.Dot(c.Value, v)
 	}
@@ -34,7 +41,12 @@ func (c *Column) Dot(v []float64) float64 {
 
 // AddTo adds a times it to v.
 func (c *Column) AddTo(a float64, v []float64) {
-	if c.full(v) {
+	if len(c.Index) < fewEntries {
+		values := c.Value[:len(c.Index)]
+		for k, i := range c.Index {
+			v[i] += a * values[k]
+		}
+	} else if c.full(v) {
 		kernel.Axpy(a, c.Value, v)
 	} else {
 		kernel.SparseAxpy(a, c.Index, c.Value, v)

@@ -21,6 +21,8 @@ const (
 	// fewFeatures is the number of sparse columns up to which all are centred. Past it a dense
 	// Hessian of them all is too costly, and columns are read one by one, so they must stay sparse.
 	fewFeatures = 1500
+	// A loop over fewEntries is over before a call to a kernel would be.
+	fewEntries = 8
 	// HeavyOffset is the ratio of squared mean to variance past which centring after the products
 	// would cancel too many digits.
 	HeavyOffset = 1e5

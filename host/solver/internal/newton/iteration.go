@@ -114,5 +114,9 @@ func (it *iteration) rough() bool {
 // settled reports whether the point now moves too little to change the curvature, or to make
 // another entry want to move.
 func (it *iteration) settled() bool {
-	return it.fullStep && it.length < settledLength*math.Abs(it.value)
+	limit := settledLength * math.Abs(it.value)
+	if it.linearises() { // which pays for an exact Hessian and its factor a step sooner
+		limit *= 10
+	}
+	return it.fullStep && it.length < limit
 }

@@ -21,6 +21,7 @@ type descent struct {
 	// stretch follows diag(ρ)·AΔ, and extra is the diagonal of the split's term.
 	stretch, extra []float64
 	order          []int32
+	shuffled       int // how many come first in the order, and change places for each sweep
 	random         *rand.Rand
 	work           float64
 	atOrigin       bool    // nothing has moved yet
@@ -53,10 +54,11 @@ func Descend(x []float64, m Model, accuracy Accuracy) float64 {
 func newDescent(x []float64, m Model) *descent {
 	d := &descent{
 		Model: m, h: m.H.(hessian.Coordinates), x: x, given: m.Separable, extra: make([]float64, len(x)),
-		order: kernel.RowNumbers(len(x)), random: rand.New(rand.NewPCG(1, uint64(len(x)))),
+		order: make([]int32, 0, len(x)), random: rand.New(rand.NewPCG(1, uint64(len(x)))),
 		descentParts: &m.Factors.parts,
 	}
 	d.subspace.d, d.activeSet.d = d, d
+	d.arrange()
 	copy(x, m.Origin)
 	d.h.Reset()
 	d.confine()
@@ -64,6 +66,21 @@ func newDescent(x []float64, m Model) *descent {
 		d.expansion.begin(d)
 	}
 	return d
+}
+
+// arrange sets the order of the sweeps. A fresh random one is not slowed by a strong common direction in the columns.
+// Short sparse columns have none. They keep their places, so that sweeps are more alike, as subspace steps need, and
+// read memory in order.
+func (d *descent) arrange() {
+	columns, _ := d.h.(*hessian.Columns)
+	for _, short := range []bool{false, true} {
+		d.shuffled = len(d.order)
+		for i := range d.x {
+			if short == (columns != nil && columns.Short(i)) {
+				d.order = append(d.order, int32(i))
+			}
+		}
+	}
 }
 
 // confine narrows the separable terms to the entries' trust radius about x.
@@ -101,8 +118,7 @@ func (d *descent) run(accuracy Accuracy) float64 {
 	last := math.Inf(1) // progress on the same quadratic model
 	for round := 0; ; round++ {
 		before := d.work
-		// A fresh random order is not slowed by a strong common direction in the columns.
-		d.random.Shuffle(len(d.order), func(i, j int) { d.order[i], d.order[j] = d.order[j], d.order[i] })
+		d.random.Shuffle(d.shuffled, func(i, j int) { d.order[i], d.order[j] = d.order[j], d.order[i] })
 		if len(d.activeSet.targets) > 0 { // after an exact factor's step, most moves would be rounding
 			d.negligible = negligibleShare * accuracy.Most * first / float64(len(d.x))
 		}

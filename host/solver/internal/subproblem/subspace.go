@@ -1,6 +1,10 @@
 package subproblem
 
-import "github.com/admmhost/admmhost/internal/kernel"
+import (
+	"math"
+
+	"github.com/admmhost/admmhost/internal/kernel"
+)
 
 // motion is a descent's x, or a change in it, with the vectors that follow it linearly.
 type motion struct{ x, followed, stretch []float64 }
@@ -80,11 +84,11 @@ func (s *subspace) bestInPlane() (a, b, change float64) {
 		if ui == 0 && vi == 0 {
 			continue
 		}
-		least, most := d.Separable[i].Slopes(x)
-		if s.slopes[i] = least; least != most {
+		term := &d.Separable[i]
+		if s.slopes[i] = term.L2*x + math.Copysign(term.L1, x); !d.isFree(i) {
 			s.slopes[i] = -d.slope(i) // it has come to rest, and has no slope either way
 		}
-		slope, l2 := d.Gradient[i]+s.slopes[i], d.Separable[i].L2
+		slope, l2 := d.Gradient[i]+s.slopes[i], term.L2
 		alongU, alongV = alongU+slope*ui, alongV+slope*vi
 		uu, uv, vv = uu+l2*ui*ui, uv+l2*ui*vi, vv+l2*vi*vi
 	}
@@ -102,10 +106,11 @@ func (s *subspace) keepToPieces() (change float64) {
 	d := s.d
 	for i, start := range s.start {
 		x := d.x[i]
-		if x == start {
+		term := &d.Separable[i]
+		if x == start || x*start > 0 && min(x, start) > term.Lower && max(x, start) < term.Upper {
 			continue
 		}
-		lower, upper := piece(&d.Separable[i], start)
+		lower, upper := piece(term, start)
 		if x >= lower && x <= upper {
 			continue
 		}
