@@ -1,6 +1,7 @@
 package newton
 
 import (
+	"math"
 	"slices"
 
 	"github.com/admmhost/admmhost/host/solver/internal/engine"
@@ -205,11 +206,15 @@ func (q *model) radii() []float64 {
 	}
 	radii := make([]float64, len(q.set.entries))
 	for at, i := range q.set.entries {
+		var peak float64
 		if q.byColumns() {
-			radii[at] = mostMove / q.Linear.Columns.Peak(i)
+			peak = q.Linear.Columns.Peak(i)
 		} else {
-			radii[at] = mostMove / q.Linear.Sizes.Greatest()[int(i)/q.Linear.Width]
+			peak = q.Linear.Sizes.Greatest()[int(i)/q.Linear.Width]
 		}
+		// A weight that has already gone wild would take hundreds of steps to come back.
+		const wild = 20
+		radii[at] = mostMove/peak + max(math.Abs(q.current.Point.X2[i])-wild/peak, 0)/2
 	}
 	return radii
 }
