@@ -54,3 +54,23 @@ func TestCholeskyRefusesWhatIsNotPositiveDefinite(t *testing.T) {
 		}
 	})
 }
+
+func TestCholesky32SolvesAsTheFactorDoes(t *testing.T) {
+	eachISA(t, func(t *testing.T, g *guarded) {
+		for _, n := range []int{1, 7, 8, 9, 37} {
+			a := make([]float64, n*n)
+			Gram(a, n, g.vector(4*n*n), 4*n)
+			if !Cholesky(a, n, nil) {
+				t.Fatal("no factor at", n)
+			}
+			want := g.vector(n)
+			got := g.clone(want)
+			NewCholesky32(a, n).Solve(got)
+			CholeskySolve(a, n, want, 1)
+			near(t, got, want, 1e-5*MaxAbs(want), n)
+		}
+		if NewCholesky32([]float64{1e40}, 1) != nil {
+			t.Fatal("a factor out of range was rounded")
+		}
+	})
+}

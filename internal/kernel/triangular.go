@@ -38,16 +38,21 @@ func forwardVector(u []float64, k int, x []float64) {
 	n := len(x)
 	for top := 0; top < k; top += vectorRows {
 		bottom := min(top+vectorRows, k)
-		for i := top; i < bottom; i++ {
-			row, rest := u[i*n:][i:bottom], x[i:bottom]
-			// The reciprocal is off the chain of dependent operations, where a division would be on it.
-			solved := rest[0] * (1 / row[0])
-			rest[0], factors[i-top] = solved, -solved
-			for j := 1; j < len(row); j++ {
-				rest[j] -= solved * row[j]
-			}
-		}
+		forwardCorner(u[top*(n+1):], n, x[top:], factors[:bottom-top])
 		rowSums(x[bottom:], factors[:bottom-top], u[top*n+bottom:], n, nil, rowGroup)
+	}
+}
+
+// forwardCorner solves for as many of the first entries of x as factors has, and sets those to their negatives.
+func forwardCorner[T float32 | float64](u []T, ld int, x, factors []float64) {
+	for i := range factors {
+		row, rest := u[i*ld:][i:len(factors)], x[i:len(factors)]
+		// The reciprocal is off the chain of dependent operations, where a division would be on it.
+		solved := rest[0] * (1 / float64(row[0]))
+		rest[0], factors[i] = solved, -solved
+		for j := 1; j < len(row); j++ {
+			rest[j] -= solved * float64(row[j])
+		}
 	}
 }
 
@@ -56,15 +61,20 @@ func backwardVector(u []float64, k int, x []float64) {
 	n := len(x)
 	for bottom := k; bottom > 0; bottom -= vectorRows {
 		top := max(bottom-vectorRows, 0)
-		rowDots(known[:bottom-top], x[bottom:], u[top*n+bottom:], n, nil, rowGroup)
-		for i := bottom - 1; i >= top; i-- {
-			row, rest := u[i*n:][i:bottom], x[i:bottom]
-			total := rest[0] - known[i-top]
-			for j := len(row) - 1; j > 0; j-- {
-				total -= row[j] * rest[j]
-			}
-			rest[0] = total * (1 / row[0])
+		rowDots(known[:bottom-top], x[bottom:], u[top*n+bottom:], n, nil, -vectorRows)
+		backwardCorner(u[top*(n+1):], n, x[top:], known[:bottom-top])
+	}
+}
+
+// backwardCorner solves for the first entries of x, given their rows' products with the others.
+func backwardCorner[T float32 | float64](u []T, ld int, x, known []float64) {
+	for i := len(known) - 1; i >= 0; i-- {
+		row, rest := u[i*ld:][i:len(known)], x[i:len(known)]
+		total := rest[0] - known[i]
+		for j := len(row) - 1; j > 0; j-- {
+			total -= float64(row[j]) * rest[j]
 		}
+		rest[0] = total * (1 / float64(row[0]))
 	}
 }
 

@@ -5,6 +5,8 @@ const (
 	termsPerEntry = 20
 	// preconditionerSample is the share of that sample which conjugate gradients need.
 	preconditionerSample = 0.2
+	// roundedSpeed is how many entries of a rounded outer product, counting both triangles, cost a unit of work.
+	roundedSpeed = 170
 	// panelRows is the number of terms in one call of the dense kernel.
 	panelRows = 256
 	// The relative errors in a Gram matrix of each precision, and in one found by differences.

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"math"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/admmhost/admmhost/host/solver/internal/matrix"
 	"github.com/admmhost/admmhost/internal/kernel"
 	"github.com/admmhost/admmhost/sdk/loss"
@@ -119,14 +117,30 @@ func (c *Curvature) diagonals(storage []float64, damping float64) []float64 {
 func (c *Curvature) multiplyRows(w *matrix.Worker, from, to int) {
 	f, own := c.f, c.f.Span(c.byRow, from, to)
 	for i := 0; i < len(own) && f.Coupled; i += f.Width {
-		row, probabilities := w.Z[i:i+f.Width], own[i:i+f.Width]
-		// Counted from the likeliest class, a shift common to all gives exactly 0.
-		floats.AddConst(-row[floats.MaxIdx(probabilities)], row)
-		floats.AddConst(-kernel.Dot(probabilities, row), row)
+		centreScores(w.Z[i:i+f.Width], own[i:i+f.Width])
 	}
 	kernel.Mul(w.Z, own, w.Z)
 	copy(w.Slope, w.Z)
 	f.Weigh(w.Slope, f.All[from:to])
+}
+
+// centreScores takes from a row's scores their mean under the probabilities. Counted from the class that
+// is likelier than not, or else the first, a shift common to all gives exactly 0, and that class's small remainder keeps its digits.
+func centreScores(scores, probabilities []float64) {
+	scores = scores[:len(probabilities)]
+	bits := math.Float64bits(scores[0])
+	for c, p := range probabilities {
+		if own := math.Float64bits(scores[c]); p > 0.5 {
+			bits = own // with no branch to mispredict
+		}
+	}
+	origin, mean := math.Float64frombits(bits), 0.0
+	for c, p := range probabilities {
+		mean += p * (scores[c] - origin)
+	}
+	for c := range scores {
+		scores[c] = (scores[c] - origin) - mean
+	}
 }
 
 // Multiply makes a pass for the exact Hessian times v. It returns the change that this makes in

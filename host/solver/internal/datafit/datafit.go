@@ -48,8 +48,6 @@ type Request struct {
 	Seed       uint64
 	// Single allows single precision for a Hessian of every row, where that saves more than the pass it may cost.
 	Single bool
-	// Uncoupled leaves out what ties one class to another, so that each has a block of its own.
-	Uncoupled bool
 	// Old is a Hessian whose memory the new one may take, or nil.
 	Old hessian.Matrix
 	// Team, if set, shares the work with a dense Hessian once it is built.

@@ -144,8 +144,10 @@ func (r *termReader) addRounded(h []float64) {
 // readTerm writes the k-th term, times the root of its weight.
 func readTerm[T float32 | float64](r *termReader, dst []T, k int, standardize func(dst []T, a float64, x, centre, unit []float64)) {
 	const ahead = 3 // rows, that cover the latency of memory
-	i, root, picked := int(r.rows[k]), math.Sqrt(r.weights[k]), r.scratch.value
+	i, next := int(r.rows[k]), int(r.rows[min(k+ahead, len(r.rows)-1)])
+	root, picked := math.Sqrt(r.weights[k]), r.scratch.value
 	if x, sparse := r.d.Rows().(*kernel.CSR); sparse {
+		x.Prefetch(next)
 		readSparse(picked, x, r.layout, i)
 		standardize(dst, root, picked, r.centre, r.unit)
 		return
@@ -153,7 +155,7 @@ func readTerm[T float32 | float64](r *termReader, dst []T, k int, standardize fu
 	_, row := r.d.Row(r.w, i)
 	later := row
 	if x, stored := r.d.Rows().(*kernel.Dense); stored {
-		_, later = x.Row(int(r.rows[min(k+ahead, len(r.rows)-1)]), nil)
+		_, later = x.Row(next, nil)
 	}
 	kernel.Prefetch(later[:r.leading])
 	standardize(dst[:r.leading], root, row, r.centre, r.unit)

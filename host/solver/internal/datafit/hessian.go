@@ -91,9 +91,6 @@ func (by rowSum) dense(r Request) Estimate {
 		return h.constantDense(r, parts)
 	}
 	s := h.newSampler(r, f.Curvature.damped(r.Damping))
-	if r.Uncoupled {
-		s.curve, s.coupled = f.Curvature.diagonals(nil, r.Damping), false
-	}
 	groups := groupsOf(s.coupled, parts)
 	if r.Copied && !f.Coupled && f.Tasks == nil {
 		s.columnWork = h.columnWork(r.Set)

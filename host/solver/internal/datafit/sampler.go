@@ -87,10 +87,10 @@ func termWork(d *matrix.Design, g group, size float64) (exact, sampled float64, 
 	stored, squares := seen[1]/max(seen[0], 1), seen[2]/max(seen[0], 1)
 	panel := 30 + 2*stored + size
 	outer := 30 + float64(len(g))*(2*stored+0.7*squares*float64(len(g)))
-	if d.Sparse && outer < panel+size*size/100 {
+	if d.Sparse && outer < panel+size*size/roundedSpeed {
 		return outer, outer, true
 	}
-	return panel + size*size/50, panel + size*size/170, false
+	return panel + size*size/50, panel + size*size/roundedSpeed, false
 }
 
 // outputs is the number of margins a row that have a curvature of their own.

@@ -10,7 +10,7 @@ import (
 )
 
 // productSolver solves the models of the plan byProducts. It starts with the diagonal for a
-// preconditioner, and makes a better one whenever the products since the last have cost as much.
+// preconditioner, and makes a better one whenever the products since the last have cost as much, or soon will.
 type productSolver struct {
 	*iteration
 	cg               subproblem.ConjugateGradients
@@ -40,7 +40,11 @@ func newProductSolver(it *iteration) *productSolver {
 func (s *productSolver) solve(x []float64, m subproblem.Model, accuracy subproblem.Accuracy, damping float64) (length float64) {
 	// A model takes freshProducts under a fresh preconditioner, and is not cut short before leastProducts.
 	const freshProducts, leastProducts = 2, 8
-	if s.owed >= s.buildWork {
+	owed := s.owed
+	if s.builtAt == nil && !s.Quadratic() {
+		owed *= 3 // the curvatures spread as the fit goes on, so most products are still to come
+	}
+	if owed >= s.buildWork {
 		s.builtAt, s.damping, s.owed, s.Work = slices.Clone(m.Origin), damping, 0, s.Work+s.buildWork
 		s.build()
 	}
