@@ -7,6 +7,7 @@ import (
 	"github.com/admmhost/admmhost/host/solver/internal/fallback"
 	"github.com/admmhost/admmhost/host/solver/internal/newton"
 	"github.com/admmhost/admmhost/host/solver/internal/pursuit"
+	"github.com/admmhost/admmhost/host/solver/internal/quasinewton"
 	"github.com/admmhost/admmhost/host/solver/internal/sadmm"
 	"github.com/admmhost/admmhost/host/solver/internal/splitting"
 )
@@ -31,7 +32,9 @@ var candidates = []candidate{
 	{start: startSplitting, prefix: "splitting."},
 	{start: startBackfitting, prefix: "backfit.", givesWay: true, kept: true},
 	{start: startKinked, takesOver: true, kept: true},
+	{start: startOnManyClasses, prefix: quasinewton.Prefix, givesWay: true, kept: true},
 	{start: startNewton, takesOver: true, kept: true},
+	{start: startQuasiNewton, prefix: quasinewton.Prefix, givesWay: true, kept: true},
 	{start: startPursuit, prefix: "pursuit.", takesOver: true, givesWay: true},
 }
 
@@ -75,6 +78,18 @@ func startNewton(c *choice) engine.Engine {
 		return n
 	}
 	return orNil(newton.NewOnLift(c.Run, c.iterate()))
+}
+
+func startOnManyClasses(c *choice) engine.Engine {
+	if !quasinewton.BeatsNewton(c.Run) {
+		return nil
+	}
+	return startQuasiNewton(c)
+}
+
+func startQuasiNewton(c *choice) engine.Engine {
+	last, _ := c.last.(*quasinewton.Engine)
+	return orNil(quasinewton.New(c.Run, c.iterate(), last))
 }
 
 func startPursuit(c *choice) engine.Engine { return orNil(pursuit.New(c.Run, c.iterate())) }
