@@ -231,6 +231,20 @@ func TestARareLevelOfOneClassIsFoundAndNamedAlone(t *testing.T) {
 	}
 }
 
+// Newton's method would otherwise go on until the loss is 1e-12, where few rows have any curvature left.
+func TestSeparableClassesEndOnceTheyAreSeparated(t *testing.T) {
+	const rows, features, classes = 300, 8, 4
+	d := dice{rand.New(rand.NewPCG(1, 17))}
+	e := example{loss: loss.Softmax(), x: gaussianMatrix(d, rows, features)}
+	e.data = Data{X: e.x, Y: make([]float64, rows*classes), Outputs: classes, Intercept: true}
+	for i, row := range slices.Collect(slices.Chunk(e.x.Data, features)) {
+		e.data.Y[i*classes+slices.Index(row, slices.Max(row[:classes]))] = 1
+	}
+	if got := solve(t, e, Options{Tol: 1e-6}); got.Status != Unbounded || got.Objective < 1e-6 || got.Objective > math.Ln2/rows*classes {
+		t.Errorf("%s at %g after %g passes", got.Status, got.Objective, got.Passes)
+	}
+}
+
 // With more columns than rows, both the loss and a penalty on a few sums can be 0. What is left is the
 // rounding of those sums, which large weights on the columns of small scale would multiply.
 func TestAnOptimumOfZeroIsReachedInMixedUnits(t *testing.T) {

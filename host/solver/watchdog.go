@@ -34,6 +34,8 @@ func (w *watchdog) judge(v *engine.Verdict) Status {
 		return Status(v.Ended)
 	case feasible && v.Objective < -1e6*(1+scale) && certify.EndIfUnbounded(w.Instance, v, v.Point.X2):
 		return Unbounded
+	case feasible && w.maySeparate(v) && certify.EndIfUnbounded(w.Instance, v, v.Point.X2):
+		return Unbounded
 	case !kernel.Finite(v.Objective) || !kernel.Finite(v.Violation), v.Objective > 1e15*scale && scale > 0 && (feasible || !w.Constrained()):
 		// A method that chooses its own step is given time to shorten it.
 		if w.wild++; w.fixedStep || w.Epoch == 0 || w.wild > 50 {
@@ -54,6 +56,13 @@ func (w *watchdog) judge(v *engine.Verdict) Status {
 		return Converged
 	}
 	return ""
+}
+
+// maySeparate reports a point that no penalty sees, and whose whole loss is less than one row's at the start.
+// Under a classifier's loss every row is then on its right side, and the point itself is a way down for ever.
+func (w *watchdog) maySeparate(v *engine.Verdict) bool {
+	return w.Linear != nil && w.Tol > 0 && v.Penalties == 0 && v.Objective > 0 &&
+		v.Objective*float64(w.Fit.Terms()) < w.AtZero && certify.MayFade(w.Instance)
 }
 
 // settled reports whether the weights have stopped moving. A loss that falls to 0 while they keep
