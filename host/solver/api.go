@@ -11,7 +11,7 @@ import (
 
 // Data is the rows that a loss is averaged over. Solvers never change it. It has the features X (nil
 // for a signal), the targets Y with Outputs a row (or, under softmax, each row's Class), and Intercept. Optional are the rows' Weights,
-// Offsets and Task, the columns' Scale, Mean and Variance, Peers for a share of the rows, and OnDisk.
+// Offsets and Task, the columns' Scale, Mean, Variance and Quantized copy, Peers for a share of the rows, and OnDisk.
 type Data matrix.Data
 
 // FirstTargets returns Y for at most so many rows.

@@ -10103,6 +10103,47 @@ L1:
 	VZEROUPPER
 	RET
 
+// func gatherLineAVX2(dst [][]float64, data []float64, columns []int32, ld int, from int)
+// Requires: AVX
+TEXT ·gatherLineAVX2(SB), NOSPLIT, $0-88
+	MOVQ dst_base+0(FP), AX
+	MOVQ data_base+24(FP), CX
+	MOVQ columns_base+48(FP), DX
+	MOVQ from+80(FP), BX
+	XORL SI, SI
+	MOVQ ld+72(FP), DI
+	SHLQ $0x03, DI
+	LEAQ (DI)(DI*2), R8
+	MOVQ columns_len+56(FP), R9
+	CMPQ SI, R9
+	JGE  L1
+
+L2:
+	MOVL    (DX)(SI*4), R10
+	LEAQ    (CX)(R10*8), R10
+	MOVQ    (AX), R11
+	LEAQ    (R10)(DI*4), R12
+	VMOVSD  (R10), X0
+	VMOVHPD (R10)(DI*1), X0, X0
+	VMOVUPD X0, (R11)(BX*8)
+	VMOVSD  (R10)(DI*2), X0
+	VMOVHPD (R10)(R8*1), X0, X0
+	VMOVUPD X0, 16(R11)(BX*8)
+	VMOVSD  (R12), X0
+	VMOVHPD (R12)(DI*1), X0, X0
+	VMOVUPD X0, 32(R11)(BX*8)
+	VMOVSD  (R12)(DI*2), X0
+	VMOVHPD (R12)(R8*1), X0, X0
+	VMOVUPD X0, 48(R11)(BX*8)
+	ADDQ    $+24, AX
+	ADDQ    $+1, SI
+	CMPQ    SI, R9
+	JLT     L2
+
+L1:
+	VZEROUPPER
+	RET
+
 // func transposeBlocksAVX2(dst []float64, ldd int, src []float64, lds int, rows int, cols int)
 // Requires: AVX, CMOV
 TEXT ·transposeBlocksAVX2(SB), NOSPLIT, $0-80

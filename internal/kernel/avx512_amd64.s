@@ -10456,6 +10456,47 @@ L1:
 	VZEROUPPER
 	RET
 
+// func gatherLineAVX512(dst [][]float64, data []float64, columns []int32, ld int, from int)
+// Requires: AVX
+TEXT ·gatherLineAVX512(SB), NOSPLIT, $0-88
+	MOVQ dst_base+0(FP), AX
+	MOVQ data_base+24(FP), CX
+	MOVQ columns_base+48(FP), DX
+	MOVQ from+80(FP), BX
+	XORL SI, SI
+	MOVQ ld+72(FP), DI
+	SHLQ $0x03, DI
+	LEAQ (DI)(DI*2), R8
+	MOVQ columns_len+56(FP), R9
+	CMPQ SI, R9
+	JGE  L1
+
+L2:
+	MOVL    (DX)(SI*4), R10
+	LEAQ    (CX)(R10*8), R10
+	MOVQ    (AX), R11
+	LEAQ    (R10)(DI*4), R12
+	VMOVSD  (R10), X0
+	VMOVHPD (R10)(DI*1), X0, X0
+	VMOVUPD X0, (R11)(BX*8)
+	VMOVSD  (R10)(DI*2), X0
+	VMOVHPD (R10)(R8*1), X0, X0
+	VMOVUPD X0, 16(R11)(BX*8)
+	VMOVSD  (R12), X0
+	VMOVHPD (R12)(DI*1), X0, X0
+	VMOVUPD X0, 32(R11)(BX*8)
+	VMOVSD  (R12)(DI*2), X0
+	VMOVHPD (R12)(R8*1), X0, X0
+	VMOVUPD X0, 48(R11)(BX*8)
+	ADDQ    $+24, AX
+	ADDQ    $+1, SI
+	CMPQ    SI, R9
+	JLT     L2
+
+L1:
+	VZEROUPPER
+	RET
+
 // func transposeBlocksAVX512(dst []float64, ldd int, src []float64, lds int, rows int, cols int)
 // Requires: AVX, CMOV
 TEXT ·transposeBlocksAVX512(SB), NOSPLIT, $0-80
@@ -12393,7 +12434,8 @@ L4:
 	VSUBPD      Z0, Z5, Z6
 	VSUBPD      Z6, Z4, Z4
 	VFMADD231PD Z4, Z4, Z1
-	VPMOVQB     Z5, (R13)(R11*1)
+	VPMOVQB     Z5, X4
+	VMOVQ       X4, (R13)(R11*1)
 	VMOVUPD     (R8)(R11*8), Z4
 	VSUBPD      Z2, Z4, Z4
 	VMULPD      Z3, Z4, Z4
@@ -12401,7 +12443,8 @@ L4:
 	VSUBPD      Z0, Z5, Z6
 	VSUBPD      Z6, Z4, Z4
 	VFMADD231PD Z4, Z4, Z1
-	VPMOVQB     Z5, 128(R13)(R11*1)
+	VPMOVQB     Z5, X4
+	VMOVQ       X4, 128(R13)(R11*1)
 	VMOVUPD     (R9)(R11*8), Z4
 	VSUBPD      Z2, Z4, Z4
 	VMULPD      Z3, Z4, Z4
@@ -12409,7 +12452,8 @@ L4:
 	VSUBPD      Z0, Z5, Z6
 	VSUBPD      Z6, Z4, Z4
 	VFMADD231PD Z4, Z4, Z1
-	VPMOVQB     Z5, 256(R13)(R11*1)
+	VPMOVQB     Z5, X4
+	VMOVQ       X4, 256(R13)(R11*1)
 	VMOVUPD     (R10)(R11*8), Z4
 	VSUBPD      Z2, Z4, Z2
 	VMULPD      Z3, Z2, Z2
@@ -12417,7 +12461,8 @@ L4:
 	VSUBPD      Z0, Z3, Z4
 	VSUBPD      Z4, Z2, Z2
 	VFMADD231PD Z2, Z2, Z1
-	VPMOVQB     Z3, 384(R13)(R11*1)
+	VPMOVQB     Z3, X2
+	VMOVQ       X2, 384(R13)(R11*1)
 	VMOVUPD     Z1, (AX)(R11*8)
 	ADDQ        $+8, R11
 	CMPQ        R11, R12
@@ -12458,7 +12503,8 @@ L8:
 	VSUBPD      Z0, Z3, Z4
 	VSUBPD      Z4, Z2, Z2
 	VFMADD231PD Z2, Z2, Z1
-	VPMOVQB     Z3, (R9)(DI*1)
+	VPMOVQB     Z3, X2
+	VMOVQ       X2, (R9)(DI*1)
 	VMOVUPD     Z1, (AX)(DI*8)
 	ADDQ        $+8, DI
 	CMPQ        DI, R8

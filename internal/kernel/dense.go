@@ -44,6 +44,12 @@ func (a *Dense) Deviations(sums, squares, origin, weights []float64, rows []int3
 	}
 }
 
+// DeviationsFrom is Deviations for every row, and for as many columns as sums has from the first on.
+func (a *Dense) DeviationsFrom(first int, sums, squares, origin, weights []float64) {
+	data := block(head(a.Data, a.Stored())[first:], a.Rows, len(sums), a.Cols)
+	rowDeviations(sums, head(squares, len(sums)), head(origin, len(sums)), head(weights, a.Rows), data, a.Cols, nil, rowGroup)
+}
+
 // Part implements DenseMatrix.
 func (a *Dense) Part(i, from int, scratch []float64) []float64 {
 	return head(a.Data[i*a.Cols+from:], len(scratch))
@@ -51,6 +57,12 @@ func (a *Dense) Part(i, from int, scratch []float64) []float64 {
 
 // Columns implements DenseMatrix.
 func (a *Dense) Columns(dst [][]float64, columns []int32, from, to int) {
+	for k, j := range columns {
+		_, _ = head(dst[k], to), a.Data[:a.Cols][j] // the kernel checks nothing
+	}
+	for ; from+8 <= to; from += 8 {
+		gatherLine(dst, head(a.Data[from*a.Cols:], 8*a.Cols), columns, a.Cols, from)
+	}
 	copyColumns(dst, a.Data, a.Cols, columns, from, to)
 }
 
@@ -145,15 +157,18 @@ func (x operand) deviations(sums, squares, origin, weights []float64) {
 	}
 }
 
-// copyColumns takes eight rows at a time: their misses overlap, and they fill a cache line of a column.
+// gatherEight copies the first eight rows: their misses overlap, and they fill a cache line of a column.
+func gatherEight[T float32 | float64](dst [][]float64, data []T, columns []int32, ld, from int) {
+	for k, j := range columns {
+		line, at := (*[8]float64)(dst[k][from:]), data[j:]
+		line[0], line[1], line[2], line[3] = float64(at[0]), float64(at[ld]), float64(at[2*ld]), float64(at[3*ld])
+		line[4], line[5], line[6], line[7] = float64(at[4*ld]), float64(at[5*ld]), float64(at[6*ld]), float64(at[7*ld])
+	}
+}
+
 func copyColumns[T float32 | float64](dst [][]float64, data []T, ld int, columns []int32, from, to int) {
 	for ; from+8 <= to; from += 8 {
-		rows := data[from*ld : (from+8)*ld]
-		for k, j := range columns {
-			line, at := (*[8]float64)(dst[k][from:]), rows[j:]
-			line[0], line[1], line[2], line[3] = float64(at[0]), float64(at[ld]), float64(at[2*ld]), float64(at[3*ld])
-			line[4], line[5], line[6], line[7] = float64(at[4*ld]), float64(at[5*ld]), float64(at[6*ld]), float64(at[7*ld])
-		}
+		gatherEight(dst, data[from*ld:], columns, ld, from)
 	}
 	for ; from < to; from++ {
 		for k, j := range columns {

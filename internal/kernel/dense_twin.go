@@ -42,3 +42,7 @@ func rowDeviationsGo[T float32 | float64](g, squares, origin, r []float64, data 
 func rowDeviations32Go(g, squares, origin, r []float64, data []float32, ld int, rows []int32, ahead int) {
 	rowDeviationsGo(g, squares, origin, r, data, ld, rows, ahead)
 }
+
+func gatherLineGo(dst [][]float64, data []float64, columns []int32, ld, from int) {
+	gatherEight(dst, data, columns, ld, from)
+}

@@ -1059,6 +1059,23 @@ func spreadWidened(dst []float64, src []float32, width, step int) {
 }
 
 //go:noescape
+func gatherLineAVX2(dst [][]float64, data []float64, columns []int32, ld, from int)
+
+//go:noescape
+func gatherLineAVX512(dst [][]float64, data []float64, columns []int32, ld, from int)
+
+func gatherLine(dst [][]float64, data []float64, columns []int32, ld, from int) {
+	switch active {
+	case avx512:
+		gatherLineAVX512(dst, data, columns, ld, from)
+	case avx2:
+		gatherLineAVX2(dst, data, columns, ld, from)
+	default:
+		gatherLineGo(dst, data, columns, ld, from)
+	}
+}
+
+//go:noescape
 func transposeBlocksAVX2(dst []float64, ldd int, src []float64, lds, rows, cols int)
 
 //go:noescape

@@ -660,6 +660,10 @@ func spreadWidened(dst []float64, src []float32, width, step int) {
 	}
 }
 
+func gatherLine(dst [][]float64, data []float64, columns []int32, ld, from int) {
+	gatherLineGo(dst, data, columns, ld, from)
+}
+
 func transposeBlocks(dst []float64, ldd int, src []float64, lds, rows, cols int) {
 	transposeBlocksGo(dst, ldd, src, lds, rows, cols)
 }

@@ -252,6 +252,10 @@ func spreadWidened(dst []float64, src []float32, width, step int) {
 	spreadWidenedGo(dst, src, width, step)
 }
 
+func gatherLine(dst [][]float64, data []float64, columns []int32, ld, from int) {
+	gatherLineGo(dst, data, columns, ld, from)
+}
+
 func transposeBlocks(dst []float64, ldd int, src []float64, lds, rows, cols int) {
 	transposeBlocksGo(dst, ldd, src, lds, rows, cols)
 }

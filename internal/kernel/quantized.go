@@ -25,13 +25,16 @@ func WorthQuantizing(x Matrix) bool {
 }
 
 // Quantize copies a matrix of at least 128 columns. If visit is not nil, it is called for one run of columns
-// after another, on the team's threads, while those are in the caches.
+// after another, on the team's threads, as those are brought into the caches.
 func Quantize(a *Dense, team *Team, visit func(from, to int)) *Quantized {
 	q := &Quantized{
 		rows: a.Rows, strips: make([]int8, a.Rows*roundUp(a.Cols, stripColumns)),
 		Errors: make([]float64, a.Cols), centre: make([]float64, a.Cols), step: make([]float64, a.Cols),
 	}
 	q.eachStrip(team, func(strip []int8, first, from, to int) {
+		if visit != nil {
+			visit(from, to)
+		}
 		var low, high, centre, inverse, squares [stripColumns]float64
 		data := head(a.Data, a.Stored())[first:]
 		copy(low[:], data)
@@ -53,9 +56,6 @@ func Quantize(a *Dense, team *Team, visit func(from, to int)) *Quantized {
 			} else if low[k] != high[k] || squares[k] != 0 { // a range too small or too large to divide
 				q.Errors[j] = math.Inf(1)
 			}
-		}
-		if visit != nil {
-			visit(from, to)
 		}
 	})
 	return q

@@ -30,9 +30,30 @@ type Rows struct {
 // Columns returns the means and variances. They are taken about a row of the data, so that an offset
 // costs no digits. The variance of a column that is constant up to rounding is exactly 0.
 func (r Rows) Columns() (mean, variance []float64) {
-	_, cols := r.X.Dims()
 	origin := r.heaviestRow()
-	sums := r.deviations(origin)
+	return r.moments(origin, r.deviations(origin))
+}
+
+// Quantize is Columns for a whole kernel.Dense, and makes its quantized copy in the same pass.
+func (r Rows) Quantize() (mean, variance []float64, copied *kernel.Quantized) {
+	x, origin, weights := r.X.(*kernel.Dense), r.heaviestRow(), r.Weights
+	if weights == nil {
+		weights = slices.Repeat([]float64{1}, x.Rows)
+	}
+	sums := make([]float64, 2*x.Cols+1)
+	copied = kernel.Quantize(x, r.Team, func(from, to int) {
+		x.DeviationsFrom(from, sums[from:to], sums[x.Cols+from:], origin[from:], weights)
+	})
+	for _, weight := range weights {
+		sums[2*x.Cols] += weight
+	}
+	mean, variance = r.moments(origin, sums)
+	return mean, variance, copied
+}
+
+// moments takes the sums that deviations gives.
+func (r Rows) moments(origin, sums []float64) (mean, variance []float64) {
+	cols := len(origin)
 	first, second, total := sums[:cols], sums[cols:2*cols], sums[2*cols]
 	rounding := rounding64
 	if _, single := r.X.(*kernel.Dense32); single {

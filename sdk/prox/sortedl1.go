@@ -3,8 +3,8 @@ package prox
 import (
 	"cmp"
 	"math"
+	"math/bits"
 	"slices"
-	"sort"
 
 	"github.com/admmhost/admmhost/internal/cone"
 	"github.com/admmhost/admmhost/internal/fault"
@@ -47,9 +47,46 @@ func falling(x []float64, floor float64) *scratch.Vector {
 			sizes.Data = append(sizes.Data, size)
 		}
 	}
-	slices.Sort(sizes.Data)
-	slices.Reverse(sizes.Data)
+	sortFalling(sizes.Data)
 	return sizes
+}
+
+// sortFalling sorts magnitudes. It deals many into buckets by their bits, which rise with them, and leaves
+// each bucket's few to a comparison sort.
+func sortFalling(sizes []float64) {
+	const few = 64
+	if len(sizes) <= few {
+		slices.Sort(sizes)
+		slices.Reverse(sizes)
+		return
+	}
+	least, most := uint64(math.MaxUint64), uint64(0)
+	for _, size := range sizes {
+		least, most = min(least, math.Float64bits(size)), max(most, math.Float64bits(size))
+	}
+	shift := max(bits.Len64(most-least)-bits.Len(uint(len(sizes))), 0)
+	next, given := make([]int32, (most-least)>>shift+2), scratch.Get(len(sizes))
+	defer given.Release()
+	copy(given.Data, sizes)
+	for _, size := range given.Data {
+		next[(most-math.Float64bits(size))>>shift+1]++
+	}
+	for k := 1; k < len(next); k++ {
+		next[k] += next[k-1]
+	}
+	for _, size := range given.Data {
+		at := &next[(most-math.Float64bits(size))>>shift]
+		sizes[*at] = size
+		*at++
+	}
+	from := int32(0)
+	for _, to := range next {
+		if to-from > 1 {
+			slices.Sort(sizes[from:to])
+			slices.Reverse(sizes[from:to])
+		}
+		from = to
+	}
 }
 
 // floor is a magnitude up to which entries of x need no sorting, since each is below its weight times
@@ -104,15 +141,32 @@ func (f *sortedL1) Prox(dst, v []float64, _ int, step float64) {
 		level[n], count[n], least[n] = mean, members, size
 		n++
 	}
+	for ; n > 0 && level[n-1] <= 0; n-- {
+		if floor = math.MaxFloat64; n > 1 {
+			floor = math.Nextafter(least[n-2], 0)
+		}
+	}
 	for i, value := range v {
 		size := math.Abs(value)
 		if size <= floor {
 			size = 0
-		} else if p := sort.Search(n, func(p int) bool { return least[p] <= size }); p < n {
-			size = max(level[p], 0)
+		} else if p := poolOf(least[:n], size); p < n {
+			size = level[p]
 		}
 		dst[i] = math.Copysign(size, value) + 0 // adding 0 turns -0 into 0
 	}
+}
+
+// poolOf is the first pool whose least magnitude is not above size. The search has no branch to mispredict.
+func poolOf(least []float64, size float64) (p int) {
+	for n := len(least); n > 0; n /= 2 {
+		above := 0
+		if !(least[p+n/2] <= size) {
+			above = n - n/2
+		}
+		p += above
+	}
+	return p
 }
 
 // Program has a sum of the largest magnitudes for each drop in the weights.

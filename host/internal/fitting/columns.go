@@ -8,12 +8,16 @@ import (
 	"github.com/admmhost/admmhost/host/internal/table"
 	"github.com/admmhost/admmhost/host/solver"
 	"github.com/admmhost/admmhost/internal/kernel"
+	"github.com/admmhost/admmhost/sdk/prox"
 )
 
 // columns are a sample's features as the solver takes them: all, or those that are not empty.
 type columns struct {
-	x                     kernel.Matrix
-	scale, mean, variance []float64 // nil unless they are standardised
+	x     kernel.Matrix
+	scale []float64 // nil unless they are standardised
+	// The solver finds these itself where they are nil.
+	mean, variance []float64
+	quantized      *kernel.Quantized
 	// kept numbers x's columns among the table's features, or is nil where it has them all.
 	kept     []int32
 	features int
@@ -22,17 +26,48 @@ type columns struct {
 // measure fits the preprocessing. It waits for the first task, so that its time counts as the solve's.
 func (s *Sample) measure(x kernel.Matrix, kept []int32) *columns {
 	c := &columns{x: x, kept: kept, features: s.shown.Features}
-	if s.session.Config.Data.Standardize && x != nil {
-		data := *s.Table
-		data.X = x
-		threads := 1 // folds are fitted side by side
-		if s == s.session.Train {
-			threads = cmp.Or(s.session.Config.Solver.Threads, runtime.GOMAXPROCS(0))
+	if x == nil {
+		return c
+	}
+	data, whole, standardize := *s.Table, s.session.Train, s.session.Config.Data.Standardize
+	data.X = x
+	threads := 1 // folds are fitted side by side
+	if s == whole {
+		threads = cmp.Or(s.session.Config.Solver.Threads, runtime.GOMAXPROCS(0))
+	}
+	switch {
+	case !s.screened.Load() || !kernel.WorthQuantizing(x):
+	case s != whole && x == whole.Table.X && !whole.Table.HasGaps():
+		whole.screened.Store(true)
+		c.quantized = whole.all().quantized
+	default:
+		c.mean, c.variance, c.quantized = data.Quantize(threads)
+	}
+	if standardize {
+		if c.mean == nil {
+			c.mean, c.variance = data.Moments(threads)
 		}
-		c.mean, c.variance = data.Moments(threads)
 		c.scale = table.Scale(c.variance)
 	}
 	return c
+}
+
+// screens guesses whether the solver will want a quantized copy of wide data, as Newton's method does under an l1
+// penalty. The pass for the moments then makes it.
+func (t *Task) screens() bool {
+	p, sample := t.Problem, t.fitter.sample
+	if t.Data.Outputs > 1 || t.job() != nil || sample.onDisk || 3*sample.Table.Bytes() > sample.memory || cmp.Or(t.fitter.options.Name, "auto") != "auto" || !actsOnWeights(p) {
+		return false
+	}
+	l1 := false
+	for _, b := range p.Blocks {
+		separable, ok := b.H1.(prox.Separable)
+		if !ok {
+			return false
+		}
+		l1 = l1 || separable.Entry(sample.shown.Features-1, 1).L1 > 0
+	}
+	return l1
 }
 
 // findUsed gives the columns that are not empty, or nil where leaving out the others would not pay.

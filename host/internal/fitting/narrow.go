@@ -19,6 +19,9 @@ import (
 func (t *Task) bindColumns() {
 	sample, outputs := t.fitter.sample, t.Data.Outputs
 	weights, vectors := sample.shown.Features*outputs, 2+2*len(t.Problem.Blocks)
+	if t.screens() {
+		sample.screened.Store(true)
+	}
 	// A model that could not be held is left for the solver to refuse. Each fold fills gaps in a
 	// matrix of its own, whose empty columns may be others.
 	if weights <= math.MaxInt32 && 8*vectors*weights <= sample.memory && actsOnWeights(t.Problem) && !sample.Table.HasGaps() {
@@ -34,7 +37,7 @@ func (t *Task) bindColumns() {
 
 func (t *Task) use(p *problem.Problem, c *columns) {
 	t.Problem, t.binding.columns = p, c
-	t.Data.X, t.Data.Scale, t.Data.Mean, t.Data.Variance = c.x, c.scale, c.mean, c.variance
+	t.Data.X, t.Data.Scale, t.Data.Mean, t.Data.Variance, t.Data.Quantized = c.x, c.scale, c.mean, c.variance, c.quantized
 	_, t.shape.Rows = c.x.Dims()
 }
 

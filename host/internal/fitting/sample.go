@@ -37,6 +37,7 @@ type Sample struct {
 	encodings map[targetKind]*table.Targets
 	signals   map[matrixKey]*matrixSignal
 	graph     []linop.Edge // the last that was estimated
+	screened  atomic.Bool  // some task will want a quantized copy
 	rereading atomic.Int64 // nanoseconds spent reading the file again, which are not solve time
 }
 

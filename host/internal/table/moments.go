@@ -47,10 +47,22 @@ func (t *Table) sumOverShares(values ...[]float64) {
 // Moments returns the columns' weighted means and variances over all shares, with divisor n. The
 // variance of a column that is constant up to rounding is 0.
 func (t *Table) Moments(threads int) (mean, variance []float64) {
+	rows := t.rowsOn(threads)
+	defer rows.Team.Close()
+	return rows.Columns()
+}
+
+// Quantize is Moments with a quantized copy, for a matrix that is held whole and is worth one.
+func (t *Table) Quantize(threads int) (mean, variance []float64, copied *kernel.Quantized) {
+	rows := t.rowsOn(threads)
+	defer rows.Team.Close()
+	return rows.Quantize()
+}
+
+func (t *Table) rowsOn(threads int) moments.Rows {
 	const threadEntries = 1 << 20 // that pay for starting a thread
 	team := kernel.NewTeam(min(threads, t.X.Stored()/threadEntries))
-	defer team.Close()
-	return moments.Rows{Team: team, X: t.X, Weights: t.Weights, Sum: t.share.Sum, Rank: t.share.Rank, Ranks: t.share.Ranks}.Columns()
+	return moments.Rows{Team: team, X: t.X, Weights: t.Weights, Sum: t.share.Sum, Rank: t.share.Rank, Ranks: t.share.Ranks}
 }
 
 // Scale returns the multipliers that give columns of those variances a variance of 1, and 1 for a

@@ -104,5 +104,6 @@ func (v *isa) packRoutines() {
 	v.procedure("spread", "dst, src []float64, width, step int", func() { v.spread(double, double) })
 	v.procedure("spread32", "dst, src []float32, width, step int", func() { v.spread(single, single) })
 	v.procedure("spreadWidened", "dst []float64, src []float32, width, step int", func() { v.spread(single, double) })
+	v.procedure("gatherLine", "dst [][]float64, data []float64, columns []int32, ld, from int", gatherLine)
 	v.procedure("transposeBlocks", "dst []float64, ldd int, src []float64, lds, rows, cols int", transpose)
 }

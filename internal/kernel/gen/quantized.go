@@ -59,7 +59,9 @@ func (v *isa) stripBytes() {
 			left := sub(x, whole)
 			addProduct(total, left, left)
 			if to := at(out, j, 1, k*stripColumns); v.wide {
-				VPMOVQB(shifted, to)
+				bytes := XMM()
+				VPMOVQB(shifted, bytes)
+				VMOVQ(bytes, to)
 			} else {
 				numbers := XMM()
 				VCVTPD2DQY(whole, numbers)

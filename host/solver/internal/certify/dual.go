@@ -22,6 +22,8 @@ type Point struct {
 	Verdict *engine.Verdict
 	// Residual is minus the gradient of the loss and of the split penalties. Scratch is as long.
 	Gradient, Residual, Scratch []float64
+	// Slack bounds the error in each entry of those, or is nil. It is 0 where the weight is not, or has no threshold.
+	Slack []float64
 	// Spare has room for a split term's multiplier, or is nil.
 	Spare []float64
 	// Gain is about what moving single entries could still gain.
@@ -92,6 +94,9 @@ func (p *Point) Bound() Attempt {
 		return a
 	}
 	d := p.guessDual()
+	if !d.widen() {
+		return a
+	}
 	if a.Proven = p.Linear.HasConjugate(); p.NearZero(p.Verdict.Objective) {
 		if a.Lower = d.value(0, nil); p.Verdict.Objective-a.Lower <= p.goal() { // 0 is a dual point too
 			return a
@@ -107,7 +112,7 @@ func (p *Point) Bound() Attempt {
 		if p.Gain > p.goal()*float64(len(p.x())) { // some entry alone could gain more than the goal
 			return a
 		}
-		if change = d.balance(&a); change == nil && !d.unchanged {
+		if change = d.balance(&a); change == nil && !d.unchanged || change != nil && !d.widen() {
 			return a
 		}
 		t = d.shrink(ignored)
@@ -136,7 +141,7 @@ func (p *Point) guessDual() *dualPoint {
 	} else {
 		d.taker = slices.IndexFunc(p.Split, func(s instance.Penalty) bool { return s.Identity && (p.Groups != nil || takesAny(s, p.Cols)) })
 	}
-	if !scalable || p.Size > p.Weights {
+	if !scalable || p.Size > p.Weights || p.Slack != nil {
 		d.separable = p.Scratch
 		copy(d.separable, p.Residual)
 	}
@@ -157,6 +162,25 @@ func (p *Point) guessDual() *dualPoint {
 		d.handOver()
 	}
 	return d
+}
+
+// widen moves each multiplier that is only an estimate as far from 0 as it could be. Its conjugate is then at least
+// the true one's. It reports false where bounds may make the other direction the worse.
+func (d *dualPoint) widen() bool {
+	if d.Slack == nil {
+		return true
+	}
+	for i := range d.Near(d.separable, d.Slack, 1).All() {
+		term, u := d.TermOf(i), &d.separable[i]
+		if d.Slack[i] == 0 {
+			continue
+		}
+		if *u += math.Copysign(d.Slack[i], *u); math.IsNaN(*u) || term.L1 == 0 ||
+			term.Lower != -term.Upper && !(math.Abs(*u-d.Residual[i]) <= term.L1+math.Abs(d.Residual[i]) && *u*d.Residual[i] > 0) {
+			return false
+		}
+	}
+	return true
 }
 
 // outsideTaker lists the weights on which the taker's multiplier must stay 0.
@@ -264,12 +288,8 @@ func (d *dualPoint) shrink(ignored float64) float64 {
 			t = most / largest
 		}
 	} else {
-		thresholds := d.Thresholds()
-		for i, u := range d.separable[:d.Weights] {
-			if math.Abs(u) <= thresholds[i] {
-				continue
-			}
-			term := d.Separable.At(i)
+		for i := range d.Near(d.separable, nil, 1).All() {
+			term, u := d.TermOf(i), d.separable[i]
 			t, relaxed = min(t, into(term, u)), min(relaxed, into(subproblem.Relaxed(term, d.x()[i]), u))
 		}
 	}

@@ -16,7 +16,6 @@ type Expansion struct {
 	slopes, flipped []float64 // after OnSet: row by row, and storage for them output by output
 	sloped          bool      // slopes belong to z
 	anchor          anchor
-	screen          screen
 	tangents        tangents
 }
 
@@ -45,8 +44,14 @@ func (e *Expansion) OnSet(x []float64, set []int32) float64 {
 	f := e.f
 	f.Columns.Hold(set)
 	e.begin()
+	e.anchor.skipped = nil
+	if panels := f.Columns.Panels(set); panels != nil {
+		panels.Margins(e.z, x)
+		f.addOffsets(e.z, 0, f.Held)
+		return f.sum.evaluateMargins(e.z)
+	}
 	margins := e.z
-	if e.anchor.skipped = nil; f.Width > 1 {
+	if f.Width > 1 {
 		e.flipped = kernel.Sized(e.flipped, len(e.z))
 		margins = e.flipped
 	}
@@ -66,7 +71,7 @@ func (by rowSum) evaluateMargins(margins []float64) float64 {
 	var total [1]float64
 	f.Pass(total[:], func(w *matrix.Worker, total []float64, from, to int) {
 		z, slope := f.Span(e.z, from, to), f.Span(e.slopes, from, to)
-		for c := 0; c < f.Width && f.Width > 1; c++ {
+		for c := 0; c < f.Width && &margins[0] != &e.z[0]; c++ {
 			for i, margin := range margins[c*f.Held:][from:to] {
 				z[i*f.Width+c] = margin
 			}
@@ -79,6 +84,10 @@ func (by rowSum) evaluateMargins(margins []float64) float64 {
 
 // GradientOn writes the set's entries of the gradient after OnSet.
 func (e *Expansion) GradientOn(gradient []float64, set []int32) {
+	if panels := e.f.Columns.Panels(set); panels != nil {
+		panels.Gradient(gradient, e.slopes)
+		return
+	}
 	slopes := e.f.byOutput(e.slopes, &e.flipped)
 	for _, entry := range set {
 		c := e.f.Columns.Of(entry)

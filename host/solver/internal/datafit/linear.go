@@ -26,6 +26,7 @@ type Linear struct {
 	Point     *Expansion
 	Curvature *Curvature
 	Hessians  *Hessians
+	Screen    *Screen
 
 	sum      sum
 	products *matrix.Products
@@ -50,7 +51,7 @@ func NewLinear(d *Dataset, l loss.Loss) *Linear {
 		f.Cox = &Cox{f: f}
 		f.sum = f.Cox
 	}
-	f.Point, f.Curvature, f.Hessians = &Expansion{f: f}, &Curvature{f: f}, &Hessians{f: f}
+	f.Point, f.Curvature, f.Hessians, f.Screen = &Expansion{f: f}, &Curvature{f: f}, &Hessians{f: f}, &Screen{f: f}
 	return f
 }
 

@@ -3,94 +3,129 @@ package datafit
 import (
 	"math"
 
+	"github.com/admmhost/admmhost/host/solver/internal/matrix"
 	"github.com/admmhost/admmhost/internal/kernel"
 )
 
-// screen bounds the gradient from earlier passes. Along a path, the rows' slopes stay close to the span
-// of those that earlier passes saw. Their part in that span has a known gradient, and the rest can
-// move an entry by at most its length times the column's, by Cauchy and Schwarz.
-type screen struct {
+// Screen estimates the whole gradient of a loss with one output after OnSet, for much less than a pass. By
+// Cauchy and Schwarz, a change in the rows' slopes or in a column moves their product by at most its length
+// times the other's. That bounds the error of two shortcuts:
+//
+//   - A quantized copy stands in for the data.
+//   - Along a path, the slopes stay close to the span of earlier ones, whose gradients are known.
+type Screen struct {
+	f *Linear
+	// Slack bounds the error of each entry of the last estimate. The caller may change it.
+	Slack []float64
+
 	basis, images []float64 // orthonormal slopes and their gradients, one after another
 	count         int
-	spent         int       // on single columns since the last pass
 	along, rest   []float64 // the present slopes' coordinates in the basis, and what remains
-	lengths       []float64 // of the columns
-	doubtful      []int32
+	// For each entry: the length of its column, and that of its error in the copy.
+	lengths, errors []float64
 }
 
-// mostScreenBasis keeps a bound far cheaper than a pass.
+// mostScreenBasis keeps an estimate from the basis far cheaper than a scan.
 const mostScreenBasis = 12
 
-// Screen is Gradient for a model with one output, where only entries of magnitude limit or more need
-// be exact. Another may be replaced by a bound on its magnitude, unless it is in the set. Once the
-// columns that it has read one by one have cost as much as a pass, it makes one, and is exact.
-func (e *Expansion) Screen(gradient []float64, set []int32, limit float64) (exact bool) {
-	f, s := e.f, &e.screen
-	if slack := s.project(f, e.slopes); s.count > 0 && s.bound(f, gradient, slack, limit) {
-		f.Columns.Hold(s.doubtful)
-		e.GradientOn(gradient, s.doubtful)
-		e.GradientOn(gradient, set)
+// Scan estimates the gradient from the quantized copy, and reports false if there is none.
+func (s *Screen) Scan(gradient []float64) bool {
+	if s.f.Quantized() == nil {
 		return false
 	}
-	s.learn(f, e.slopes)
-	s.combine(gradient)
+	s.sumRows(gradient, s.f.Point.slopes)
+	s.setSlack(0, kernel.Norm(s.f.Point.slopes))
 	return true
 }
 
-// project splits the slopes, and returns the length of the rest under the inverse row weights, with
-// room for rounding.
-func (s *screen) project(f *Linear, slopes []float64) (slack float64) {
+// Recall estimates the gradient from the basis alone, and reports false if that is empty.
+func (s *Screen) Recall(gradient []float64) bool {
+	slopes := s.f.Point.slopes
 	s.along, s.rest = kernel.Sized(s.along, s.count), append(s.rest[:0], slopes...)
 	for k := range s.along {
 		direction := s.basis[k*len(slopes):][:len(slopes)]
 		s.along[k] = kernel.Dot(direction, s.rest)
 		kernel.Axpy(-s.along[k], direction, s.rest)
 	}
-	whole := 0.0
-	for i, rest := range s.rest {
-		if weight := f.WeightOf(i); weight > 0 {
-			slack, whole = slack+rest*rest/weight, whole+slopes[i]*slopes[i]/weight
-		}
+	if s.count > 0 {
+		s.combine(gradient, s.weighedLength(s.rest))
 	}
-	return math.Sqrt(slack) + 1e-9*math.Sqrt(whole)
+	return s.count > 0
 }
 
-// bound writes every entry's bound, and lists those that reach the limit. It reports whether reading those still pays.
-func (s *screen) bound(f *Linear, gradient []float64, slack, limit float64) bool {
-	for _, square := range f.Sizes.Squares()[len(s.lengths):] {
-		s.lengths = append(s.lengths, math.Sqrt(square*float64(f.Count)))
-	}
-	s.combine(gradient)
-	s.doubtful = s.doubtful[:0]
-	for j, length := range s.lengths {
-		gradient[j] += math.Copysign(slack*length, gradient[j])
-		if !(math.Abs(gradient[j]) < limit) {
-			s.doubtful = append(s.doubtful, int32(j))
-		}
-	}
-	const readCost, copyCost = 3, 30 // of a column, over its cost in a pass
-	s.spent += readCost*len(s.doubtful) + copyCost*f.Columns.Missing(s.doubtful)
-	return s.spent < len(gradient)
-}
-
-// learn makes a pass for the rest, which then joins the basis.
-func (s *screen) learn(f *Linear, slopes []float64) {
-	if s.spent = 0; s.count == mostScreenBasis {
+// Learn follows Recall, and estimates the gradient again once what remained of the slopes has joined the
+// basis. That takes a scan, or a pass where there is no copy.
+func (s *Screen) Learn(gradient []float64) {
+	slopes, size := s.f.Point.slopes, len(gradient)
+	if s.count == mostScreenBasis {
 		s.count, s.along, s.rest = 0, s.along[:0], append(s.rest[:0], slopes...)
 	}
-	length := kernel.Norm(s.rest)
-	if length == 0 {
-		return
+	if length := kernel.Norm(s.rest); length != 0 {
+		s.basis, s.images = kernel.Sized(s.basis, mostScreenBasis*len(slopes)), kernel.Sized(s.images, mostScreenBasis*size)
+		direction := s.basis[s.count*len(slopes):][:len(slopes)]
+		kernel.Scale(direction, 1/length, s.rest)
+		s.sumRows(s.images[s.count*size:][:size], direction)
+		s.count, s.along = s.count+1, append(s.along, length)
 	}
-	s.basis, s.images = kernel.Sized(s.basis, mostScreenBasis*len(slopes)), kernel.Sized(s.images, mostScreenBasis*f.Size())
-	direction := s.basis[s.count*len(slopes):][:len(slopes)]
-	kernel.Scale(direction, 1/length, s.rest)
-	f.products.SumRows(s.images[s.count*f.Size():][:f.Size()], direction)
-	s.count, s.along = s.count+1, append(s.along, length)
+	clear(s.rest)
+	s.combine(gradient, 0)
 }
 
-// combine writes the gradient of the slopes' part in the basis.
-func (s *screen) combine(gradient []float64) {
+func (s *Screen) sumRows(sum, slopes []float64) {
+	f := s.f
+	if f.Quantized() == nil {
+		f.products.SumRows(sum, slopes)
+		return
+	}
+	if f.Quantized().SumRows(sum[:f.Features], slopes, f.Team); f.Intercept {
+		sum[f.Features] = kernel.Sum(slopes)
+	}
+	f.products.Unfold(sum, sum, 1)
+}
+
+// combine writes the gradient of the slopes' part in the basis, given the weighed length of the rest.
+func (s *Screen) combine(gradient []float64, rest float64) {
+	const rounding = 1e-9
+	slopes := s.f.Point.slopes
 	clear(gradient)
 	(&kernel.Dense{Rows: s.count, Cols: len(gradient), Data: s.images}).Accumulate(gradient, s.along, 1, kernel.RowNumbers(s.count))
+	s.setSlack(rest+rounding*s.weighedLength(slopes), kernel.Norm(slopes)+kernel.Norm(s.rest))
+}
+
+// weighedLength is that under the inverse row weights. Slopes are 0 in rows of no weight.
+func (s *Screen) weighedLength(slopes []float64) float64 {
+	total := 0.0
+	for i, slope := range slopes {
+		if weight := s.f.WeightOf(i); weight > 0 {
+			total += slope * slope / weight
+		}
+	}
+	return math.Sqrt(total)
+}
+
+// setSlack takes the lengths of the slopes that were left out, and of those that met the copy.
+func (s *Screen) setSlack(omitted, scanned float64) {
+	f := s.f
+	if s.errors == nil {
+		if s.errors = make([]float64, f.Size()); f.Quantized() != nil {
+			copyErrors(s.errors, f.Design)
+		}
+	}
+	if s.Slack = kernel.Sized(s.Slack, f.Size()); omitted == 0 {
+		kernel.Scale(s.Slack, scanned, s.errors)
+		return
+	}
+	if s.lengths == nil {
+		s.lengths = make([]float64, f.Size())
+		for j, square := range f.Sizes.Squares() {
+			s.lengths[j] = math.Sqrt(square * float64(f.Count))
+		}
+	}
+	kernel.Combine(s.Slack, omitted, s.lengths, scanned, s.errors)
+}
+
+func copyErrors(dst []float64, d *matrix.Design) {
+	for j, length := range d.Quantized().Errors {
+		dst[j] = length * math.Abs(d.ScaleOf(j))
+	}
 }

@@ -7,7 +7,8 @@ type sum interface {
 	evaluate(gradient, x, margins []float64, kept *snapshot) float64
 	// batch writes the mean gradient of the terms, less that at the snapshot if it is to be corrected.
 	batch(gradient, x []float64, terms []int32, corrected bool)
-	// evaluateMargins returns the mean at the margins, which lie output by output, and keeps the slopes.
+	// evaluateMargins returns the mean at the margins, and keeps the slopes. Unless they are the point's own
+	// z, they lie output by output.
 	evaluateMargins(margins []float64) float64
 	// conjugate is Expansion.Conjugate.
 	conjugate(t float64, change []float64) (mean, slopes float64)

@@ -1,7 +1,6 @@
 package instance
 
 import (
-	"math"
 	"slices"
 
 	"github.com/admmhost/admmhost/host/solver/internal/subproblem"
@@ -20,7 +19,8 @@ type Penalties struct {
 	// Groups describes the one split penalty, where that is of its kind.
 	Groups *Groups
 
-	thresholds []float64
+	thresholds, room []float64
+	marks            kernel.Marks
 }
 
 // Penalty is a block with its terms, which are nil unless it is separable.
@@ -115,22 +115,58 @@ func (p *Penalties) Thresholds() []float64 {
 	if p.thresholds == nil {
 		p.thresholds = make([]float64, p.in.Weights)
 		for i := range p.thresholds {
-			term := &p.Separable[min(i, len(p.Separable)-1)]
-			if p.thresholds[i] = term.L1; term.Lower > 0 || term.Upper < 0 {
-				p.thresholds[i] = -1
-			}
+			p.thresholds[i] = threshold(&p.Separable[min(i, len(p.Separable)-1)])
 		}
 	}
 	return p.thresholds
 }
 
-// SeparableConjugate is Separable.Conjugate, and skips the terms that add nothing.
+func threshold(term *prox.Scalar) float64 {
+	if term.Lower > 0 || term.Upper < 0 {
+		return -1
+	}
+	return term.L1
+}
+
+// Unthresholded counts the weights that no small residual leaves at 0.
+func (p *Penalties) Unthresholded() (count int) {
+	for i := range p.Separable {
+		if threshold(&p.Separable[i]) <= 0 {
+			count += p.in.Weights / len(p.Separable)
+		}
+	}
+	return count
+}
+
+// Near marks the intercepts, and the weights on which the magnitude of v, with any slack, reaches a share of the
+// threshold. The next call takes the marks' memory.
+func (p *Penalties) Near(v, slack []float64, share float64) kernel.Marks {
+	p.marks, v = p.marks.Cleared(p.in.Size), v[:p.in.Weights]
+	switch {
+	case len(p.Separable) == 1 && slack == nil:
+		p.marks.Reaching(v, 0, v, share*threshold(&p.Separable[0]))
+	case len(p.Separable) == 1:
+		p.marks.Reaching(v, 1, slack, share*threshold(&p.Separable[0]))
+	case slack == nil:
+		p.marks.Reaching(v, -share, p.Thresholds(), 0)
+	default:
+		p.room = kernel.Sized(p.room, len(v))
+		kernel.Combine(p.room, share, p.Thresholds(), -1, slack)
+		p.marks.Reaching(v, -1, p.room, 0)
+	}
+	for i := len(v); i < p.in.Size; i++ {
+		p.marks.Set(i)
+	}
+	return p.marks
+}
+
+// SeparableConjugate is Separable.Conjugate, and skips the terms that add nothing. t is at most 1.
 func (p *Penalties) SeparableConjugate(t float64, u []float64) (total float64) {
 	if s := p.Separable; len(s) == 1 && !s.Bounded() {
 		return s.Conjugate(t, u)
 	}
-	for i, threshold := range p.Thresholds() {
-		if !(math.Abs(t*u[i]) <= threshold) {
+	for i := range p.Near(u, nil, 1).All() {
+		if i < len(u) {
 			total += p.Separable.At(i).Conjugate(t * u[i])
 		}
 	}

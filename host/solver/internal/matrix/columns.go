@@ -1,6 +1,7 @@
 package matrix
 
 import (
+	"math"
 	"slices"
 
 	"github.com/admmhost/admmhost/internal/kernel"
@@ -147,11 +148,19 @@ func (c *Columns) Of(entry int32) Column {
 	return Column{Index: held.index, Value: held.values, Output: int(entry) - j*c.d.Width}
 }
 
-// Peak is the largest magnitude in a held entry's column.
+// Peak is the largest magnitude in a held entry's column, among the rows that have weight.
 func (c *Columns) Peak(entry int32) float64 {
 	held := &c.held[c.homes[int(entry)/c.d.Width]-1]
-	if held.peak == 0 {
+	switch {
+	case held.peak != 0:
+	case c.d.absent == nil:
 		held.peak = kernel.MaxAbs(held.values)
+	default:
+		for k, row := range held.index {
+			if c.d.weight[row] > 0 {
+				held.peak = max(held.peak, math.Abs(held.values[k]))
+			}
+		}
 	}
 	return held.peak
 }

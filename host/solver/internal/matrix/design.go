@@ -26,7 +26,9 @@ type Data struct {
 	Scale []float64
 	// Mean and Variance are those of X's columns if they are known, which spares a pass.
 	Mean, Variance []float64
-	Intercept      bool
+	// Quantized is X's copy if there is one, which spares another.
+	Quantized *kernel.Quantized
+	Intercept bool
 	// ShiftFree says that the loss cannot see a shift of all the margins. The solver sets it.
 	ShiftFree bool
 	// CalledBack says that each chunk of rows costs a call to another process. The solver sets it.
@@ -78,11 +80,12 @@ type Design struct {
 	Columns *Columns
 
 	x             kernel.Matrix
-	byRows        kernel.Matrix // x, or a copy of it that is made when a row is first asked for
-	weight        []float64     // with mean 1, or nil
-	absent        []int32       // the rows of weight 0
-	scale, centre []float64     // nil for ones and for zeros
-	order         []int32       // of the rows within each chunk, or nil
+	byRows        kernel.Matrix     // x, or a copy of it that is made when a row is first asked for
+	quantized     *kernel.Quantized // x's copy, once it is asked for
+	weight        []float64         // with mean 1, or nil
+	absent        []int32           // the rows of weight 0
+	scale, centre []float64         // nil for ones and for zeros
+	order         []int32           // of the rows within each chunk, or nil
 }
 
 // New lays the rows out for passes on the team's threads.
@@ -143,7 +146,7 @@ func (d *Design) Padded(columns int) *Design {
 	}
 	wider := *sparseRows(data.X)
 	wider.Cols += columns
-	if data.X, data.Mean, data.Variance = &wider, nil, nil; data.Scale != nil {
+	if data.X, data.Mean, data.Variance, data.Quantized = &wider, nil, nil, nil; data.Scale != nil {
 		data.Scale = append(slices.Clip(data.Scale), make([]float64, columns)...)
 	}
 	return New(data, d.Team)
@@ -212,6 +215,21 @@ func (d *Design) Rows() kernel.Matrix {
 		d.byRows = ByRows(d.x)
 	}
 	return d.byRows
+}
+
+// Quantizes reports whether a quantized copy of the stored matrix would pay.
+func (d *Design) Quantizes() bool { return kernel.WorthQuantizing(d.x) }
+
+// Quantized returns that copy, or nil. The first call may make it.
+func (d *Design) Quantized() *kernel.Quantized {
+	switch {
+	case d.quantized != nil || !d.Quantizes():
+	case d.x == d.Source.X && d.Source.Quantized != nil:
+		d.quantized = d.Source.Quantized
+	default:
+		d.quantized = kernel.Quantize(d.x.(*kernel.Dense), d.Team, nil)
+	}
+	return d.quantized
 }
 
 // Row returns row i of Rows.

@@ -21,6 +21,7 @@ const (
 	settledLength = 1e-3 // below it, the curvature and the pattern hardly change
 	// Within lastLength times the goal for the gap, the next model's slopes will probably prove it.
 	lastLength = 1e4
+	growingLength = 0.03 // below it, the entries that a set on wide data left out have more to gain
 	// Below these, rounding hides a step's effect on the gradient, and on the value.
 	leastLearntLength, leastCheckedLength = 1e-24, 1e-26
 )
@@ -47,9 +48,14 @@ const (
 	copiedPerPass = 30
 	// After passesForCopy, a path on sparse data copies all of its columns.
 	passesForCopy = 5
-	// screenedShare of its threshold is what a gradient must be known to lie below, for a bound to serve. The
+	// Reading a copied column costs as much as readPerPass columns of a pass, and a scan of the quantized copy
+	// scanShare of a whole one.
+	readPerPass, scanShare = 3, 0.15
+	// screenedShare of its threshold is what a gradient must be known to lie below, for an estimate to serve. The
 	// rest leaves room for the intercept's correction.
-	screenedShare = 0.95
+	screenedShare = 0.99
+	// estimatedTol is about the square of an estimate's usual error, as a share of the slopes.
+	estimatedTol = 1e-7
 	// cheapStep is the share of a pass below which a step on the set is always worth following by another.
 	cheapStep = 0.1
 )

@@ -80,6 +80,9 @@ func (q *model) reductions(last bool) (least, most float64) {
 	case !q.exact && q.byColumns():
 		most = 0.05 // sampled columns are no more accurate
 	}
+	if q.growing && q.wideDense() { // the next set will undo much of it
+		least, most = max(least, 0.01), max(most, 1e-3)
+	}
 	if short := q.shortfall(); short > 1 { // the last step need not go far past the goal
 		enough := min(0.1/(short*short), 0.1)
 		if least = max(least, enough); q.byColumns() {

@@ -105,7 +105,7 @@ func (j *judge) outsideGain() float64 {
 
 // asPoint shows the current point to certify.
 func (j *judge) asPoint() *certify.Point {
-	return &certify.Point{Run: j.Run, Penalties: j.Penalties, Verdict: &j.current, Gradient: j.gradient, Residual: j.residual, Scratch: j.spare.X2, Spare: j.spare.X1}
+	return &certify.Point{Run: j.Run, Penalties: j.Penalties, Verdict: &j.current, Gradient: j.gradient, Residual: j.residual, Slack: j.slack(), Scratch: j.spare.X2, Spare: j.spare.X1}
 }
 
 // confirm checks an estimate against the curvature, and returns what to add to it. The outcome is

@@ -80,25 +80,34 @@ func (it *iteration) groupsOfSet() []subproblem.Group {
 
 // groupGap is gapOnSet under groups.
 func (it *iteration) groupGap() setGap {
-	x, g := it.current.Point.X2, setGap{}
+	x, g, plain := it.current.Point.X2, setGap{}, it.Separable.Vanishes()
 	size, worst := 0.0, 0.0
 	for k := range it.groups {
 		group := &it.groups[k]
 		var length, slopes, product float64
 		for _, at := range group.Entries {
-			length += x[it.set.entries[at]] * x[it.set.entries[at]]
-		}
-		length = math.Sqrt(length)
-		for _, at := range group.Entries {
 			i := it.set.entries[at]
-			term := it.TermOf(int(i))
-			residual := subproblem.Relieved(term, x[i], -it.gradient[i], group.Weight/length)
-			rest := subproblem.Overflow(term, residual, term.L1)
-			slopes, product = slopes+rest*rest, product-residual*x[i]+term.L1*math.Abs(x[i])
+			length, slopes, product = length+x[i]*x[i], slopes+it.gradient[i]*it.gradient[i], product+it.gradient[i]*x[i]
+		}
+		if length = math.Sqrt(length); !plain {
+			slopes, product = it.afterSeparable(group, length)
 		}
 		slopes = math.Sqrt(slopes)
 		size, worst, g.local = size+length, max(worst, slopes-group.Weight), g.local+math.Abs(group.Weight*length+product)
 	}
 	g.scaling = worst * size
 	return g
+}
+
+// afterSeparable gives the squared length of what the separable terms leave of a group's gradient, and the
+// product with x of the gradient and of their slopes.
+func (it *iteration) afterSeparable(group *subproblem.Group, length float64) (slopes, product float64) {
+	for _, at := range group.Entries {
+		i := it.set.entries[at]
+		term, x := it.TermOf(int(i)), it.current.Point.X2[i]
+		residual := subproblem.Relieved(term, x, -it.gradient[i], group.Weight/length)
+		rest := subproblem.Overflow(term, residual, term.L1)
+		slopes, product = slopes+rest*rest, product-residual*x+term.L1*math.Abs(x)
+	}
+	return slopes, product
 }

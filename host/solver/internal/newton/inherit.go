@@ -29,7 +29,8 @@ func (n *Newton) inherit(last *Newton) bool {
 	n.residual, n.spare = last.residual, instance.Iterate{X1: kernel.Sized(last.spare.X1, n.X1Size), X2: last.spare.X2}
 	// Along a path, a copy by columns soon pays for itself.
 	n.onSet, n.copied = last.onSet, n.plan == byCoordinates && (n.Linear.SparseColumns || !n.Quadratic()) && n.copyable()
-	if n.screened = last.screened; n.screened && !n.screens() {
+	n.screening, n.screened, n.listed, n.columnsRead = n.screens(), last.screened, last.listed, last.columnsRead
+	if n.screened && !n.screening {
 		n.Linear.Point.Gradient(n.gradient)
 		n.screened = false
 	}
@@ -41,6 +42,7 @@ func (n *Newton) inherit(last *Newton) bool {
 	} else if last.linearised {
 		n.Linear.Point.OwnSlopes()
 		n.Linear.Point.Gradient(n.gradient)
+		n.screened = false
 	}
 	_, dense := last.hessian.(*hessian.Dense)
 	if n.plan != last.plan || !dense && !last.byColumns() {
@@ -83,6 +85,11 @@ func (n *Newton) Persist(a *state.Archive) {
 	if n.Groups != nil { // without this mark, a checkpoint's set may split the groups
 		a.Vector("newton.groups", nil)
 	}
+	if a.Mark("newton.screened", &n.screened); n.screened && n.Linear != nil {
+		a.Vector("newton.gradient", n.gradient)
+		n.Linear.Screen.Slack = kernel.Sized(n.Linear.Screen.Slack, n.Size)
+		a.Vector("newton.slack", n.Linear.Screen.Slack)
+	}
 	if !a.Loading && dense {
 		n.hessian.(*hessian.Dense).Save(a)
 	}
@@ -97,8 +104,9 @@ func (n *Newton) Persist(a *state.Archive) {
 // rebuild recomputes what a checkpoint leaves out because it reexpands from the rest.
 func (n *Newton) rebuild(a *state.Archive, entries []int32, dense, expanded bool) {
 	if n.onSet {
-		n.Linear.Point.OnSet(n.current.Point.X2, kernel.RowNumbers(n.Size))
-		n.Linear.Point.Gradient(n.gradient)
+		if n.Linear.Point.OnSet(n.current.Point.X2, support(n.current.Point.X2)); !n.screened {
+			n.Linear.Point.Gradient(n.gradient)
+		}
 	} else if !expanded {
 		n.Fit.Expand(n.gradient, n.current.Point.X2)
 	}

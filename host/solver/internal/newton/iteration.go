@@ -30,9 +30,13 @@ type iteration struct {
 	copied     bool    // the set's columns are copied
 	onSet      bool    // the last margins came from the set's columns
 	partial    bool    // the gradient is known only on the set
-	screened   bool    // outside the set, it may be only a bound
 	linearised bool    // it is that of the slopes that the last model predicts
 	earlier    float64 // passes by the solves that this one inherits from
+
+	screening   bool    // the gradient outside the set may be estimated
+	screened    bool    // and now is
+	listed      []int32 // storage for the doubtful entries
+	columnsRead int     // what those have cost since the screen last learnt, in columns of a pass
 }
 
 // stepWork is the cost of the pass that checks a step. It is less than a whole pass's where that
@@ -78,29 +82,15 @@ func (it *iteration) expandByGram(x []float64) (value float64, ok bool) {
 	return value, ok
 }
 
-// complete finds the rest of the gradient. Along a path on wide data, it is content with bounds on the
-// entries that are well short of their threshold.
+// complete finds the rest of the gradient, or an estimate of it.
 func (it *iteration) complete() {
 	if !it.partial {
 		return
 	}
-	it.partial, it.screened = false, it.screens()
-	if it.screened {
-		it.screened = !it.Linear.Point.Screen(it.gradient, it.set.entries, screenedShare*it.Separable[0].L1)
-	} else {
+	if it.partial, it.screened = false, it.screening && it.screen(); !it.screened {
 		it.Linear.Point.Gradient(it.gradient)
-	}
-	if !it.screened {
 		it.Passes += 0.5
 	}
-}
-
-// screens reports whether bounds may stand in for gradients. They prove a gap only under one l1 term
-// for all weights, and beside a ridge only where the intercept needs no correction.
-func (it *iteration) screens() bool {
-	term := it.Separable[0]
-	return it.earlier > 0 && it.wideDense() && it.Cols == 1 && it.Split == nil && len(it.Separable) == 1 &&
-		!it.Separable.Bounded() && (term.L2 == 0 || it.Quadratic())
 }
 
 // rough reports whether the point is still moving so fast that a model will serve only one step.

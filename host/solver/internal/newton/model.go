@@ -96,8 +96,7 @@ func (q *model) setEntries(entries []int32) {
 	old := q.set.entries
 	q.set.assign(entries, q.Size, q.width())
 	if q.screened {
-		q.Linear.Columns.Hold(q.set.entries)
-		q.Linear.Point.GradientOn(q.gradient, q.set.entries)
+		q.read(nil)
 	}
 	q.factors.Renumber(func(at int32) int32 { return q.set.place[old[at]] - 1 })
 	if q.Groups != nil {

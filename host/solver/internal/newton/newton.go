@@ -33,7 +33,11 @@ func New(r *engine.Run, from instance.Iterate, last *Newton) *Newton {
 			copy(from.X2[n.Weights:], n.Linear.GuessIntercept())
 			n.CentreIntercept(from.X2[n.Weights:])
 		}
-		n.value = n.expand(from.X2)
+		if n.screening = n.screens(); n.screening {
+			n.value = n.expandByScreen(from.X2)
+		} else {
+			n.value = n.expand(from.X2)
+		}
 	}
 	n.current.Measures = n.Measure(from)
 	n.judge.review()
@@ -94,7 +98,8 @@ func (n *Newton) Advance() {
 			break
 		}
 		n.repairing = n.wantsRepair()
-		outworn := !n.partial || n.Spent() >= began+n.Fit.Work()/2 && (n.growing || !n.settled() && n.curvature == nil)
+		outworn := !n.partial || n.Spent() >= began+n.gradientShare()*n.Fit.Work()/2 && (n.growing || !n.settled() && n.curvature == nil)
+		outworn = outworn || n.growing && n.wideDense() && n.length < growingLength*math.Abs(n.current.Objective)
 		if step == mostSteps || !n.repairing && (outworn || !(n.shortfall() > 1)) {
 			break
 		}

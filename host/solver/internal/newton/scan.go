@@ -26,24 +26,15 @@ func (it *iteration) scan() scan {
 
 func (it *iteration) scanEntries() scan {
 	s := scan{candidates: slices.Grow(it.candidates[:0], min(it.Size, 1<<16))}
-	x, threshold := it.current.Point.X2, 0.0
 	// Where an operator ties weights, one at 0 may be what holds its neighbours there, and stays.
-	keep := it.MixesWeights()
-	if len(it.Separable) == 1 && it.Separable[0].Lower <= 0 && it.Separable[0].Upper >= 0 && !keep {
-		threshold = it.Separable[0].L1
+	x, keep, share := it.current.Point.X2, it.MixesWeights(), 1-nearness
+	if keep {
+		share = 0
 	}
-	quiet := (1 - nearness) * threshold
-	var thresholds []float64 // where they differ
-	if len(it.Separable) > 1 && !keep {
-		thresholds = it.Thresholds()
-	}
-	for i, residual := range it.residual {
-		if math.Abs(residual) < quiet && x[i] == 0 && i < it.Weights {
-			continue
-		}
-		if i < len(thresholds) && math.Abs(residual) < (1-nearness)*thresholds[i] && x[i] == 0 {
-			continue
-		}
+	marks := it.Near(it.residual, nil, share)
+	marks.Nonzero(x)
+	for i := range marks.All() {
+		residual := it.residual[i]
 		member := it.set.has(i)
 		term := it.TermOf(i)
 		over := subproblem.Excess(term, x[i], residual)
@@ -58,7 +49,7 @@ func (it *iteration) scanEntries() scan {
 		case term.Lower == term.Upper: // it is left out
 		case term.L1 == 0:
 			s.add(i, over)
-		case over > -nearness*term.L1 && term.L1 > 0:
+		case over > (share-1)*term.L1 && term.L1 > 0:
 			s.add(i, over/term.L1)
 		}
 	}
@@ -103,7 +94,8 @@ func (it *iteration) scanSelected(b *instance.Penalty) scan {
 // chooseSet also reports whether other entries will soon want to move.
 func (it *iteration) chooseSet(s *scan) (entries []int32, growing bool) {
 	if it.wideDense() {
-		return s.choose(it.room(), 2*len(s.moving))
+		// Where the next look at all columns is cheap, fewer are worth copying on a guess.
+		return s.choose(int(float64(it.room())*min(2*it.gradientShare(), 1)), 2*len(s.moving))
 	}
 	if !it.manyShortColumns() {
 		if entries, growing = s.choose(it.room(), 3*len(s.moving)/4); 10*len(entries) > 9*it.Size && it.Split == nil {

@@ -18,9 +18,21 @@ type blockDescent struct {
 	h      hessian.Coordinates
 	x      []float64
 	order  []int
-	work   float64
 	ridged bool // some separable term has a ridge
 	*blockParts
+}
+
+// sweeper is a descent by groups, as its extrapolation sees it.
+type sweeper interface {
+	// vectors are the point, and what follows it linearly. The caller may change them.
+	vectors() (x, followed []float64)
+	// sweep minimises over each group in turn, and unless all is set may skip those that rest at 0. Its
+	// progress is about twice the model's decrease.
+	sweep(all bool) (progress, work float64)
+	// value returns the model at x less that at the origin, and ΔᵀHΔ.
+	value() (value, length float64)
+	// admit rounds a point into the bounds. It reports false if it lies further out than rounding would take it.
+	admit(point []float64) bool
 }
 
 // blockParts keep their memory from one descent to the next.
@@ -28,6 +40,7 @@ type blockParts struct {
 	history               *Anderson
 	point, change         []float64
 	part, slopes, scratch []float64 // of one group
+	tasks                 taskDescent
 }
 
 // DescendByGroups is Descend for a model with Groups, which hold every entry once.
@@ -35,54 +48,61 @@ func DescendByGroups(x []float64, m Model, accuracy Accuracy) float64 {
 	d := &blockDescent{Model: m, h: m.H.(hessian.Coordinates), x: x, blockParts: &m.Factors.blockParts}
 	// One order serves every sweep, since the extrapolation needs them all to be the same map.
 	d.order = rand.New(rand.NewPCG(1, uint64(len(x)))).Perm(len(m.Groups))
+	if d.tasks.take(m, d.order) {
+		defer d.tasks.write(x)
+		return d.run(&d.tasks, accuracy)
+	}
 	d.ridged = slices.ContainsFunc(m.Separable, func(s prox.Scalar) bool { return s.L2 > 0 })
 	for k := range m.Groups {
 		m.Groups[k].setTerms(m.Separable)
 	}
 	copy(x, m.Origin)
 	d.h.Reset()
-	d.run(accuracy)
-	*accuracy.Spent += d.work
-	_, length := d.value()
+	return d.run(d, accuracy)
+}
+
+// run returns ΔᵀHΔ.
+func (p *blockParts) run(s sweeper, accuracy Accuracy) float64 {
+	x, followed := s.vectors()
+	p.history = p.history.Resized(len(x)+len(followed), len(x), extrapolatedSweeps)
+	p.change = kernel.Sized(p.change, len(x))
+	first, spent := 0.0, 0.0
+	for round := 0; ; round++ {
+		copy(p.change, x)
+		progress, work := s.sweep(round%restingRounds == 0 || round == 1)
+		if first, spent = max(first, progress), spent+work; accuracy.met(progress, first, spent) {
+			break
+		}
+		kernel.Combine(p.change, 1, x, -1, p.change)
+		p.point = append(append(p.point[:0], x...), followed...)
+		p.history.Record(p.point, p.change)
+		if p.history.count > extrapolatedSweeps {
+			p.extrapolate(s)
+			p.history.Forget()
+		}
+		spent += 2 * float64(len(p.point))
+	}
+	*accuracy.Spent += spent
+	_, length := s.value()
 	return length
 }
 
-func (d *blockDescent) run(accuracy Accuracy) {
-	followed := d.h.Followed()
-	d.history = d.history.Resized(len(d.x)+len(followed), len(d.x), extrapolatedSweeps)
-	d.change = kernel.Sized(d.change, len(d.x))
-	first := 0.0
-	for round := 0; ; round++ {
-		copy(d.change, d.x)
-		progress := d.sweep(round%restingRounds == 0 || round == 1)
-		if first = max(first, progress); accuracy.met(progress, first, d.work) {
-			return
-		}
-		kernel.Combine(d.change, 1, d.x, -1, d.change)
-		d.point = append(append(d.point[:0], d.x...), followed...)
-		d.history.Record(d.point, d.change)
-		if d.history.count > extrapolatedSweeps {
-			d.extrapolate()
-			d.history.Forget()
-		}
-		d.work += 2 * float64(len(d.point))
-	}
-}
-
 // extrapolate moves to the best mix of the last sweeps' results, if that lowers the model.
-func (d *blockDescent) extrapolate() {
-	before, _ := d.value()
-	if !d.history.Extrapolate(d.point) || !d.roundIntoBounds(d.point) {
+func (p *blockParts) extrapolate(s sweeper) {
+	x, followed := s.vectors()
+	before, _ := s.value()
+	if !p.history.Extrapolate(p.point) || !s.admit(p.point) {
 		return
 	}
-	d.moveTo(d.point)
-	if after, _ := d.value(); !(after <= before) {
-		d.moveTo(d.history.image)
+	copy(followed, p.point[copy(x, p.point):])
+	if after, _ := s.value(); !(after <= before) {
+		copy(followed, p.history.image[copy(x, p.history.image):])
 	}
 }
 
-// roundIntoBounds reports false if the point lies further outside them than rounding would take it.
-func (d *blockDescent) roundIntoBounds(point []float64) bool {
+func (d *blockDescent) vectors() (x, followed []float64) { return d.x, d.h.Followed() }
+
+func (d *blockDescent) admit(point []float64) bool {
 	for i, term := range d.Separable {
 		x := point[i]
 		if point[i] = min(max(x, term.Lower), term.Upper); math.Abs(x-point[i]) > 1e-12*math.Abs(x) {
@@ -92,9 +112,6 @@ func (d *blockDescent) roundIntoBounds(point []float64) bool {
 	return true
 }
 
-func (d *blockDescent) moveTo(point []float64) { copy(d.h.Followed(), point[copy(d.x, point):]) }
-
-// value returns the model at x less that at the origin, and ΔᵀHΔ.
 func (d *blockDescent) value() (value, length float64) {
 	step := d.change
 	kernel.Combine(step, 1, d.x, -1, d.Origin)
@@ -120,9 +137,7 @@ func (d *blockDescent) value() (value, length float64) {
 	return value, length
 }
 
-// sweep minimises over each group in turn, or over those that did not rest at 0 when last seen.
-// Its progress is about twice the model's decrease.
-func (d *blockDescent) sweep(all bool) (progress float64) {
+func (d *blockDescent) sweep(all bool) (progress, work float64) {
 	for _, k := range d.order {
 		g := &d.Groups[k]
 		if g.resting && !all {
@@ -136,7 +151,7 @@ func (d *blockDescent) sweep(all bool) (progress float64) {
 				d.slopes[at] += d.Separable[i].L2 * d.x[i]
 			}
 		}
-		if d.work += float64(size) * d.h.MoveWork() / 2; kernel.SumAbs(d.part) == 0 && g.holds(d.slopes) {
+		if work += float64(size) * d.h.MoveWork() / 2; kernel.SumAbs(d.part) == 0 && g.holds(d.slopes) {
 			g.resting = true
 			continue
 		}
@@ -149,7 +164,7 @@ func (d *blockDescent) sweep(all bool) (progress float64) {
 			d.slopes[at], d.x[i] = d.part[at]-d.x[i], d.part[at]
 		}
 		d.h.Moves(g.Entries, d.slopes)
-		d.work += float64(size) * d.h.MoveWork() / 2
+		work += float64(size) * d.h.MoveWork() / 2
 	}
-	return progress
+	return progress, work
 }

@@ -1,0 +1,128 @@
+package newton
+
+import (
+	"slices"
+
+	"github.com/admmhost/admmhost/host/solver/internal/subproblem"
+	"github.com/admmhost/admmhost/internal/kernel"
+)
+
+// This file spares wide dense data its passes. The gradient outside the working set is estimated, and
+// only the columns that may be over their threshold are read.
+
+// screens reports whether an estimate is at hand that costs less than a pass, and nearly every weight has a
+// threshold to compare it with.
+func (it *iteration) screens() bool {
+	if !it.wideDense() || it.Cols > 1 || it.Split != nil || it.Linear.Cox != nil || it.earlier == 0 && !it.Linear.Quantizes() {
+		return false
+	}
+	return it.Unthresholded() < it.Weights/copiedPerPass
+}
+
+// gradientShare is the cost of the gradient outside the set, as a share of an exact one's.
+func (it *iteration) gradientShare() float64 {
+	if it.screening && it.Linear.Quantizes() {
+		return scanShare
+	}
+	return 1
+}
+
+// screen completes the gradient by an estimate, and reports false where none will serve.
+func (it *iteration) screen() bool {
+	s := it.Linear.Screen
+	if it.earlier == 0 {
+		s.Scan(it.gradient)
+	} else {
+		// Columns are read in place of learning, until that has cost as much.
+		if s.Recall(it.gradient) {
+			doubtful := it.doubtful()
+			it.columnsRead += readPerPass*len(doubtful) + copiedPerPass*it.Linear.Columns.Missing(doubtful)
+			if float64(it.columnsRead) < it.gradientShare()*float64(it.Weights) {
+				it.read(doubtful)
+				return true
+			}
+		}
+		s.Learn(it.gradient)
+		it.columnsRead = 0
+	}
+	it.Passes += it.gradientShare() / 2
+	doubtful := it.doubtful()
+	if it.surelyViolated(doubtful) { // so the point is not the answer, whatever the others do
+		it.read(slices.DeleteFunc(doubtful, func(i int32) bool { return it.TermOf(int(i)).L1 > 0 }))
+		return true
+	}
+	// A solve on its own saves its multipliers, which an estimate gives only to the default tolerance.
+	if copiedPerPass*len(doubtful) > it.Weights || it.earlier == 0 && it.Tol < estimatedTol {
+		return false
+	}
+	it.read(doubtful)
+	return true
+}
+
+// doubtful lists the entries outside the set that may want to move.
+func (it *iteration) doubtful() []int32 {
+	slack, list := it.Linear.Screen.Slack, it.listed[:0]
+	for i := range it.Near(it.gradient, slack, screenedShare).All() {
+		if term := it.TermOf(i); !it.set.has(i) && !(subproblem.Excess(term, 0, -it.gradient[i])+slack[i] < (screenedShare-1)*term.L1) {
+			list = append(list, int32(i))
+		}
+	}
+	it.listed = list
+	return list
+}
+
+// surelyViolated reports whether the entry that seems furthest over its threshold is over it beyond doubt.
+// The next set will then have one that moves.
+func (it *iteration) surelyViolated(doubtful []int32) bool {
+	worst, sure := 0.0, false
+	for _, i := range doubtful {
+		term := it.TermOf(int(i))
+		if over := subproblem.Excess(term, 0, -it.gradient[i]); term.L1 > 0 && over > worst*term.L1 {
+			worst, sure = over/term.L1, over > it.Linear.Screen.Slack[i]
+		}
+	}
+	return sure
+}
+
+// read makes the gradient exact on the set and on some other entries.
+func (it *iteration) read(others []int32) {
+	for _, entries := range [][]int32{it.set.entries, others} {
+		it.Linear.Columns.Hold(entries)
+		it.Linear.Point.GradientOn(it.gradient, entries)
+		for _, i := range entries {
+			it.Linear.Screen.Slack[i] = 0
+		}
+	}
+}
+
+// expandByScreen is the first expansion of a solve. Its set is the point's support, and is not kept.
+func (it *iteration) expandByScreen(x []float64) (value float64) {
+	entries := support(x)
+	if copiedPerPass*len(entries) > it.Size {
+		return it.expand(x)
+	}
+	it.set.assign(entries, it.Size, 1)
+	value = it.Linear.Point.OnSet(x, entries)
+	it.Passes, it.onSet, it.partial = it.Passes+0.5, true, true
+	it.complete()
+	it.set = workingSet{place: it.set.place[:0]}
+	return value
+}
+
+// slack is how far each entry of the gradient may be off, or nil where it is exact.
+func (it *iteration) slack() []float64 {
+	if !it.screened {
+		return nil
+	}
+	return it.Linear.Screen.Slack
+}
+
+// support lists the entries of x that are not 0.
+func support(x []float64) []int32 {
+	entries, marks := []int32{}, kernel.Marks{}.Cleared(len(x))
+	marks.Nonzero(x)
+	for i := range marks.All() {
+		entries = append(entries, int32(i))
+	}
+	return entries
+}
