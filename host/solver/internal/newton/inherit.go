@@ -39,6 +39,7 @@ func (n *Newton) inherit(last *Newton) bool {
 	}
 	if n.linearises() {
 		n.linearised, n.curvature = last.linearised, last.curvature
+		n.solutions = [2]solution{last.solutions[1], last.solution()}
 	} else if last.linearised {
 		n.Linear.Point.OwnSlopes()
 		n.Linear.Point.Gradient(n.gradient)

@@ -52,6 +52,7 @@ func (it *iteration) stepWork() float64 {
 
 // expand makes a pass at x, after which the gradient is known at least on the set.
 func (it *iteration) expand(x []float64) float64 {
+	it.linearised = false
 	if value, ok := it.expandByGram(x); ok {
 		return value
 	}

@@ -40,9 +40,7 @@ func (n *Newton) takeStep(trial instance.Iterate, length float64) {
 		allowed = min(allowed, max(math.Abs(n.current.Objective), n.AtZero)+2*math.Abs(n.current.Slack)-linear)
 	}
 
-	if n.length = length; n.curvature != nil {
-		n.Linear.Point.TakeTangents(n.curvature)
-	}
+	n.length = length
 	const mostTries = 40
 	share, change := 1.0, make([]float64, len(before))
 	var value float64

@@ -203,10 +203,13 @@ func (q *model) radii() []float64 {
 	if q.byColumns() && q.reexpands() {
 		mostMove = 3
 	}
+	if q.onSet {
+		q.Linear.Columns.Hold(q.set.entries)
+	}
 	radii := make([]float64, len(q.set.entries))
 	for at, i := range q.set.entries {
 		var peak float64
-		if q.byColumns() {
+		if q.byColumns() || q.onSet {
 			peak = q.Linear.Columns.Peak(i)
 		} else {
 			peak = q.Linear.Sizes.Greatest()[int(i)/q.Linear.Width]

@@ -14,7 +14,8 @@ import (
 // that is sampled, stale or corrected by BFGS changes only the speed. It needs about ten passes.
 type Newton struct {
 	*model
-	judge judge
+	judge     judge
+	solutions [2]solution // of the two solves before this one, on a path
 }
 
 // New starts from the iterate, and takes over what it can from the last solve, which may be nil.
@@ -84,11 +85,15 @@ func (n *Newton) Advance() {
 		n.judge.review()
 		return
 	}
+	n.predict()
 	n.ownGradient()
 	for began, step := n.Spent(), 1; ; step++ {
 		trial, length := n.minimise()
 		if n.Stopped() {
 			return
+		}
+		if n.curvature != nil {
+			n.Linear.Point.TakeTangents(n.curvature)
 		}
 		n.takeStep(trial, length)
 		if n.Steps++; n.Stopped() {
