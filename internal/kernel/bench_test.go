@@ -85,7 +85,7 @@ func BenchmarkGram(b *testing.B) {
 		narrow, wide := g.singles(m * rows)
 		h := g.vector(m * m)
 		best(b, fmt.Sprintf("%dx%d/double", rows, m), func() { Gram(h, m, wide, rows) }, ofPeak(m*(m+1)*rows))
-		best(b, fmt.Sprintf("%dx%d/single", rows, m), func() { Gram32(h, m, narrow, rows) }, ofPeak(m*(m+1)*rows))
+		best(b, fmt.Sprintf("%dx%d/rounded", rows, m), func() { RoundedGram(h, m, m, rows, Rows32(narrow, m)) }, ofPeak(m*(m+1)*rows))
 	}
 }
 

@@ -41,16 +41,14 @@ func TestGramMirrorAndSymmetricProduct(t *testing.T) {
 	eachISA(t, func(t *testing.T, g *guarded) {
 		for _, shape := range [][2]int{{0, 3}, {4, 0}, {1, 1}, {7, 5}, {33, 9}, {54, 600}, {123, 40}, {301, 130}, {270, 520}} {
 			m, rows := shape[0], shape[1]
-			narrow, wide := g.singles(rows * m)
+			wide := g.vector(rows * m)
 			h := g.vector(m * m)
-			h32, want := g.clone(h), slices.Clone(h)
+			want := slices.Clone(h)
 			for i := range m * min(rows, 1) {
 				naive(true, false, 1, m-i, rows, 1, wide[i:], m, wide[i:], m, 1, want[i*m+i:], m)
 			}
 			Gram(h, m, wide, rows)
 			near(t, h, want, 1e-11, "Gram", shape)
-			Gram32(h32, m, narrow, rows)
-			near(t, h32, want, 1e-6*float64(rows), "Gram32", shape)
 
 			Mirror(h, m)
 			x, got, product := g.vector(m), g.vector(m), make([]float64, m)

@@ -22,54 +22,6 @@ func GramColumns(h []float64, ldh, m int, alpha float64, panel []float64, depth 
 	p.run()
 }
 
-// Gram32 is Gram in single-precision arithmetic. Sums of at most 512 terms are added into h.
-func Gram32(h []float64, m int, panel []float32, rows int) {
-	if h, panel = head(h, m*m), head(panel, rows*m); len(panel) == 0 {
-		return
-	}
-	s := borrow()
-	defer s.release()
-	width, pack, depth, cols := 2*tileCols(), true, 2*blockDepth, blockCols()
-	if m <= 256 {
-		pack, depth, cols = false, blockDepth, m
-	}
-	depth = evenStep(rows, depth, 1)
-	for from := 0; from < rows; from += depth {
-		terms := min(depth, rows-from)
-		left := strips32(&s.a32, pack, panel[from*m:], m, m, tileRows, terms)
-		for j := 0; j < m; j += cols {
-			b := area{j: j, rows: min(j+cols, m), cols: min(cols, m-j)}
-			right := strips32(&s.b32, pack, panel[from*m+j:], m, b.cols, width, terms)
-			addGramBlock(h, m, b, left, right, terms, s.tile32.take(tileRows*width))
-		}
-	}
-}
-
-func strips32(room *buffer[float32], pack bool, panel []float32, ld, count, width, depth int) panels[float32] {
-	if !pack {
-		return panels[float32]{panel, width, 1, ld, 0}
-	}
-	p := newPanels(room, count, width, depth)
-	for k := range depth {
-		spread32(p.data[k*width:], panel[k*ld:][:count], width, p.strip)
-	}
-	return p
-}
-
-func addGramBlock(h []float64, m int, b area, left, right panels[float32], terms int, sums []float32) {
-	width := 2 * tileCols()
-	for t := range b.tiles(width, 2*lanes(), true) {
-		target := h[t.i*m+t.j:]
-		tile32(sums, width, left.fromRow(t.i), left.across, left.down,
-			right.fromColumn(t.j-b.j, width), right.down, t.rows, t.cols, terms, target, m)
-		for r := range t.rows {
-			if first := max(t.i+r-t.j, 0); first < t.cols {
-				addSingles(target[r*m:][first:t.cols], sums[r*width:][first:t.cols])
-			}
-		}
-	}
-}
-
 // A symmetric matrix is handled in whole blocks along its diagonal, of which the first is larger.
 const (
 	symmetricBlock = 16

@@ -160,7 +160,7 @@ func TestStepsDoNotAllocate(t *testing.T) {
 				a.Accumulate(w, z, width, batch)
 			}
 		}
-		Gram32(h, 100, narrow, 100)
+		RoundedGram(h, 100, 100, 100, Rows32(narrow, 100))
 		Gram(h, 100, wide, 100)
 		Cholesky(h, 100, nil)
 		CholeskySolve(h, 100, z, 5)

@@ -3,11 +3,11 @@ package kernel
 // gramRows is how many rows are rounded and multiplied at a time. A tile's columns of them stay in the first cache.
 const gramRows = 320
 
-// RoundedGram adds xᵀ·x, for a rows×m x, to the upper triangle of the m×m h, and changes some entries just
-// below it. The entries are rounded to the nearest Int16 where that is Available, and else to Single. It asks
-// x for whole rows, in order.
-func RoundedGram(h []float64, m, rows int, x Source) {
-	if h = head(h, m*m); m == 0 || rows == 0 {
+// RoundedGram adds xᵀ·x, for a rows×m x, to the first top rows of an m×m upper triangle h, and changes some
+// entries just below it. The entries are rounded to the nearest Int16 where that is Available, and else to Single.
+// It asks x for whole rows, in order.
+func RoundedGram(h []float64, top, m, rows int, x Source) {
+	if h = head(h, top*m); len(h) == 0 || rows == 0 {
 		return
 	}
 	s := borrow()
@@ -20,7 +20,7 @@ func RoundedGram(h []float64, m, rows int, x Source) {
 	clear(p.offsets)
 	for first := 0; first < rows; first += height {
 		p.read(x, first, min(height, rows-first))
-		p.multiply(h)
+		p.multiply(h, top)
 	}
 }
 
@@ -61,13 +61,13 @@ func (p *gramPanel) read(x Source, first, count int) {
 }
 
 // multiply takes strips of columns from the right, so that the narrow one is the shortest.
-func (p *gramPanel) multiply(h []float64) {
+func (p *gramPanel) multiply(h []float64, top int) {
 	width, register, rounded := 2*tileCols(), 2*lanes(), Int16.Available() == Int16
 	for edge := roundUp(p.m, register); edge > 0; edge -= width {
-		right := min(edge, p.m)
-		for i := 0; i < right; i += tileRows {
+		right, bottom := min(edge, p.m), min(edge, top)
+		for i := 0; i < bottom; i += tileRows {
 			j := max(edge-width, i&^(register-1))
-			a, b, c, rows, cols := p.data[i:], p.data[j:], h[i*p.m+j:], min(tileRows, right-i), right-j
+			a, b, c, rows, cols := p.data[i:], p.data[j:], h[i*p.m+j:], min(tileRows, bottom-i), right-j
 			if rounded {
 				integerTile(p.sums, width, a, 1, p.ld, b, p.ld, rows, cols, p.words, c, p.m, p.units[i:], p.units[j:], p.offsets, 2)
 			} else {

@@ -50,7 +50,8 @@ func (e *Expansion) ByGram(gradient, x []float64, cancelling float64) (value flo
 	step, product := make([]float64, len(x)), make([]float64, len(x))
 	kernel.Combine(step, 1, x, -1, a.x)
 	curvature := f.Loss.Traits().Lipschitz
-	kernel.Gemm(false, false, height, f.Width, height, curvature, f.gram.h, height, step, f.Width, 0, product, f.Width)
+	(&kernel.Dense{Rows: height, Cols: height, Data: f.gram.h}).Margins(product, step, f.Width, kernel.RowNumbers(height))
+	kernel.Scale(product, curvature, product)
 	value = a.value + kernel.Dot(a.gradient, step) + kernel.Dot(product, step)/2
 	var moved, size float64
 	for i := range x {

@@ -94,13 +94,20 @@ func (s drawer) offer(d *drawing, groups []group, row int, odds []float64, rowCh
 			return
 		}
 	}
+	rowWeight, curve := s.WeightOf(row)/rowChance, []float64{1}
+	if s.curve != nil {
+		curve = s.Span(s.curve, row, row+1)
+	}
 	for id := from; id < to; id++ {
 		g := groups[id]
-		weight, chance := s.weightIn(g, row)/rowChance, odds[g[0].output]
+		weight, chance := rowWeight*curve[g[0].output], odds[g[0].output]
 		if len(g) == 2 {
-			chance += odds[g[1].output]
+			weight, chance = weight*curve[g[1].output], chance+odds[g[1].output]
 		}
-		if chance = min(chance*weight, 1); passes(&d.phases[id], chance) {
+		if chance *= weight; chance > 1 {
+			chance = 1
+		}
+		if passes(&d.phases[id], chance) {
 			d.taken[id].add(row, weight/chance/float64(s.Count))
 		}
 	}

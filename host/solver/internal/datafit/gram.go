@@ -59,7 +59,7 @@ func (s *sampler) layOut(g group) *layout {
 }
 
 // outerSum writes the upper triangle of the weighted sum of the outer products of a group's terms,
-// with every part taken positive.
+// with every part taken positive. h may have only the first rows, unless the products are sparse.
 func (s *sampler) outerSum(h []float64, groups []group, id int) {
 	l, count := s.layOut(groups[id]), len(groups[id][0].rows)
 	if !s.exact {
@@ -88,7 +88,7 @@ func (s *sampler) outerSum(h []float64, groups []group, id int) {
 	if !slices.ContainsFunc(scale, func(by float64) bool { return by != 1 }) {
 		return
 	}
-	for a := range scale {
+	for a := range len(h) / len(scale) {
 		row := h[a*len(scale):][a:len(scale)]
 		kernel.Mul(row, row, scale[a:])
 		kernel.Scale(row, scale[a], row)
@@ -131,14 +131,14 @@ func (r *termReader) addPanels(h []float64) {
 		for k := range count {
 			readTerm(r, r.scratch.panel[k*size:][:size], done+k, kernel.Standardize)
 		}
-		kernel.Gram(h, size, r.scratch.panel, count)
+		kernel.GramRows(h, size, len(h)/size, size, 1, r.scratch.panel, size, count, 1)
 	}
 }
 
 // addRounded is addPanels in a lower precision.
 func (r *termReader) addRounded(h []float64) {
 	source := func(dst []float32, k, _ int) { readTerm(r, dst, k, kernel.Standardize32) }
-	kernel.RoundedGram(h, len(r.features), len(r.rows), source)
+	kernel.RoundedGram(h, len(h)/len(r.features), len(r.features), len(r.rows), source)
 }
 
 // readTerm writes the k-th term, times the root of its weight.

@@ -7,7 +7,6 @@ import (
 	"github.com/admmhost/admmhost/host/solver/internal/matrix"
 	"github.com/admmhost/admmhost/host/solver/internal/state"
 	"github.com/admmhost/admmhost/internal/kernel"
-	"github.com/admmhost/admmhost/sdk/loss"
 )
 
 // Hessians builds a linear model's Hessians at its point of expansion.
@@ -174,77 +173,4 @@ func (h *Hessians) Persist(a *state.Archive) {
 	if a.Vector("gram.h", f.gram.h); a.Missing != "" {
 		f.gram = gramCache{}
 	}
-}
-
-// constantDense takes every output's block from one Gram matrix.
-func (h *Hessians) constantDense(r Request, parts []part) Estimate {
-	f := h.f
-	var features []int32
-	for _, p := range parts {
-		if !slices.Equal(features, p.features) {
-			features = append(features, p.features...)
-			slices.Sort(features)
-			features = slices.Compact(features)
-		}
-	}
-	gram, s := f.gram, h.newSampler(r, nil)
-	if s.single = gram.single; places(features, gram.features) == nil || gram.single && !r.Single {
-		s.single = false
-		// A few more columns now spare a whole new matrix when the set moves on.
-		if r.SampleSize > 0 && 3*f.Height() <= 4*len(features) {
-			features = kernel.RowNumbers(f.Height())
-		}
-		// An exact matrix saves the passes that a sampled one needs to converge.
-		const passesSaved = 10
-		groups := []group{{{rows: f.All, features: features}}}
-		s.planDense(r.SampleSize, groups, passesSaved*f.Work())
-		var storage []float64
-		if s.exact {
-			storage = f.gram.h
-		}
-		gram = gramCache{features: features, h: hessian.Square(storage, len(features)), single: s.single}
-		s.outerSum(gram.h, groups, 0)
-		kernel.Mirror(gram.h, len(features))
-		if s.exact {
-			f.gram = gram
-		}
-	}
-	var blocks []hessian.Block
-	for c, p := range parts {
-		size := len(p.features)
-		switch {
-		case size == 0:
-		case c > 0 && slices.Equal(p.features, parts[c-1].features):
-			blocks = append(blocks, hessian.Block{From: p.from, Size: size, H: blocks[len(blocks)-1].H, Twin: true})
-		default:
-			b := hessian.NewBlock(p.from, size, r.Old, len(blocks))
-			at, curvature := places(p.features, gram.features), f.Loss.Traits().Lipschitz
-			for k, row := range at {
-				line, from := b.H[k*size:][:size], gram.h[row*len(gram.features):]
-				for l, column := range at {
-					line[l] = curvature * from[column]
-				}
-			}
-			blocks = append(blocks, b)
-		}
-	}
-	return s.estimate(blocks)
-}
-
-// Gram estimates the mean outer product of a row with itself, the intercept included.
-func (d *Dataset) Gram(seed uint64) []float64 {
-	r := Request{Set: d.firstOutput(), SampleSize: 4, Seed: seed}
-	return NewLinear(d, loss.Squared()).Dense(r).H.(*hessian.Dense).Blocks[0].H
-}
-
-// places finds each wanted feature among those held, or returns nil if one is missing.
-func places(wanted, held []int32) []int {
-	at := make([]int, len(wanted))
-	for k, feature := range wanted {
-		var found bool
-		if at[k], found = slices.BinarySearch(held, feature); !found {
-			return nil
-		}
-	}
-	return at
 }
