@@ -10,6 +10,7 @@ import (
 	"github.com/admmhost/admmhost/host/solver/internal/backfit"
 	"github.com/admmhost/admmhost/host/solver/internal/engine"
 	"github.com/admmhost/admmhost/host/solver/internal/instance"
+	"github.com/admmhost/admmhost/host/solver/internal/newton"
 	"github.com/admmhost/admmhost/host/solver/internal/sadmm"
 	"github.com/admmhost/admmhost/internal/fault"
 	"github.com/admmhost/admmhost/internal/kernel"
@@ -39,7 +40,8 @@ func (c *choice) point() *instance.Point { return (*instance.Point)(c.start) }
 // iterate is the start as the engine's own vectors.
 func (c *choice) iterate() instance.Iterate {
 	if c.from == nil {
-		from, warm := c.Enter(c.point())
+		last, _ := c.last.(*newton.Newton)
+		from, warm := c.EnterIn(last.Retired(), c.point())
 		c.from, c.Warm = &from, warm
 	}
 	return *c.from

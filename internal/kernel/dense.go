@@ -37,6 +37,25 @@ func (a *Dense) Accumulate(g, r []float64, width int, rows []int32) {
 	}
 }
 
+// SumRows sets g to what Accumulate would add over all rows, for the columns from to to. It suits wide rows, since
+// threads can share them without a sum each, and with several outputs it reads longer runs of each.
+func (a *Dense) SumRows(g, r []float64, width, from, to int) {
+	const stretch = 256 // columns, which a product packs at once
+	data := head(a.Data, a.Stored())
+	if r = head(r, a.Rows*width); width == 1 {
+		clear(g[from:to])
+		rowSums(g[from:to], r, block(data[from:], a.Rows, to-from, a.Cols), a.Cols, nil, rowsAhead(8*(to-from)))
+		return
+	}
+	s := borrow()
+	defer s.release()
+	for sums := s.tile.take(width * stretch); from < to; from += stretch {
+		cols := min(stretch, to-from)
+		Gemm(true, false, width, cols, a.Rows, 1, r, width, data[from:], a.Cols, 0, sums, cols)
+		Transpose(g[from*width:][:cols*width], sums, width, cols)
+	}
+}
+
 // Deviations implements DenseMatrix.
 func (a *Dense) Deviations(sums, squares, origin, weights []float64, rows []int32) {
 	if len(rows) > 0 {
@@ -185,5 +204,11 @@ func RowDots(z, w, data []float64, ld int) {
 // rowGroup is how many rows the row kernels take at a time, and so the least they prefetch ahead.
 const rowGroup = 4
 
-// rowsAhead returns how many rows of the given size cover the latency of memory.
-func rowsAhead(bytes int) int { return rowGroup + 4096/max(bytes, 256) }
+// rowsAhead returns how many rows of the given size cover the latency of memory. The processor streams long rows by
+// itself, and a prefetch so far ahead would be evicted before its use.
+func rowsAhead(bytes int) int {
+	if bytes > 32<<10 {
+		return 0
+	}
+	return rowGroup + 4096/max(bytes, 256)
+}

@@ -67,3 +67,17 @@ func TestMarks(t *testing.T) {
 		}
 	})
 }
+
+func TestSumRowsAgreesWithAccumulate(t *testing.T) {
+	eachISA(t, func(t *testing.T, g *guarded) {
+		const rows, cols, cut = 9, 600, 301
+		for _, width := range []int{1, 2, 7} {
+			a, r := &Dense{Rows: rows, Cols: cols, Data: g.vector(rows * cols)}, g.vector(rows*width)
+			got, want := g.vector(cols*width), make([]float64, cols*width)
+			a.Accumulate(want, r, width, RowNumbers(rows))
+			a.SumRows(got, r, width, cut, cols)
+			a.SumRows(got, r, width, 0, cut)
+			near(t, got, want, 1e-13, width)
+		}
+	})
+}

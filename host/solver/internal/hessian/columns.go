@@ -55,7 +55,9 @@ func NewColumns(columns []matrix.Column, curvature [][]float64, root []float64, 
 		h.even = 0
 	}
 	for i := range columns {
-		if h.diagonal[i] = h.square(i); root != nil {
+		if twin := i - h.ends[0]; h.even > 0 && twin >= 0 && sameValues(columns[i].Value, columns[twin].Value) {
+			h.diagonal[i] = h.diagonal[twin] // the same feature's, in the output before
+		} else if h.diagonal[i] = h.square(i); root != nil {
 			(&matrix.Column{Index: columns[i].Index, Value: h.weigh(i)}).Weigh(h.couplingOf(i).Value, root)
 		}
 	}

@@ -19,10 +19,13 @@ func (h *Columns) Shared() (columns []matrix.Column, curvature []float64) {
 		}
 		for k := range columns {
 			c := &h.columns[output*len(columns)+k]
-			if c.Output != output || len(c.Value) != len(own) || &c.Value[0] != &columns[k].Value[0] {
+			if c.Output != output || len(c.Value) != len(own) || !sameValues(c.Value, columns[k].Value) {
 				return nil, nil
 			}
 		}
 	}
 	return columns, curvature
 }
+
+// sameValues reports whether two columns are one copy.
+func sameValues(a, b []float64) bool { return len(a) > 0 && len(a) == len(b) && &a[0] == &b[0] }

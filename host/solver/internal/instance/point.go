@@ -17,8 +17,17 @@ type Point struct {
 
 // Enter turns a caller's start into an iterate, and reports whether its weights fit the problem.
 // Parts that do not fit start afresh.
-func (in *Instance) Enter(start *Point) (it Iterate, warm bool) {
-	it = in.NewIterate()
+func (in *Instance) Enter(start *Point) (it Iterate, warm bool) { return in.EnterIn(Iterate{}, start) }
+
+// EnterIn is Enter into the memory of an iterate that is no longer used, if that has the right sizes.
+func (in *Instance) EnterIn(it Iterate, start *Point) (_ Iterate, warm bool) {
+	if it.X2 == nil || len(it.X1) != in.X1Size || len(it.X2) != in.Size || len(it.Dual) != in.DualSize {
+		it = in.NewIterate()
+	} else {
+		clear(it.X1)
+		clear(it.X2)
+		clear(it.Dual)
+	}
 	if start == nil || len(start.Weights) != in.Weights {
 		return it, false
 	}
@@ -28,7 +37,7 @@ func (in *Instance) Enter(start *Point) (it Iterate, warm bool) {
 		in.Linear.MoveIntercept(it.X2[in.Weights:], start.Weights, 1)
 	}
 	for i := range in.Blocks {
-		if b := &in.Blocks[i]; b.Penalty {
+		if b := &in.Blocks[i]; b.Penalty && (len(start.X1) != in.X1Size-in.added || b.X1.To > len(start.X1)) {
 			in.Image(b.X1.Of(it.X1), b, it.X2)
 		}
 	}

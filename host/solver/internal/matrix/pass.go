@@ -10,6 +10,9 @@ type Peers interface {
 	Sum(v []float64)
 }
 
+// fewMargins take a loss less time than waking a thread does.
+const fewMargins = 4096
+
 // Passes divides work on the rows among threads and peers. The shares and the order of their sums
 // are fixed, so that the same number of threads gives the same bits.
 type Passes struct {
@@ -66,6 +69,19 @@ func (p *Passes) Pass(total []float64, visit func(w *Worker, total []float64, fr
 			visit(w, total, from, from+rows)
 		}
 	})
+}
+
+// OverMargins is Pass for visits that read no row of the matrix. Those of wide data are too little work to share.
+func (p *Passes) OverMargins(total []float64, visit func(w *Worker, total []float64, from, to int)) {
+	rows := len(p.All)
+	if rows == 0 || rows*p.width > fewMargins {
+		p.Pass(total, visit)
+		return
+	}
+	clear(total)
+	p.Workers[0].Reserve(rows, p.width)
+	visit(&p.Workers[0], total, 0, rows)
+	p.Reduce(total)
 }
 
 // Divide gives each thread one run of count items, and adds up their totals over all peers.

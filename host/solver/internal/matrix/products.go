@@ -128,9 +128,17 @@ func (p *Products) SumRows(sum, slopes []float64) {
 		all.multiply(sum, slopes)
 		return
 	}
-	p.d.Pass(sum, func(w *Worker, total []float64, from, to int) {
-		p.Accumulate(p.Chunk(w, from, to), total, p.d.Span(slopes, from, to), p.d.All[from:to])
-	})
+	if x, dense := p.d.x.(*kernel.Dense); dense && x.Cols > 2*x.Rows && p.d.Peers == nil && !p.d.Source.OnDisk {
+		p.d.Divide(x.Cols, nil, func(_ *Worker, _ []float64, from, to int) { x.SumRows(sum, slopes, p.d.Width, from, to) })
+		if intercepts := sum[x.Cols*p.d.Width:]; p.d.Intercept {
+			clear(intercepts)
+			AddRows(intercepts[:p.d.Width], slopes)
+		}
+	} else {
+		p.d.Pass(sum, func(w *Worker, total []float64, from, to int) {
+			p.Accumulate(p.Chunk(w, from, to), total, p.d.Span(slopes, from, to), p.d.All[from:to])
+		})
+	}
 	p.Unfold(sum, sum, 1)
 }
 

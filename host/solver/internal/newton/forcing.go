@@ -85,6 +85,9 @@ func (q *model) reductions(last bool) (least, most float64) {
 	}
 	if short := q.shortfall(); short > 1 { // the last step need not go far past the goal
 		enough := min(0.1/(short*short), 0.1)
+		if last && q.Groups != nil && !q.growing && q.settled() { // a new model would only restart the extrapolation
+			least = 0
+		}
 		if least = max(least, enough); q.byColumns() {
 			most = max(most, enough/10)
 		}

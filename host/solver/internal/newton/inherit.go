@@ -23,6 +23,7 @@ func (n *Newton) inherit(last *Newton) bool {
 		return false
 	}
 	copy(x, end)
+	n.retired = last.current.Point
 	n.candidates, n.earlier = last.candidates, last.earlier+last.Passes
 	n.Linear, n.Fit = last.Linear, last.Linear
 	n.value, n.gradient, n.damping, n.sampleSize, n.length = last.value, last.gradient, last.damping, last.sampleSize, last.length
@@ -54,6 +55,15 @@ func (n *Newton) inherit(last *Newton) bool {
 		n.hessian, n.exact, n.single, n.buildWork, n.drift = last.hessian, last.exact, last.single, last.buildWork, last.drift
 	}
 	return true
+}
+
+// Retired gives up the memory of an earlier solve's point, once. On a path, fresh vectors would cost as much as the
+// steps. n may be nil.
+func (n *Newton) Retired() (it instance.Iterate) {
+	if n != nil {
+		it, n.retired = n.retired, it
+	}
+	return it
 }
 
 // Persist implements engine.Engine. The names and their order are part of the checkpoint format.

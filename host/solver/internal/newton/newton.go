@@ -15,7 +15,8 @@ import (
 type Newton struct {
 	*model
 	judge     judge
-	solutions [2]solution // of the two solves before this one, on a path
+	retired   instance.Iterate // the point of the solve that this one inherited from
+	solutions [2]solution      // of the two solves before this one, on a path
 }
 
 // New starts from the iterate, and takes over what it can from the last solve, which may be nil.
@@ -34,8 +35,8 @@ func New(r *engine.Run, from instance.Iterate, last *Newton) *Newton {
 			copy(from.X2[n.Weights:], n.Linear.GuessIntercept())
 			n.CentreIntercept(from.X2[n.Weights:])
 		}
-		if n.screening = n.screens(); n.screening {
-			n.value = n.expandByScreen(from.X2)
+		if n.screening = n.screens(); n.plan == byCoordinates && n.wideDense() && n.Linear.Count < n.Linear.Features {
+			n.value = n.expandOnSupport(from.X2)
 		} else {
 			n.value = n.expand(from.X2)
 		}

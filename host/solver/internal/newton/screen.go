@@ -95,13 +95,13 @@ func (it *iteration) read(others []int32) {
 	}
 }
 
-// expandByScreen is the first expansion of a solve. Its set is the point's support, and is not kept.
-func (it *iteration) expandByScreen(x []float64) (value float64) {
+// expandOnSupport is the first expansion on wide data. Its set is the point's support, and is not kept.
+func (it *iteration) expandOnSupport(x []float64) (value float64) {
 	entries := support(x)
 	if copiedPerPass*len(entries) > it.Size {
 		return it.expand(x)
 	}
-	it.set.assign(entries, it.Size, 1)
+	it.set.assign(entries, it.Size, it.width())
 	value = it.Linear.Point.OnSet(x, entries)
 	it.Passes, it.onSet, it.partial = it.Passes+0.5, true, true
 	it.complete()
