@@ -5,7 +5,7 @@
 
 A row has the command's whole time, with --out and so with its figures; the reading and solving within that; its peak
 memory; the whole time of predict on the same file; and that of the same fit from Python. Python hands its arrays to the
-Go API, so its time also bounds that of host.Solve. Every solve has one thread, and is stopped after CAP seconds.
+Go API, so its time also bounds that of host.Solve. Every solve has one thread, and is stopped after 3 seconds.
 It needs Linux, pandas, pyarrow and the Python package.
 """
 
@@ -28,6 +28,7 @@ import admmhost
 from feature_inputs import Input, make
 
 CAP = 3
+STOPPED_SHORT = 3  # the exit code
 SCRIPTS = Path(__file__).resolve().parents[1] / "scripts"
 
 
@@ -114,9 +115,9 @@ CASES = {
 def run(line: list[Any]) -> tuple[float, float, Any]:
     """The seconds, the peak in MB, and the JSON that was printed. GNU time's small process starts the peak afresh."""
     began = time.perf_counter()
-    done = subprocess.run(["time", "-f", "%M", *line, "--json", "--quiet"], capture_output=True, text=True, check=False)
-    if not done.stdout:
-        sys.exit(done.stderr)
+    done = subprocess.run(["time", "-f", "%M", *line, "--json"], capture_output=True, text=True, check=False)
+    if done.returncode not in (0, STOPPED_SHORT):
+        sys.exit(done.stdout + done.stderr)
     return time.perf_counter() - began, int(done.stderr.split()[-1]) * 1024 / 1e6, json.loads(done.stdout)
 
 
@@ -136,7 +137,7 @@ def measure(binary: str, case: Case, given: Input, out: Path) -> list[str]:
     keys = settings | {f"params.{name}": value for name, value in case.params.items()}
     line = [binary, case.command, *(["--script", script] if script else ["--plugin", case.objective]), *given.flags]
     line += [f"--set={key}={value if isinstance(value, str) else json.dumps(value)}" for key, value in keys.items()]
-    took, peak, summary = run([*line, "--out", out])
+    took, peak, summary = run([*line, "--out", out, "--quiet"])
     solved = summary["status"] in ("converged", "completed")
     predict = run([binary, "predict", out, *given.flags, "--out", f"{out}.csv"])[0] if case.target and case.command == "run" else None
     python = from_python(case, given, str(script or case.objective), settings) if solved else None

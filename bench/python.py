@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""Time the Python package: a small fit, what a large array adds to a call, and a grid search beside liblinear.
+"""Time the Python package: a small fit, what a large array adds to a call, a callback, and a grid search beside liblinear.
 
-    bench/python.py [--case small|large|grid]
+    bench/python.py [--case small|large|callback|grid]
 
 It needs the package installed, and Linux for the memory. Every solve has one thread. A call's added time is its whole
 time less what the Go API takes too: the host's check of the values, and its solve. Its added memory is the rise in the
@@ -78,6 +78,19 @@ def large() -> None:
         print(f"  {name}: a fit takes {whole:.1f} ms, of which the call adds {beyond:.1f}; {added:.0f} MB in all")
 
 
+def callback() -> None:
+    draw = np.random.default_rng(0)
+    X = draw.standard_normal((100_000, 50))
+    y = X[:, 0] + draw.standard_normal(len(X))
+
+    def log_cosh(z: Any, y: Any) -> tuple[Any, Any]:
+        return np.logaddexp(z - y, y - z), np.tanh(z - y)
+
+    for name, loss in ("NumPy", admmhost.loss.Custom(log_cosh)), ("a formula", admmhost.loss.Named("log(cosh(z - y))")):
+        took = median_ms(partial(admmhost.solve, X, y, loss, admmhost.prox.L1(0.05), threads=1), 3)
+        print(f"log cosh on 100,000 x 50, by {name}: {took:.0f} ms")
+
+
 def search(X: Any, y: Any, intercept: bool) -> None:
     """liblinear penalises an intercept, so only without one are the problems the same."""
     folds, mus = StratifiedKFold(5), np.geomspace(0.1, 1e-3, 20)
@@ -123,7 +136,7 @@ def grid() -> None:
 
 
 def main() -> None:
-    cases = {case.__name__: case for case in (small, large, grid)}
+    cases = {case.__name__: case for case in (small, large, callback, grid)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--case", action="append", choices=cases, help="may be repeated; all by default")
     for name in parser.parse_args().case or cases:
