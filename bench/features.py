@@ -122,7 +122,7 @@ def run(line: list[Any]) -> tuple[float, float, Any]:
 
 
 def from_python(case: Case, given: Input, objective: str, settings: dict[str, Any]) -> float:
-    arguments = {"objective": objective, "params": case.params, "settings": settings}
+    arguments: dict[str, Any] = {"objective": objective, "params": case.params, "settings": settings}
     began = time.perf_counter()
     if case.command == "cv":
         (admmhost.ClassifierCV if case.target == "class" else admmhost.RegressorCV)(**arguments).fit(given.X, given.y)
