@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"runtime"
 	"slices"
+	"syscall"
 	"testing"
 	"time"
 )
@@ -95,5 +96,19 @@ func TestSpinningStandsBackUntilItPays(t *testing.T) {
 	}
 	if m.pause != 0 {
 		t.Errorf("after a spin that paid, the pause is %d", m.pause)
+	}
+}
+
+func TestALimitOnFileSizesRulesOutSharedMemory(t *testing.T) {
+	var before syscall.Rlimit
+	if err := syscall.Getrlimit(syscall.RLIMIT_FSIZE, &before); err != nil {
+		t.Fatal(err)
+	}
+	if err := syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: min(1<<30, before.Max), Max: before.Max}); err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = syscall.Setrlimit(syscall.RLIMIT_FSIZE, &before) }()
+	if files := NewLink(true).Files(); files != nil {
+		t.Errorf("the link has %d shared files", len(files))
 	}
 }

@@ -10,6 +10,11 @@ import (
 
 // newSharedFile makes a file that has no name, so nothing is left behind however a process ends.
 func newSharedFile() (*os.File, error) {
+	// It counts as a file for ulimit -f, and would fail only once a message or the data had outgrown that.
+	var limit unix.Rlimit
+	if unix.Getrlimit(unix.RLIMIT_FSIZE, &limit) == nil && limit.Cur < 2*8*maxMessage {
+		return nil, unix.EFBIG
+	}
 	fd, err := unix.MemfdCreate("admmhost", unix.MFD_CLOEXEC|unix.MFD_ALLOW_SEALING)
 	if err != nil {
 		return nil, err
