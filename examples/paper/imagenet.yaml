@@ -8,8 +8,8 @@ compare:
   data_dir: data
   only: [generated-small]
   solvers: [acc-sadmm, stoc-admm, opt-admm, svrg-admm, sag-admm]
-  seeds: 1
-  reference_tol: 1e-4
+  seeds: 2
+  reference_tol: 1e-6
   figures: [gap/steps, test_error/steps, gap, nonzeros, rank]
   datasets:
     generated-small:
@@ -20,4 +20,4 @@ compare:
     imagenet:
       data: {train: imagenet/X.npy, labels: imagenet/y.npy, test: imagenet/X_test.npy, test_labels: imagenet/y_test.npy}
 # These suit features whose root mean square is about 1.
-tune: {enabled: true, beta: [1e-4, 1e-3], lipschitz: [0.3, 1, 3], rho: [1, 1.1], passes: 6, final_passes: 6}
+tune: {enabled: true, beta: [1e-3, 1e-2], lipschitz: [0.2, 0.5, 1], rho: [1, 1.1], sigma: [1e-6, 1e-2], passes: 6, final_passes: 6}
