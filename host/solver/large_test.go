@@ -107,6 +107,21 @@ func TestCutPursuit(t *testing.T) {
 	}
 }
 
+// Repeating the rows keeps the optimum, and makes a table of the margins too large for Newton's method to keep.
+func TestNewtonFindsManyMarginsAgain(t *testing.T) {
+	const repeats = 600
+	data, _ := waves()
+	data.X = &kernel.Dense{Rows: repeats * waveRows, Cols: waveFeatures, Data: slices.Repeat(data.X.(*kernel.Dense).Data, repeats)}
+	data.Class, data.Intercept = slices.Repeat(data.Class, repeats), true
+	s := New(data, Options{Tol: 1e-6})
+	defer s.Close()
+	result, err := s.Solve(t.Context(), onWaves(loss.Softmax(), prox.L1(0.005), prox.Nuclear(0.03)), nil)
+	if err != nil || result.Method != "newton" {
+		t.Fatal(result.Method, err)
+	}
+	checkProof(t, "softmax", result.Status, result.Progress, 0.8539562366407054, 1e-6)
+}
+
 func TestSoftmaxIsProvenWithNoRoomForItsMargins(t *testing.T) {
 	data, _ := waves()
 	for intercept, optimum := range map[bool]float64{false: 0.8592009255067259, true: 0.8539562366407054} {

@@ -23,7 +23,7 @@ func (c *Curvature) damped(damping float64) []float64 {
 	if f.Point.findMargins(); c.known && c.damping == damping {
 		return c.byRow
 	}
-	c.byRow, c.known, c.damping = kernel.Sized(c.byRow, len(f.Point.z)), true, damping
+	c.byRow, c.known, c.damping = kernel.Sized(c.byRow, f.Held*f.Width), true, damping
 	f.sum.curvatures(c.byRow, damping)
 	return c.byRow
 }
@@ -33,7 +33,7 @@ func (by rowSum) curvatures(dst []float64, damping float64) {
 	bounded := f.Loss.Traits().Lipschitz > 0
 	var total [1]float64
 	f.Pass(total[:], func(w *matrix.Worker, total []float64, from, to int) {
-		own, z, y := f.Span(dst, from, to), f.Span(f.Point.z, from, to), f.chunkTargets(w, from, to)
+		own, z, y := f.Span(dst, from, to), f.Point.marginsOf(w, from, to), f.chunkTargets(w, from, to)
 		f.Loss.Curvature(own, z, y, f.Width)
 		if f.ClearAbsent(own, from, to); bounded {
 			c.dampRows(w, own, z, y, damping)

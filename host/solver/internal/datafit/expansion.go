@@ -12,19 +12,50 @@ import (
 // Expansion is the loss at the point where Newton's method takes its model.
 type Expansion struct {
 	f               *Linear
-	z               []float64 // every row's margins
-	slopes, flipped []float64 // after OnSet: row by row, and storage for them output by output
-	sloped          bool      // slopes belong to z
+	z               []float64        // every row's margins, unless they are found again from at
+	at              *matrix.Products // folded at the point, or nil
+	slopes, flipped []float64        // after OnSet: row by row, and storage for them output by output
+	sloped          bool             // slopes belong to z
 	anchor          anchor
 	tangents        tangents
 }
 
 func (e *Expansion) begin() {
-	e.z, e.sloped, e.f.Curvature.known = kernel.Sized(e.z, e.f.Held*e.f.Width), false, false
+	e.z = kernel.Sized(e.z, e.f.Held*e.f.Width)
+	e.forget()
+}
+
+func (e *Expansion) forget() {
+	e.at, e.sloped, e.f.Curvature.known = nil, false, false
 	e.tangents.change = e.tangents.change[:0]
 }
 
+// keepsMargins is false under softmax on so few entries a row that a table of the margins would be large beside
+// the data. They then cost less to find again than the loss does.
+func (e *Expansion) keepsMargins() bool {
+	const small, entriesPerMargin = 1 << 20, 4
+	margins := e.f.Count * e.f.Width
+	return !e.f.Coupled || margins <= small || e.f.Stored > entriesPerMargin*margins
+}
+
+// marginsOf returns those of a chunk of a pass. They may lie in w.Other.
+func (e *Expansion) marginsOf(w *matrix.Worker, from, to int) []float64 {
+	if e.at == nil {
+		return e.f.Span(e.z, from, to)
+	}
+	w.Other = kernel.Sized(w.Other, (to-from)*e.f.Width)
+	e.at.Margins(e.at.Chunk(w, from, to), w.Other, e.f.All[from:to])
+	e.f.addOffsets(w.Other, from, to)
+	return w.Other
+}
+
 func (e *Expansion) expand(gradient, x []float64) float64 {
+	if !e.keepsMargins() {
+		e.forget()
+		e.at = matrix.NewProducts(e.f.Design)
+		e.at.Fold(slices.Clone(x))
+		return e.f.sum.evaluate(gradient, x, nil, nil)
+	}
 	e.begin()
 	value := e.f.sum.evaluate(gradient, x, e.z, nil)
 	if e.f.Loss.Traits().Quadratic && e.f.Height() <= e.f.Count {
@@ -114,7 +145,7 @@ func (by rowSum) conjugate(t float64, change []float64) (mean, slopes float64) {
 	e.findMargins()
 	var total [2]float64
 	f.Pass(total[:], func(w *matrix.Worker, total []float64, from, to int) {
-		z, y, u, values := f.Span(e.z, from, to), f.chunkTargets(w, from, to), w.Z, w.Value
+		z, y, u, values := e.marginsOf(w, from, to), f.chunkTargets(w, from, to), w.Z, w.Value
 		if known {
 			values = nil
 		}
