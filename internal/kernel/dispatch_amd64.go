@@ -5,6 +5,23 @@
 package kernel
 
 //go:noescape
+func greatestAVX2(x []float64) float64
+
+//go:noescape
+func greatestAVX512(x []float64) float64
+
+func greatest(x []float64) float64 {
+	switch active {
+	case avx512:
+		return greatestAVX512(x)
+	case avx2:
+		return greatestAVX2(x)
+	default:
+		return greatestGo(x)
+	}
+}
+
+//go:noescape
 func dotAVX2(x, y []float64) float64
 
 //go:noescape
@@ -443,6 +460,23 @@ func exp(dst, x []float64) {
 		expAVX2(dst, x)
 	default:
 		expGo(dst, x)
+	}
+}
+
+//go:noescape
+func expBelowAVX2(dst, x []float64, top float64)
+
+//go:noescape
+func expBelowAVX512(dst, x []float64, top float64)
+
+func expBelow(dst, x []float64, top float64) {
+	switch active {
+	case avx512:
+		expBelowAVX512(dst, x, top)
+	case avx2:
+		expBelowAVX2(dst, x, top)
+	default:
+		expBelowGo(dst, x, top)
 	}
 }
 

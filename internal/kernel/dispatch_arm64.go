@@ -4,6 +4,10 @@
 
 package kernel
 
+func greatest(x []float64) float64 {
+	return greatestGo(x)
+}
+
 //go:noescape
 func dotNEON(x, y []float64) float64
 
@@ -313,6 +317,18 @@ func exp(dst, x []float64) {
 		expNEON(dst, x)
 	default:
 		expGo(dst, x)
+	}
+}
+
+//go:noescape
+func expBelowNEON(dst, x []float64, top float64)
+
+func expBelow(dst, x []float64, top float64) {
+	switch active {
+	case neon:
+		expBelowNEON(dst, x, top)
+	default:
+		expBelowGo(dst, x, top)
 	}
 }
 

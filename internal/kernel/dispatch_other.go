@@ -4,6 +4,10 @@
 
 package kernel
 
+func greatest(x []float64) float64 {
+	return greatestGo(x)
+}
+
 func dot(x, y []float64) float64 {
 	return dotGo(x, y)
 }
@@ -106,6 +110,10 @@ func timesGapRatio(dst, poles []float64, origin, offset, pole float64) {
 
 func exp(dst, x []float64) {
 	expGo(dst, x)
+}
+
+func expBelow(dst, x []float64, top float64) {
+	expBelowGo(dst, x, top)
 }
 
 func log(dst, x []float64) {

@@ -92,3 +92,20 @@ func softmaxColumnsGo(logSum, p []float64, ld, classes int) {
 		logSum[i] = top + math.Log(total)
 	}
 }
+
+func expBelowGo(dst, x []float64, top float64) {
+	for i := range dst {
+		dst[i] = math.Exp(x[i] - top)
+	}
+}
+
+// greatestGo may pass over a NaN.
+func greatestGo(x []float64) float64 {
+	top := x[0]
+	for _, entry := range x {
+		if entry > top {
+			top = entry
+		}
+	}
+	return top
+}

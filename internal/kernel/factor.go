@@ -46,7 +46,18 @@ type Source func(dst []float32, row, from int)
 
 // Rows64 is the Source of a row-major matrix.
 func Rows64(data []float64, ld int) Source {
-	return func(dst []float32, row, from int) { Narrow(dst, data[row*ld+from:]) }
+	return func(dst []float32, row, from int) {
+		PrefetchBelow(data[row*ld+from:], ld, len(dst))
+		Narrow(dst, data[row*ld+from:])
+	}
+}
+
+// PrefetchBelow is for a Source that reads x[:count] from a matrix with rows ld apart. If that is a small part of a row,
+// it asks for the same part some rows further down.
+func PrefetchBelow(x []float64, ld, count int) {
+	if at := 3 * ld; 2*count < ld && at+count <= len(x) {
+		prefetch(x[at : at+count])
+	}
 }
 
 // Rows32 is the same in single precision.
@@ -179,8 +190,8 @@ func (f *Factor) packRow(s *scratch, a Source, i, b int) {
 	for _, part := range sizes[1:] {
 		if f.precision == Int16 {
 			size += part
-		} else {
-			size = max(size, part)
+		} else if math.Float32bits(part) > math.Float32bits(size) { // which keeps a NaN
+			size = part
 		}
 	}
 	scale, units[i] = f.precision.scale(size)
@@ -201,75 +212,68 @@ func (f *Factor) LeftTransposed(team *Team, p Precision, a Source, depth, rows i
 	packColumns(team, a, ^seed, f)
 }
 
-// GramFactors makes both factors of xᵀ·x from one rounding of the depth×cols x, to Int16 at the coarsest.
+// GramFactors makes both factors of xᵀ·x from one rounding of the depth×cols x.
 func GramFactors(team *Team, p Precision, left, right *Factor, x Source, depth, cols int, seed uint64) {
-	left.reset(min(p, Int16), cols, depth, tileRows)
-	right.reset(min(p, Int16), cols, depth, 2*tileCols())
+	left.reset(p, cols, depth, tileRows)
+	right.reset(p, cols, depth, 2*tileCols())
 	packColumns(team, x, seed, right, left)
 }
 
-// packColumns fills factors that differ only in the width of their strips.
+// packColumns fills factors of one precision and size.
 func packColumns(team *Team, x Source, seed uint64, factors ...*Factor) {
 	f := factors[0]
 	parts := (f.lines + packLines - 1) / packLines
 	team.Each(f.blocks*parts, func(task int) {
 		s, b, from := borrow(), task/parts, task%parts*packLines
 		defer s.release()
-		words := s.tile32.take(packLines)[:min(packLines, f.lines-from)]
-		put := func(k int) {
-			for _, g := range factors {
-				p, _, _ := g.block(b)
-				spread32(p.data[from/p.down*p.strip+k*p.down:], words, p.down, p.strip)
-			}
-		}
-		if f.precision == Single {
-			first, count := f.span(b)
-			for k := range f.words {
-				if k < count {
-					x(words, first+k, from)
-				} else {
-					clear(words)
-				}
-				put(k)
-			}
-			return
-		}
-		entries, scales := f.readColumns(s, x, b, from, len(words))
-		_, units, offsets := f.block(b)
-		random, noise := rand.NewPCG(seed, uint64(task)), roundingTables().noise
-		for k := range f.words {
-			roundToWords(words[:len(scales)], offsets[from:], entries[k*len(scales):], f.words*len(scales),
-				scales, noise[random.Uint64()%noiseStarts:], 1, f.flip(), f.precision.terms())
-			put(k)
-		}
-		for _, g := range factors[1:] {
-			_, same, _ := g.block(b)
-			copy(same[from:], units[from:][:len(words)])
+		entries, sizes := f.readColumns(s, x, b, from)
+		for _, g := range factors {
+			g.putColumns(s, entries, sizes, b, from, rand.NewPCG(seed, uint64(task)))
 		}
 	})
 }
 
-// readColumns reads some columns of a block, padded with zeros, and sets their units.
-func (f *Factor) readColumns(s *scratch, x Source, b, from, cols int) (entries, scales []float32) {
+// putColumns rounds what readColumns has read, and deals it out to the strips.
+func (f *Factor) putColumns(s *scratch, entries, sizes []float32, b, from int, random *rand.PCG) {
+	p, units, offsets := f.block(b)
+	ld, cols, strips := len(sizes), min(packLines, f.lines-from), p.data[from/p.down*p.strip:]
+	if f.precision == Single {
+		for k := range f.words {
+			spread32(strips[k*p.down:], entries[k*ld:][:cols], p.down, p.strip)
+		}
+		return
+	}
+	room, noise := s.tile32.take(2*ld), roundingTables().noise
+	words, scales := room[:ld], room[ld:]
+	for j, size := range sizes {
+		scales[j], units[from+j] = f.precision.scale(size)
+	}
+	for k := range f.words {
+		roundToWords(words, offsets[from:], entries[k*ld:], f.words*ld, scales, noise[random.Uint64()%noiseStarts:], 1, f.flip(), f.precision.terms())
+		spread32(strips[k*p.down:], words[:cols], p.down, p.strip)
+	}
+}
+
+// readColumns reads some columns of a block, padded with zeros, and finds their columnSizes.
+func (f *Factor) readColumns(s *scratch, x Source, b, from int) (entries, sizes []float32) {
 	const group = 8 // rows that are measured while they are in the first cache
 	first, count := f.span(b)
-	ld, terms := roundUp(cols, 16), f.precision.terms()
-	entries, scales = s.a32.take(terms*f.words*ld), s.b32.take(ld)
-	clear(scales)
+	cols, terms := min(packLines, f.lines-from), f.precision.terms()
+	ld := roundUp(cols, 16)
+	entries, sizes = s.a32.take(terms*f.words*ld), s.b32.take(ld)
+	clear(sizes)
 	for top := 0; top < count; top += group {
 		rows := min(group, count-top)
 		for k := top; k < top+rows; k++ {
 			x(entries[k*ld:][:cols], first+k, from)
 			clear(entries[k*ld:][cols:ld])
 		}
-		columnSizes(scales, entries[top*ld:], ld, rows, terms)
+		if f.precision != Single {
+			columnSizes(sizes, entries[top*ld:], ld, rows, terms)
+		}
 	}
 	clear(entries[count*ld:])
-	_, units, _ := f.block(b)
-	for j, size := range scales {
-		scales[j], units[from+j] = f.precision.scale(size)
-	}
-	return entries, scales
+	return entries, sizes
 }
 
 // noiseStarts is the number of places at which a row's noise may start.

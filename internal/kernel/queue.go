@@ -39,26 +39,27 @@ func (u *Update) part(from, to int) Update {
 	return Update{u.Op, u.Dst[from:to], cut(u.X), cut(u.Y), cut(u.Z), u.A, u.B, u.C}
 }
 
-func (u *Update) run() {
-	switch u.Op {
+// run updates the entries from one index to another.
+func (u *Update) run(from, to int) {
+	switch dst := u.Dst[from:to]; u.Op {
 	case OpClear:
-		clear(u.Dst)
+		clear(dst)
 	case OpCopy:
-		copy(u.Dst, u.X)
+		copy(dst, u.X[from:to])
 	case OpAxpy:
-		Axpy(u.A, u.X, u.Dst)
+		axpy(u.A, u.X[from:to], dst)
 	case OpScale:
-		Scale(u.Dst, u.A, u.X)
+		scale(dst, u.A, u.X[from:to])
 	case OpCombine:
-		Combine(u.Dst, u.A, u.X, u.B, u.Y)
+		combine(dst, u.A, u.X[from:to], u.B, u.Y[from:to])
 	case OpCombine3:
-		Combine3(u.Dst, u.A, u.X, u.B, u.Y, u.C, u.Z)
+		combine3(dst, u.A, u.X[from:to], u.B, u.Y[from:to], u.C, u.Z[from:to])
 	case OpMul:
-		Mul(u.Dst, u.X, u.Y)
+		mul(dst, u.X[from:to], u.Y[from:to])
 	case OpMulAdd:
-		MulAdd(u.Dst, u.X, u.Y)
+		mulAdd(dst, u.X[from:to], u.Y[from:to])
 	case OpSoftThreshold:
-		SoftThreshold(u.Dst, u.X, u.A)
+		softThreshold(dst, u.X[from:to], u.A)
 	}
 }
 
@@ -88,7 +89,7 @@ type Queue struct {
 
 const (
 	// stretch keeps some twenty vectors' parts in the second cache.
-	stretch = 2048
+	stretch = 4096
 	// mostWaiting bounds the search for conflicts.
 	mostWaiting = 64
 )
@@ -119,7 +120,7 @@ func (q *Queue) Release() {
 func (q *Queue) Add(u Update) {
 	if u.disturbs(&u) { // as a copy within one vector does
 		q.Flush()
-		u.run()
+		u.run(0, len(u.Dst))
 		return
 	}
 	for from := 0; from < len(u.Dst); from += q.period {
@@ -151,8 +152,7 @@ func (q *Queue) runShare(worker int) {
 	for k := stretches * worker / workers; k < stretches*(worker+1)/workers; k++ {
 		for i := range q.waiting {
 			if u := &q.waiting[i]; k*stretch < len(u.Dst) {
-				part := u.part(k*stretch, min((k+1)*stretch, len(u.Dst)))
-				part.run()
+				u.run(k*stretch, min((k+1)*stretch, len(u.Dst)))
 			}
 		}
 	}

@@ -24,7 +24,7 @@ func TestQueueKeepsTheOrder(t *testing.T) {
 		}
 		q.Add(on(got))
 		direct := on(want)
-		if direct.run(); round%20 == 19 {
+		if direct.run(0, length); round%20 == 19 {
 			if q.Flush(); !slices.Equal(got, want) {
 				t.Fatalf("the vectors differ after %d updates", round+1)
 			}

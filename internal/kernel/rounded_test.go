@@ -52,7 +52,7 @@ func TestRoundedGramDoesNotOverflow(t *testing.T) {
 		var left, right Factor
 		x, h := slices.Repeat([]float32{-3}, rows*cols), g.vector(cols*cols)
 		x[5*cols+cols-1] = float32(math.Inf(1))
-		GramFactors(nil, Int8, &left, &right, Rows32(x, cols), rows, cols, 1)
+		GramFactors(nil, Int16, &left, &right, Rows32(x, cols), rows, cols, 1)
 		UpperProduct(nil, h, cols, 1, &left, &right, 0)
 		for i := range cols - 1 {
 			near(t, h[i*cols:][i:cols-1], slices.Repeat([]float64{9 * rows}, cols-1-i), 2, "row", i)

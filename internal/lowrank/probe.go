@@ -16,7 +16,7 @@ type probe struct {
 	// settled says that more steps would change the image by far less than the tolerance.
 	settled bool
 	// These estimate the Frobenius norms of the matrix and of what thresholding removes, the extreme singular
-	// values, and the root mean square of the share of each that is removed.
+	// values, and how much of a random error in the matrix reaches the result through the multiplier.
 	norm, removed, least, greatest, damping float64
 
 	lanczos             []float64 // orthonormal rows
@@ -96,14 +96,20 @@ func (p *probe) look(t float64) bool {
 	}
 	p.before, p.weights = append(p.before[:0], p.weights...), kernel.Sized(p.weights, m)
 	clear(p.weights)
-	var removed, damping float64
+	var removed, below, above float64
 	for k, sigma := range p.ritz {
 		vector := p.turn[k*m:][:m]
 		kernel.Axpy(math.Sqrt(n)*vector[0]*kept(sigma, t), vector, p.weights)
-		lost := vector[0] * (1 - kept(sigma, t))
-		removed, damping = removed+n*lost*lost*sigma*sigma, damping+lost*lost
+		share := vector[0] * vector[0]
+		if removed += n * share * min(sigma, t) * min(sigma, t); sigma <= t {
+			below += share
+		} else {
+			above += share * t * t / (sigma * sigma)
+		}
 	}
-	p.removed, p.damping, p.least, p.greatest = math.Sqrt(removed), math.Sqrt(damping), p.ritz[0], p.ritz[m-1]
+	// An error counts wholly between a singular value below t and one above, less between two above, and not between two below.
+	p.damping = math.Sqrt(max(1-below, 0) * (below + above/2))
+	p.removed, p.least, p.greatest = math.Sqrt(removed), p.ritz[0], p.ritz[m-1]
 	return true
 }
 

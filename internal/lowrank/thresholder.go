@@ -14,7 +14,7 @@ const (
 	singleError = 1e-7
 	// The tolerance is shared among the errors of the multiplier, of the Gram matrix and of the last product. They
 	// are independent, so that their squares add up.
-	multiplierShare, gramShare, productShare = 0.7, 0.4, 0.5
+	multiplierShare, gramShare, productShare = 0.7, 0.5, 0.5
 )
 
 // Thresholder is Threshold for a run of matrices that change little from one to the next. It is not safe
@@ -30,7 +30,7 @@ type Thresholder struct {
 	// KeepRank asks for a rough result whose dropped singular values are 0 to the last digits.
 	KeepRank bool
 
-	// Each product is in the coarsest precision that has not failed, from the start given by Forget.
+	// Each product is in the coarsest precision that has not failed since Forget. These count the steps from Int8.
 	gramFiner, productFiner kernel.Precision
 	exactOnly               bool
 
@@ -78,7 +78,7 @@ func (w *Thresholder) roughly(d *decomposition, dst []float64, t float64) bool {
 		clear(dst)
 		return true
 	case anyRank && len(w.multiplier) == n*n && passes():
-	case anyRank && w.update(d, t) && w.basis.served(passes()):
+	case anyRank && w.tryUpdate(d, t, passes):
 	default:
 		w.basis.keepGram(d.vectors)
 		if !eigen(w.Team, d.sigma, d.vectors) {
@@ -99,7 +99,7 @@ func (w *Thresholder) roughly(d *decomposition, dst []float64, t float64) bool {
 func (w *Thresholder) roughGram(d *decomposition, t float64) bool {
 	n, p := d.short, &w.probe
 	for {
-		precision := w.gramPrecision()
+		precision := kernel.Int8 - w.gramFiner
 		kernel.GramFactors(w.Team, precision, &w.left, &w.right, kernel.Rows64(d.tall, n), d.long, n, w.calls)
 		kernel.UpperProduct(w.Team, d.vectors, n, 1, &w.left, &w.right, 0)
 		kernel.Mirror(d.vectors, n)
@@ -117,8 +117,6 @@ func (w *Thresholder) roughGram(d *decomposition, t float64) bool {
 		return singleError*max(p.greatest*p.greatest*t/(2*least*least), p.norm) <= allowed
 	}
 }
-
-func (w *Thresholder) gramPrecision() kernel.Precision { return kernel.Int16 - w.gramFiner }
 
 // fromVectors sets the multiplier from d's singular values and vectors.
 func (w *Thresholder) fromVectors(d *decomposition, t float64) {

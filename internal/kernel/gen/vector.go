@@ -113,7 +113,23 @@ func (v *isa) softmaxColumns() {
 	})
 }
 
+// greatest needs a whole register of elements: its last one steps back to overlap others.
+func (v *isa) greatest() vec {
+	x, n, i := pointer("x"), length("x"), counter()
+	tops := lane.Many(lane.Unroll, func(int) vec { return v.load(at(x, n, double, -v.lanes), double, nil) })
+	for _, turns := range []int{lane.Unroll, 1} {
+		loop(i, n, turns*v.lanes, func() {
+			for turn, top := range tops[:turns] {
+				VMAXPD(at(x, i, double, turn*v.lanes), top, top)
+			}
+		})
+	}
+	greater := func(a vec, b op) vec { return apply(VMAXPD, a, b) }
+	return narrow(merge(tops, greater), double, greater)
+}
+
 func (v *isa) vectorRoutines() {
+	v.function("greatest", "x []float64", v.greatest)
 	lane.Routines(v.math())
 	maxAbs := lane.Sweep{Routine: lane.Routine{Name: "maxAbs", Params: "x []float64"}, Inputs: []string{"x"}, Unroll: lane.Unroll}
 	machine{v}.reduction(maxAbs, v.greaterMagnitude, func(most vec, x []vec) vec { return v.greaterMagnitude(most, v.abs(x[0])) })

@@ -142,7 +142,7 @@ func (f *Linear) Correction(gradient, x []float64, terms []int32) {
 
 func (by rowSum) batch(gradient, x []float64, terms []int32, corrected bool) {
 	f := by.f
-	rows, byRows := f.ownRows(terms), f.Rows()
+	rows, byRows := f.OwnRows(terms), f.Rows()
 	f.products.Fold(x)
 	if f.Team.Size() > 1 && f.Work()*float64(len(terms)) > threadedBatch*matrix.ThreadWork*float64(f.Count) {
 		f.Divide(len(rows), gradient, func(w *matrix.Worker, total []float64, from, to int) {
@@ -156,8 +156,8 @@ func (by rowSum) batch(gradient, x []float64, terms []int32, corrected bool) {
 	f.products.Unfold(gradient, gradient, 1)
 }
 
-// ownRows lists this peer's rows among the terms.
-func (f *Linear) ownRows(terms []int32) []int32 {
+// OwnRows lists this peer's rows among the terms. The next call may overwrite them.
+func (f *Linear) OwnRows(terms []int32) []int32 {
 	if f.Peers == nil {
 		return terms
 	}

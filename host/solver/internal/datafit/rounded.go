@@ -1,6 +1,7 @@
 package datafit
 
 import (
+	"math"
 	"slices"
 
 	"github.com/admmhost/admmhost/host/solver/internal/matrix"
@@ -13,7 +14,7 @@ import (
 // rounding is therefore a small share of its sampling noise, and vanishes with that at the optimum.
 type Rounded struct {
 	*Linear
-	// Passes is the precision of Snapshot and Batch, and Corrections that of Correction. A Value is in Single.
+	// Passes is the precision of Value, Snapshot and Batch, and Corrections that of Correction.
 	Passes, Corrections kernel.Precision
 
 	products        *matrix.Rounded
@@ -49,10 +50,19 @@ func (f *Linear) Rounded(room float64) *Rounded {
 	return r
 }
 
-// Value implements Datafit.
+// Value implements Datafit. It turns to single precision if rounding the margins may have raised it by mostRise of itself.
 func (r *Rounded) Value(x []float64) float64 {
-	r.products.Round(&r.point, kernel.Single, x, nil, 0)
-	return r.pass(nil, &r.point, nil)
+	const mostRise = 1e-6
+	r.products.Round(&r.point, r.Passes, x, nil, 0)
+	value, rise := r.pass(nil, &r.point, nil), r.point.Variance()
+	if r.Coupled { // a row's curvatures add up to at most 1
+		rise /= float64(r.Width)
+	}
+	if rise > mostRise*math.Abs(value) {
+		r.products.Round(&r.point, kernel.Single, x, nil, 0)
+		return r.pass(nil, &r.point, nil)
+	}
+	return value
 }
 
 // Snapshot implements Datafit.
@@ -85,7 +95,7 @@ func (r *Rounded) pass(gradient []float64, at *matrix.RoundedPoint, margins []fl
 // Batch implements Datafit.
 func (r *Rounded) Batch(gradient, x []float64, terms []int32) {
 	r.products.Round(&r.point, r.Passes, x, nil, uint64(terms[0]))
-	r.sum(gradient, r.Passes, r.ownRows(terms), len(terms), func(rows []int32) {
+	r.sum(gradient, r.Passes, r.OwnRows(terms), len(terms), func(rows []int32) {
 		r.eachPart(&r.point, rows, func(w *matrix.Worker, z []float64, part []int32) {
 			r.addOffsetsOf(z, part, w.Slope)
 			r.Loss.Eval(nil, w.Slope, z, r.targetsOf(w, part), r.Width)
@@ -98,7 +108,7 @@ func (r *Rounded) Batch(gradient, x []float64, terms []int32) {
 // Correction implements Datafit.
 func (r *Rounded) Correction(gradient, x []float64, terms []int32) {
 	r.products.Round(&r.point, r.Corrections, x, &r.origin, uint64(terms[0]))
-	r.sum(gradient, r.Corrections, r.ownRows(terms), len(terms), func(rows []int32) {
+	r.sum(gradient, r.Corrections, r.OwnRows(terms), len(terms), func(rows []int32) {
 		before := r.snapshotMargins(rows)
 		r.eachPart(&r.point, rows, func(w *matrix.Worker, z []float64, part []int32) {
 			for i, row := range part {
@@ -140,6 +150,7 @@ func (r *Rounded) sum(gradient []float64, precision kernel.Precision, all []int3
 	step := productBytes / precision.Bytes()
 	for from := 0; from < len(all); from += step {
 		rows := all[from:min(from+step, len(all))]
+		r.ReadAhead(all[from+len(rows) : min(from+2*step, len(all))])
 		if find(rows); gradient != nil {
 			r.products.Accumulate(gradient, precision, r.z, 1/float64(count), rows, from == 0)
 		}

@@ -68,7 +68,7 @@ func TestCorrectionDoesNotDependOnTheRoom(t *testing.T) {
 			got[k] = make([]float64, len(at))
 			g.Snapshot(got[k], at)
 			check("the gradient", got[k], full, c.pass)
-			check("the value", []float64{g.Value(at)}, []float64{value}, 1e-7)
+			check("the value", []float64{g.Value(at)}, []float64{value}, c.pass/200)
 			g.Batch(got[k], at, terms)
 			check("a batch", got[k], before, c.pass)
 			if g.Correction(got[k], at, terms); kernel.MaxAbs(got[k]) != 0 {

@@ -15,7 +15,7 @@ type Rounded struct {
 	x *kernel.Dense32
 	// What is rounded is unit·(x - mean). The design's column is size times that, plus shift.
 	mean, unit, size, shift []float64
-	features                []int32
+	parts                   []float64 // the workers' sums
 	ones                    []float64
 
 	rows, slopes kernel.Factor
@@ -37,7 +37,7 @@ func NewRounded(d *Design) *Rounded {
 	if !single || d.Width <= manyOutputs || d.Work() <= roundedWork {
 		return nil
 	}
-	r := &Rounded{d: d, x: x, ones: slices.Repeat([]float64{1}, d.Width), features: kernel.RowNumbers(d.Features), slopeSums: make([]float64, d.Width)}
+	r := &Rounded{d: d, x: x, ones: slices.Repeat([]float64{1}, d.Width), slopeSums: make([]float64, d.Width)}
 	r.mean, r.unit = MomentsOf(d, x)
 	r.size, r.shift = make([]float64, d.Features), make([]float64, d.Features)
 	for j, variance := range r.unit {
@@ -54,7 +54,20 @@ func (r *Rounded) offset(dst, x []float64) {
 	d := r.d
 	clear(dst)
 	copy(dst, x[d.Features*d.Width:])
-	(&kernel.Dense{Rows: d.Features, Cols: d.Width, Data: x}).Accumulate(dst, r.shift, 1, r.features)
+	r.addRows(dst, x, r.shift)
+}
+
+// addRows adds the rows of a matrix as wide as the design, each times its weight.
+func (r *Rounded) addRows(dst, rows, weights []float64) {
+	d, threads := r.d, r.d.Team.Size()
+	x, numbers := &kernel.Dense{Rows: len(weights), Cols: d.Width, Data: rows}, kernel.RowNumbers(len(weights))
+	r.parts = kernel.Sized(r.parts, threads*d.Width)
+	clear(r.parts)
+	d.Team.Run(func(id int) {
+		from, to := len(weights)*id/threads, len(weights)*(id+1)/threads
+		x.Accumulate(d.Span(r.parts, id, id+1), weights[from:to], 1, numbers[from:to])
+	})
+	AddRows(dst, r.parts)
 }
 
 // Round sets p to x or, unless the origin is nil, to x less that. Rounding is then relative to the difference.
@@ -68,12 +81,23 @@ func (r *Rounded) Round(p *RoundedPoint, precision kernel.Precision, x []float64
 		return
 	}
 	p.weights.Right(d.Team, precision, func(dst []float32, j, from int) {
-		if at := j*d.Width + from; origin == nil {
+		at := j*d.Width + from
+		if kernel.PrefetchBelow(x[at:], d.Width, len(dst)); origin == nil {
 			kernel.Scale32(dst, r.size[j], x[at:])
 		} else {
+			kernel.PrefetchBelow(origin.x[at:], d.Width, len(dst))
 			kernel.Standardize32(dst, r.size[j], x[at:], origin.x[at:], r.ones)
 		}
 	}, d.Features, d.Width, seed)
+}
+
+// Variance estimates that of the integers' rounding in a row's margins, summed over the outputs.
+func (p *RoundedPoint) Variance() float64 {
+	if p.isZero {
+		return 0
+	}
+	rounding := p.weights.Rounding()
+	return 1.5 * rounding * rounding // the rows' rounding, which is to the nearest, adds half as much
 }
 
 // Origin is a point from which others are measured.
@@ -87,15 +111,13 @@ func (r *Rounded) SetOrigin(o *Origin, x []float64) {
 
 // standardized reads the listed rows, each divided by its size unless those are nil.
 func (r *Rounded) standardized(rows []int32, sizes []float64) kernel.Source {
-	const ahead = 1024 // entries, at least
+	const ahead = 1024 // entries; the processor cannot foresee the next row
 	return func(dst []float32, i, from int) {
 		factor := 1.0
 		if sizes != nil {
 			factor = 1 / sizes[i]
 		}
-		if len(dst) < ahead { // too short a run for the processor to foresee
-			kernel.Prefetch32(r.x.Data[int(rows[min(i+ahead/len(dst)+1, len(rows)-1)])*r.x.Cols+from:][:len(dst)])
-		}
+		kernel.Prefetch32(r.x.Data[int(rows[min(i+ahead/len(dst)+1, len(rows)-1)])*r.x.Cols+from:][:len(dst)])
 		kernel.StandardizeSingles(dst, factor, r.x.Data[int(rows[i])*r.x.Cols+from:], r.mean[from:], r.unit[from:])
 	}
 }
@@ -135,9 +157,7 @@ func (r *Rounded) Accumulate(sum []float64, precision kernel.Precision, slopes [
 		kernel.Scale32(dst, r.rowSizes[i], slopes[i*d.Width+from:])
 	}, len(rows), d.Width, seed+1)
 	kernel.Product(d.Team, sum, d.Width, share, &r.rows, &r.slopes, beta)
-	for row := range slices.Chunk(slopes, d.Width) {
-		kernel.Axpy(share, row, r.slopeSums)
-	}
+	r.addRows(r.slopeSums, slopes, slices.Repeat([]float64{share}, len(rows)))
 }
 
 // Complete undoes the standardising of a sum.

@@ -40,9 +40,13 @@ func cut(v method.Vector, s instance.Span) method.Vector { return v.Slice(s.From
 func (s *stepper) a1(p *method.Point, j int) method.Vector { return cut(p.All, s.images[j].a1) }
 func (s *stepper) a2(p *method.Point, j int) method.Vector { return cut(p.All, s.images[j].a2) }
 
-// blockResidual writes block j's rows of r(p) at the start of s.residual, and returns them.
+// blockResidual returns block j's rows of r(p), in s.gradient or s.residual.
 func (s *stepper) blockResidual(p *method.Point, j int) method.Vector {
-	rows := s.residual.Slice(0, s.Blocks[j].Dual.Len())
+	rows, count := s.residual, s.Blocks[j].Dual.Len()
+	if count <= s.Size { // steps on identity blocks never touch s.residual, whose pages then cost nothing
+		rows = s.gradient
+	}
+	rows = rows.Slice(0, count)
 	rows.Combine(s.images[j].sign, s.a1(p, j), 1, s.a2(p, j))
 	return rows
 }

@@ -19,7 +19,7 @@ const (
 	earlyChange, settledChange = 1e-4, 1e-8
 	// Thresholding may be off by toleranceFactor times the root of the least change so far, as an error moves the
 	// objective by about its square. It is never off by more than mostTolerance.
-	toleranceFactor, mostTolerance = 0.1, 1e-2
+	toleranceFactor, mostTolerance = 0.1, 2e-2
 )
 
 // precision is the part of a stepper that may be rough.

@@ -33,10 +33,10 @@ type stepper struct {
 	vectors []method.Vector
 	scalars []*float64
 
-	terms    []int32
-	gradient method.Vector // of length x2: the estimate that step2 uses up
-	residual method.Vector // of the length of the dual
-	spare    method.Vector // of the length of x1 or of x2, whichever is longer
+	terms, foreseen []int32
+	gradient        method.Vector // of length x2: the estimate that step2 uses up
+	residual        method.Vector // of the length of the dual
+	spare           method.Vector // of the length of x1 or of x2, whichever is longer
 }
 
 // diskRun is the number of consecutive rows that a batch takes from data larger than memory.
@@ -54,20 +54,34 @@ func newStepper(r *engine.Run, p Parameters) *stepper {
 		s.queue = kernel.NewQueue(r.Team, r.Weights)
 	}
 	s.choosePrecision(nil)
-	source, n, onDisk := s.random, r.Fit.Terms(), r.OnDisk()
-	s.draw = func(terms []int32) {
-		for i := range terms {
-			if onDisk && i%diskRun != 0 {
-				terms[i] = (terms[i-1] + 1) % int32(n)
-			} else { // Rand.IntN would cost a tenth of a small step, to remove a bias of n/2⁶⁴
-				term, _ := bits.Mul64(source.Uint64(), uint64(n))
-				terms[i] = int32(term)
-			}
-		}
+	s.draw = func(terms []int32) { drawTerms(terms, s.random, r.Fit.Terms(), 1) }
+	if r.OnDisk() {
+		s.draw = s.drawRuns
 	}
 	s.images, s.pointLength = layOut(r.Instance)
 	s.gradient, s.residual, s.spare = s.vector(r.Size), s.vector(r.DualSize), s.vector(max(r.Size, r.X1Size))
 	return s
+}
+
+// drawTerms fills terms with runs of consecutive numbers below n, each from a random start.
+func drawTerms(terms []int32, source *rand.PCG, n, run int) {
+	for i := range terms {
+		if run > 1 && i%run != 0 {
+			terms[i] = (terms[i-1] + 1) % int32(n)
+		} else { // Rand.IntN would cost a tenth of a small step, to remove a bias of n/2⁶⁴
+			term, _ := bits.Mul64(source.Uint64(), uint64(n))
+			terms[i] = int32(term)
+		}
+	}
+}
+
+// drawRuns draws from data on disk. A copy of the generator tells which rows the next batch will read.
+func (s *stepper) drawRuns(terms []int32) {
+	drawTerms(terms, s.random, s.Fit.Terms(), diskRun)
+	later := *s.random
+	s.foreseen = kernel.Sized(s.foreseen, len(terms))
+	drawTerms(s.foreseen, &later, s.Fit.Terms(), diskRun)
+	s.Linear.ReadAhead(s.Linear.OwnRows(s.foreseen))
 }
 
 // addResidual writes λ + p·r(first's x1, second's x2), where p is factor times each block's β.

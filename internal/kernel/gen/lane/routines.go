@@ -82,6 +82,8 @@ func functions[V any](m Math[V]) {
 		m.Elementwise(s, func(x, _ []V) []V { return []V{f(x[0])} })
 	}
 	unary("exp", func(x V) V { return m.ExpBounded(m.Apply(Min, m.constant(710), x)) })
+	m.Elementwise(Sweep{Routine{Name: "expBelow", Params: "dst, x []float64, top float64"}, []string{"dst"}, []string{"x"}, []string{"top"}, 1},
+		func(x, top []V) []V { return []V{m.ExpBounded(m.sub(x[0], top[0]))} })
 	unary("log", m.log)
 	unary("log1p", func(x V) V {
 		onePlus := m.add(x, m.constant(1))

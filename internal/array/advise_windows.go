@@ -1,0 +1,4 @@
+package array
+
+// ReadAhead leaves that to the system.
+func ReadAhead[T Stored]([]T) {}
