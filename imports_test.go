@@ -43,7 +43,7 @@ var only = map[string][]string{
 	"plugins":                       {"sdk", "plugins"},
 	"scripts":                       {"sdk"},
 	"host/solver/internal/baseline": {"sdk/method"},
-	"host/solver":                   {"host/solver", "sdk/method", "sdk/loss", "sdk/prox", "sdk/linop", "internal/problem", "internal/kernel", "internal/cone", "internal/cox", "internal/factor", "internal/lowrank", "internal/moments", "internal/spline", "internal/taut", "internal/scratch", "internal/fault"},
+	"host/solver":                   {"host/solver", "sdk/method", "sdk/loss", "sdk/prox", "sdk/linop", "internal/problem", "internal/array", "internal/kernel", "internal/cone", "internal/cox", "internal/factor", "internal/lowrank", "internal/moments", "internal/spline", "internal/taut", "internal/scratch", "internal/fault"},
 }
 
 func within(dir, folder string) bool { return dir == folder || strings.HasPrefix(dir, folder+"/") }

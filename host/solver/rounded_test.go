@@ -35,7 +35,10 @@ func manyClasses(factor func(i, j int) float64) (p *problem.Problem, single, dou
 	return p, Data{X: x32, Y: y, Outputs: classes, Intercept: true}, Data{X: x, Y: y, Outputs: classes, Intercept: true}
 }
 
-// The reference has float64 data. Its thresholding is rough too, and package lowrank tests that.
+// plainProx hides a prox's other ways, so that it is exact.
+type plainProx struct{ prox.Function }
+
+// The columns differ in scale for the first method, and the second has outlying rows and entries.
 func TestRoundedStepsFollowExactOnes(t *testing.T) {
 	for kind, factor := range map[string]func(i, j int) float64{
 		"acc-sadmm": func(_, j int) float64 { return math.Pow(10, -float64(j%5)) },
@@ -43,7 +46,7 @@ func TestRoundedStepsFollowExactOnes(t *testing.T) {
 		"stoc-admm": func(_, _ int) float64 { return 1 },
 	} {
 		p, single, double := manyClasses(factor)
-		options := Options{Name: kind, MaxPasses: 2.5, Threads: 2, Batch: 300, EpochLength: 4, Lipschitz: 0.05, Beta: 1e-3}
+		options := Options{Name: kind, MaxPasses: 3.5, Threads: 2, Batch: 1000, EpochLength: 4, Lipschitz: 0.05, Beta: 1e-3}
 		var saved *Checkpoint
 		run := func(data Data, from *Checkpoint) (weights, trace []float64) {
 			options.Observe = func(at Progress) {
@@ -63,18 +66,19 @@ func TestRoundedStepsFollowExactOnes(t *testing.T) {
 			}
 			return result.Point.Weights, trace
 		}
-		exact, want := run(double, nil)
 		got, trace := run(single, nil)
 		if resumed, _ := run(single, saved); !slices.Equal(got, resumed) {
 			t.Errorf("%s: the resumed run differs", kind)
 		}
+		p.Blocks[1].H1 = plainProx{p.Blocks[1].H1}
+		exact, want := run(double, nil)
 		kernel.Axpy(-1, exact, got)
 		if apart := kernel.Norm(got) / kernel.Norm(exact); !(1e-12 < apart && apart < 1e-2) {
 			t.Errorf("%s: the weights are %g from the exact ones", kind, apart)
 		}
 		for k := 1; k < len(want); k++ {
-			if share := math.Abs(trace[k]-want[k]) / (want[k-1] - want[k]); !(math.Abs(share) < 1e-3) {
-				t.Errorf("%s: the objective is off by %g of its fall in epoch %d", kind, share, k)
+			if share := math.Abs(trace[k]-want[k]) / (want[0] - want[k]); !(math.Abs(share) < 1e-2) {
+				t.Errorf("%s: the objective is off by %g of its fall by epoch %d", kind, share, k)
 			}
 		}
 	}

@@ -25,9 +25,10 @@ func TestQueueKeepsTheOrder(t *testing.T) {
 		q.Add(on(got))
 		direct := on(want)
 		if direct.run(0, length); round%20 == 19 {
-			if q.Flush(); !slices.Equal(got, want) {
-				t.Fatalf("the vectors differ after %d updates", round+1)
-			}
+			q.Flush()
+			near(t, got, want, 0, "after", round+1)
+			copy(got, g.vector(len(got))) // before products that feed on themselves leave only NaN
+			copy(want, got)
 		}
 	}
 }

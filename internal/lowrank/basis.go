@@ -15,11 +15,13 @@ type basis struct {
 	columns []float32 // their transpose, once an update has needed it
 
 	updates int // that have passed since the vectors were found
-	// If not even the first update passes, the next 1, 3, 7 ... are left out.
+	// If not even the first update passes, the next 1, 3, 7 ... are left out, up to mostSkipped.
 	skip, backoff int
 
 	sigma, work []float64
 }
+
+const mostSkipped = 63
 
 func (b *basis) forget() { b.values, b.skip, b.backoff = b.values[:0], 0, 0 }
 
@@ -35,38 +37,30 @@ func (b *basis) keepVectors(d *decomposition) {
 	}
 }
 
-// tryUpdate reports whether it has found a multiplier that passes.
-func (w *Thresholder) tryUpdate(d *decomposition, t float64, passes func() bool) bool {
-	b := &w.basis
-	if len(b.values) != d.short || !w.probe.settled {
-		return false
-	}
-	if b.skip > 0 {
-		b.skip--
-		return false
-	}
-	w.update(d, t)
-	if passes() {
+// tried notes whether an update has passed, and returns that. One that was left out has not.
+func (b *basis) tried(passed bool) bool {
+	switch {
+	case passed:
 		b.updates, b.backoff = b.updates+1, 0
-		return true
-	}
-	if b.updates == 0 {
-		b.backoff = 2*b.backoff + 1
+	case b.skip > 0:
+		b.skip--
+	case b.updates == 0:
+		b.backoff = min(2*b.backoff+1, mostSkipped)
 		b.skip = b.backoff
 	}
-	return false
+	return passed
 }
 
-// update sets the multiplier for the Gram matrix in d's vectors.
-func (w *Thresholder) update(d *decomposition, t float64) {
+// update sets the multiplier for the Gram matrix in d's vectors, and reports whether it passes.
+func (w *Thresholder) update(d *decomposition, t float64, passes func() bool) bool {
 	b, n, gram := &w.basis, d.short, d.vectors
 	growth := trace(gram, n) / trace(b.gram, n)
 	count := b.leading(t * t / max(growth, w.probe.greatest*w.probe.greatest/b.values[0]))
 	b.work, w.multiplier = kernel.Sized(b.work, n*n), kernel.Sized(w.multiplier, n*n)
 	precision, vectors, work := kernel.Int8-w.gramFiner, kernel.Rows64(b.vectors, n), kernel.Rows64(b.work, n)
 	factors := func(left, right kernel.Source) {
-		w.left.Left(w.Team, precision, left, count, n)
-		w.right.Right(w.Team, precision, right, n, n, w.calls)
+		w.left.Left(d.team, precision, left, count, n)
+		w.right.Right(d.team, precision, right, n, n, w.calls)
 	}
 
 	if len(b.columns) == 0 {
@@ -79,31 +73,32 @@ func (w *Thresholder) update(d *decomposition, t float64) {
 	factors(vectors, func(dst []float32, i, from int) {
 		kernel.Combine32(dst, 1, gram[i*n+from:], -growth, b.gram[i*n+from:])
 	})
-	kernel.Product(w.Team, b.work, n, 1, &w.left, &w.right, 0)
+	kernel.Product(d.team, b.work, n, 1, &w.left, &w.right, 0)
 	factors(work, kernel.Rows32(b.columns, n))
-	kernel.UpperProduct(w.Team, b.work, n, 1, &w.left, &w.right, 0)
+	kernel.UpperProduct(d.team, b.work, n, 1, &w.left, &w.right, 0)
 
 	// And back. All of the multiplier is rounded, but for the mean of its diagonal.
 	const int8Error = 0.025 // of two products, as a share of the result
-	mean, deviation := b.firstOrder(w.Team, count, growth, t)
+	mean, deviation := b.firstOrder(d.team, count, growth, t)
 	if int8Error*deviation*w.probe.norm > multiplierShare/2*w.Tolerance*w.probe.removed {
 		precision = min(precision, kernel.Int16)
 	}
 	factors(work, vectors)
-	kernel.Product(w.Team, b.work, n, 1, &w.left, &w.right, 0)
-	w.left.LeftTransposed(w.Team, precision, vectors, count, n, w.calls)
-	w.right.Right(w.Team, precision, work, count, n, w.calls)
+	kernel.Product(d.team, b.work, n, 1, &w.left, &w.right, 0)
+	w.left.LeftTransposed(d.team, precision, vectors, count, n, w.calls)
+	w.right.Right(d.team, precision, work, count, n, w.calls)
 	if count == n {
-		kernel.UpperProduct(w.Team, w.multiplier, n, 1, &w.left, &w.right, 0)
+		kernel.UpperProduct(d.team, w.multiplier, n, 1, &w.left, &w.right, 0)
 		kernel.Mirror(w.multiplier, n)
 	} else {
-		kernel.Product(w.Team, b.work, n, 1, &w.left, &w.right, 0)
+		kernel.Product(d.team, b.work, n, 1, &w.left, &w.right, 0)
 		kernel.Transpose(w.multiplier, b.work, n, n)
 		kernel.Axpy(1, b.work, w.multiplier)
 	}
 	for i := range n {
 		w.multiplier[i*(n+1)] += mean
 	}
+	return passes()
 }
 
 // leading counts the vectors whose values are near a floor or above it. The multiplier is 0 among the others, so

@@ -26,16 +26,15 @@ type probe struct {
 	difference, product []float64
 }
 
-// The probe is first looked at after firstLook steps, and then after half as many again, up to mostSteps. Those
-// cost about a fifth of all the eigenvectors.
-const firstLook, mostSteps = 8, 140
+// The probe is first looked at after firstLook steps, and then after half as many again. It takes at most mostSteps, and
+// one for every dimensionsPerStep, which cost about a fifth of all the eigenvectors.
+const firstLook, mostSteps, dimensionsPerStep = 8, 140, 5
 
 // take reports false for a Gram matrix that is not well within the range of single precision.
-func (p *probe) take(gram []float64, n int, t, tolerance float64, seed uint64) bool {
+func (p *probe) take(gram []float64, n, most int, t, tolerance float64, seed uint64) bool {
 	if p.norm = math.Sqrt(trace(gram, n)); !(1e-10 < p.norm && p.norm < 1e15) {
 		return false
 	}
-	most := min(mostSteps, n/2)
 	p.begin(n, most, seed)
 	for look := firstLook; ; look = min(look*3/2, most) {
 		exhausted := false
@@ -128,11 +127,8 @@ func (p *probe) moved() float64 {
 	return math.Sqrt(max(square, 0))
 }
 
-// distance estimates the error of thresholding with a multiplier. It is infinite if the probe has not settled.
+// distance estimates the error of thresholding with a multiplier.
 func (p *probe) distance(gram, multiplier []float64) float64 {
-	if !p.settled {
-		return math.Inf(1)
-	}
 	p.symmetric.Times(p.team, p.difference, multiplier, len(p.signs), p.signs)
 	kernel.Axpy(-1, p.image, p.difference)
 	p.symmetric.Times(p.team, p.product, gram, len(p.signs), p.difference)

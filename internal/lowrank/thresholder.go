@@ -8,8 +8,10 @@ import (
 )
 
 const (
-	// leastShort is the shorter side from which threads and rough results pay.
+	// leastShort is the shorter side from which rough results pay.
 	leastShort = 96
+	// sharedWork is the number of multiplications in a product from which threads do.
+	sharedWork = 1 << 24
 	// singleError is that of a product in single precision, as a share of its norm.
 	singleError = 1e-7
 	// The tolerance is shared among the errors of the multiplier, of the Gram matrix and of the last product. They
@@ -55,34 +57,37 @@ func (w *Thresholder) Threshold(dst, v []float64, cols int, t float64) {
 	}
 	d := gathered(v, cols)
 	defer d.release()
-	if d.short >= leastShort {
+	if d.long*d.short*d.short >= sharedWork {
 		d.team = w.Team
 	}
-	if d.short < leastShort || w.Tolerance == 0 || w.exactOnly || d.unit != 1 || !w.roughly(d, dst, t) {
-		d.resolve(t)
-		d.lower(dst, t)
+	if d.short >= leastShort && w.Tolerance > 0 && d.unit == 1 && !w.exactOnly {
+		if w.exactOnly = !w.roughly(d, dst, t); !w.exactOnly {
+			return
+		}
 	}
+	d.resolve(t)
+	d.lower(dst, t)
 }
 
 // roughly reports false, having written nothing, if the matrix needs double precision.
 func (w *Thresholder) roughly(d *decomposition, dst []float64, t float64) bool {
-	w.calls, w.probe.team = w.calls+1, w.Team
-	if w.exactOnly = !w.roughGram(d, t); w.exactOnly {
+	n, p := d.short, &w.probe
+	w.calls, p.team = w.calls+1, d.team
+	if !w.roughGram(d, t) {
 		return false
 	}
-	n, allowed := d.short, multiplierShare*w.Tolerance*w.probe.removed
-	passes := func() bool { return w.probe.distance(d.vectors, w.multiplier) <= allowed }
-	anyRank := !w.KeepRank || w.probe.least > t && exceeds(d.vectors, n, t*t)
+	anyRank := !w.KeepRank || p.least > t && exceeds(d.vectors, n, t*t)
+	cheap := anyRank && p.settled && w.sumsAllow(p.least, p.greatest, t)
+	passes := func() bool { return p.distance(d.vectors, w.multiplier) <= multiplierShare*w.Tolerance*p.removed }
 	switch {
-	case anyRank && w.probe.greatest < t && w.probe.settled:
+	case cheap && p.greatest < t:
 		clear(dst)
 		return true
-	case anyRank && len(w.multiplier) == n*n && passes():
-	case anyRank && w.tryUpdate(d, t, passes):
+	case cheap && len(w.multiplier) == n*n && passes():
+	case len(w.basis.values) == n && w.basis.tried(cheap && w.basis.skip == 0 && w.update(d, t, passes)):
 	default:
 		w.basis.keepGram(d.vectors)
-		if !eigen(w.Team, d.sigma, d.vectors) {
-			w.exactOnly = true
+		if !eigen(d.team, d.sigma, d.vectors) || !w.sumsAllow(d.sigma[0], d.sigma[n-1], t) {
 			return false
 		}
 		if w.basis.keepVectors(d); !anyRank {
@@ -91,31 +96,34 @@ func (w *Thresholder) roughly(d *decomposition, dst []float64, t float64) bool {
 		}
 		w.fromVectors(d, t)
 	}
-	w.multiply(d, dst, w.Tolerance*productShare*w.probe.removed)
+	w.multiply(d, dst, productShare*w.Tolerance*p.removed)
 	return true
 }
 
-// roughGram writes the whole Gram matrix in d's vectors and probes it. It reports whether its rounding is allowed.
+// roughGram writes the whole Gram matrix in d's vectors, and probes it. It reports whether that is in range.
 func (w *Thresholder) roughGram(d *decomposition, t float64) bool {
 	n, p := d.short, &w.probe
-	for {
-		precision := kernel.Int8 - w.gramFiner
-		kernel.GramFactors(w.Team, precision, &w.left, &w.right, kernel.Rows64(d.tall, n), d.long, n, w.calls)
-		kernel.UpperProduct(w.Team, d.vectors, n, 1, &w.left, &w.right, 0)
-		kernel.Mirror(d.vectors, n)
-		if !p.take(d.vectors, n, t, w.Tolerance, w.calls) {
+	steps := min(n/dimensionsPerStep, mostSteps)
+	if w.basis.skip > 0 { // only the estimates are wanted
+		steps = firstLook
+	}
+	for ; ; w.gramFiner++ {
+		kernel.GramFactors(d.team, kernel.Int8-w.gramFiner, &w.left, &w.right, kernel.Rows64(d.tall, n), d.long, n, w.calls)
+		kernel.UpperProduct(d.team, d.vectors, n, 1, &w.left, &w.right, 0)
+		if kernel.Mirror(d.vectors, n); !p.take(d.vectors, n, steps, t, w.Tolerance, w.calls) {
 			return false
 		}
-		allowed := gramShare * w.Tolerance * p.removed
 		// Integers give the Gram matrix of a nearby one. Only the change within its range counts, and thresholding damps that.
-		if w.right.Rounding()*math.Sqrt(float64(n)/float64(d.long))*p.damping > allowed {
-			w.gramFiner++
-			continue
+		if !(w.right.Rounding()*math.Sqrt(float64(n)/float64(d.long))*p.damping > gramShare*w.Tolerance*p.removed) {
+			return true
 		}
-		// An error of the sums counts most at the singular values nearest t.
-		least := max(p.least, t)
-		return singleError*max(p.greatest*p.greatest*t/(2*least*least), p.norm) <= allowed
 	}
+}
+
+// sumsAllow reports whether sums in single precision are good enough. Their error counts most at the singular values nearest t.
+func (w *Thresholder) sumsAllow(least, greatest, t float64) bool {
+	least = max(least, t)
+	return singleError*max(greatest*greatest*t/(2*least*least), w.probe.norm) <= gramShare*w.Tolerance*w.probe.removed
 }
 
 // fromVectors sets the multiplier from d's singular values and vectors.
@@ -126,8 +134,8 @@ func (w *Thresholder) fromVectors(d *decomposition, t float64) {
 		k += n - rank
 		kernel.Scale32(dst, math.Sqrt(kept(d.sigma[k], t)), d.vectors[k*n+from:])
 	}
-	kernel.GramFactors(w.Team, kernel.Single, &w.left, &w.right, weighted, rank, n, 0)
-	kernel.UpperProduct(w.Team, w.multiplier, n, 1, &w.left, &w.right, 0)
+	kernel.GramFactors(d.team, kernel.Single, &w.left, &w.right, weighted, rank, n, 0)
+	kernel.UpperProduct(d.team, w.multiplier, n, 1, &w.left, &w.right, 0)
 	kernel.Mirror(w.multiplier, n)
 }
 
@@ -146,19 +154,19 @@ func (w *Thresholder) multiply(d *decomposition, dst []float64, allowed float64)
 	restNorm := math.Sqrt(max(kernel.Dot(w.multiplier, w.multiplier)-float64(n)*mean*mean, 0))
 	for ; ; w.productFiner++ {
 		precision := kernel.Int8 - w.productFiner
-		w.left.Left(w.Team, precision, kernel.Rows64(d.tall, n), d.long, n)
-		w.right.Right(w.Team, precision, rest, n, n, w.calls)
+		w.left.Left(d.team, precision, kernel.Rows64(d.tall, n), d.long, n)
+		w.right.Right(d.team, precision, rest, n, n, w.calls)
 		if !(math.Hypot(w.left.Rounding()*restNorm, w.probe.norm*w.right.Rounding()) > allowed*math.Sqrt(float64(n))) {
 			break
 		}
 	}
 	if &d.tall[0] == &dst[0] {
-		kernel.Product(w.Team, dst, n, 1, &w.left, &w.right, mean)
+		kernel.Product(d.team, dst, n, 1, &w.left, &w.right, mean)
 		return
 	}
 	result := scratch.Copy(d.tall)
 	defer result.Release()
-	kernel.Product(w.Team, result.Data, n, 1, &w.left, &w.right, mean)
+	kernel.Product(d.team, result.Data, n, 1, &w.left, &w.right, mean)
 	clear(dst)
 	d.exchange(dst, result.Data, 0, false)
 }

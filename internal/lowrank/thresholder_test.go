@@ -45,7 +45,7 @@ func TestThresholderKeepsItsTolerance(t *testing.T) {
 		"rank 0":         {130, 120, func(k, _ int) float64 { return 1 / float64(k+2) }, 1, false},
 		"rank jumps":     {130, 120, func(k, step int) float64 { return []float64{3, 0.01 + float64(step/2)}[min(k/2, 1)] }, 0.9, false},
 		"one new value":  {130, 120, func(k, step int) float64 { return 0.5 + float64(k/119*(step/2)) }, 0.9, false},
-		"full rank":      {130, 120, func(k, step int) float64 { return float64(step+5) * (2 - float64(k)/120) }, 0.5, true},
+		"full rank":      {1100, 128, func(k, step int) float64 { return float64(step+5) * (2 - float64(k)/120) }, 0.5, true},
 		"rank grows":     {100, 150, func(k, step int) float64 { return float64(step+5) * (2 - float64(k)/100) }, 9, true},
 		"tiny threshold": {130, 120, func(k, _ int) float64 { return math.Pow(0.85, float64(k)) }, 1e-5, false},
 		"huge":           {130, 120, func(k, _ int) float64 { return 1e25 / float64(k+1) }, 1e24, false},

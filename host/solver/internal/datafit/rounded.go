@@ -53,6 +53,7 @@ func (f *Linear) Rounded(room float64) *Rounded {
 // Value implements Datafit. It turns to single precision if rounding the margins may have raised it by mostRise of itself.
 func (r *Rounded) Value(x []float64) float64 {
 	const mostRise = 1e-6
+	r.products.Expect(r.Held)
 	r.products.Round(&r.point, r.Passes, x, nil, 0)
 	value, rise := r.pass(nil, &r.point, nil), r.point.Variance()
 	if r.Coupled { // a row's curvatures add up to at most 1
@@ -67,6 +68,7 @@ func (r *Rounded) Value(x []float64) float64 {
 
 // Snapshot implements Datafit.
 func (r *Rounded) Snapshot(gradient, x []float64) float64 {
+	r.products.Expect(r.Held)
 	r.products.SetOrigin(&r.origin, x)
 	r.products.Round(&r.snapshot, r.Passes, x, nil, 0)
 	return r.pass(gradient, &r.snapshot, r.margins)
@@ -94,6 +96,7 @@ func (r *Rounded) pass(gradient []float64, at *matrix.RoundedPoint, margins []fl
 
 // Batch implements Datafit.
 func (r *Rounded) Batch(gradient, x []float64, terms []int32) {
+	r.products.Expect(len(terms))
 	r.products.Round(&r.point, r.Passes, x, nil, uint64(terms[0]))
 	r.sum(gradient, r.Passes, r.OwnRows(terms), len(terms), func(rows []int32) {
 		r.eachPart(&r.point, rows, func(w *matrix.Worker, z []float64, part []int32) {
@@ -107,6 +110,7 @@ func (r *Rounded) Batch(gradient, x []float64, terms []int32) {
 
 // Correction implements Datafit.
 func (r *Rounded) Correction(gradient, x []float64, terms []int32) {
+	r.products.Expect(len(terms))
 	r.products.Round(&r.point, r.Corrections, x, &r.origin, uint64(terms[0]))
 	r.sum(gradient, r.Corrections, r.OwnRows(terms), len(terms), func(rows []int32) {
 		before := r.snapshotMargins(rows)
@@ -167,8 +171,8 @@ func (r *Rounded) sum(gradient []float64, precision kernel.Precision, all []int3
 func (r *Rounded) eachPart(at *matrix.RoundedPoint, rows []int32, visit func(w *matrix.Worker, z []float64, part []int32)) {
 	r.z = kernel.Sized(r.z, len(rows)*r.Width)
 	r.products.Margins(r.z, at, rows)
-	threads, step := len(r.Workers), max(lossMargins/r.Width, 8)
-	r.Team.Run(func(id int) {
+	threads, step := r.products.Team.Size(), max(lossMargins/r.Width, 8)
+	r.products.Team.Run(func(id int) {
 		w, end := &r.Workers[id], len(rows)*(id+1)/threads
 		for from := len(rows) * id / threads; from < end; from += step {
 			to := min(from+step, end)

@@ -11,6 +11,8 @@ const (
 	manyOutputs, productChunk, mostChunkMargins = 16, 512, 1 << 19
 	// Rounded products are for passes of over roundedWork, a few milliseconds.
 	roundedWork = 2e7
+	// sharedProduct is the number of multiplications from which threads pay for their many meetings in one of those.
+	sharedProduct = 3e7
 	// DenseShare is the cost of an entry that the vector kernels read, over that of one found by its index.
 	DenseShare = 1.0 / 3
 	// CachedShare is the same in the columns of a working set, which stay in the caches.

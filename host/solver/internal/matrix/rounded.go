@@ -11,16 +11,19 @@ import (
 // It rounds the columns once they are standardised, and the rows once they are of one size, so that neither an
 // offset, a wide column nor an outlying row takes the others' digits.
 type Rounded struct {
+	Team *kernel.Team // as Expect has chosen
+
 	d *Design
 	x *kernel.Dense32
 	// What is rounded is unit·(x - mean). The design's column is size times that, plus shift.
 	mean, unit, size, shift []float64
-	parts                   []float64 // the workers' sums
-	ones                    []float64
 
 	rows, slopes kernel.Factor
 	rowSizes     []float64
 	slopeSums    []float64
+
+	ones, shares, parts []float64
+	numbers             []int32
 }
 
 // RoundedPoint is a variable as Rounded multiplies by it.
@@ -57,15 +60,23 @@ func (r *Rounded) offset(dst, x []float64) {
 	r.addRows(dst, x, r.shift)
 }
 
-// addRows adds the rows of a matrix as wide as the design, each times its weight.
+// Expect chooses between the team and one thread, for products with so many rows.
+func (r *Rounded) Expect(rows int) {
+	if r.Team = r.d.Team; rows*r.d.Features*r.d.Width < sharedProduct {
+		r.Team = nil
+	}
+}
+
+// addRows adds the rows of a matrix as wide as the design, each times its weight. The bits do not depend on Expect.
 func (r *Rounded) addRows(dst, rows, weights []float64) {
-	d, threads := r.d, r.d.Team.Size()
-	x, numbers := &kernel.Dense{Rows: len(weights), Cols: d.Width, Data: rows}, kernel.RowNumbers(len(weights))
-	r.parts = kernel.Sized(r.parts, threads*d.Width)
+	d, parts := r.d, r.d.Team.Size()
+	if r.parts = kernel.Sized(r.parts, parts*d.Width); len(r.numbers) < len(weights) {
+		r.numbers = kernel.RowNumbers(len(weights))
+	}
 	clear(r.parts)
-	d.Team.Run(func(id int) {
-		from, to := len(weights)*id/threads, len(weights)*(id+1)/threads
-		x.Accumulate(d.Span(r.parts, id, id+1), weights[from:to], 1, numbers[from:to])
+	r.Team.Each(parts, func(k int) {
+		from, to, x := len(weights)*k/parts, len(weights)*(k+1)/parts, kernel.Dense{Rows: len(weights), Cols: d.Width, Data: rows}
+		x.Accumulate(d.Span(r.parts, k, k+1), weights[from:to], 1, r.numbers[from:to])
 	})
 	AddRows(dst, r.parts)
 }
@@ -80,7 +91,7 @@ func (r *Rounded) Round(p *RoundedPoint, precision kernel.Precision, x []float64
 	if p.isZero = origin == nil && !slices.ContainsFunc(x[:d.Features*d.Width], func(w float64) bool { return w != 0 }); p.isZero {
 		return
 	}
-	p.weights.Right(d.Team, precision, func(dst []float32, j, from int) {
+	p.weights.Right(r.Team, precision, func(dst []float32, j, from int) {
 		at := j*d.Width + from
 		if kernel.PrefetchBelow(x[at:], d.Width, len(dst)); origin == nil {
 			kernel.Scale32(dst, r.size[j], x[at:])
@@ -125,7 +136,7 @@ func (r *Rounded) standardized(rows []int32, sizes []float64) kernel.Source {
 // Margins writes the listed rows' margins. A row's bits do not depend on the others.
 func (r *Rounded) Margins(z []float64, p *RoundedPoint, rows []int32) {
 	d := r.d
-	r.rows.Left(d.Team, p.Precision, r.standardized(rows, nil), len(rows), d.Features)
+	r.rows.Left(r.Team, p.Precision, r.standardized(rows, nil), len(rows), d.Features)
 	r.rowSizes = kernel.Sized(r.rowSizes, len(rows))
 	for i := range rows {
 		r.rowSizes[i] = max(r.rows.Size(i), 1e-10)
@@ -133,7 +144,7 @@ func (r *Rounded) Margins(z []float64, p *RoundedPoint, rows []int32) {
 	if p.isZero {
 		clear(z)
 	} else {
-		kernel.Product(d.Team, z, d.Width, 1, &r.rows, &p.weights, 0)
+		kernel.Product(r.Team, z, d.Width, 1, &r.rows, &p.weights, 0)
 	}
 }
 
@@ -152,18 +163,22 @@ func (r *Rounded) Accumulate(sum []float64, precision kernel.Precision, slopes [
 		beta = 0
 		clear(r.slopeSums)
 	}
-	r.rows.LeftTransposed(d.Team, precision, r.standardized(rows, r.rowSizes), len(rows), d.Features, seed)
-	r.slopes.Right(d.Team, precision, func(dst []float32, i, from int) {
+	r.rows.LeftTransposed(r.Team, precision, r.standardized(rows, r.rowSizes), len(rows), d.Features, seed)
+	r.slopes.Right(r.Team, precision, func(dst []float32, i, from int) {
 		kernel.Scale32(dst, r.rowSizes[i], slopes[i*d.Width+from:])
 	}, len(rows), d.Width, seed+1)
-	kernel.Product(d.Team, sum, d.Width, share, &r.rows, &r.slopes, beta)
-	r.addRows(r.slopeSums, slopes, slices.Repeat([]float64{share}, len(rows)))
+	kernel.Product(r.Team, sum, d.Width, share, &r.rows, &r.slopes, beta)
+	r.shares = kernel.Sized(r.shares, len(rows))
+	for i := range r.shares {
+		r.shares[i] = share
+	}
+	r.addRows(r.slopeSums, slopes, r.shares)
 }
 
 // Complete undoes the standardising of a sum.
 func (r *Rounded) Complete(sum []float64) {
-	d, threads := r.d, r.d.Team.Size()
-	d.Team.Run(func(id int) {
+	d, threads := r.d, r.Team.Size()
+	r.Team.Run(func(id int) {
 		for j := d.Features * id / threads; j < d.Features*(id+1)/threads; j++ {
 			row := d.Span(sum, j, j+1)
 			kernel.Combine(row, r.size[j], row, r.shift[j], r.slopeSums)

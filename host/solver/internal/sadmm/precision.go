@@ -48,7 +48,10 @@ func (s *stepper) snapshotRoom() float64 {
 // choosePrecision begins an epoch, which then depends on nothing that a checkpoint lacks. Rounding makes the
 // objective jitter, so the coarser choices never return.
 func (s *stepper) choosePrecision(history []float64) {
-	last, least, early := 1.0, 1.0, true
+	last, least, early := 1.0, 1.0, !s.Warm
+	if s.Warm { // which may be near the optimum already
+		least = earlyChange
+	}
 	for k := 1; k < len(history); k++ {
 		fall := (history[k-1] - history[k]) / math.Abs(history[k])
 		last, early = math.Abs(fall), early && fall > earlyChange
