@@ -54,7 +54,9 @@ func (f *Linear) Rounded(room float64) *Rounded {
 func (r *Rounded) Value(x []float64) float64 {
 	const mostRise = 1e-6
 	r.products.Expect(r.Held)
-	r.products.Round(&r.point, r.Passes, x, nil, 0)
+	if r.products.Round(&r.point, r.Passes, x, nil, 0); r.point.IsZero { // which reads no data
+		return r.Linear.Value(x)
+	}
 	value, rise := r.pass(nil, &r.point, nil), r.point.Variance()
 	if r.Coupled { // a row's curvatures add up to at most 1
 		rise /= float64(r.Width)

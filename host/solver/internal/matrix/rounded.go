@@ -30,7 +30,7 @@ type Rounded struct {
 type RoundedPoint struct {
 	Precision kernel.Precision
 	weights   kernel.Factor
-	isZero    bool // of the weights, which are then not packed
+	IsZero    bool // of the weights, which are then not packed
 	offset    []float64
 }
 
@@ -88,7 +88,7 @@ func (r *Rounded) Round(p *RoundedPoint, precision kernel.Precision, x []float64
 	if r.offset(p.offset, x); origin != nil {
 		kernel.Axpy(-1, origin.offset, p.offset)
 	}
-	if p.isZero = origin == nil && !slices.ContainsFunc(x[:d.Features*d.Width], func(w float64) bool { return w != 0 }); p.isZero {
+	if p.IsZero = origin == nil && !slices.ContainsFunc(x[:d.Features*d.Width], func(w float64) bool { return w != 0 }); p.IsZero {
 		return
 	}
 	p.weights.Right(r.Team, precision, func(dst []float32, j, from int) {
@@ -104,9 +104,6 @@ func (r *Rounded) Round(p *RoundedPoint, precision kernel.Precision, x []float64
 
 // Variance estimates that of the integers' rounding in a row's margins, summed over the outputs.
 func (p *RoundedPoint) Variance() float64 {
-	if p.isZero {
-		return 0
-	}
 	rounding := p.weights.Rounding()
 	return 1.5 * rounding * rounding // the rows' rounding, which is to the nearest, adds half as much
 }
@@ -141,7 +138,7 @@ func (r *Rounded) Margins(z []float64, p *RoundedPoint, rows []int32) {
 	for i := range rows {
 		r.rowSizes[i] = max(r.rows.Size(i), 1e-10)
 	}
-	if p.isZero {
+	if p.IsZero {
 		clear(z)
 	} else {
 		kernel.Product(r.Team, z, d.Width, 1, &r.rows, &p.weights, 0)

@@ -13,12 +13,12 @@ type accSADMM struct {
 	x, xPrev, y *method.Point // xᵏ, and what the steps read of xᵏ⁻¹ and of the extrapolated point
 	xTilde      *method.Point // the snapshot x̃
 	xHat        *method.Point // the output x̂, and within an epoch the sum S = x¹ + ... + xᵐ⁻¹ that it is made of
-	lambda      method.Vector // λ within a step, and λ̃ between steps
-	multiplier  method.Vector // λ + p·r(xᵐ), which estimates the dual solution
-	full        method.Vector // ∇f2(x̃)
-	s           float64       // epochs since the last restart
-	guard       *safeguard
-	balancer    *balancer
+	// Between epochs lambda is λ + p·r(xᵐ), which estimates the dual solution. Between steps it is λ̃, and within one λ.
+	lambda   method.Vector
+	full     method.Vector // ∇f2(x̃)
+	s        float64       // epochs since the last restart
+	guard    *safeguard
+	balancer *balancer
 }
 
 const tau = 2
@@ -26,7 +26,7 @@ const tau = 2
 func newAccSADMM(s *stepper, from instance.Iterate) *accSADMM {
 	s.choose(from.X2)
 	a := startAccSADMM(s, from)
-	a.balancer = newBalancer(s, a.xHat, a.multiplier)
+	a.balancer = newBalancer(s, a.xHat, a.lambda)
 	return a
 }
 
@@ -35,12 +35,12 @@ func startAccSADMM(s *stepper, from instance.Iterate) *accSADMM {
 	s.skipVector()
 	a.xHat = s.pointAt(from)
 	s.skipVector()
-	a.lambda, a.multiplier, a.full = s.vector(s.DualSize), s.vector(s.DualSize), s.vector(s.Size)
+	s.skipVector()
+	a.lambda, a.full = s.vector(s.DualSize), s.vector(s.Size)
 	s.carry(&a.s)
-	a.multiplier.Set(method.VectorOf(from.Dual))
-	a.restart(a.xHat, a.multiplier)
+	a.restart(a.xHat, method.VectorOf(from.Dual))
 	if s.Lipschitz == 0 {
-		a.guard = newSafeguard(s, watched{a.xTilde, a.full, a.multiplier, a.restart})
+		a.guard = newSafeguard(s, watched{a.xTilde, a.full, a.lambda, a.restart})
 	}
 	return a
 }
@@ -55,8 +55,8 @@ func (a *accSADMM) restart(from *method.Point, multiplier method.Vector) {
 }
 
 func (a *accSADMM) epoch() outputs {
-	if a.balancer.review(a.xHat, a.multiplier) { // the momentum was built for the old β
-		a.restart(a.xHat, a.multiplier)
+	if a.balancer.review(a.xHat, a.lambda) { // the momentum was built for the old β
+		a.restart(a.xHat, a.lambda)
 	}
 	value := a.takeSnapshot(a.full, a.xTilde.X2)
 	if a.guard != nil {
@@ -67,6 +67,9 @@ func (a *accSADMM) epoch() outputs {
 	a.metric.set((1+1/(float64(a.batch)*theta2))*a.lipschitz, 1/theta1) // [15]
 	a.queue.Hold()
 	defer a.queue.Release()
+	if a.s > 0 { // [30] λ̃ = λ + β(1-τ)·r(xᵐ), where the last epoch's 1/θ1 was τ less
+		a.addResidual(a.lambda, a.lambda, 1-1/theta1, a.x, a.x)
+	}
 	sum := a.xHat
 	sum.All.Zero()
 	for k := 1; k <= a.length && !a.Stopped(); k++ {
@@ -76,7 +79,7 @@ func (a *accSADMM) epoch() outputs {
 		}
 	}
 	a.endEpoch(theta1, theta2)
-	return outputs{point: a.xHat, pattern: a.x, dual: a.multiplier}
+	return outputs{point: a.xHat, pattern: a.x, dual: a.lambda}
 }
 
 // step has the penalty p = β/θ1. The steps and addResidual take it as a factor of β.
@@ -106,7 +109,5 @@ func (a *accSADMM) endEpoch(theta1, theta2 float64) {
 
 	share := 1 / (1 + (m-1)*(theta1+theta2))
 	a.xHat.Combine(share, x, share*(theta1+theta2), sum) // [56] x̂
-	// The last step has left λ + β·r(xᵐ).
-	a.addResidual(a.multiplier, a.lambda, 1/theta1-1, x, x)
-	a.addResidual(a.lambda, a.lambda, -tau, x, x) // [30] λ̃ = λ + β(1-τ)·r(xᵐ)
+	a.addResidual(a.lambda, a.lambda, 1/theta1-1, x, x)  // λ + p·r(xᵐ), from the last step's λ̃
 }

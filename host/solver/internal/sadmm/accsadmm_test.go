@@ -72,7 +72,7 @@ func TestErrorsFallAsOneOverEpochs(t *testing.T) {
 		a := startMethod(t, "acc-sadmm", r, given, func(*stepper) {}).(*accSADMM)
 		for epoch := 1; epoch <= late; epoch++ {
 			x := a.epoch().point
-			value := a.Fit.Value(x.X2.Entries()) + a.Measure(instance.Iterate{X1: x.X1.Entries(), X2: x.X2.Entries(), Dual: a.multiplier.Entries()}).Penalties
+			value := a.Fit.Value(x.X2.Entries()) + a.Measure(instance.Iterate{X1: x.X1.Entries(), X2: x.X2.Entries(), Dual: a.lambda.Entries()}).Penalties
 			objective[epoch] += math.Abs(value-all.General.Optimum) / seeds
 			violation[epoch] += a.blockResidual(x, 0).Norm() / seeds
 		}

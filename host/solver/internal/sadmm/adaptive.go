@@ -52,7 +52,7 @@ func (a *adaptiveSADMM) epoch() outputs {
 		a.firstMove = move
 	} else if move <= a.firstMove/10 || a.s > float64(2+a.Epoch/4) {
 		a.balance()
-		a.restart(a.xHat, a.multiplier)
+		a.restart(a.xHat, a.lambda)
 	}
 	return out
 }
@@ -95,7 +95,7 @@ func (a *adaptiveSADMM) dualResidual() float64 {
 func (a *adaptiveSADMM) balance() {
 	for j, b := range a.Blocks {
 		part := cut(a.residual, b.Dual)
-		part.Combine(1, cut(a.multiplier, b.Dual), -1, cut(a.anchorDual, b.Dual))
+		part.Combine(1, cut(a.lambda, b.Dual), -1, cut(a.anchorDual, b.Dual))
 		dual := part.Norm()
 		part.Combine(1, a.a2(a.xHat, j), -1, a.a2(a.anchor, j))
 		ratio := math.Sqrt(dual / part.Norm() / (a.beta[j] * (a.s + 1)))
@@ -104,5 +104,5 @@ func (a *adaptiveSADMM) balance() {
 		}
 	}
 	a.anchor.Set(a.xHat)
-	a.anchorDual.Set(a.multiplier)
+	a.anchorDual.Set(a.lambda)
 }
