@@ -17,7 +17,7 @@ const CurvedShare = 0.1
 // the loss takes the whole residual r, which costs rᵀH⁻¹r/2. It reports whether that closes the gap.
 func (p *Point) CurvedBound() (a Attempt, closed bool) {
 	floor := p.Linear.Floor()
-	if floor == nil || slices.ContainsFunc(p.Split, func(s instance.Penalty) bool { _, ok := s.H1.(prox.Dual); return !ok }) {
+	if floor == nil || p.Slack != nil || slices.ContainsFunc(p.Split, func(s instance.Penalty) bool { _, ok := s.H1.(prox.Dual); return !ok }) {
 		return a, false
 	}
 	d, rest := &dualPoint{Point: p, separable: p.Scratch}, slices.Clone(p.Residual)

@@ -72,5 +72,8 @@ func (j *judge) sampledBound(gain, goal float64) (a certify.Attempt, closed bool
 	defer sample.Absorb(p.Gradient, step)()
 	kernel.Scale(p.Residual, -1, p.Gradient)
 	a = p.Bound()
-	return a, j.current.Objective-a.Lower <= goal
+	if closed = j.current.Objective-a.Lower <= goal; !closed {
+		j.Passes += a.Passes
+	}
+	return a, closed
 }

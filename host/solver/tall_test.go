@@ -1,0 +1,47 @@
+package solver
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/admmhost/admmhost/internal/kernel"
+	"github.com/admmhost/admmhost/sdk/prox"
+)
+
+// At a loose tolerance, a bound of second order is near the true gap, so one that is too low shows.
+func TestBoundsByCurvatureHold(t *testing.T) {
+	for seed := range uint64(15) {
+		d := dice{rand.New(rand.NewPCG(seed, 41))}
+		e := correlatedExample(d, "squared", 400, 30, 6)
+		mu := d.power(-3, -1.5) * kernel.Norm(e.data.Y) / math.Sqrt(400*6)
+		e.penalties = [][]prox.Penalty{
+			{prox.Nuclear(10 * mu)}, {prox.L21(mu)}, {prox.L1(mu), prox.L21(mu)}, {prox.Nuclear(mu), prox.SquaredL2(mu)}, {prox.LInf(30 * mu)},
+		}[seed%5]
+		e.name = fmt.Sprint(seed, ": ", e.name)
+		tol := d.power(-6, -2)
+		checkByTextbook(t, e, solve(t, e, Options{Tol: tol, Threads: 1}), tol)
+	}
+}
+
+func TestASampleOfRowsProvesTheGap(t *testing.T) {
+	early := 0
+	for seed := range uint64(3) {
+		e := correlatedExample(dice{rand.New(rand.NewPCG(seed, 42))}, "logistic", 12000, 120, 1)
+		e.penalties = []prox.Penalty{[]prox.Penalty{prox.L1(1e-3), prox.ElasticNet(1e-3, 1e-5), prox.NonNegative()}[seed]}
+		options := Options{Tol: 1e-6, Threads: 1 + int(seed%2)}
+		got, saved := solveSaving(t, e, options)
+		checkByTextbook(t, e, got, options.Tol)
+		if again := resume(t, e, options, saved[len(saved)/2]); !sameBits(again.Point, got.Point) || again.Gap != got.Gap {
+			t.Errorf("%s: a resumed solve ends at %v, not %v", e.name, again.Objective, got.Objective)
+		}
+		// The loss's own slopes prove the gap only once the objective is within 1e-9.
+		if best := solve(t, e, Options{Tol: 1e-10, Threads: 1}); got.Objective-best.Objective > 1e-9*best.Objective {
+			early++
+		}
+	}
+	if early == 0 {
+		t.Error("no solve ended early")
+	}
+}
