@@ -201,9 +201,10 @@ func (c *Curvature) Shift(residual, step []float64) []float64 {
 	kernel.Scale(total, 1/float64(f.Count), total)
 	kernel.Axpy(-1, total[:f.Width], residual[f.Features*f.Width:])
 	for k, meanSquare := range total[f.Width:] {
-		for j, square := range f.Sizes.Squares()[:f.Features] {
+		size := math.Sqrt(meanSquare)
+		for j, root := range f.Sizes.Roots()[:f.Features] {
 			entry := &residual[j*f.Width+k]
-			*entry += math.Copysign(math.Sqrt(meanSquare*square), *entry)
+			*entry += math.Copysign(size*root, *entry)
 		}
 	}
 	c.known = false

@@ -21,12 +21,13 @@ type Screen struct {
 	basis, images []float64 // orthonormal slopes and their gradients, one after another
 	count         int
 	along, rest   []float64 // the present slopes' coordinates in the basis, and what remains
-	// For each entry: the length of its column, and that of its error in the copy.
-	lengths, errors []float64
+	errors        []float64 // the length of each column's in the copy
 }
 
-// mostScreenBasis keeps an estimate from the basis far cheaper than a scan.
-const mostScreenBasis = 12
+// mostBasis keeps an estimate from the basis far cheaper than a pass.
+func (s *Screen) mostBasis() int {
+	return min(max(s.f.Stored/(4*(2*s.f.Held+s.f.Features)), 4), 12)
+}
 
 // Scan estimates the gradient from the quantized copy, and reports false if there is none.
 func (s *Screen) Scan(gradient []float64) bool {
@@ -57,11 +58,11 @@ func (s *Screen) Recall(gradient []float64) bool {
 // basis. That takes a scan, or a pass where there is no copy.
 func (s *Screen) Learn(gradient []float64) {
 	slopes, size := s.f.Point.slopes, len(gradient)
-	if s.count == mostScreenBasis {
+	if s.count == s.mostBasis() {
 		s.count, s.along, s.rest = 0, s.along[:0], append(s.rest[:0], slopes...)
 	}
 	if length := kernel.Norm(s.rest); length != 0 {
-		s.basis, s.images = kernel.Sized(s.basis, mostScreenBasis*len(slopes)), kernel.Sized(s.images, mostScreenBasis*size)
+		s.basis, s.images = kernel.Sized(s.basis, s.mostBasis()*len(slopes)), kernel.Sized(s.images, s.mostBasis()*size)
 		direction := s.basis[s.count*len(slopes):][:len(slopes)]
 		kernel.Scale(direction, 1/length, s.rest)
 		s.sumRows(s.images[s.count*size:][:size], direction)
@@ -94,6 +95,9 @@ func (s *Screen) combine(gradient []float64, rest float64) {
 
 // weighedLength is that under the inverse row weights. Slopes are 0 in rows of no weight.
 func (s *Screen) weighedLength(slopes []float64) float64 {
+	if s.f.Source.Weights == nil {
+		return kernel.Norm(slopes)
+	}
 	total := 0.0
 	for i, slope := range slopes {
 		if weight := s.f.WeightOf(i); weight > 0 {
@@ -115,13 +119,7 @@ func (s *Screen) setSlack(omitted, scanned float64) {
 		kernel.Scale(s.Slack, scanned, s.errors)
 		return
 	}
-	if s.lengths == nil {
-		s.lengths = make([]float64, f.Size())
-		for j, square := range f.Sizes.Squares() {
-			s.lengths[j] = math.Sqrt(square * float64(f.Count))
-		}
-	}
-	kernel.Combine(s.Slack, omitted, s.lengths, scanned, s.errors)
+	kernel.Combine(s.Slack, omitted*math.Sqrt(float64(f.Count)), f.Sizes.Roots(), scanned, s.errors)
 }
 
 func copyErrors(dst []float64, d *matrix.Design) {

@@ -19,6 +19,9 @@ const (
 	CachedShare = 1.0 / 6
 	// ThreadWork is the least work in a pass that pays for waking threads.
 	ThreadWork = 2e5
+	// Many sparse columns need sparseThreadWork: each thread has its own long sum, and the sweeps between passes
+	// are on one thread, which would have to fetch the rows' numbers from the others' caches.
+	sparseThreadWork = 4e6
 
 	// fewFeatures is the number of sparse columns up to which all are centred. Past it a dense
 	// Hessian of them all is too costly, and columns are read one by one, so they must stay sparse.

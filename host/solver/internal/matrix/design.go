@@ -118,7 +118,7 @@ func New(data Data, team *kernel.Team) *Design {
 			}
 		}
 	}
-	if d.Work() <= ThreadWork {
+	if d.Work() <= ThreadWork || d.SparseColumns && d.Work() <= sparseThreadWork {
 		team = nil
 	}
 	if !d.SparseColumns {

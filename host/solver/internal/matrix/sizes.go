@@ -10,9 +10,9 @@ import (
 
 // Sizes measures a design's columns as the variable sees them, each way once.
 type Sizes struct {
-	d                             *Design
-	squares, magnitudes, greatest []float64
-	largest                       float64
+	d                                    *Design
+	squares, roots, magnitudes, greatest []float64
+	largest                              float64
 }
 
 // Squares returns each column's mean square.
@@ -33,6 +33,17 @@ func (s *Sizes) Squares() []float64 {
 		s.squares = variance
 	}
 	return s.squares
+}
+
+// Roots returns each column's root mean square.
+func (s *Sizes) Roots() []float64 {
+	if s.roots == nil {
+		s.roots = slices.Clone(s.Squares())
+		for j, square := range s.roots {
+			s.roots[j] = math.Sqrt(square)
+		}
+	}
+	return s.roots
 }
 
 // Magnitudes bounds the root mean square of each column as passes read it: scaled, but before the

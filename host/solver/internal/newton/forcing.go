@@ -14,11 +14,11 @@ func (q *model) accuracy(m subproblem.Model) subproblem.Accuracy {
 	for i, curvature := range m.H.Diagonal() {
 		size += curvature * m.Origin[i] * m.Origin[i]
 	}
-	work := q.Fit.Work()
+	work := q.Fit.Work() / float64(q.Team.Size())
 	if q.admm == nil && q.byColumns() {
 		work = q.stepWork()
 	}
-	e := subproblem.Accuracy{Work: q.workScale * (work/float64(2*q.Team.Size()) + leastWork), Noise: 1e-31 * size, Stopped: q.Stopped, Team: q.Team}
+	e := subproblem.Accuracy{Work: q.workScale * (work/2 + leastWork), Noise: 1e-31 * size, Stopped: q.Stopped, Team: q.Team}
 	e.Limit, e.Spent = q.Handover.Limit(q.Spent()), &q.Work
 	last := q.modelIsExact() && !q.rough() // no later model will be any better
 	if e.Least, e.Most = q.reductions(last); last {

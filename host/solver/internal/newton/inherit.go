@@ -35,7 +35,7 @@ func (n *Newton) inherit(last *Newton) bool {
 		n.Linear.Point.Gradient(n.gradient)
 		n.screened = false
 	}
-	if n.copied && n.manyShortColumns() && n.earlier > passesForCopy {
+	if n.copied && n.holdsAllColumns() {
 		n.Linear.Columns.HoldAll()
 	}
 	if n.linearises() {

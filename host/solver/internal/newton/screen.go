@@ -7,16 +7,21 @@ import (
 	"github.com/admmhost/admmhost/internal/kernel"
 )
 
-// This file spares wide dense data its passes. The gradient outside the working set is estimated, and
+// This file spares wide dense data, and paths on sparse data, their passes. The gradient outside the working set is estimated, and
 // only the columns that may be over their threshold are read.
 
 // screens reports whether an estimate is at hand that costs less than a pass, and nearly every weight has a
 // threshold to compare it with.
 func (it *iteration) screens() bool {
-	if !it.wideDense() || it.Cols > 1 || it.Split != nil || it.Linear.Cox != nil || it.earlier == 0 && !it.Linear.Quantizes() {
+	if !it.wideDense() && !it.holdsAllColumns() || it.Cols > 1 || it.Split != nil || it.Linear.Cox != nil || it.earlier == 0 && !it.Linear.Quantizes() {
 		return false
 	}
 	return it.Unthresholded() < it.Weights/copiedPerPass
+}
+
+// holdsAllColumns reports whether a path on sparse data has made enough passes to pay for a copy by columns.
+func (it *iteration) holdsAllColumns() bool {
+	return it.earlier > passesForCopy && it.manyShortColumns()
 }
 
 // gradientShare is the cost of the gradient outside the set, as a share of an exact one's.
