@@ -29,7 +29,8 @@ type iteration struct {
 
 	copied     bool    // the set's columns are copied
 	onSet      bool    // the last margins came from the set's columns
-	partial    bool    // the gradient is known only on the set
+	partial    bool    // the gradient is known at most on the set
+	setRead    bool    // and it is known there
 	linearised bool    // it is that of the slopes that the last model predicts
 	earlier    float64 // passes by the solves that this one inherits from
 
@@ -50,9 +51,9 @@ func (it *iteration) stepWork() float64 {
 	return it.Fit.Work()
 }
 
-// expand makes a pass at x, after which the gradient is known at least on the set.
+// expand makes a pass at x. If that reads only the set's columns, it may leave the gradient to readSet.
 func (it *iteration) expand(x []float64) float64 {
-	it.linearised = false
+	it.linearised, it.setRead = false, false
 	if value, ok := it.expandByGram(x); ok {
 		return value
 	}
@@ -64,10 +65,17 @@ func (it *iteration) expand(x []float64) float64 {
 	value := it.Linear.Point.OnSet(x, it.set.entries)
 	if it.splits() || (it.growing || it.rough()) && share > cheapStep { // the epoch ends with this step
 		it.complete()
-	} else {
-		it.Linear.Point.GradientOn(it.gradient, it.set.entries)
 	}
 	return value
+}
+
+// readSet finds the gradient on the set, unless it is known.
+func (it *iteration) readSet() {
+	if it.partial && !it.setRead {
+		it.Linear.Columns.Hold(it.set.entries)
+		it.Linear.Point.GradientOn(it.gradient, it.set.entries)
+		it.setRead = true
+	}
 }
 
 // expandByGram spares the first steps of a solve their passes, if the whole Gram matrix is known, or
@@ -88,7 +96,7 @@ func (it *iteration) complete() {
 	if !it.partial {
 		return
 	}
-	if it.partial, it.screened = false, it.screening && it.screen(); !it.screened {
+	if it.screened, it.partial = it.screening && it.screen(), false; !it.screened {
 		it.Linear.Point.Gradient(it.gradient)
 		it.Passes += 0.5
 	}

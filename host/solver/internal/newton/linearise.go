@@ -9,31 +9,28 @@ func (it *iteration) linearises() bool {
 	return it.plan == byCoordinates && it.copied && it.Split == nil && it.Cols == 1 && !it.Quadratic() && f.RowByRow() && !f.Cornered && f.HasConjugate()
 }
 
-// linearise takes the model's slopes after a step, if they would close the gap on the set.
+// linearise takes the model's slopes after a step, if they would close the gap on the set. Either way, the
+// gradient is then known there.
 func (q *model) linearise() bool {
-	if q.curvature == nil || !q.partial || !q.fullStep || !(q.shortfall() > 1) {
-		return false
+	if limit := q.Goal(q.value+q.current.Penalties) / 2; q.curvature != nil && q.partial && q.fullStep {
+		if cost := q.Linear.Point.Linearise(limit); cost <= limit {
+			q.linearised, q.setRead = true, false
+			if q.readSet(); q.shortfall()+cost/limit/2 <= 1 {
+				return true
+			}
+		}
 	}
-	limit := q.Goal(q.value+q.current.Penalties) / 2
-	cost := q.Linear.Point.Linearise(limit)
-	if q.linearised = cost <= limit; !q.linearised {
-		return false
-	}
-	q.Linear.Point.GradientOn(q.gradient, q.set.entries)
-	if q.shortfall()+cost/limit/2 > 1 {
-		q.ownGradient()
-	}
-	return q.linearised
+	q.ownGradient()
+	return false
 }
 
-// ownGradient brings back the loss's own gradient on the set.
+// ownGradient makes the gradient on the set the loss's own.
 func (it *iteration) ownGradient() {
 	if it.linearised {
 		it.Linear.Point.OwnSlopes()
-		it.Linear.Columns.Hold(it.set.entries)
-		it.Linear.Point.GradientOn(it.gradient, it.set.entries)
-		it.linearised, it.partial = false, true
+		it.linearised, it.partial, it.setRead = false, true, false
 	}
+	it.readSet()
 }
 
 // lacksCurvature reports whether a new Hessian would let the solve linearise, where this one does not.

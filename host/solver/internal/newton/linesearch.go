@@ -46,9 +46,13 @@ func (n *Newton) takeStep(trial instance.Iterate, length float64) {
 	var value float64
 	for try := 1; ; try++ {
 		value = n.expand(trial.X2)
-		kernel.Combine(change, 1, n.set.gather(n.gradient), -1, before)
 		rise := value - n.value - share*slope
-		if math.Abs(rise) < 1e-9*math.Abs(n.value) { // the values cancel, but the gradients do not
+		cancelled := math.Abs(rise) < 1e-9*math.Abs(n.value) // the values have, but the gradients do not
+		if cancelled || n.curvature == nil {                 // else the model's own slopes may serve
+			n.readSet()
+			kernel.Combine(change, 1, n.set.gather(n.gradient), -1, before)
+		}
+		if cancelled {
 			rise = share * kernel.Dot(step, change) / 2
 		}
 		if rise <= share*allowed || length < leastCheckedLength*math.Abs(n.value) || try == mostTries || n.Stopped() {

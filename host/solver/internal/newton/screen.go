@@ -34,7 +34,13 @@ func (it *iteration) gradientShare() float64 {
 
 // screen completes the gradient by an estimate, and reports false where none will serve.
 func (it *iteration) screen() bool {
-	s := it.Linear.Screen
+	it.readSet()
+	s, known := it.Linear.Screen, it.set.gather(it.gradient)
+	defer func() {
+		for at, i := range it.set.entries {
+			it.gradient[i], s.Slack[i] = known[at], 0
+		}
+	}()
 	if it.earlier == 0 {
 		s.Scan(it.gradient)
 	} else {
@@ -89,14 +95,12 @@ func (it *iteration) surelyViolated(doubtful []int32) bool {
 	return sure
 }
 
-// read makes the gradient exact on the set and on some other entries.
-func (it *iteration) read(others []int32) {
-	for _, entries := range [][]int32{it.set.entries, others} {
-		it.Linear.Columns.Hold(entries)
-		it.Linear.Point.GradientOn(it.gradient, entries)
-		for _, i := range entries {
-			it.Linear.Screen.Slack[i] = 0
-		}
+// read makes the gradient exact on some entries.
+func (it *iteration) read(entries []int32) {
+	it.Linear.Columns.Hold(entries)
+	it.Linear.Point.GradientOn(it.gradient, entries)
+	for _, i := range entries {
+		it.Linear.Screen.Slack[i] = 0
 	}
 }
 
