@@ -220,7 +220,7 @@ func (h *Columns) Move(i int, by float64) {
 
 // MoveAll adds to the whole of Δ. With one output, it adds up the change in the margins before it weighs that.
 func (h *Columns) MoveAll(by []float64) {
-	single := len(h.slopes) == 1
+	single := len(h.slopes) == 1 && !h.coupled()
 	if single {
 		h.weighted, h.weightedIs = kernel.Sized(h.weighted, len(h.slopes[0])), -1
 		clear(h.weighted)
