@@ -3,6 +3,7 @@ package solver
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 
 	"github.com/admmhost/admmhost/host/solver/internal/datafit"
@@ -42,11 +43,33 @@ func (s *Solver) startFromRows(ctx context.Context, in *instance.Instance, start
 		return start
 	}
 	s.rows.end = &result.Point
+	s.rows.settleIntercept(reduced, s.rows.end)
 	found := &Point{Weights: s.rows.space.Weights(result.Point.Weights), Intercept: slices.Clone(result.Point.Intercept)}
 	if removed := s.dataset.Removed; removed != nil {
 		kernel.Gemm(false, false, 1, in.Cols, len(removed), -1, removed, len(removed), found.Weights, in.Cols, 1, found.Intercept, in.Cols)
 	}
 	return found
+}
+
+// settleIntercept takes Newton steps in a lone intercept until its slope is rounding. The proof on the wide data
+// then needs no passes to correct for it.
+func (r *rowSolver) settleIntercept(p *problem.Problem, point *Point) {
+	const steps = 2
+	in := r.bind(p)
+	if in.Size != in.Weights+1 || in.Quadratic() {
+		return
+	}
+	it, _ := in.Enter((*instance.Point)(point))
+	gradient := make([]float64, in.Size)
+	for range steps {
+		in.Fit.Expand(gradient, it.X2)
+		step := gradient[in.Weights] / kernel.Sum(in.Linear.Curvature.Weighted(nil, 0))
+		if !(math.Abs(step) < math.Sqrt(r.options.Tol)) { // it is too flat there for the step to be safe
+			return
+		}
+		it.X2[in.Weights] -= step
+	}
+	point.Intercept = in.Leave(it).Intercept
 }
 
 // rowsPay reports whether the rows' Gram matrix costs less than the passes that a solve would take.

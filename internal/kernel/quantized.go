@@ -5,10 +5,10 @@ import "math"
 // Quantized is a copy of a dense matrix with a byte for each entry, which says where in its column's range
 // the entry lies. A product with it reads an eighth of the memory, and has a known error.
 type Quantized struct {
+	Of *Dense
 	// Errors bounds the Euclidean distance of each column from the true one.
 	Errors []float64
 
-	rows         int
 	strips       []int8 // one after another, each row by row
 	centre, step []float64
 }
@@ -28,7 +28,7 @@ func WorthQuantizing(x Matrix) bool {
 // after another, on the team's threads, as those are brought into the caches.
 func Quantize(a *Dense, team *Team, visit func(from, to int)) *Quantized {
 	q := &Quantized{
-		rows: a.Rows, strips: make([]int8, a.Rows*roundUp(a.Cols, stripColumns)),
+		Of: a, strips: make([]int8, a.Rows*roundUp(a.Cols, stripColumns)),
 		Errors: make([]float64, a.Cols), centre: make([]float64, a.Cols), step: make([]float64, a.Cols),
 	}
 	q.eachStrip(team, func(strip []int8, first, from, to int) {
@@ -64,7 +64,7 @@ func Quantize(a *Dense, team *Team, visit func(from, to int)) *Quantized {
 // eachStrip visits the strips, each with its first column and those that it answers for. The last one
 // starts early, so as to be full.
 func (q *Quantized) eachStrip(team *Team, visit func(strip []int8, first, from, to int)) {
-	cols, size := len(q.step), q.rows*stripColumns
+	cols, size := len(q.step), q.Of.Rows*stripColumns
 	count := len(q.strips) / size
 	team.Run(func(id int) {
 		for k := count * id / team.Size(); k < count*(id+1)/team.Size(); k++ {
@@ -76,7 +76,7 @@ func (q *Quantized) eachStrip(team *Team, visit func(strip []int8, first, from, 
 
 // SumRows writes the sum of the rows, each times its r. Entry j is off by at most Errors[j] times r's length.
 func (q *Quantized) SumRows(g, r []float64, team *Team) {
-	r = head(r, q.rows)
+	r = head(r, q.Of.Rows)
 	total := Sum(r)
 	q.eachStrip(team, func(strip []int8, first, from, to int) {
 		var sums [stripColumns]float64

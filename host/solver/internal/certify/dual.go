@@ -203,15 +203,10 @@ func (d *dualPoint) takeAll() {
 
 // sortWeights finds the weights that are taken or free.
 func (d *dualPoint) sortWeights() {
-	outside, signed, thresholds := d.outsideTaker(), d.signsHold(), d.Thresholds()
-	for i, x := range d.x()[:d.Weights] {
-		takes := d.taker >= 0
-		if len(outside) > 0 && int(outside[0]) == i {
-			takes, outside = false, outside[1:]
-		}
-		if thresholds[i] > 0 {
-			continue
-		}
+	outside, signed := d.outsideTaker(), d.signsHold()
+	for _, entry := range d.Unthresholded() {
+		_, untaken := slices.BinarySearch(outside, entry)
+		i, x, takes := int(entry), d.x()[entry], d.taker >= 0 && !untaken
 		term, residual := d.Separable.At(i), d.Residual[i]
 		switch least, most := term.Domain(); {
 		case least < 0 && most > 0, x == term.Lower && residual < 0, x == term.Upper && residual > 0:
@@ -240,10 +235,8 @@ func (p *Point) signsHold() bool {
 		return false
 	}
 	var slopes float64
-	for i, threshold := range p.Thresholds() {
-		if threshold > 0 {
-			continue
-		}
+	for _, entry := range p.Unthresholded() {
+		i := int(entry)
 		term, x := p.Separable.At(i), p.x()[i]
 		least, most := term.Domain()
 		if least == most || least < 0 && most > 0 || x == term.Lower || x == term.Upper {

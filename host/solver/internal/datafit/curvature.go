@@ -32,7 +32,7 @@ func (by rowSum) curvatures(dst []float64, damping float64) {
 	f, c := by.f, by.f.Curvature
 	bounded := f.Loss.Traits().Lipschitz > 0
 	var total [1]float64
-	f.Pass(total[:], func(w *matrix.Worker, total []float64, from, to int) {
+	f.OverMargins(total[:], func(w *matrix.Worker, total []float64, from, to int) {
 		own, z, y := f.Span(dst, from, to), f.Point.marginsOf(w, from, to), f.chunkTargets(w, from, to)
 		f.Loss.Curvature(own, z, y, f.Width)
 		if f.ClearAbsent(own, from, to); bounded {
@@ -153,7 +153,7 @@ func (c *Curvature) Multiply(product, v []float64) []float64 {
 func (c *Curvature) MultiplyMove(product, move []float64) {
 	f := c.f
 	c.damped(0)
-	f.Pass(nil, func(w *matrix.Worker, _ []float64, from, to int) {
+	f.OverMargins(nil, func(w *matrix.Worker, _ []float64, from, to int) {
 		copy(w.Z, f.Span(move, from, to))
 		c.multiplyRows(w, from, to)
 		kernel.Scale(f.Span(move, from, to), 1/float64(f.Count), w.Slope)
@@ -188,7 +188,7 @@ func (c *Curvature) Shift(residual, step []float64) []float64 {
 	f := c.f
 	c.damped(0)
 	total := make([]float64, 2*f.Width)
-	f.Pass(total, func(w *matrix.Worker, total []float64, from, to int) {
+	f.OverMargins(total, func(w *matrix.Worker, total []float64, from, to int) {
 		for filled := copy(w.Z, step); filled < len(w.Z); filled *= 2 {
 			copy(w.Z[filled:], w.Z[:filled])
 		}

@@ -100,7 +100,7 @@ func (by rowSum) evaluateMargins(margins []float64) float64 {
 	f, e := by.f, by.f.Point
 	e.slopes, e.sloped = kernel.Sized(e.slopes, len(e.z)), true
 	var total [1]float64
-	f.Pass(total[:], func(w *matrix.Worker, total []float64, from, to int) {
+	f.OverMargins(total[:], func(w *matrix.Worker, total []float64, from, to int) {
 		z, slope := f.Span(e.z, from, to), f.Span(e.slopes, from, to)
 		for c := 0; c < f.Width && &margins[0] != &e.z[0]; c++ {
 			for i, margin := range margins[c*f.Held:][from:to] {
@@ -144,7 +144,7 @@ func (by rowSum) conjugate(t float64, change []float64) (mean, slopes float64) {
 	}
 	e.findMargins()
 	var total [2]float64
-	f.Pass(total[:], func(w *matrix.Worker, total []float64, from, to int) {
+	f.OverMargins(total[:], func(w *matrix.Worker, total []float64, from, to int) {
 		z, y, u, values := e.marginsOf(w, from, to), f.chunkTargets(w, from, to), w.Z, w.Value
 		if known {
 			values = nil
@@ -204,7 +204,7 @@ func (r *Rise) At(slope, curvature, moved []float64) float64 {
 	f, e, share := r.f, r.f.Point, 1/float64(r.f.Count)
 	e.OwnSlopes()
 	var total [1]float64
-	f.Pass(total[:], func(w *matrix.Worker, total []float64, from, to int) {
+	f.OverMargins(total[:], func(w *matrix.Worker, total []float64, from, to int) {
 		y, slope, c := f.y[from:to], slope[from:to], curvature[from:to]
 		kernel.Combine(w.Z, 1, e.z[from:to], 1, moved[from:to])
 		f.Loss.Curvature(c, w.Z, y, 1)

@@ -20,6 +20,7 @@ type Penalties struct {
 	Groups *Groups
 
 	thresholds, room []float64
+	unthresholded    []int32
 	marks            kernel.Marks
 }
 
@@ -128,14 +129,17 @@ func threshold(term *prox.Scalar) float64 {
 	return term.L1
 }
 
-// Unthresholded counts the weights that no small residual leaves at 0.
-func (p *Penalties) Unthresholded() (count int) {
-	for i := range p.Separable {
-		if threshold(&p.Separable[i]) <= 0 {
-			count += p.in.Weights / len(p.Separable)
+// Unthresholded lists the weights that no small residual leaves at 0.
+func (p *Penalties) Unthresholded() []int32 {
+	if p.unthresholded == nil {
+		p.unthresholded = []int32{}
+		for i := 0; i < p.in.Weights && (len(p.Separable) > 1 || threshold(&p.Separable[0]) <= 0); i++ {
+			if p.Thresholds()[i] <= 0 {
+				p.unthresholded = append(p.unthresholded, int32(i))
+			}
 		}
 	}
-	return count
+	return p.unthresholded
 }
 
 // Near marks the intercepts, and the weights on which the magnitude of v, with any slack, reaches a share of the

@@ -146,7 +146,7 @@ func (d *Design) Padded(columns int) *Design {
 	}
 	wider := *sparseRows(data.X)
 	wider.Cols += columns
-	if data.X, data.Mean, data.Variance, data.Quantized = &wider, nil, nil, nil; data.Scale != nil {
+	if data.X, data.Mean, data.Variance = &wider, nil, nil; data.Scale != nil {
 		data.Scale = append(slices.Clip(data.Scale), make([]float64, columns)...)
 	}
 	return New(data, d.Team)
@@ -224,7 +224,7 @@ func (d *Design) Quantizes() bool { return kernel.WorthQuantizing(d.x) }
 func (d *Design) Quantized() *kernel.Quantized {
 	switch {
 	case d.quantized != nil || !d.Quantizes():
-	case d.x == d.Source.X && d.Source.Quantized != nil:
+	case d.Source.Quantized != nil && d.x == d.Source.Quantized.Of:
 		d.quantized = d.Source.Quantized
 	default:
 		d.quantized = kernel.Quantize(d.x.(*kernel.Dense), d.Team, nil)

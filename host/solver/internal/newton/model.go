@@ -47,12 +47,14 @@ func newModel(it *iteration, from instance.Iterate) *model {
 		q.damping, q.sampleSize = cornerDamping, cornerSample
 	}
 	for i, bounded := 0, q.Separable.Bounded(); i < q.Weights && bounded; i++ {
-		term := q.Separable.At(i)
+		term := &q.Separable[min(i, len(q.Separable)-1)]
 		if term.Lower > term.Upper {
 			q.current.Ended = engine.Infeasible
 			break
 		}
-		from.X2[i] = min(max(from.X2[i], term.Lower), term.Upper)
+		if x := from.X2[i]; x < term.Lower || x > term.Upper {
+			from.X2[i] = min(max(x, term.Lower), term.Upper)
+		}
 	}
 	if q.splits() {
 		q.admm = q.newSplit(from)

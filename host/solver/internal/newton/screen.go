@@ -16,7 +16,7 @@ func (it *iteration) screens() bool {
 	if !it.wideDense() && !it.holdsAllColumns() || it.Cols > 1 || it.Split != nil || it.Linear.Cox != nil || it.earlier == 0 && !it.Linear.Quantizes() {
 		return false
 	}
-	return it.Unthresholded() < it.Weights/copiedPerPass
+	return len(it.Unthresholded()) < it.Weights/copiedPerPass
 }
 
 // holdsAllColumns reports whether a path on sparse data has made enough passes to pay for a copy by columns.
