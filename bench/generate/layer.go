@@ -44,9 +44,13 @@ func (l *layer) draw(x []float32, number int) int32 {
 	for k := range state {
 		state[k] = l.centres[class*hidden+k] + math.Sqrt(styleShare)*random.NormFloat64()
 	}
-	for j := range x {
-		input := kernel.Dot(state[:], l.weights[j*hidden:]) + math.Sqrt(noiseShare)*random.NormFloat64() + bias
-		x[j] = float32(unitScale * max(input, 0))
+	var inputs [256]float64
+	for first := 0; first < len(x); first += len(inputs) {
+		part := inputs[:min(len(inputs), len(x)-first)]
+		kernel.RowDots(part, state[:], l.weights[first*hidden:], hidden)
+		for j, input := range part {
+			x[first+j] = float32(unitScale * max(input+math.Sqrt(noiseShare)*random.NormFloat64()+bias, 0))
+		}
 	}
 	return int32(class)
 }

@@ -45,11 +45,11 @@ func write(dir string, s shape) error {
 // drawer fills x with the row of that number, and returns its class.
 type drawer func(x []float32, number int) int32
 
-// writeRows draws the rows from start on, a block at a time on all cores, and notes each one's class.
+// writeRows draws the rows from start on, a block at a time on all cores while the last is written, and notes each one's class.
 func writeRows(out *array.Writer[float32], classes []int32, draw drawer, start, features int) (err error) {
 	workers := runtime.GOMAXPROCS(0)
 	step := min(len(classes), workers*max(1, blockEntries/features))
-	block := make([]float32, step*features)
+	block, drawn := make([]float32, step*features), make([]float32, 0, step*features)
 	for first := 0; first < len(classes) && err == nil; first += step {
 		rows := min(step, len(classes)-first)
 		var group sync.WaitGroup
@@ -60,8 +60,9 @@ func writeRows(out *array.Writer[float32], classes []int32, draw drawer, start, 
 				}
 			})
 		}
+		err = out.Append(drawn)
 		group.Wait()
-		err = out.Append(block[:rows*features])
+		block, drawn = drawn[:cap(drawn)], block[:rows*features]
 	}
-	return err
+	return cmp.Or(err, out.Append(drawn))
 }

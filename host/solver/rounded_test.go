@@ -38,7 +38,7 @@ func manyClasses(factor func(i, j int) float64) (p *problem.Problem, single, dou
 // plainProx hides a prox's other ways, so that it is exact.
 type plainProx struct{ prox.Function }
 
-// The columns differ in scale for the first method, and the second has outlying rows and entries.
+// The columns differ in scale for the first method, and the second has outlying rows and entries, and reads as from a disk.
 func TestRoundedStepsFollowExactOnes(t *testing.T) {
 	for kind, factor := range map[string]func(i, j int) float64{
 		"acc-sadmm": func(_, j int) float64 { return math.Pow(10, -float64(j%5)) },
@@ -46,6 +46,7 @@ func TestRoundedStepsFollowExactOnes(t *testing.T) {
 		"stoc-admm": func(_, _ int) float64 { return 1 },
 	} {
 		p, single, double := manyClasses(factor)
+		single.OnDisk, double.OnDisk = kind == "svrg-admm", kind == "svrg-admm"
 		options := Options{Name: kind, MaxPasses: 3.5, Threads: 2, Batch: 1000, EpochLength: 4, Lipschitz: 0.05, Beta: 1e-3}
 		var saved *Checkpoint
 		run := func(data Data, from *Checkpoint) (weights, trace []float64) {

@@ -186,7 +186,7 @@ func (f *Factor) packRow(s *scratch, a Source, i, b int) {
 	clear(row[count:])
 	clear(sizes)
 	columnSizes(sizes, row, cols, len(row)/cols, terms)
-	size, scale := sizes[0], float32(0)
+	size := sizes[0]
 	for _, part := range sizes[1:] {
 		if f.precision == Int16 {
 			size += part
@@ -194,7 +194,8 @@ func (f *Factor) packRow(s *scratch, a Source, i, b int) {
 			size = part
 		}
 	}
-	scale, units[i] = f.precision.scale(size)
+	scale, unit := f.precision.scale(size)
+	units[i] = unit
 	t := roundingTables()
 	roundToWords(dst[:roundUp(f.words, 16)], s.offsets.take(blockWords), row, f.words, t.ones, t.zeros, scale, f.flip(), terms)
 }

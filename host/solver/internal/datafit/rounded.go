@@ -22,6 +22,7 @@ type Rounded struct {
 	origin          matrix.Origin
 	// margins are every row's at the snapshot. Where they are nil for lack of room, each correction finds its own.
 	margins []float32
+	hasRoom bool
 	found   struct {
 		rows    []int32 // rising
 		margins []float32
@@ -43,11 +44,7 @@ func (f *Linear) Rounded(room float64) *Rounded {
 	if size := f.OverPeers(kernel.MaxAbs(f.y)); size > most || 0 < size && size < least {
 		return nil
 	}
-	r := &Rounded{Linear: f, products: products, values: make([]float64, len(f.Workers))}
-	if 4*float64(f.Held*f.Width) <= room {
-		r.margins = make([]float32, f.Held*f.Width)
-	}
-	return r
+	return &Rounded{Linear: f, products: products, values: make([]float64, len(f.Workers)), hasRoom: 4*float64(f.Held*f.Width) <= room}
 }
 
 // Value implements Datafit. It turns to single precision if rounding the margins may have raised it by mostRise of itself.
@@ -71,6 +68,9 @@ func (r *Rounded) Value(x []float64) float64 {
 // Snapshot implements Datafit.
 func (r *Rounded) Snapshot(gradient, x []float64) float64 {
 	r.products.Expect(r.Held)
+	if r.hasRoom {
+		r.margins = kernel.Sized(r.margins, r.Held*r.Width)
+	}
 	r.products.SetOrigin(&r.origin, x)
 	r.products.Round(&r.snapshot, r.Passes, x, nil, 0)
 	return r.pass(gradient, &r.snapshot, r.margins)

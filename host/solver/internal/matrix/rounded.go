@@ -113,7 +113,9 @@ type Origin struct{ x, offset []float64 }
 
 // SetOrigin copies x.
 func (r *Rounded) SetOrigin(o *Origin, x []float64) {
-	o.x, o.offset = append(o.x[:0], x...), kernel.Sized(o.offset, r.d.Width)
+	o.x, o.offset = kernel.Sized(o.x, len(x)), kernel.Sized(o.offset, r.d.Width)
+	threads := r.Team.Size()
+	r.Team.Run(func(id int) { copy(o.x[len(x)*id/threads:len(x)*(id+1)/threads], x[len(x)*id/threads:]) })
 	r.offset(o.offset, x)
 }
 

@@ -105,8 +105,8 @@ func (f *firstOrder) judge(v *engine.Verdict, p, pattern *method.Point, dual met
 		r := f.blockResidual(p, j)
 		v.Residual, slack = math.Hypot(v.Residual, r.Norm()), slack+cut(dual, b.Dual).Dot(r)
 	}
-	copy(v.Point.X1, p.X1.Entries())
-	copy(v.Point.X2, p.X2.Entries())
+	method.VectorIn(f.queue, v.Point.X1).Set(p.X1)
+	method.VectorIn(f.queue, v.Point.X2).Set(p.X2)
 	v.Point.Dual = dual.Entries() // which stays as it is until the next epoch
 	if p.All.Finite() {
 		instance.Finish(f.Instance, v.Point.X2, pattern.X1.Entries(), pattern.X2.Entries())
