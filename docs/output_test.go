@@ -10,8 +10,9 @@ import (
 )
 
 var (
-	// varying matches what differs between machines and runs: a time, a count of passes, a gap.
-	varying = regexp.MustCompile(`[\d.]+ m?s\b|\d+ pass(es)?\b|(at most|about) \d\.\de[-+]\d+`)
+	// varying matches what differs between machines and runs: a time, a count of passes, a gap, and the
+	// mean nonzeros of folds, some of whose weights are 0 only to within the tolerance.
+	varying = regexp.MustCompile(`[\d.]+ m?s\b|\d+ pass(es)?\b|(at most|about) \d\.\de[-+]\d+|with [\d.]+ nonzero`)
 	decimal = regexp.MustCompile(`\d+\.\d+(?:e[-+]\d+)?`)
 	spaces  = regexp.MustCompile(`[ \t]+`)
 )
