@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/admmhost/admmhost/host/solver/internal/matrix"
 	"github.com/admmhost/admmhost/host/solver/internal/state"
 	"github.com/admmhost/admmhost/internal/kernel"
 )
@@ -90,13 +91,21 @@ func (d *Dense) runs(alike func(*Block) bool) iter.Seq2[*Block, int] {
 
 func isTwin(b *Block) bool { return b.Twin }
 
+// teamFor is nil where a block's products with so many vectors would not pay for threads.
+func (d *Dense) teamFor(b *Block, vectors int) *kernel.Team {
+	if len(b.H)*(1+vectors/8) < matrix.ThreadWork {
+		return nil
+	}
+	return d.team
+}
+
 // Mul implements Matrix.
 func (d *Dense) Mul(dst, v []float64) {
 	for b, count := range d.runs(isTwin) {
 		if count == 1 {
 			kernel.RowDots(b.of(dst), b.of(v), b.H, b.Size)
 		} else {
-			kernel.Gemm(false, false, count, b.Size, b.Size, 1, v[b.From:], b.Size, b.H, b.Size, 0, dst[b.From:], b.Size)
+			kernel.GemmShared(d.teamFor(b, count), false, false, count, b.Size, b.Size, 1, v[b.From:], b.Size, b.H, b.Size, 0, dst[b.From:], b.Size)
 		}
 	}
 }
@@ -109,11 +118,17 @@ func (d *Dense) Learn(step, product, change []float64) {
 			kernel.RowDots(product, b.of(step), b.H, b.Size)
 		}
 		before, after := kernel.Dot(b.of(step), product), kernel.Dot(b.of(step), change)
-		for i := 0; i < b.Size && before > 0 && after > 1e-3*before && after < 1e3*before; i++ {
-			row, old := b.row(i), b.row(i)[i]
-			kernel.Combine3(row, 1, row, change[i]/after, change, -product[i]/before, product)
-			row[i] = max(row[i], 1e-6*old)
+		if !(before > 0 && after > 1e-3*before && after < 1e3*before) {
+			continue
 		}
+		team := d.teamFor(&b, 1)
+		team.Run(func(id int) {
+			for i := b.Size * id / team.Size(); i < b.Size*(id+1)/team.Size(); i++ {
+				row, old := b.row(i), b.row(i)[i]
+				kernel.Combine3(row, 1, row, change[i]/after, change, -product[i]/before, product)
+				row[i] = max(row[i], 1e-6*old)
+			}
+		})
 	}
 	for _, b := range d.Blocks {
 		for i := range b.Size {

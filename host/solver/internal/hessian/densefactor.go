@@ -6,6 +6,7 @@ import (
 
 	"github.com/admmhost/admmhost/host/solver/internal/matrix"
 	"github.com/admmhost/admmhost/internal/kernel"
+	"github.com/admmhost/admmhost/internal/scratch"
 )
 
 // This file solves systems in a Dense.
@@ -64,12 +65,16 @@ func hasSameFactor(b *Block) bool { return b.sameFactor }
 
 // invert replaces the factor by the inverse, with which many solves are one matrix product.
 func (b *Block) invert() {
-	inverse := make([]float64, b.Size*b.Size)
+	lower := scratch.Get(b.Size * b.Size) // the inverse of the factor's transpose
+	defer lower.Release()
+	clear(lower.Data)
 	for i := range b.Size {
-		inverse[i*(b.Size+1)] = 1
+		lower.Data[i*(b.Size+1)] = 1
 	}
-	kernel.CholeskySolve(b.factor, b.Size, inverse, b.Size)
-	b.factor = inverse
+	kernel.Forward(b.factor, b.Size, b.Size, lower.Data, b.Size)
+	clear(b.factor)
+	kernel.Gram(b.factor, b.Size, lower.Data, b.Size)
+	kernel.Mirror(b.factor, b.Size)
 }
 
 // shifted reports whether row s is row r, moved right by so many columns.
@@ -107,7 +112,7 @@ func (d *Dense) Solve(x []float64) {
 			continue
 		}
 		d.given = append(d.given[:0], x[b.From:][:count*b.Size]...)
-		kernel.Gemm(false, false, count, b.Size, b.Size, 1, d.given, b.Size, b.factor, b.Size, 0, x[b.From:], b.Size)
+		kernel.GemmShared(d.teamFor(b, count), false, false, count, b.Size, b.Size, 1, d.given, b.Size, b.factor, b.Size, 0, x[b.From:], b.Size)
 	}
 }
 

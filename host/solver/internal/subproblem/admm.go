@@ -30,6 +30,7 @@ func (s *Split) Solve(x []float64, m Model, accuracy Accuracy) bool {
 	if s.rho == nil {
 		s.guessRho(m)
 	}
+	s.thresholder.Team = accuracy.Team
 	z, dual := slices.Clone(s.Z), slices.Clone(s.Dual)
 	if s.solve(x, m, accuracy) && kernel.SumAbs(x)+kernel.SumAbs(s.Dual) < 1e100 {
 		return true

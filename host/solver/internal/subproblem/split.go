@@ -7,6 +7,7 @@ import (
 
 	"github.com/admmhost/admmhost/host/solver/internal/state"
 	"github.com/admmhost/admmhost/internal/kernel"
+	"github.com/admmhost/admmhost/internal/lowrank"
 	"github.com/admmhost/admmhost/sdk/prox"
 )
 
@@ -38,6 +39,7 @@ type Split struct {
 	a, transposed *kernel.CSR
 	rho           []float64 // each row's penalty
 	history       *Anderson
+	thresholder   lowrank.Thresholder // exact, and so without a memory
 	balance       balancer
 	factored      bool    // the Hessian holds the factor for rho
 	spent         float64 // by ADMM on this Hessian
@@ -66,10 +68,19 @@ func (s *Split) image(dst, x []float64) {
 	kernel.Axpy(-1, s.Offset, dst)
 }
 
+// threaded is a penalty whose prox can use a team.
+type threaded interface {
+	ProxWith(w *lowrank.Thresholder, dst, v []float64, cols int, step float64)
+}
+
 // project sets z to the prox of v under the penalties rho, and dual to the subgradient it implies.
 func (s *Split) project(z, dual, v, rho []float64) {
 	for _, t := range s.Terms {
 		z, v, rho := t.Of(z), t.Of(v), t.Of(rho)
+		if nuclear, ok := t.Function.(threaded); ok {
+			nuclear.ProxWith(&s.thresholder, z, v, t.Cols, 1/rho[0])
+			continue
+		}
 		if t.Scalars == nil {
 			t.Function.Prox(z, v, t.Cols, 1/rho[0])
 			continue
