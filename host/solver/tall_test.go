@@ -45,3 +45,14 @@ func TestASampleOfRowsProvesTheGap(t *testing.T) {
 		t.Error("no solve ended early")
 	}
 }
+
+func TestManyTasksShareAGramMatrix(t *testing.T) {
+	for seed := range uint64(3) {
+		e := correlatedExample(dice{rand.New(rand.NewPCG(seed, 43))}, "squared", 300, 40, 5+3*int(seed))
+		for i := 0; i < len(e.x.Data) && seed == 2; i += e.x.Cols {
+			e.x.Data[i] = e.x.Data[i+1] // the matrix is then singular
+		}
+		e.data.X, e.penalties = e.x, []prox.Penalty{prox.L21(0.01 * kernel.Norm(e.data.Y) / math.Sqrt(300))}
+		checkByTextbook(t, e, solve(t, e, Options{Tol: 1e-8, Threads: 1}), 1e-8)
+	}
+}

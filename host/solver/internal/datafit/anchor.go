@@ -38,8 +38,8 @@ func (e *Expansion) GramWork() float64 {
 }
 
 // ByGram is Expand without a pass, for a finite GramWork. It reports false, and does nothing, if
-// the terms that it would add are over the given multiple of their sum.
-func (e *Expansion) ByGram(gradient, x []float64, cancelling float64) (value float64, ok bool) {
+// rounding could change the value by more than the given share.
+func (e *Expansion) ByGram(gradient, x []float64, share float64) (value float64, ok bool) {
 	f, a, height := e.f, &e.anchor, e.f.Height()
 	if a.x == nil {
 		return 0, false
@@ -58,7 +58,11 @@ func (e *Expansion) ByGram(gradient, x []float64, cancelling float64) (value flo
 		root := math.Sqrt(curvature * max(f.gram.h[i/f.Width*(height+1)], 0))
 		moved, size = moved+root*math.Abs(step[i]), size+root*math.Abs(x[i])
 	}
-	if !(a.value+moved*(moved+size)/float64(f.Width) < cancelling*value) {
+	noise := noise64
+	if f.Sparse { // whose products are centred afterwards
+		noise *= 100
+	}
+	if !(noise*(a.value+moved*(moved+size)/float64(f.Width)) < share*value) {
 		return 0, false
 	}
 	kernel.Combine(gradient, 1, a.gradient, 1, product)

@@ -207,7 +207,7 @@ func TestByGramMatchesAPass(t *testing.T) {
 	f, m, x := newModel(loss.Squared(), 2, 90, testFeatures, false)
 	got := make([]float64, len(x))
 	f.Expand(got, make([]float64, len(x)))
-	value, ok := f.Point.ByGram(got, x, 1e6)
+	value, ok := f.Point.ByGram(got, x, 1e-7)
 	if !ok {
 		t.Fatal("ByGram declined")
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/admmhost/admmhost/host/solver/internal/matrix"
+	"github.com/admmhost/admmhost/internal/kernel"
 )
 
 // Shared returns one output's columns and curvature, if the columns are dense and every output has the same of both
@@ -25,6 +26,24 @@ func (h *Columns) Shared() (columns []matrix.Column, curvature []float64) {
 		}
 	}
 	return columns, curvature
+}
+
+// Shared is that of Columns, if every block is the first one's twin. The columns are those of its Cholesky factor.
+func (d *Dense) Shared() (columns []matrix.Column, curvature []float64) {
+	b := &d.Blocks[0]
+	if slices.ContainsFunc(d.Blocks[1:], func(b Block) bool { return !b.Twin }) {
+		return nil, nil
+	}
+	if b.factor = append(b.factor[:0], b.H...); !kernel.Cholesky(b.factor, b.Size, d.team) {
+		return nil, nil
+	}
+	kernel.Mirror(b.factor, b.Size)
+	for j := range b.Size {
+		column := b.factor[j*b.Size:][:b.Size]
+		clear(column[j+1:])
+		columns = append(columns, matrix.Column{Value: column})
+	}
+	return columns, slices.Repeat([]float64{1}, b.Size)
 }
 
 // sameValues reports whether two columns are one copy.

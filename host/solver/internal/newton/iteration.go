@@ -81,11 +81,11 @@ func (it *iteration) readSet() {
 // expandByGram spares the first steps of a solve their passes, if the whole Gram matrix is known, or
 // the solves before it on a path have spent as much as that costs. Rounding must stay far below the tolerance.
 func (it *iteration) expandByGram(x []float64) (value float64, ok bool) {
-	const mostSteps, rounding = 4, 1e-11
+	const mostSteps = 4
 	if it.Steps >= mostSteps || !it.Quadratic() || it.plan == bySparseFactor || it.Linear.Point.GramWork() > it.earlier*it.Fit.Work() {
 		return 0, false
 	}
-	if value, ok = it.Linear.Point.ByGram(it.gradient, x, it.Tol/rounding/100); ok {
+	if value, ok = it.Linear.Point.ByGram(it.gradient, x, it.Tol/100); ok {
 		it.onSet, it.partial, it.screened = false, false, false
 	}
 	return value, ok

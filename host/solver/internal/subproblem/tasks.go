@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/admmhost/admmhost/host/solver/internal/hessian"
+	"github.com/admmhost/admmhost/host/solver/internal/matrix"
 	"github.com/admmhost/admmhost/internal/kernel"
 )
 
@@ -34,15 +35,24 @@ const (
 	leastTasks = 5
 )
 
+// sharing is a Hessian whose outputs may all have the same columns.
+type sharing interface {
+	hessian.Coordinates
+	Shared() (columns []matrix.Column, curvature []float64)
+}
+
 // take reports whether the model is of that kind, and if so lays it out for sweeps in the given order.
 func (d *taskDescent) take(m Model, order []int) bool {
-	h, ok := m.H.(*hessian.Columns)
+	h, ok := m.H.(sharing)
 	if !ok {
 		return false
 	}
-	columns, curvature := h.Shared()
 	outputs := len(h.Ends())
-	if columns == nil || outputs < leastTasks || !d.listFeatures(m, order, outputs) {
+	if outputs < leastTasks || !d.listFeatures(m, order, outputs) {
+		return false
+	}
+	columns, curvature := h.Shared()
+	if columns == nil {
 		return false
 	}
 	count := len(columns)
