@@ -37,7 +37,9 @@ func newFloor(g *gramCache, team *kernel.Team) *Floor {
 	size := len(g.features)
 	share, entryError := 1.0, 1e-10
 	if g.single {
-		share, entryError = 0.9, 2*noise32
+		if share, entryError = 0.9, 2*noise32; kernel.Int16.Available() == kernel.Single {
+			entryError *= 10 // sums of a few hundred terms are rounded at each step, where those of integers are exact
+		}
 	}
 	l := &Floor{factor: make([]float64, size*size), diagonal: make([]float64, size), margin: entryError * float64(size)}
 	for i := range size {
