@@ -1246,12 +1246,12 @@ func stripBytes(dst []int8, squares, centre, inverse, data []float64, ld, count 
 }
 
 //go:noescape
-func stripSumsAVX2(g, r []float64, data []int8)
+func stripSumsAVX2(g, r []float32, data []int8)
 
 //go:noescape
-func stripSumsAVX512(g, r []float64, data []int8)
+func stripSumsAVX512(g, r []float32, data []int8)
 
-func stripSums(g, r []float64, data []int8) {
+func stripSums(g, r []float32, data []int8) {
 	switch active {
 	case avx512:
 		stripSumsAVX512(g, r, data)

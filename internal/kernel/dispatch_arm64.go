@@ -712,7 +712,7 @@ func stripBytes(dst []int8, squares, centre, inverse, data []float64, ld, count 
 	stripBytesGo(dst, squares, centre, inverse, data, ld, count)
 }
 
-func stripSums(g, r []float64, data []int8) {
+func stripSums(g, r []float32, data []int8) {
 	stripSumsGo(g, r, data)
 }
 

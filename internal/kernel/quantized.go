@@ -6,7 +6,7 @@ import "math"
 // the entry lies. A product with it reads an eighth of the memory, and has a known error.
 type Quantized struct {
 	Of *Dense
-	// Errors bounds the Euclidean distance of each column from the true one.
+	// Errors bounds the Euclidean distance of each column from the true one, with room for a product's rounding.
 	Errors []float64
 
 	strips       []int8 // one after another, each row by row
@@ -47,7 +47,7 @@ func Quantize(a *Dense, team *Team, visit func(from, to int)) *Quantized {
 			}
 		}
 		stripBytes(strip, squares[:], centre[:], inverse[:], data, a.Cols, a.Rows)
-		rounding := 1e-12 * math.Sqrt(float64(a.Rows))
+		rounding := sumRounding(a.Rows)
 		for j := from; j < to; j++ {
 			k := j - first
 			if q.centre[j] = centre[k]; inverse[k] > 0 {
@@ -77,11 +77,23 @@ func (q *Quantized) eachStrip(team *Team, visit func(strip []int8, first, from, 
 // SumRows writes the sum of the rows, each times its r. Entry j is off by at most Errors[j] times r's length.
 func (q *Quantized) SumRows(g, r []float64, team *Team) {
 	r = head(r, q.Of.Rows)
-	total := Sum(r)
+	total, largest, singles := Sum(r), MaxAbs(r), make([]float32, len(r))
+	for i, factor := range r {
+		if factor /= largest; math.Abs(factor) > 0x1p-60 { // which keeps slow subnormal numbers out
+			singles[i] = float32(factor)
+		}
+	}
 	q.eachStrip(team, func(strip []int8, first, from, to int) {
-		var sums [stripColumns]float64
-		stripSums(sums[:], r, strip)
-		Mul(g[from:to], sums[from-first:], q.step[from:to])
-		Axpy(total, q.centre[from:to], g[from:to])
+		var sums [stripColumns]float32
+		stripSums(sums[:], singles, strip)
+		g := g[from:to]
+		widen(g, sums[from-first:][:len(g)])
+		Mul(g, g, q.step[from:to])
+		Combine(g, largest, g, total, q.centre[from:to])
 	})
+}
+
+// sumRounding bounds the error of a column of bytes' product with a unit vector, in single precision.
+func sumRounding(rows int) float64 {
+	return math.Expm1(float64(rows+2)*0x1p-24) * math.MaxInt8 * math.Sqrt(float64(rows))
 }

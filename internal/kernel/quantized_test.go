@@ -27,6 +27,12 @@ func TestQuantizedProductIsWithinItsErrors(t *testing.T) {
 			if slices.Min(visited) != 1 || slices.Max(visited) != 1 {
 				t.Fatalf("%v: columns were not visited once each", shape)
 			}
+			r, got, want := g.vector(rows), g.vector(cols), make([]float64, cols)
+			q.SumRows(got, r, team)
+			a.Accumulate(want, r, 1, RowNumbers(rows))
+			for j := range want {
+				near(t, got[j:], want[j:j+1], q.Errors[j]*Norm(r)+1e-13, shape, j)
+			}
 			// Unit vectors give the copy itself.
 			squares, row := make([]float64, cols), g.vector(cols)
 			for i := range rows {
@@ -39,7 +45,7 @@ func TestQuantizedProductIsWithinItsErrors(t *testing.T) {
 			}
 			for j, square := range squares {
 				distance := math.Sqrt(square)
-				if !(distance <= q.Errors[j]+1e-13) || j != 2 && !(q.Errors[j] <= distance*(1+1e-6)+1e-11) || j > 3 && distance > math.Sqrt(float64(rows))/254 {
+				if !(distance <= q.Errors[j]+1e-13) || j != 2 && !(q.Errors[j] <= distance*(1+1e-6)+1.01*q.step[j]*sumRounding(rows)) || j > 3 && distance > math.Sqrt(float64(rows))/254 {
 					t.Fatalf("%v: column %d is off by %g, and its error is given as %g", shape, j, distance, q.Errors[j])
 				}
 			}

@@ -21,11 +21,11 @@ func stripBytesGo(dst []int8, squares, centre, inverse, data []float64, ld, coun
 	}
 }
 
-func stripSumsGo(g, r []float64, data []int8) {
+func stripSumsGo(g, r []float32, data []int8) {
 	clear(g)
 	for i, factor := range r {
 		for j, x := range data[i*stripColumns:][:stripColumns] {
-			g[j] += factor * float64(x)
+			g[j] += factor * float32(x)
 		}
 	}
 }

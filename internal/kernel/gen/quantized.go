@@ -74,31 +74,26 @@ func (v *isa) stripBytes() {
 	})
 }
 
-// stripSums writes the sum of a strip's rows of bytes, each times its r.
+// stripSums writes the sum of a strip's rows of bytes, each times its r, in single precision.
 func (v *isa) stripSums() {
 	const registers, ahead = 8, 16 * stripColumns
-	g, r, count, j := pointer("g"), pointer("r"), length("r"), counter()
-	loop(j, copyOf(imm(stripColumns)), registers*v.lanes, func() {
+	g, r, count, j, lanes := pointer("g"), pointer("r"), length("r"), counter(), v.bytes/single
+	loop(j, copyOf(imm(stripColumns)), registers*lanes, func() {
 		sums, row, i := v.zeros(registers), address(at(pointer("data"), j, 1, 0)), counter()
 		loop(i, count, 1, func() {
 			PREFETCHT0(at(row, nil, 1, ahead))
 			PREFETCHT0(at(row, nil, 1, ahead+64))
-			factor := v.broadcast(at(r, i, double, 0), double)
+			factor := v.broadcast(at(r, i, single, 0), single)
 			for k, sum := range sums {
-				x, bytes := v.vector(), at(row, nil, 1, k*v.lanes)
-				if v.wide {
-					VPMOVSXBQ(bytes, x)
-					VCVTQQ2PD(x, x)
-				} else {
-					VPMOVSXBD(bytes, x.AsX())
-					VCVTDQ2PD(x.AsX(), x)
-				}
-				addProduct(sum, x, factor)
+				x := v.vector()
+				VPMOVSXBD(at(row, nil, 1, k*lanes), x)
+				VCVTDQ2PS(x, x)
+				VFMADD231PS(factor, x, sum)
 			}
 			ADDQ(operand.U32(stripColumns), row)
 		})
 		for k, sum := range sums {
-			v.store(sum, at(g, j, double, k*v.lanes), double, nil)
+			v.store(sum, at(g, j, single, k*lanes), single, nil)
 		}
 	})
 }
@@ -106,6 +101,6 @@ func (v *isa) stripSums() {
 func (v *isa) screeningRoutines() {
 	v.procedure("stripRanges", "low, high, data []float64, ld, count int", v.stripRanges)
 	v.procedure("stripBytes", "dst []int8, squares, centre, inverse, data []float64, ld, count int", v.stripBytes)
-	v.procedure("stripSums", "g, r []float64, data []int8", v.stripSums)
+	v.procedure("stripSums", "g, r []float32, data []int8", v.stripSums)
 	v.procedure("reaching", "marks []uint64, x, y []float64, a, limit float64", v.reaching)
 }

@@ -29,14 +29,10 @@ func (s *Screen) mostBasis() int {
 	return min(max(s.f.Stored/(4*(2*s.f.Held+s.f.Features)), 4), 12)
 }
 
-// Scan estimates the gradient from the quantized copy, and reports false if there is none.
-func (s *Screen) Scan(gradient []float64) bool {
-	if s.f.Quantized() == nil {
-		return false
-	}
+// Scan estimates the gradient from the quantized copy, which there must be.
+func (s *Screen) Scan(gradient []float64) {
 	s.sumRows(gradient, s.f.Point.slopes)
 	s.setSlack(0, kernel.Norm(s.f.Point.slopes))
-	return true
 }
 
 // Recall estimates the gradient from the basis alone, and reports false if that is empty.

@@ -20,7 +20,7 @@ const (
 	roughLength   = 0.1  // above it, a model will serve only one step
 	settledLength = 1e-3 // below it, the curvature and the pattern hardly change
 	// Within lastLength times the goal for the gap, the next model's slopes will probably prove it.
-	lastLength = 1e4
+	lastLength    = 1e4
 	growingLength = 0.03 // below it, the entries that a set on wide data left out have more to gain
 	// Below these, rounding hides a step's effect on the gradient, and on the value.
 	leastLearntLength, leastCheckedLength = 1e-24, 1e-26
