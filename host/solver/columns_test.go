@@ -153,3 +153,31 @@ func TestDualAscentSolvesAWideSparseRidge(t *testing.T) {
 		}
 	}
 }
+
+// A fine path starts each solve from a prediction, ends it on the model's slopes, and screens its gradients.
+func TestAFinePathOnTextTakesFewSteps(t *testing.T) {
+	const tol, points = 1e-6, 40
+	for k, lossName := range []string{"logistic", "logistic", "squared-hinge", "poisson"} {
+		e := textExample(lossName)
+		if k == 1 {
+			e.data.Weights, e.data.Intercept = nil, false
+		}
+		s := New(e.data, Options{Tol: tol, Threads: 1})
+		defer s.Close()
+		var start *Point
+		steps := 0
+		for point := range points {
+			e.penalties = []prox.Penalty{prox.L1(2e-2 * math.Pow(0.95, float64(point)))}
+			got, err := s.Solve(t.Context(), e.problem(), start)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if start, steps = &got.Point, steps+got.Steps; point%20 == 19 {
+				checkByTextbook(t, e, got, tol)
+			}
+		}
+		if lossName == "logistic" && steps > 2*points {
+			t.Errorf("%s: %d steps for %d points", lossName, steps, points)
+		}
+	}
+}

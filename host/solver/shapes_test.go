@@ -86,7 +86,7 @@ func textbook(e example, from Point, steps int) float64 {
 func checkByTextbook(t *testing.T, e example, got Result, tol float64) {
 	t.Helper()
 	mine, least := e.objective(got.Point), textbook(e, got.Point, 150)
-	if got.Status != Converged || !got.Bounded || got.Gap > tol || math.Abs(mine-got.Objective) > 1e-10*mine || mine-least > (got.Gap+1e-12)*mine {
+	if got.Status != Converged || !got.Bounded || got.Gap > tol || math.Abs(mine-got.Objective) > 1e-10*math.Abs(mine) || mine-least > (got.Gap+1e-12)*math.Abs(mine) {
 		t.Errorf("%s, by %s: %s at %.12g (reported %.12g) with gap %.2g (proven: %v), and FISTA reaches %.12g",
 			e.name, got.Detail, got.Status, mine, got.Objective, got.Gap, got.Bounded, least)
 	}
