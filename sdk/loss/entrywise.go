@@ -81,13 +81,12 @@ const rounding = 1e-14
 func xLogX(p []float64) {
 	logs := scratch.Get(len(p))
 	defer logs.Release()
+	kernel.Lift(logs.Data, 1, p, 1e-300)
 	for i, v := range p {
-		logs.Data[i] = v
-		if v < 1e-300 {
-			logs.Data[i], p[i] = 1, 0
-		}
-		if v < -rounding {
-			logs.Data[i], p[i] = 2, math.Inf(1)
+		if v < 0 {
+			if p[i] = 0; v < -rounding {
+				logs.Data[i], p[i] = 2, math.Inf(1)
+			}
 		}
 	}
 	kernel.Log(logs.Data, logs.Data)

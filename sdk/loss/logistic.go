@@ -1,6 +1,8 @@
 package loss
 
 import (
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/admmhost/admmhost/internal/kernel"
 	"github.com/admmhost/admmhost/internal/scratch"
 	"github.com/admmhost/admmhost/internal/spec"
@@ -19,10 +21,10 @@ func Logistic() Loss {
 func logisticConjugate(value, u, y []float64) {
 	other := scratch.Get(len(value))
 	defer other.Release()
-	for i := range value {
-		value[i] = -u[i] * y[i]
-		other.Data[i] = 1 - value[i]
-	}
+	kernel.Mul(value, u, y)
+	copy(other.Data, value)
+	floats.AddConst(1, other.Data)
+	kernel.Scale(value, -1, value)
 	xLogX(value)
 	xLogX(other.Data)
 	kernel.Axpy(1, other.Data, value)

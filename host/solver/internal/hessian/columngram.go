@@ -70,6 +70,7 @@ func (h *Columns) Row(dst []float64, i int, entries []int32) {
 type ColumnGram struct {
 	columns        []matrix.Column
 	rows           kernel.CSR
+	order          []int32
 	panel, root    []float64
 	taken, lengths []int // of each column's entries: before the rows, and in them
 }
@@ -96,7 +97,12 @@ func (g *ColumnGram) add(dst []float64, size, first int, weights []float64) {
 	for _, c := range g.columns {
 		stored += len(c.Value)
 	}
-	if sparse, dense := gramWork(float64(stored), len(g.columns), len(weights)); dense < sparse {
+	sparse, dense := gramWork(float64(stored), len(g.columns), len(weights))
+	if g.orderByLength() < min(sparse, dense) {
+		g.addPairs(dst[first*(size+1):], size, weights)
+		return
+	}
+	if dense < sparse {
 		g.addPanels(dst[first*(size+1):], size, weights)
 		return
 	}
@@ -113,6 +119,34 @@ func (g *ColumnGram) add(dst []float64, size, first int, weights []float64) {
 				kernel.SparseOuter(dst, size, index, values, weight)
 			}
 		}
+	}
+}
+
+// orderByLength lists the columns from the longest, and returns the cost of addPairs.
+func (g *ColumnGram) orderByLength() (work float64) {
+	const callWork = 12
+	g.order = kernel.RowNumbers(len(g.columns))
+	slices.SortStableFunc(g.order, func(a, b int32) int { return len(g.columns[b].Value) - len(g.columns[a].Value) })
+	for rank, k := range g.order {
+		work += float64(rank+4) * float64(callWork+len(g.columns[k].Value)) * 0.7
+	}
+	return work
+}
+
+// addPairs spreads each column out, and multiplies the shorter ones by it. That suits a few columns of
+// very different lengths.
+func (g *ColumnGram) addPairs(dst []float64, size int, weights []float64) {
+	g.panel, g.root = kernel.Sized(g.panel, len(weights)), kernel.Sized(g.root, len(weights))
+	clear(g.panel)
+	for rank, k := range g.order {
+		weighted := g.columns[k]
+		weighted.Value = g.root[:len(weighted.Value)]
+		dst[int(k)*(size+1)] += g.columns[k].Weigh(weighted.Value, weights)
+		weighted.AddTo(1, g.panel)
+		for _, l := range g.order[rank+1:] {
+			dst[int(min(k, l))*size+int(max(k, l))] += g.columns[l].Dot(g.panel)
+		}
+		weighted.AddTo(-1, g.panel) // which leaves exactly 0
 	}
 }
 

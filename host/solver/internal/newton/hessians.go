@@ -73,7 +73,7 @@ func (q *model) buildHessian(renew bool) {
 		q.Work += estimate.Work
 		if q.exact && !q.single && (q.settled() || !q.byColumns()) && q.linearises() {
 			if q.curvature = q.Linear.Curvature.Weighted(curvature, q.damping); q.byColumns() {
-				q.factors.Renew()
+				q.factors.Renew(foreseenRounds * q.stepWork())
 			}
 		}
 	}

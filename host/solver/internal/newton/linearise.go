@@ -12,10 +12,11 @@ func (it *iteration) linearises() bool {
 // linearise takes the model's slopes after a step, if they would close the gap on the set. Either way, the
 // gradient is then known there.
 func (q *model) linearise() bool {
-	if limit := q.Goal(q.value+q.current.Penalties) / 2; q.curvature != nil && q.partial && q.fullStep {
-		if cost := q.Linear.Point.Linearise(limit); cost <= limit {
+	const share = 0.8 // of the goal, that their error may take
+	if goal := q.Goal(q.value + q.current.Penalties); q.curvature != nil && q.partial && q.fullStep {
+		if cost := q.Linear.Point.Linearise(share * goal); cost <= share*goal {
 			q.linearised, q.setRead = true, false
-			if q.readSet(); q.shortfall()+cost/limit/2 <= 1 {
+			if q.readSet(); q.shortfall()+cost/goal <= 1 {
 				return true
 			}
 		}

@@ -131,6 +131,7 @@ func (q *model) minimise() (trial instance.Iterate, length float64) {
 	m := subproblem.Model{H: q.hessian, Origin: q.set.gather(point.X2), Gradient: q.set.gather(q.gradient)}
 	if q.plan == byCoordinates {
 		q.terms = kernel.Sized(q.terms, len(q.set.entries))
+		m.Near = q.curvature != nil
 		m.Separable, m.Factors, m.Radius = q.terms, q.factors, q.radii()
 		for at, i := range q.set.entries {
 			m.Separable[at] = q.TermOf(int(i))

@@ -32,6 +32,14 @@ func (it *iteration) gradientShare() float64 {
 	return 1
 }
 
+// readCost is that of reading a copied column by itself, over its cost in a pass. A short one is mostly waited for.
+func (it *iteration) readCost() int {
+	if it.Linear.Sparse {
+		return 10 * readPerPass
+	}
+	return readPerPass
+}
+
 // screen completes the gradient by an estimate, and reports false where none will serve.
 func (it *iteration) screen() bool {
 	it.readSet()
@@ -47,7 +55,7 @@ func (it *iteration) screen() bool {
 		// Columns are read in place of learning, until that has cost as much.
 		if s.Recall(it.gradient) {
 			doubtful := it.doubtful()
-			it.columnsRead += readPerPass*len(doubtful) + copiedPerPass*it.Linear.Columns.Missing(doubtful)
+			it.columnsRead += it.readCost()*len(doubtful) + copiedPerPass*it.Linear.Columns.Missing(doubtful)
 			if float64(it.columnsRead) < it.gradientShare()*float64(it.Weights) {
 				it.read(doubtful)
 				return true

@@ -41,7 +41,9 @@ type descentParts struct {
 // Descend minimises a model whose H is a hessian.Coordinates, and writes the result to x. It returns ΔᵀHΔ.
 func Descend(x []float64, m Model, accuracy Accuracy) float64 {
 	d := newDescent(x, m)
-	d.atOrigin = true
+	if d.atOrigin = true; m.Near {
+		d.admitViolators()
+	}
 	*accuracy.Spent += d.run(accuracy)
 	if m.Loss != nil {
 		return d.expansion.secant()
@@ -79,6 +81,16 @@ func (d *descent) arrange() {
 			if short == (columns != nil && columns.Short(i)) {
 				d.order = append(d.order, int32(i))
 			}
+		}
+	}
+}
+
+// admitViolators moves the entries that want to leave 0, so that the first active-set step has them too.
+func (d *descent) admitViolators() {
+	for i, x := range d.Origin {
+		if term := &d.Separable[i]; x == 0 && math.Abs(d.Gradient[i]) > term.L1 {
+			d.set(i, term.Minimize(d.h.Curvature(i), -d.slope(i)))
+			d.atOrigin = false
 		}
 	}
 }

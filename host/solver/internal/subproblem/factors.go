@@ -54,9 +54,10 @@ func (g *Factors) Renumber(place func(old int32) int32) {
 	}
 }
 
-// Renew has the factors, if there are any, made again after the next sweep.
-func (g *Factors) Renew() {
-	if len(g.factors) > 0 {
+// Renew has the factors made again after the next sweep. If there are none yet, it counts the given work
+// as spent on slow rounds.
+func (g *Factors) Renew(foreseen float64) {
+	if g.owed += foreseen; len(g.factors) > 0 {
 		g.discard()
 		g.owed = math.MaxFloat32
 	}

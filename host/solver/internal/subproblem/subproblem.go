@@ -23,6 +23,8 @@ type Model struct {
 	Coupled bool
 	// Radius, if set, is how far each entry may go from where the loss was expanded.
 	Radius []float64
+	// Near says that the origin is so near the minimiser that the entries which want to leave 0 probably will.
+	Near bool
 	// Factors goes with Separable, and is the same for one model after another.
 	Factors *Factors
 	// Loss, if set, lets Descend expand the loss anew as it goes, which changes H.
