@@ -19,7 +19,7 @@ func AnswerOf(r *Result) *answer.Answer {
 	const usualGap = 1e-6
 	r = r.Whole()
 	gap := r.Gap
-	if !kernel.Finite(gap) {
+	if !kernel.Finite(gap) || r.Status != solver.Converged && gap > usualGap { // a wide gap would hide all that the weights have
 		gap = usualGap
 	}
 	return &answer.Answer{Problem: r.task.defined, Model: r.Model, Point: r.Point, Slack: gap * math.Abs(r.Objective), Data: EstimatedBy(r.task)}

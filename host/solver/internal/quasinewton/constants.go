@@ -60,7 +60,7 @@ const (
 	// A split is judged after each round of so many iterations.
 	splitRound, mostSplitRounds = 8, 25
 	// mostStalls is the number of epochs running that may neither lower the objective by slowFall of itself nor halve the step.
-	mostStalls, slowFall = 25, 1e-4
+	mostStalls, slowFall = 60, 1e-4
 )
 
 // precisions are those of a pass, the coarsest first. Each serves while steps' squared lengths, as a share of the objective, are
