@@ -16,6 +16,8 @@ import (
 type bfgs struct {
 	first          *kronecker
 	steps, changes [][]float64 // the oldest first
+	// pinned says that the last pair stays the last, so that the model keeps its curvature.
+	pinned bool
 
 	// With the ridge, B's inverse is B₀'s plus solvedᵀ·mix·solved.
 	solved kernel.Dense
@@ -35,6 +37,9 @@ func (q *bfgs) record(step, change []float64) {
 		}
 		room = slices.Grow(room[:0], len(v))[:len(v)]
 		kernel.Scale(room, 1/math.Sqrt(curvature), v)
+		if q.pinned && len(list) > 0 {
+			return slices.Insert(list, len(list)-1, room)
+		}
 		return append(list, room)
 	}
 	q.steps, q.changes = push(q.steps, step), push(q.changes, change)
@@ -90,6 +95,7 @@ func (q *bfgs) solve(dst, v []float64) {
 
 func (q *bfgs) persist(a *state.Archive) {
 	count := len(q.steps)
+	a.Flags(Prefix+"pinned", &q.pinned)
 	if a.Ints(Prefix+"pairs", &count); a.Loading {
 		q.steps, q.changes = nil, nil
 		for range min(count, memory) {

@@ -11,6 +11,9 @@ import (
 // Advance implements engine.Engine. There is no line search: a step that fails corrects the model, and the point stays.
 func (e *Engine) Advance() {
 	v, size, goal := &e.current, e.ScaleOf(e.current.Objective), e.Goal(e.current.Objective)
+	if !e.model.pinned && e.length < scaleLength*size && (e.MaxPasses == 0 || e.Passes+2 <= e.MaxPasses) {
+		e.learnScale()
+	}
 	length, ok := e.minimise()
 	if v.Doubtful = !ok; !ok || e.Stopped() {
 		return
@@ -22,11 +25,13 @@ func (e *Engine) Advance() {
 	relative := min(length, e.shortest) / size
 	if e.finish(proving); proving {
 		relative = 0
+	} else if e.stalls >= roundedStalls {
+		relative /= 100
 	}
 	noise := e.pass(e.next, e.trial.X2, relative)
 	measures, ratio := e.Measure(e.trial), e.learn()/length
 	fall := v.Objective - e.next.Value - measures.Penalties + e.bias*(v.Penalties-measures.Penalties)
-	if e.stalls++; length < e.shortest/2 || fall > slowFall*size {
+	if e.stalls++; length < e.shortest/2 || fall > max(slowFall, noise)*size {
 		e.stalls, e.shortest = 0, min(e.shortest, length)
 	}
 	v.Doubtful = e.stalls >= mostStalls
@@ -108,6 +113,15 @@ func (e *Engine) learn() float64 {
 	e.basis.toEigen(change)
 	e.model.record(step, change)
 	return kernel.Dot(step, change)
+}
+
+// learnScale spends a pass on the curvature along the weights themselves. The model has too much there, since scaling them
+// changes no row's order of classes, and the bound is most sensitive to an error in their scale.
+func (e *Engine) learnScale() {
+	kernel.Scale(e.trial.X2, 1-scaleStep, e.current.Point.X2)
+	e.pass(e.next, e.trial.X2, min(e.length, e.shortest)/e.ScaleOf(e.current.Objective))
+	e.learn()
+	e.model.pinned = true
 }
 
 // prove raises the bound, and plans the next attempt for when the gap should have met its goal.

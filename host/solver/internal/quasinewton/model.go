@@ -14,8 +14,8 @@ func (e *Engine) minimise() (length float64, ok bool) {
 	e.model.first.setCurvature(e.tangent.Curvature, e.damping)
 	if e.Steps == 0 && !e.Warm { // every row then gives every class the same curvature
 		e.model.first.setCentres(0)
-	} else { // a row has curvature where it lies between two classes
-		e.model.first.setCentres(0.5)
+	} else {
+		e.model.first.setCentres(centreShare)
 	}
 	ridge := 0.0
 	for _, p := range e.penalties {
