@@ -94,7 +94,7 @@ func (a *Answer) jumps(positions []float64) (rows []int) {
 
 // knots lists the middle row of each difference that is not 0.
 func (a *Answer) knots(t term, order int, positions []float64) (rows []int) {
-	floor := max(a.negligible(t, kernel.SumAbs(t.at)), rounding*t.operator.Norm()*kernel.MaxAbs(a.Point.Weights))
+	floor := max(a.negligible(t, t.at), rounding*t.operator.Norm()*kernel.MaxAbs(a.Point.Weights))
 	rising, cols := Rising(positions, a.Model.Rows), a.Model.Outputs
 	largest := kernel.MaxAbs(t.at)
 	for k := range len(t.at) / cols {

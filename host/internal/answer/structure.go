@@ -72,10 +72,12 @@ func (a *Answer) Structure() (s report.Structure) {
 }
 
 // negligible is the size up to which one of the numbers that a norm adds up costs less than the
-// solve's own error. A solver need not bring those to 0, so they count as 0.
-func (a *Answer) negligible(t term, total float64) float64 {
+// solve's own error. A solver need not bring those to 0, so they count as 0. Under a weak penalty
+// all of them may cost that little, so they must also be tiny beside the largest.
+func (a *Answer) negligible(t term, numbers []float64) float64 {
+	const tiny = 1e-4
 	if value := t.Value(t.at, a.Model.Outputs); value > 0 {
-		return a.Slack * total / value
+		return min(a.Slack*kernel.SumAbs(numbers)/value, tiny*kernel.MaxAbs(numbers))
 	}
 	return 0
 }
@@ -85,7 +87,7 @@ func (a *Answer) spectrum(t term) *report.Spectrum {
 	most := min(a.Model.Outputs, len(t.at)/a.Model.Outputs)
 	floor := rounding * kernel.MaxAbs(values)
 	if len(values) == most && values[most-1] > floor { // the solver has lowered none to 0
-		floor = a.negligible(t, kernel.Sum(values))
+		floor = a.negligible(t, values)
 	}
 	s := &report.Spectrum{Most: most, SingularValues: []report.Float{}}
 	for _, value := range values {
