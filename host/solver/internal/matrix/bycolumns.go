@@ -5,14 +5,14 @@ import (
 )
 
 // byColumns is a copy of every column of sparse data, in order of length. Its product with the rows' slopes takes
-// a third of the time of one by rows: it stores no sums, and the processor foresees where each column ends.
+// half the time of one by rows: it stores no sums, and the processor foresees where each column ends.
 type byColumns struct {
 	*kernel.CSR
 	features []int32 // of its rows
 	sums     []float64
 }
 
-// HoldAll copies every column of sparse data, which costs about ten of their products by rows.
+// HoldAll copies every column of sparse data, which costs about fifteen of their products by rows.
 func (c *Columns) HoldAll() {
 	if c.all != nil {
 		return

@@ -33,10 +33,8 @@ const (
 	roughSample                = 0.35 // share of the usual sample in a Hessian that serves one step
 	// A rounded corner's few rows start with this damping and sample size, which halve the steps.
 	cornerDamping, cornerSample = 0.1, 4
-	mostDrift                   = 0.3 // of the margins, in the loss's own scale, under one Hessian
-	// A model that must be solved exactly is worth its factor about foreseenRounds of sweeps sooner.
-	foreseenRounds = 5
-	slowRate       = 0.03 // of ΔᵀHΔ over two steps: a fresh Hessian would cut it more
+	mostDrift                   = 0.3  // of the margins, in the loss's own scale, under one Hessian
+	slowRate                    = 0.03 // of ΔᵀHΔ over two steps: a fresh Hessian would cut it more
 )
 
 // The working set.
@@ -70,6 +68,8 @@ const slowAscent, ascentPatience, leastAscent, mostAscent = 0.1, 100, 20, 1000
 const (
 	leastWork     = 2e4 // however cheap a pass is
 	mostWorkScale = 100
+	// A model that must be solved exactly is worth its factor about foreseenRounds of sweeps sooner.
+	foreseenRounds = 5
 	// A solve that has raised its work so much, or taken so many steps, asks for the sturdiest method.
 	strugglingScale, strugglingSteps = 8, 30
 )
