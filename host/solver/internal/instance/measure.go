@@ -60,12 +60,25 @@ func (in *Instance) violation(b *Block, it Iterate) (relative, slack float64) {
 	}
 	b.A1.Apply(a1, x1, in.Cols)
 	size := max(kernel.Norm(it.X2[:in.Weights]), math.Sqrt(in.AtZero/kernel.Sum(in.Diagonal())))
-	scale := max(kernel.Norm(a1), kernel.Norm(b.B), 1e-3*b.A2.Norm()*size)
+	scale, floor := max(kernel.Norm(a1), kernel.Norm(b.B)), 1e-3*b.A2.Norm()*size
+	if floor > scale && b.Penalty && !in.actsAsCone(b, r, x1) { // a set with a size of its own, such as a small ball
+		floor *= 1e-3
+	}
+	scale = max(scale, floor)
 	kernel.Axpy(1, a1, r)
 	if residual := kernel.Norm(r); residual != 0 {
 		relative = residual / max(scale, residual)
 	}
 	return relative, kernel.Dot(dual, r)
+}
+
+// actsAsCone reports whether doubling a point doubles its projection onto the block's set.
+func (in *Instance) actsAsCone(b *Block, point, projection []float64) bool {
+	doubled := make([]float64, len(point))
+	kernel.Scale(doubled, 2, point)
+	b.H1.Prox(doubled, doubled, in.Cols, ProjectionStep)
+	kernel.Axpy(-2, projection, doubled)
+	return kernel.Norm(doubled) <= kernel.Norm(projection)/2
 }
 
 // Image writes A2·x2 - b.
