@@ -12554,7 +12554,7 @@ L5:
 	RET
 
 // func stripBytesAVX512(dst []int8, squares []float64, centre []float64, inverse []float64, data []float64, ld int, count int)
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·stripBytesAVX512(SB), NOSPLIT, $0-136
 	MOVQ         squares_base+24(FP), AX
 	VBROADCASTSD c4338000000000000<>+0(SB), Z0
@@ -12594,39 +12594,39 @@ L4:
 	ADDQ        R14, R13
 	VMOVUPD     (DI)(R11*8), Z4
 	VSUBPD      Z2, Z4, Z4
-	VMULPD      Z3, Z4, Z4
-	VADDPD      Z0, Z4, Z5
+	VORPD       Z0, Z0, Z5
+	VFMADD231PD Z3, Z4, Z5
 	VSUBPD      Z0, Z5, Z6
-	VSUBPD      Z6, Z4, Z4
+	VFMSUB213PD Z6, Z3, Z4
 	VFMADD231PD Z4, Z4, Z1
 	VPMOVQB     Z5, X4
 	VMOVQ       X4, (R13)(R11*1)
 	VMOVUPD     (R8)(R11*8), Z4
 	VSUBPD      Z2, Z4, Z4
-	VMULPD      Z3, Z4, Z4
-	VADDPD      Z0, Z4, Z5
+	VORPD       Z0, Z0, Z5
+	VFMADD231PD Z3, Z4, Z5
 	VSUBPD      Z0, Z5, Z6
-	VSUBPD      Z6, Z4, Z4
+	VFMSUB213PD Z6, Z3, Z4
 	VFMADD231PD Z4, Z4, Z1
 	VPMOVQB     Z5, X4
 	VMOVQ       X4, 128(R13)(R11*1)
 	VMOVUPD     (R9)(R11*8), Z4
 	VSUBPD      Z2, Z4, Z4
-	VMULPD      Z3, Z4, Z4
-	VADDPD      Z0, Z4, Z5
+	VORPD       Z0, Z0, Z5
+	VFMADD231PD Z3, Z4, Z5
 	VSUBPD      Z0, Z5, Z6
-	VSUBPD      Z6, Z4, Z4
+	VFMSUB213PD Z6, Z3, Z4
 	VFMADD231PD Z4, Z4, Z1
 	VPMOVQB     Z5, X4
 	VMOVQ       X4, 256(R13)(R11*1)
 	VMOVUPD     (R10)(R11*8), Z4
 	VSUBPD      Z2, Z4, Z2
-	VMULPD      Z3, Z2, Z2
-	VADDPD      Z0, Z2, Z3
-	VSUBPD      Z0, Z3, Z4
-	VSUBPD      Z4, Z2, Z2
+	VORPD       Z0, Z0, Z4
+	VFMADD231PD Z3, Z2, Z4
+	VSUBPD      Z0, Z4, Z5
+	VFMSUB213PD Z5, Z3, Z2
 	VFMADD231PD Z2, Z2, Z1
-	VPMOVQB     Z3, X2
+	VPMOVQB     Z4, X2
 	VMOVQ       X2, 384(R13)(R11*1)
 	VMOVUPD     Z1, (AX)(R11*8)
 	ADDQ        $+8, R11
@@ -12663,12 +12663,12 @@ L8:
 	ADDQ        R10, R9
 	VMOVUPD     (SI)(DI*8), Z4
 	VSUBPD      Z2, Z4, Z2
-	VMULPD      Z3, Z2, Z2
-	VADDPD      Z0, Z2, Z3
-	VSUBPD      Z0, Z3, Z4
-	VSUBPD      Z4, Z2, Z2
+	VORPD       Z0, Z0, Z4
+	VFMADD231PD Z3, Z2, Z4
+	VSUBPD      Z0, Z4, Z5
+	VFMSUB213PD Z5, Z3, Z2
 	VFMADD231PD Z2, Z2, Z1
-	VPMOVQB     Z3, X2
+	VPMOVQB     Z4, X2
 	VMOVQ       X2, (R9)(DI*1)
 	VMOVUPD     Z1, (AX)(DI*8)
 	ADDQ        $+8, DI

@@ -53,10 +53,10 @@ func (v *isa) stripBytes() {
 		IMUL3Q(operand.U32(stripColumns), out, out)
 		ADDQ(pointer("dst"), out)
 		for k, row := range rows {
-			x := mul(sub(read(row), from), by)
-			shifted := add(x, shift)
+			left := sub(read(row), from)
+			shifted := addProduct(apply(VORPD, shift, shift), left, by)
 			whole := sub(shifted, shift)
-			left := sub(x, whole)
+			VFMSUB213PD(whole, by, left)
 			addProduct(total, left, left)
 			if to := at(out, j, 1, k*stripColumns); v.wide {
 				bytes := XMM()

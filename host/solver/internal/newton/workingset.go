@@ -60,15 +60,15 @@ func (s *scan) add(index int, score float64) {
 // more, but at most growth of them, or enough to fill the room. Both count entries. It reports
 // whether some that want to move are left out. Another call can only choose fewer.
 func (s *scan) choose(room, growth int) (entries []int32, growing bool) {
-	unit := 1
+	unit, perSpare := 1, 4 // entries in a candidate, and moving ones for each that joins unasked
 	if s.groups != nil && len(s.candidates) > 0 {
 		total := 0
 		for _, c := range s.candidates {
 			total += len(s.groups[c.Index].Entries)
 		}
-		unit = total / len(s.candidates)
+		unit, perSpare = total/len(s.candidates), 10 // the length of a group's gradient varies less than an entry
 	}
-	count := min(s.violating+leastGrowth+len(s.moving)/4/unit, max((room-len(s.moving))/unit, growth/unit, leastGrowth), len(s.candidates))
+	count := min(s.violating+leastGrowth+len(s.moving)/perSpare/unit, max((room-len(s.moving))/unit, growth/unit, leastGrowth), len(s.candidates))
 	entries, s.candidates = s.moving, kernel.Highest(s.candidates, count)
 	for _, c := range s.candidates {
 		if s.groups != nil {
