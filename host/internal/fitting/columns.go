@@ -41,7 +41,7 @@ func (s *Sample) measure(x kernel.Matrix, kept []int32) *columns {
 		whole.screened.Store(true)
 		c.quantized = whole.all().quantized
 	default:
-		c.mean, c.variance, c.quantized = data.Quantize(threads)
+		c.mean, c.variance, c.quantized = table.Quantize(&data, threads)
 	}
 	if standardize {
 		if c.mean == nil {

@@ -53,7 +53,7 @@ func (t *Table) Moments(threads int) (mean, variance []float64) {
 }
 
 // Quantize is Moments with a quantized copy, for a matrix that is held whole and is worth one.
-func (t *Table) Quantize(threads int) (mean, variance []float64, copied *kernel.Quantized) {
+func Quantize(t *Table, threads int) (mean, variance []float64, copied *kernel.Quantized) {
 	rows := t.rowsOn(threads)
 	defer rows.Team.Close()
 	return rows.Quantize()
