@@ -8,7 +8,7 @@ compare:
   data_dir: data
   only: [generated-small]
   solvers: [acc-sadmm, stoc-admm, opt-admm, svrg-admm, sag-admm]
-  seeds: 2
+  seeds: 1
   reference_tol: 1e-6
   figures: [gap/steps, test_error/steps, gap, nonzeros, rank]
   datasets:
