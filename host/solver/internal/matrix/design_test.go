@@ -146,6 +146,11 @@ func checkColumns(t *testing.T, random *rand.Rand, d *Design, view [][]float64) 
 				want[i] = row[int(entry)/d.Width]
 			}
 			near(t, fmt.Sprint("column ", entry), got, want)
+			for i := range want { // rows of weight 0 have no part in a peak
+				if d.WeightOf(i) == 0 {
+					want[i] = 0
+				}
+			}
 			near(t, "output and peak", []float64{float64(c.Output), d.Columns.Peak(entry)}, []float64{float64(int(entry) % d.Width), kernel.MaxAbs(want)})
 			entries += len(c.Index)
 		}
