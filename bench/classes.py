@@ -24,26 +24,68 @@ SETTINGS = [(0.5, 1e-3), (0.5, 2e-3), (0.45, 1e-3)]
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
     parser.add_argument("admmhost")
     parser.add_argument("--threads", type=int, default=1)
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        shape = ["-layer", "-rows=100000", "-features=1024", "-classes=200", f"-out={folder}/data"]
-        subprocess.check_call(["go", "run", "./generate", *shape], cwd=Path(__file__).parent)
+        shape = [
+            "-layer",
+            "-rows=100000",
+            "-features=1024",
+            "-classes=200",
+            f"-out={folder}/data",
+        ]
+        subprocess.check_call(
+            ["go", "run", "./generate", *shape], cwd=Path(__file__).parent
+        )
         command = [args.admmhost, "run", "--plugin", "multitask", "--json", "--quiet"]
-        command += ["--data", f"{folder}/data/X.npy", "--labels", f"{folder}/data/y.npy", "--set=data.intercept=false"]
-        command += ["--set=params.mu1=1e-4", "--set=params.mu2=3e-3", f"--set=solver.threads={args.threads}"]
-        auto = json.loads(subprocess.check_output([*command, f"--set=solver.tol={TOL}"]))
+        command += [
+            "--data",
+            f"{folder}/data/X.npy",
+            "--labels",
+            f"{folder}/data/y.npy",
+            "--set=data.intercept=false",
+        ]
+        command += [
+            "--set=params.mu1=1e-4",
+            "--set=params.mu2=3e-3",
+            f"--set=solver.threads={args.threads}",
+        ]
+        auto = json.loads(
+            subprocess.check_output([*command, f"--set=solver.tol={TOL}"])
+        )
         seconds = auto["solve_seconds"]
-        print(f"{auto['solver']}: {seconds:.1f} s and {auto['passes']:.0f} passes to a proven {auto['gap_bound']:.0e}")
-        command += ["--set=solver.name=acc-sadmm", "--set=solver.batch=2000", "--set=solver.tol=0"]
+        print(
+            f"{auto['solver']}: {seconds:.1f} s and {auto['passes']:.0f} passes to a proven {auto['gap_bound']:.0e}"
+        )
+        command += [
+            "--set=solver.name=acc-sadmm",
+            "--set=solver.batch=2000",
+            "--set=solver.tol=0",
+        ]
         best = math.inf
         for number, (lipschitz, beta) in enumerate(SETTINGS):
-            setting = [f"--set=solver.lipschitz={lipschitz}", f"--set=solver.beta={beta}"]
-            subprocess.check_output([*command, *setting, f"--set=solver.max_passes={PASSES}", f"--out={folder}/{number}"])
+            setting = [
+                f"--set=solver.lipschitz={lipschitz}",
+                f"--set=solver.beta={beta}",
+            ]
+            subprocess.check_output(
+                [
+                    *command,
+                    *setting,
+                    f"--set=solver.max_passes={PASSES}",
+                    f"--out={folder}/{number}",
+                ]
+            )
             with Path(folder, str(number), "trace.csv").open() as file:
-                near = [row for row in csv.DictReader(file) if float(row["objective"]) <= auto["objective"] * (1 + TOL)]
+                near = [
+                    row
+                    for row in csv.DictReader(file)
+                    if float(row["objective"]) <= auto["objective"] * (1 + TOL)
+                ]
             reached = f"over {PASSES} passes"
             if near:
                 best = min(best, float(near[0]["seconds"]))

@@ -12,7 +12,11 @@ Penalty = tuple[Callable[[Array], float], Prox]
 ROWS, FEATURES, CLASSES = 600, 62, 20
 i, j = np.ogrid[:ROWS, :FEATURES]
 labels = (i * i % 53 + i % 7) % CLASSES
-X = np.maximum(np.sin((i + 1) * (j + 2) * 0.37 + i * i * 0.01) + 0.6 * np.sin((labels + 1) * (j + 1) * 0.9), 0)
+X = np.maximum(
+    np.sin((i + 1) * (j + 2) * 0.37 + i * i * 0.01)
+    + 0.6 * np.sin((labels + 1) * (j + 1) * 0.9),
+    0,
+)
 Y = np.eye(CLASSES)[labels[:, 0]]
 
 
@@ -34,11 +38,19 @@ def nuclear(mu: float) -> Penalty:
 def rows(mu: float) -> Penalty:
     return (
         lambda w: mu * np.linalg.norm(w, axis=1).sum(),
-        lambda v, t: v * (1 - t * mu / np.maximum(np.linalg.norm(v, axis=1, keepdims=True), t * mu)),
+        lambda v, t: (
+            v
+            * (
+                1
+                - t * mu / np.maximum(np.linalg.norm(v, axis=1, keepdims=True), t * mu)
+            )
+        ),
     )
 
 
-def optimum(first: Penalty, second: Penalty, intercept: bool = False, weighted: bool = False) -> float:
+def optimum(
+    first: Penalty, second: Penalty, intercept: bool = False, weighted: bool = False
+) -> float:
     shares = i % 3 / ROWS if weighted else np.full((ROWS, 1), 1 / ROWS)
     x = X * (1 + j % 3 / 2) if weighted else X
     x = x - intercept * (shares * x).sum(axis=0)
@@ -51,7 +63,11 @@ def optimum(first: Penalty, second: Penalty, intercept: bool = False, weighted: 
         move = second[1](2 * w - v - step * x.T @ slopes, step) - w
         v, b = v + move, b - intercept * step * slopes.sum(axis=0)
         if np.abs(move).max() < 1e-12:
-            return float((shares * (np.log(sums) - (z * Y).sum(axis=1, keepdims=True))).sum() + first[0](w) + second[0](w))
+            return float(
+                (shares * (np.log(sums) - (z * Y).sum(axis=1, keepdims=True))).sum()
+                + first[0](w)
+                + second[0](w)
+            )
 
 
 print("both", optimum(net(0.003), nuclear(0.04)))
