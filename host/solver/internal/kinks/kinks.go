@@ -70,7 +70,7 @@ func (e *Engine) Describe() (method, detail string) {
 	if e.ascent != nil {
 		return "dual-ascent", "coordinate ascent on a working set of rows"
 	}
-	return "multipliers", "on ever narrower roundings of the loss"
+	return "multipliers", "Newton's method on a smoothed loss"
 }
 
 // Advance implements engine.Engine.
