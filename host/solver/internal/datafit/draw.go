@@ -114,5 +114,8 @@ func (s drawer) offer(d *drawing, groups []group, row int, odds []float64, rowCh
 }
 
 func (t *terms) add(row int, weight float64) {
+	if n := len(t.rows); n == cap(t.rows) { // append's small steps leave much garbage, and room that stays untouched takes no memory
+		t.rows, t.weights = append(make([]int32, 0, 4*n+64), t.rows...), append(make([]float64, 0, 4*n+64), t.weights...)
+	}
 	t.rows, t.weights = append(t.rows, int32(row)), append(t.weights, weight)
 }
