@@ -5,7 +5,6 @@
 package taut
 
 import (
-	"cmp"
 	"math"
 )
 
@@ -111,20 +110,27 @@ func (p piece) write(x []float64, last piece) piece {
 // With weights of 1, half of that is the duality gap.
 func (c *Chain) Flows(flows, x []float64) (penalty, missed float64) {
 	last := len(x) - 1
-	y, flow := c.Y[:last], 0.0
+	y, next, weights, bounds, bound := c.Y[:last], x[1:][:last], c.Weights, c.Bounds, c.Bound
 	flows = flows[:last]
+	flow, own := 0.0, x[0]
 	for i, value := range y {
-		bound := c.Bound
-		if c.Bounds != nil {
-			bound = c.Bounds[i]
+		residual := own - value
+		if weights != nil {
+			residual *= weights[i]
 		}
-		flow += c.weight(i) * (x[i] - value)
-		if jump := x[i+1] - x[i]; jump != 0 || flow > bound || flow < -bound {
-			held := math.Copysign(bound, cmp.Or(jump, flow))
-			penalty, missed, flow = penalty+held*jump, missed+(flow-held)*(flow-held), held
+		if bounds != nil {
+			bound = bounds[i]
+		}
+		if flow += residual; next[i] != own || math.Abs(flow) > bound {
+			jump := next[i] - own
+			held := math.Copysign(bound, jump)
+			if jump == 0 {
+				held = math.Copysign(bound, flow)
+			}
+			penalty, missed, flow, own = penalty+held*jump, missed+(flow-held)*(flow-held), held, next[i]
 		}
 		flows[i] = flow
 	}
-	flow += c.weight(last) * (x[last] - c.Y[last])
+	flow += c.weight(last) * (own - c.Y[last])
 	return penalty, missed + flow*flow
 }
