@@ -64,8 +64,8 @@ func TestLeavingOutEmptyColumnsChangesNoModel(t *testing.T) {
 				t.Fatalf("%s is solved on %d columns", name, cols)
 			}
 			got := must(task.Solve(t.Context(), nil))
-			if again := must(task.Solve(t.Context(), got.Model)); c.narrow && again.Epoch >= got.Epoch {
-				t.Errorf("%s takes %d epochs from its solution, and %d from 0", name, again.Epoch, got.Epoch)
+			if start := must(task.Solve(t.Context(), got.Model)).Trace.Epochs[0].Objective; c.narrow && !(math.Abs(start-got.Objective) <= 1e-12*got.Objective) {
+				t.Errorf("%s starts from its solution with the objective %v, not %v", name, start, got.Objective)
 			}
 			bare, places, weights := must(task.SolveFrom(t.Context(), nil)).Sparse()
 			scattered := make([]float64, bare.Rows*bare.Outputs)
