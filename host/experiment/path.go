@@ -136,6 +136,7 @@ type pathFit struct {
 func (r *PathResult) solve(ctx context.Context, k *keeper[pathFit], meter *report.Meter) error {
 	fitter := r.session.Train.Untraced(r.session.Config.Solver.Options())
 	defer fitter.Close()
+	fitter.ReuseResults = true // a PathPoint has its own copy of the nonzero weights
 	saved := k.series(0)
 	if err := r.restore(ctx, fitter, saved.Fits); err != nil {
 		return err

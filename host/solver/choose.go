@@ -24,6 +24,7 @@ type origin struct {
 	saved  *Checkpoint   // which the run is about to restore
 	last   engine.Engine // of the last solve
 	levels *backfit.Chooser
+	spare  instance.Iterate // memory for the best point
 }
 
 // choice is what an engine is started with.
@@ -71,7 +72,7 @@ func newDriver(ctx context.Context, in *instance.Instance, o Options, team *kern
 		d.chosen.lends = true
 		d.engine, err = sadmm.New(name, r, c.iterate(), parameters, referenceFor(ctx, r))
 	}
-	d.best.Point = r.NewIterate() // of the instance that the engine has settled on
+	d.best.Point = r.NewIterateIn(from.spare) // of the instance that the engine has settled on
 	return d, err
 }
 

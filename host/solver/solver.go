@@ -18,6 +18,9 @@ import (
 // Solver solves problems on one data set, and keeps its threads and what it learns about the data
 // from one solve to the next. It is not safe for concurrent use.
 type Solver struct {
+	// ReusePoints lets a solve that starts from the last result write over the Point of the result before that.
+	ReusePoints bool
+
 	data    Data
 	options Options
 	team    *kernel.Team
@@ -26,6 +29,7 @@ type Solver struct {
 	rows    *rowSolver    // nil until a problem suits it
 	last    engine.Engine // of the last solve, whose pass and Hessian, or slopes, may serve the next
 	levels  backfit.Chooser
+	points  [2]instance.Iterate // of the last two results, the later one first, under ReusePoints
 }
 
 // New returns a solver for the data, which is the zero value for problems with a sum of their own.
@@ -68,7 +72,7 @@ func (s *Solver) solve(ctx context.Context, p *problem.Problem, start *Point, sa
 	if saved == nil {
 		start = s.startFromRows(ctx, in, start)
 	}
-	d, err := newDriver(ctx, in, s.options, s.team, origin{start: start, saved: saved, last: s.last, levels: &s.levels})
+	d, err := newDriver(ctx, in, s.options, s.team, origin{start: start, saved: saved, last: s.last, levels: &s.levels, spare: s.sparePoint(given)})
 	if err == nil && saved != nil {
 		if d.resumed = d.restore(saved); !d.resumed {
 			d, err = newDriver(ctx, s.bind(p), s.options, s.team, origin{start: start, last: s.last, levels: &s.levels})
@@ -91,7 +95,18 @@ func (s *Solver) solve(ctx context.Context, p *problem.Problem, start *Point, sa
 	} else if result.Status == Converged && d.chosen.kept {
 		s.last = d.engine
 	}
+	if s.points = [2]instance.Iterate{1: s.points[0]}; s.ReusePoints && !d.chosen.lends {
+		s.points[0] = d.best.Point
+	}
 	return result, nil
+}
+
+// sparePoint returns the memory of the result before the last, if the solve starts from the last.
+func (s *Solver) sparePoint(start *Point) instance.Iterate {
+	if last := s.points[0].X2; start == nil || len(start.Weights) == 0 || len(last) == 0 || &start.Weights[0] != &last[0] {
+		return instance.Iterate{}
+	}
+	return s.points[1]
 }
 
 func (s *Solver) bind(p *problem.Problem) *instance.Instance {

@@ -160,6 +160,32 @@ func TestAPathReusesItsWork(t *testing.T) {
 	}
 }
 
+func TestReusedPointsChangeNoResult(t *testing.T) {
+	e := tallExample(1, "logistic")
+	path := func(reuse bool) (weights [][]float64, arrays int) {
+		s, seen := New(e.data, Options{Tol: 1e-6, Threads: 1}), map[*float64]bool{}
+		defer s.Close()
+		s.ReusePoints = reuse
+		var start *Point
+		for step := range 6 {
+			e.penalties = []prox.Penalty{prox.L1(1e-3 * math.Pow(2, float64(step)))}
+			got, err := s.Solve(context.Background(), e.problem(), start)
+			if err != nil {
+				t.Fatal(err)
+			}
+			weights, seen[&got.Point.Weights[0]] = append(weights, slices.Clone(got.Point.Weights)), true
+			if step < 3 { // the last three start from one point, which must last
+				start = &got.Point
+			}
+		}
+		return append(weights, start.Weights), len(seen)
+	}
+	want, fresh := path(false)
+	if got, reused := path(true); !slices.EqualFunc(got, want, slices.Equal) || reused >= fresh {
+		t.Errorf("weights %v in %d arrays, want %v in fewer than %d", got, reused, want, fresh)
+	}
+}
+
 func TestSignalsWithAbsentRowsConverge(t *testing.T) {
 	const n = 400
 	d := dice{rand.New(rand.NewPCG(1, 10))}

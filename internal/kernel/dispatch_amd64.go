@@ -345,6 +345,40 @@ func reciprocal(dst, x []float64, offset float64) {
 }
 
 //go:noescape
+func enlargeAVX2(dst []float64, a float64, x []float64)
+
+//go:noescape
+func enlargeAVX512(dst []float64, a float64, x []float64)
+
+func enlarge(dst []float64, a float64, x []float64) {
+	switch active {
+	case avx512:
+		enlargeAVX512(dst, a, x)
+	case avx2:
+		enlargeAVX2(dst, a, x)
+	default:
+		enlargeGo(dst, a, x)
+	}
+}
+
+//go:noescape
+func boundedRatioAVX2(dst, x, y []float64, most float64)
+
+//go:noescape
+func boundedRatioAVX512(dst, x, y []float64, most float64)
+
+func boundedRatio(dst, x, y []float64, most float64) {
+	switch active {
+	case avx512:
+		boundedRatioAVX512(dst, x, y, most)
+	case avx2:
+		boundedRatioAVX2(dst, x, y, most)
+	default:
+		boundedRatioGo(dst, x, y, most)
+	}
+}
+
+//go:noescape
 func softThresholdAVX2(dst, v []float64, t float64)
 
 //go:noescape

@@ -237,6 +237,30 @@ func reciprocal(dst, x []float64, offset float64) {
 }
 
 //go:noescape
+func enlargeNEON(dst []float64, a float64, x []float64)
+
+func enlarge(dst []float64, a float64, x []float64) {
+	switch active {
+	case neon:
+		enlargeNEON(dst, a, x)
+	default:
+		enlargeGo(dst, a, x)
+	}
+}
+
+//go:noescape
+func boundedRatioNEON(dst, x, y []float64, most float64)
+
+func boundedRatio(dst, x, y []float64, most float64) {
+	switch active {
+	case neon:
+		boundedRatioNEON(dst, x, y, most)
+	default:
+		boundedRatioGo(dst, x, y, most)
+	}
+}
+
+//go:noescape
 func softThresholdNEON(dst, v []float64, t float64)
 
 func softThreshold(dst, v []float64, t float64) {

@@ -84,6 +84,14 @@ func reciprocal(dst, x []float64, offset float64) {
 	reciprocalGo(dst, x, offset)
 }
 
+func enlarge(dst []float64, a float64, x []float64) {
+	enlargeGo(dst, a, x)
+}
+
+func boundedRatio(dst, x, y []float64, most float64) {
+	boundedRatioGo(dst, x, y, most)
+}
+
 func softThreshold(dst, v []float64, t float64) {
 	softThresholdGo(dst, v, t)
 }

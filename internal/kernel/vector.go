@@ -70,6 +70,14 @@ func Lift(dst []float64, a float64, x []float64, b float64) { lift(dst, a, head(
 // Reciprocal sets dst to 1/(x + offset).
 func Reciprocal(dst, x []float64, offset float64) { reciprocal(dst, head(x, len(dst)), offset) }
 
+// Enlarge moves each entry of dst away from zero by |a·x|.
+func Enlarge(dst []float64, a float64, x []float64) { enlarge(dst, a, head(x, len(dst))) }
+
+// BoundedRatio sets dst to x/y, held between -most and most. It adds the least normal number to y, so 0/0 is 0.
+func BoundedRatio(dst, x, y []float64, most float64) {
+	boundedRatio(dst, head(x, len(dst)), head(y, len(dst)), most)
+}
+
 // SoftThreshold moves each v towards zero by t ≥ 0, stopping at +0.
 func SoftThreshold(dst, v []float64, t float64) { softThreshold(dst, head(v, len(dst)), t) }
 

@@ -24,6 +24,8 @@ var vectorCases = map[string][2]func(out, d, x, y []float64){
 	"MulAdd":   {func(_, d, x, y []float64) { MulAdd(d, x, y) }, func(_, d, x, y []float64) { mulAddGo(d, x, y) }},
 	"Inverse":  {func(_, d, x, _ []float64) { Reciprocal(d, x, 9) }, func(_, d, x, _ []float64) { reciprocalGo(d, x, 9) }},
 	"Lift":     {func(_, d, x, _ []float64) { Lift(d, 2, x, 3) }, func(_, d, x, _ []float64) { liftGo(d, 2, x, 3) }},
+	"Enlarge":  {func(_, d, x, _ []float64) { Enlarge(d, 2, x) }, func(_, d, x, _ []float64) { enlargeGo(d, 2, x) }},
+	"Ratio":    {func(_, d, x, y []float64) { BoundedRatio(d, x, y, 2) }, func(_, d, x, y []float64) { boundedRatioGo(d, x, y, 2) }},
 	"Soft":     {func(_, d, x, _ []float64) { SoftThreshold(d, x, .4) }, func(_, d, x, _ []float64) { softThresholdGo(d, x, .4) }},
 	"Exp":      {func(_, d, x, _ []float64) { Exp(d, x) }, func(_, d, x, _ []float64) { expGo(d, x) }},
 	"Log":      {func(_, d, x, _ []float64) { Log(d, x) }, func(_, d, x, _ []float64) { logGo(d, x) }},

@@ -109,6 +109,18 @@ func reciprocalGo(dst, x []float64, offset float64) {
 	}
 }
 
+func enlargeGo(dst []float64, a float64, x []float64) {
+	for i := range dst {
+		dst[i] += math.Copysign(a*x[i], dst[i])
+	}
+}
+
+func boundedRatioGo(dst, x, y []float64, most float64) {
+	for i := range dst {
+		dst[i] = min(max(x[i]/(y[i]+0x1p-1022), -most), most)
+	}
+}
+
 func softThresholdGo(dst, v []float64, t float64) {
 	for i := range dst {
 		if x := v[i]; math.Abs(x) <= t {

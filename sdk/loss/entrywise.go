@@ -3,6 +3,8 @@ package loss
 import (
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/admmhost/admmhost/internal/kernel"
 	"github.com/admmhost/admmhost/internal/scratch"
 	"github.com/admmhost/admmhost/internal/spec"
@@ -81,14 +83,16 @@ const rounding = 1e-14
 func xLogX(p []float64) {
 	logs := scratch.Get(len(p))
 	defer logs.Release()
-	kernel.Lift(logs.Data, 1, p, 1e-300)
-	for i, v := range p {
-		if v < 0 {
-			if p[i] = 0; v < -rounding {
-				logs.Data[i], p[i] = 2, math.Inf(1)
+	copy(logs.Data, p)
+	floats.AddConst(1e-300, logs.Data)
+	if kernel.Log(logs.Data, logs.Data); !kernel.Finite(kernel.Sum(logs.Data)) { // only then can some p be negative
+		for i, v := range p {
+			if v < 0 {
+				if p[i], logs.Data[i] = 0, 1; v < -rounding {
+					p[i] = math.Inf(1)
+				}
 			}
 		}
 	}
-	kernel.Log(logs.Data, logs.Data)
 	kernel.Mul(p, p, logs.Data)
 }

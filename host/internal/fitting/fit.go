@@ -14,13 +14,18 @@ import (
 // Fitter solves problems on one sample with one set of options. It keeps the solver's threads and
 // caches between solves, as a path wants. It is for one goroutine: solve in parallel with several.
 type Fitter struct {
+	// ReuseResults lets each solve write over the vectors of earlier results, except the Point that it starts from.
+	// On wide data, fresh memory is a large part of a short solve.
+	ReuseResults bool
+
 	sample  *Sample
 	options solver.Options
 
-	solver  *solver.Solver
-	bound   binding // what solver was made for
-	trace   report.Trace
-	earlier float64 // the seconds in a resumed trace
+	solver   *solver.Solver
+	bound    binding   // what solver was made for
+	unscaled []float64 // the last model's weights, under ReuseResults
+	trace    report.Trace
+	earlier  float64 // the seconds in a resumed trace
 	// checkedLoss is the last to have accepted the sample's targets, which a path need not show it again.
 	checkedLoss spec.Atom
 }
@@ -103,6 +108,7 @@ func (f *Fitter) solverFor(t *Task) *solver.Solver {
 	if f.solver == nil || f.bound != t.binding {
 		f.Close()
 		f.solver, f.bound = solver.New(t.Data, f.options), t.binding
+		f.solver.ReusePoints = f.ReuseResults
 	}
 	return f.solver
 }

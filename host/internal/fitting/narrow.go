@@ -175,10 +175,10 @@ func (r *Result) Sparse() (bare model.Model, places []int32, weights []float64) 
 	if bare.Weights, bare.X1, bare.Dual = nil, nil, nil; r.columns.isNarrow() {
 		bare.Rows = r.columns.features
 	}
-	for i, w := range r.Model.Weights {
-		if w != 0 {
-			places, weights = append(places, int32(r.columns.place(i, bare.Outputs))), append(weights, w)
-		}
+	nonzero := kernel.Marks{}.Cleared(len(r.Model.Weights))
+	nonzero.Nonzero(r.Model.Weights)
+	for i := range nonzero.All() {
+		places, weights = append(places, int32(r.columns.place(i, bare.Outputs))), append(weights, r.Model.Weights[i])
 	}
 	return bare, places, weights
 }

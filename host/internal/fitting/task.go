@@ -228,7 +228,10 @@ func (t *Task) solve(ctx context.Context, trace report.Trace, run func(context.C
 	if solved.Note != "" {
 		result.remarks = append(result.remarks, solved.Note)
 	}
-	result.Model = solution.Model(session.name, t.Problem, t.Schema, t.Data.Scale, &solved)
+	result.Model = solution.ModelIn(f.unscaled, session.name, t.Problem, t.Schema, t.Data.Scale, &solved)
+	if f.ReuseResults && t.Data.Scale != nil {
+		f.unscaled = result.Model.Weights
+	}
 	t.nameByColumns(result.Model)
 	result.SolveTime = t.defineTime + time.Since(began)
 	result.callbackTime = session.objective.CallbackTime() - inCallbacks

@@ -25,12 +25,12 @@ type Weights struct {
 	Scale, Intercept []float64
 }
 
-// Unscaled gives the values as they apply to the features before Scale.
-func (w Weights) Unscaled() []float64 {
+// Unscaled gives the values as they apply to the features before Scale. It may use storage.
+func (w Weights) Unscaled(storage []float64) []float64 {
 	if w.Scale == nil {
 		return w.Values
 	}
-	scaled := make([]float64, len(w.Values))
+	scaled := kernel.Sized(storage, len(w.Values))
 	if w.Outputs == 1 {
 		kernel.Mul(scaled, w.Values, w.Scale)
 		return scaled
@@ -77,7 +77,7 @@ func Some(x kernel.Matrix, rows, task []int32) *Rows {
 // Margins writes z: row-major with a margin an output, or one a row with tasks. It uses at most that
 // many threads, or all cores for 0, and their number does not change a bit.
 func (r *Rows) Margins(z []float64, w Weights, threads int) {
-	w.Values, w.Scale = w.Unscaled(), nil
+	w.Values, w.Scale = w.Unscaled(nil), nil
 	width := w.Outputs
 	if r.task != nil {
 		width = 1

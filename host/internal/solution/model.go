@@ -16,6 +16,11 @@ import (
 // Model makes the model of a solve's result, which shares the result's slices. The scale is the
 // solver's.
 func Model(objective string, p *problem.Problem, schema table.Schema, scale []float64, result *solver.Result) *model.Model {
+	return ModelIn(nil, objective, p, schema, scale, result)
+}
+
+// ModelIn is Model with storage for the weights, which it needs if there is a scale.
+func ModelIn(storage []float64, objective string, p *problem.Problem, schema table.Schema, scale []float64, result *solver.Result) *model.Model {
 	point := result.Point
 	m := &model.Model{
 		Objective: objective, Status: result.Status, Kind: kindOf(p), Link: linkOf(p), Quantile: quantileOf(p), Schema: schema,
@@ -29,7 +34,7 @@ func Model(objective string, p *problem.Problem, schema table.Schema, scale []fl
 	if m.Intercept == nil {
 		m.Intercept = make([]float64, m.Outputs)
 	}
-	m.Weights = margins.Weights{Values: point.Weights, Outputs: m.Outputs, Scale: scale}.Unscaled()
+	m.Weights = margins.Weights{Values: point.Weights, Outputs: m.Outputs, Scale: scale}.Unscaled(storage)
 	return m
 }
 

@@ -70,6 +70,9 @@ func openForms(split instance.Penalty, dual []float64, cols int) iter.Seq2[[]int
 // a column for each of the entries.
 func (s *system) weighForms(curvature []float64, share float64) *kernel.CSR {
 	onEntries := kernel.NewCSR(len(s.entries), 0)
+	if s.rows.Rows == 0 {
+		return onEntries
+	}
 	onEntries.AppendKronecker(s.rows, 1, kernel.Places(s.entries, len(s.x())))
 	typical := cmp.Or(kernel.Sum(curvature)/float64(len(curvature)), 1)
 	for row := range onEntries.Rows {

@@ -200,11 +200,15 @@ func (c *Curvature) Shift(residual, step []float64) []float64 {
 	})
 	kernel.Scale(total, 1/float64(f.Count), total)
 	kernel.Axpy(-1, total[:f.Width], residual[f.Features*f.Width:])
-	for k, meanSquare := range total[f.Width:] {
-		size := math.Sqrt(meanSquare)
-		for j, root := range f.Sizes.Roots()[:f.Features] {
-			entry := &residual[j*f.Width+k]
-			*entry += math.Copysign(size*root, *entry)
+	sizes, roots := total[f.Width:], f.Sizes.Roots()[:f.Features]
+	for k, meanSquare := range sizes {
+		sizes[k] = math.Sqrt(meanSquare)
+	}
+	if f.Width == 1 {
+		kernel.Enlarge(residual[:f.Features], sizes[0], roots)
+	} else {
+		for j, root := range roots {
+			kernel.Enlarge(f.Span(residual, j, j+1), root, sizes)
 		}
 	}
 	c.known = false

@@ -1,8 +1,6 @@
 package datafit
 
 import (
-	"math"
-
 	"github.com/admmhost/admmhost/internal/kernel"
 )
 
@@ -36,13 +34,7 @@ func (e *Expansion) Linearise(limit float64) (cost float64) {
 	moves := t.base // of the margins, that would change the slopes as much
 	kernel.AxpyMul(1, t.curvature, e.z, moves)
 	kernel.Axpy(-1, e.slopes, moves)
-	for i, curvature := range t.weighted {
-		if by := moves[i]; math.Abs(by) < mostMove*curvature {
-			moves[i] = by / curvature
-		} else {
-			moves[i] = math.Copysign(mostMove, by)
-		}
-	}
+	kernel.BoundedRatio(moves, moves, t.weighted, mostMove)
 	if cost = kernel.Dot3(moves, t.weighted, moves) / 2; cost <= limit {
 		kernel.AxpyMul(1, moves, t.weighted, e.slopes)
 		t.change = kernel.Sized(t.change, len(moves))

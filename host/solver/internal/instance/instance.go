@@ -134,6 +134,17 @@ func (in *Instance) NewIterate() Iterate {
 	return Iterate{make([]float64, in.X1Size), make([]float64, in.Size), make([]float64, in.DualSize)}
 }
 
+// NewIterateIn is NewIterate in the memory of one that is no longer used, if that has the right sizes.
+func (in *Instance) NewIterateIn(it Iterate) Iterate {
+	if it.X2 == nil || len(it.X1) != in.X1Size || len(it.X2) != in.Size || len(it.Dual) != in.DualSize {
+		return in.NewIterate()
+	}
+	clear(it.X1)
+	clear(it.X2)
+	clear(it.Dual)
+	return it
+}
+
 // Peers are the processes among which the rows are divided, or nil.
 func (in *Instance) Peers() matrix.Peers {
 	if in.Linear == nil {

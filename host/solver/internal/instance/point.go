@@ -21,13 +21,7 @@ func (in *Instance) Enter(start *Point) (it Iterate, warm bool) { return in.Ente
 
 // EnterIn is Enter into the memory of an iterate that is no longer used, if that has the right sizes.
 func (in *Instance) EnterIn(it Iterate, start *Point) (_ Iterate, warm bool) {
-	if it.X2 == nil || len(it.X1) != in.X1Size || len(it.X2) != in.Size || len(it.Dual) != in.DualSize {
-		it = in.NewIterate()
-	} else {
-		clear(it.X1)
-		clear(it.X2)
-		clear(it.Dual)
-	}
+	it = in.NewIterateIn(it)
 	if start == nil || len(start.Weights) != in.Weights {
 		return it, false
 	}

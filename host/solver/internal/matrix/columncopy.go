@@ -1,6 +1,7 @@
 package matrix
 
 import (
+	"math/bits"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -84,20 +85,33 @@ func (c *columnCopy) pickDense(d *Design, columns []int32) {
 	}
 }
 
+// pickSparse takes the entries a block at a time. It finds a picked one's row by counting the rows that start up to
+// it, in a bitmap. A search from the last entry's row would have to wait for that one's.
 func (c *columnCopy) pickSparse(x *kernel.CSR) {
-	var picked [2048]int32
-	row, ends := 0, x.Start[1:]
-	for from, end := x.Start[0], x.Start[x.Rows]; from < end; from += len(picked) {
-		index, values := x.Index[from:min(from+len(picked), end)], x.Value[from:]
-		for _, k := range picked[:kernel.Pick(picked[:], index, c.wanted)] {
-			// The next entry is mostly within two rows, and a branch on which would be mispredicted.
-			at := from + int(k)
-			row -= (ends[row] - at - 1) >> 63
-			row -= (ends[row] - at - 1) >> 63
-			for at >= ends[row] {
-				row++
+	const block = 2048
+	var picked, rows [block]int32 // rows lists those that have entries in the block
+	toIndex, toValue, next, places, first := c.Index, c.Value, c.next, c.places, c.first
+	for row, from, end := 0, x.Start[0], x.Start[x.Rows]; from < end; from += block {
+		to := min(from+block, end)
+		var starts [block / 64]uint64
+		for listed := 0; x.Start[row] < to; row++ {
+			if at := max(x.Start[row], from); at < x.Start[row+1] {
+				kernel.Marks(starts[:]).Set(at - from)
+				rows[listed] = int32(row)
+				listed++
 			}
-			c.add(index[k], row, values[k])
+		}
+		row-- // which may go on in the next block
+		var before [block / 64]int
+		for word := 1; word < len(before); word++ {
+			before[word] = before[word-1] + bits.OnesCount64(starts[word-1])
+		}
+		index, values := x.Index[from:to], x.Value[from:to]
+		for _, k := range picked[:kernel.Pick(picked[:], index, c.wanted)] {
+			started := before[k>>6] + bits.OnesCount64(starts[k>>6]<<(63-k&63))
+			free := &next[places[index[k]]-first]
+			at := *free
+			toIndex[at], toValue[at], *free = rows[started-1], values[k], at+1
 		}
 	}
 }

@@ -167,6 +167,18 @@ func checkColumns(t *testing.T, random *rand.Rand, d *Design, view [][]float64) 
 	}
 }
 
+func TestColumnsOfEmptyAndLongRows(t *testing.T) {
+	const cols = 5000
+	random := rand.New(rand.NewPCG(5, 6))
+	var x []float64
+	for _, length := range []int{0, 0, 2048, 0, 1, cols, 0, 0, 63, 1, 64, 1015, 3, 0} {
+		x = slices.Concat(x, normals(random, length), make([]float64, cols-length))
+	}
+	data := Data{X: stored("csr", x, cols), Outputs: 1}
+	view, _ := denseView(data, x)
+	checkColumns(t, random, New(data, nil), view)
+}
+
 func TestViewsMatchTheirDenseForm(t *testing.T) {
 	team := kernel.NewTeam(3)
 	defer team.Close()

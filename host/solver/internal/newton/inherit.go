@@ -1,13 +1,14 @@
 package newton
 
 import (
+	"bytes"
 	"reflect"
-	"slices"
 
 	"github.com/admmhost/admmhost/host/solver/internal/datafit"
 	"github.com/admmhost/admmhost/host/solver/internal/hessian"
 	"github.com/admmhost/admmhost/host/solver/internal/instance"
 	"github.com/admmhost/admmhost/host/solver/internal/state"
+	"github.com/admmhost/admmhost/internal/array"
 	"github.com/admmhost/admmhost/internal/kernel"
 )
 
@@ -19,7 +20,7 @@ func (n *Newton) inherit(last *Newton) bool {
 	}
 	// The Specs of callbacks are never deeply equal, and such a loss may well have changed.
 	x, end := n.current.Point.X2, last.current.Point.X2
-	if !reflect.DeepEqual(n.Loss.Spec(), last.Loss.Spec()) || !slices.Equal(x[:n.Weights], end[:n.Weights]) {
+	if !reflect.DeepEqual(n.Loss.Spec(), last.Loss.Spec()) || !bytes.Equal(array.Bytes(x[:n.Weights]), array.Bytes(end[:n.Weights])) {
 		return false
 	}
 	copy(x, end)
@@ -50,6 +51,7 @@ func (n *Newton) inherit(last *Newton) bool {
 	if n.plan != last.plan || !dense && !last.byColumns() {
 		return true
 	}
+	n.set.place = last.set.place
 	n.setEntries(last.set.entries)
 	if n.factors = last.factors; dense || n.curvature != nil {
 		n.hessian, n.exact, n.single, n.buildWork, n.drift = last.hessian, last.exact, last.single, last.buildWork, last.drift

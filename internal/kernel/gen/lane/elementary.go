@@ -84,7 +84,15 @@ func (m Math[V]) log(x V) V {
 	return m.logLimits(m.add(m.LogNormal(normal, m.constant(0)), shift), x)
 }
 
-// log1p adds back, to first order, what rounding lost from onePlus = 1 + x.
-func (m Math[V]) log1p(x, onePlus V) V {
-	return m.LogNormal(onePlus, m.div(m.sub(x, m.sub(onePlus, m.constant(1))), onePlus))
+// log1p adds back, to first order, what rounding lost from 1 + x.
+func (m Math[V]) log1p(x V) V {
+	onePlus := m.add(x, m.constant(1))
+	return m.logLimits(m.LogNormal(onePlus, m.div(m.sub(x, m.sub(onePlus, m.constant(1))), onePlus)), onePlus)
+}
+
+// log1pFraction is log1p for x from 0 to 1, which needs no range reduction. It sums the series of
+// 2·atanh(t/2) in t = x/(1 + x/2).
+func (m Math[V]) log1pFraction(x V) V {
+	t := m.div(x, m.AddProduct(m.constant(1), x, m.constant(0.5)))
+	return m.mul(t, m.polynomial(m.mul(t, t), Many(16, func(i int) float64 { return math.Ldexp(1/float64(2*i+1), -2*i) })))
 }

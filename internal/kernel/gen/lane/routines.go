@@ -60,6 +60,13 @@ func updates[V any](m Math[V]) {
 		func(x, a []V) V { return m.add(m.mul(m.Apply(Max, m.constant(0), x[0]), a[0]), a[1]) })
 	update("reciprocal", "dst, x []float64, offset float64", "dst", "x", "offset",
 		func(x, a []V) V { return m.div(m.constant(1), m.add(x[0], a[0])) })
+	update("enlarge", "dst []float64, a float64, x []float64", "dst", "dst x", "a", func(x, a []V) V {
+		return m.add(x[0], m.Apply(Or, m.abs(m.mul(x[1], a[0])), m.Apply(And, x[0], m.Pattern(SignBit))))
+	})
+	update("boundedRatio", "dst, x, y []float64, most float64", "dst", "x y", "most", func(x, most []V) V {
+		ratio := m.div(x[0], m.add(x[1], m.constant(0x1p-1022)))
+		return m.Apply(Min, most[0], m.Apply(Max, m.negate(most[0]), ratio))
+	})
 	update("softThreshold", "dst, v []float64, t float64", "dst", "v", "t", func(x, t []V) V {
 		// Adding zero turns the -0 that a threshold of 0 lets through into +0.
 		return m.add(m.sub(x[0], m.Apply(Min, m.Apply(Max, x[0], m.negate(t[0])), t[0])), m.constant(0))
@@ -85,10 +92,7 @@ func functions[V any](m Math[V]) {
 	m.Elementwise(Sweep{Routine{Name: "expBelow", Params: "dst, x []float64, top float64"}, []string{"dst"}, []string{"x"}, []string{"top"}, 1},
 		func(x, top []V) []V { return []V{m.ExpBounded(m.sub(x[0], top[0]))} })
 	unary("log", m.log)
-	unary("log1p", func(x V) V {
-		onePlus := m.add(x, m.constant(1))
-		return m.logLimits(m.log1p(x, onePlus), onePlus)
-	})
+	unary("log1p", m.log1p)
 	unary("logisticCurvature", func(z V) V {
 		e := m.ExpBounded(m.minusAbs(z))
 		onePlus := m.add(e, m.constant(1))
@@ -106,13 +110,12 @@ func logistic[V any](m Math[V], name string, outputs ...string) {
 		minusY := m.negate(x[1])
 		wrongness := m.mul(minusY, x[0])
 		e := m.ExpBounded(m.minusAbs(wrongness))
-		onePlus := m.add(e, m.constant(1))
 		return Many(len(outputs), func(i int) V {
 			if outputs[i] == "value" {
-				return m.add(m.log1p(e, onePlus), m.Apply(Max, wrongness, m.constant(0)))
+				return m.add(m.log1pFraction(e), m.Apply(Max, wrongness, m.constant(0)))
 			}
 			share := m.Where(wrongness, NotLess, m.constant(0))(m.constant(1), e)
-			return m.div(m.mul(share, minusY), onePlus)
+			return m.div(m.mul(share, minusY), m.add(e, m.constant(1)))
 		})
 	})
 }
