@@ -143,10 +143,10 @@ func TestManyClassesInLowerPrecisions(t *testing.T) {
 		single.Class = append(single.Class, int32(i%single.Outputs))
 	}
 	single.Y, single.Intercept, double.Y, double.Intercept, double.Class = nil, false, nil, false, single.Class
-	var saved *Checkpoint
+	saved := map[int]*Checkpoint{}
 	options := Options{Tol: 1e-4, Threads: 2, Observe: func(at Progress) {
-		if at.Epoch == 3 {
-			saved = at.Checkpoint()
+		if at.Epoch == 3 || at.Epoch == 8 { // before the first snapshot, and near one
+			saved[at.Epoch] = at.Checkpoint()
 		}
 	}}
 	exact := solveClasses(t, double, p, Options{Tol: 1e-4})
@@ -156,7 +156,9 @@ func TestManyClassesInLowerPrecisions(t *testing.T) {
 	}
 	s := New(single, options)
 	defer s.Close()
-	if resumed, err := s.Resume(t.Context(), p, saved); err != nil || !sameBits(resumed.Point, whole.Point) {
-		t.Error("the resumed run differs", err)
+	for _, epoch := range []int{3, 8} {
+		if resumed, err := s.Resume(t.Context(), p, saved[epoch]); err != nil || !sameBits(resumed.Point, whole.Point) {
+			t.Error("the run resumed at epoch", epoch, "differs", err)
+		}
 	}
 }

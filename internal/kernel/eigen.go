@@ -19,7 +19,9 @@ func SymEigShared(team *Team, values, a []float64, n int) bool {
 }
 
 // SymEigValues finds only the values, in about half the time. It overwrites a.
-func SymEigValues(values, a []float64, n int) bool { return symEig(nil, values, a, n, false) }
+func SymEigValues(team *Team, values, a []float64, n int) bool {
+	return symEig(team, values, a, n, false)
+}
 
 func symEig(team *Team, values, a []float64, n int, vectors bool) bool {
 	values, a = head(values, n), head(a, n*n)

@@ -80,7 +80,7 @@ func TestSymEigSharedAndValues(t *testing.T) {
 	a, values, alone := g.vector(n*n), make([]float64, n), make([]float64, n)
 	Mirror(a, n)
 	vectors, images := g.clone(a), make([]float64, n*n)
-	if !SymEigShared(team, values, vectors, n) || !SymEigValues(alone, g.clone(a), n) {
+	if !SymEigShared(team, values, vectors, n) || !SymEigValues(team, alone, g.clone(a), n) {
 		t.Fatal("it failed")
 	}
 	near(t, alone, values, 1e-11, "values")

@@ -50,6 +50,10 @@ func (p roundedProduct) multiply(part area) {
 		right, colUnits, offsets := p.b.block(b)
 		for t := range part.tiles(width, 2*lanes(), p.upper) {
 			x, y, c := left.fromRow(t.i), right.fromColumn(t.j, width), p.c[t.i*p.ldc+t.j:]
+			if t.i+tileRows < p.a.lines { // the next rows may be far off, so each tile asks for its share of them
+				next := left.fromRow(t.i + tileRows)
+				prefetch32(next[left.strip*(t.j-part.j)/part.cols : left.strip*(t.j-part.j+t.cols)/part.cols])
+			}
 			if p.a.precision == Single {
 				tile32(sums, width, x, left.across, left.down, y, right.down, t.rows, t.cols, p.a.words, c, p.ldc)
 			} else {

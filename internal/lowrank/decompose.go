@@ -41,14 +41,18 @@ var decompositions = sync.Pool{New: func() any { return new(decomposition) }}
 
 // decompose resolves the singular values that matter to a threshold t: all of them if t is 0.
 func decompose(x []float64, cols int, t float64) *decomposition {
-	d := gathered(x, cols)
+	d := gathered(nil, x, cols)
 	d.resolve(t)
 	return d
 }
 
-func gathered(x []float64, cols int) *decomposition {
+// gathered gives the work to the team, if there is enough of it.
+func gathered(team *kernel.Team, x []float64, cols int) *decomposition {
 	d := decompositions.Get().(*decomposition)
-	d.gather(x, cols)
+	if d.findSupport(x, cols); d.long*d.short*d.short >= sharedWork {
+		d.team = team
+	}
+	d.gather(x)
 	return d
 }
 
@@ -127,7 +131,7 @@ func exceeds(gram []float64, n int, floor float64) bool {
 func (d *decomposition) valuesOnly() {
 	if d.short >= leastShort {
 		d.gram()
-		if kernel.SymEigValues(d.sigma, d.vectors, d.short) && roots(d.sigma) && d.sigma[0] >= trustedToSum*d.sigma[d.short-1] {
+		if kernel.SymEigValues(d.team, d.sigma, d.vectors, d.short) && roots(d.sigma) && d.sigma[0] >= trustedToSum*d.sigma[d.short-1] {
 			kernel.Scale(d.sigma, d.unit, d.sigma)
 			return
 		}

@@ -13,8 +13,11 @@ import (
 const negligible = 1e-12
 
 // Nuclear is the sum of the singular values, accurate to rounding whatever the rank.
-func Nuclear(x []float64, cols int) float64 {
-	d := gathered(x, cols)
+func Nuclear(x []float64, cols int) float64 { return NuclearShared(nil, x, cols) }
+
+// NuclearShared is Nuclear with a team to share a large matrix's products.
+func NuclearShared(team *kernel.Team, x []float64, cols int) float64 {
+	d := gathered(team, x, cols)
 	defer d.release()
 	d.valuesOnly()
 	return kernel.Sum(d.sigma)
@@ -38,7 +41,7 @@ func Values(x []float64, cols int) []float64 {
 
 // Rank counts the singular values that are not rounding error.
 func Rank(x []float64, cols int) int {
-	d := gathered(x, cols)
+	d := gathered(nil, x, cols)
 	defer d.release()
 	if d.short >= leastShort && d.clearlyFull() {
 		return d.short

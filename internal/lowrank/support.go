@@ -8,14 +8,11 @@ import (
 	"github.com/admmhost/admmhost/internal/scratch"
 )
 
-// gather makes tall of the rows and columns of x that are not zero. Weights under an l1 penalty
+// gather makes tall of the rows and columns of x that findSupport has kept. Weights under an l1 penalty
 // have many zero rows, which then cost nothing.
-func (d *decomposition) gather(x []float64, cols int) {
-	d.findSupport(x, cols)
-	d.stride, d.wide = cols, len(d.rows) < len(d.cols)
-	d.long, d.short = max(len(d.rows), len(d.cols)), min(len(d.rows), len(d.cols))
+func (d *decomposition) gather(x []float64) {
 	d.unit = 1
-	if size := kernel.MaxAbs(x); size > 1e100 || size < 1e-100 {
+	if size := d.maxAbs(x); size > 1e100 || size < 1e-100 {
 		_, exponent := math.Frexp(size)
 		d.unit = math.Ldexp(1, min(max(exponent, -1000), 1000))
 	}
@@ -47,6 +44,19 @@ func (d *decomposition) findSupport(x []float64, cols int) {
 			d.cols = append(d.cols, j)
 		}
 	}
+	d.stride, d.wide = cols, len(d.rows) < len(d.cols)
+	d.long, d.short = max(len(d.rows), len(d.cols)), min(len(d.rows), len(d.cols))
+}
+
+// maxAbs is kernel.MaxAbs on the team.
+func (d *decomposition) maxAbs(x []float64) float64 {
+	threads := d.team.Size()
+	if threads == 1 {
+		return kernel.MaxAbs(x)
+	}
+	sizes := make([]float64, threads)
+	d.team.Run(func(id int) { sizes[id] = kernel.MaxAbs(x[len(x)*id/threads : len(x)*(id+1)/threads]) })
+	return kernel.MaxAbs(sizes)
 }
 
 // exchange copies from x into a panel of tall's rows, which starts at row first, or back.

@@ -55,11 +55,8 @@ func (w *Thresholder) Threshold(dst, v []float64, cols int, t float64) {
 		copy(dst, v)
 		return
 	}
-	d := gathered(v, cols)
+	d := gathered(w.Team, v, cols)
 	defer d.release()
-	if d.long*d.short*d.short >= sharedWork {
-		d.team = w.Team
-	}
 	if d.short >= leastShort && w.Tolerance > 0 && d.unit == 1 && !w.exactOnly {
 		if w.exactOnly = !w.roughly(d, dst, t); !w.exactOnly {
 			return

@@ -2,6 +2,7 @@ package prox
 
 import (
 	"github.com/admmhost/admmhost/internal/cone"
+	"github.com/admmhost/admmhost/internal/kernel"
 	"github.com/admmhost/admmhost/internal/lowrank"
 	"github.com/admmhost/admmhost/internal/spec"
 )
@@ -19,6 +20,11 @@ type nuclear struct {
 }
 
 func (f *nuclear) Value(x []float64, cols int) float64 { return f.mu * lowrank.Nuclear(x, cols) }
+
+// ValueWith is Value for a solver that has threads.
+func (f *nuclear) ValueWith(team *kernel.Team, x []float64, cols int) float64 {
+	return f.mu * lowrank.NuclearShared(team, x, cols)
+}
 
 func (f *nuclear) Prox(dst, v []float64, cols int, step float64) {
 	lowrank.Threshold(dst[:len(v)], v, cols, step*f.mu)

@@ -8,31 +8,40 @@ import (
 	"github.com/admmhost/admmhost/internal/kernel"
 )
 
-// This file reads softmax on rows that each have one class, and keeps no number for each row and class.
+// This file reads softmax on rows that each have one class.
 
-// ClassSums returns a variable whose column c is the weighted sum of class c's rows over the number of all rows,
-// and each class's share of the weight.
-func (d *Dataset) ClassSums() (sums, shares []float64) {
+// IsPlainSoftmax reports whether the loss is softmax on rows that each have one class, and no offset.
+func (f *Linear) IsPlainSoftmax() bool { return f.Coupled && f.Source.Class != nil && f.Offsets == nil }
+
+// ClassSums writes a variable whose column c is the weighted sum of class c's rows over the number of all rows.
+// It returns each class's share of the weight.
+func (d *Dataset) ClassSums(sums []float64) (shares []float64) {
 	weights := d.Features * d.Width
 	byClass := make([]float64, weights+d.Width)
-	d.Rows() // which must not be first called during a pass
-	d.Pass(byClass, func(w *matrix.Worker, total []float64, from, to int) {
-		for i := from; i < to; i++ {
+	kernel.Populate(d.Team, byClass)
+	d.Rows()                  // which must not be first called during a pass
+	d.Team.Run(func(id int) { // each thread takes some classes, so that it needs no sums of its own
+		first, end := d.Width*id/len(d.Workers), d.Width*(id+1)/len(d.Workers)
+		for i := range d.Held {
 			class, weight := int(d.Source.Class[i]), d.WeightOf(i)
-			if index, values := d.Row(w, i); index == nil {
-				kernel.Axpy(weight, values, total[class*d.Features:])
-			} else {
-				kernel.SparseAxpy(weight, index, values, total[class*d.Features:])
+			if class < first || class >= end {
+				continue
 			}
-			total[weights+class] += weight
+			if index, values := d.Row(&d.Workers[id], i); index == nil {
+				kernel.Axpy(weight, values, byClass[class*d.Features:])
+			} else {
+				kernel.SparseAxpy(weight, index, values, byClass[class*d.Features:])
+			}
+			byClass[weights+class] += weight
 		}
 	})
+	d.Reduce(byClass)
 	kernel.Scale(byClass, 1/float64(d.Count), byClass)
-	sums, shares = make([]float64, d.Size()), append(shares, byClass[weights:]...)
+	shares = append(shares, byClass[weights:]...)
 	kernel.Transpose(sums[:weights], byClass[:weights], d.Width, d.Features)
 	copy(sums[weights:], shares)
 	matrix.NewProducts(d.Design).Unfold(sums, sums, 1)
-	return sums, shares
+	return shares
 }
 
 // Covariance returns the upper triangle of the features' covariance about the given means, from about so many rows,
@@ -102,13 +111,48 @@ func (f *Linear) FindTangent(t *Tangent, x []float64) {
 
 // FindTangent makes the pass in the precision of Passes.
 func (r *Rounded) FindTangent(t *Tangent, x []float64) {
-	sums, _ := kernel.Lines(nil, len(r.Workers), r.Width+2, 0)
 	r.products.Round(&r.point, r.Passes, x, nil, 0)
-	r.sum(t.Gradient, r.Passes, r.All, r.Count, func(rows []int32) {
-		r.eachPart(&r.point, rows, func(w *matrix.Worker, z []float64, part []int32) {
-			r.addRows(t, w, sums[w.ID], z, part)
-			copy(z, w.Slope)
-		})
+	r.tangentPass(t, func(w *matrix.Worker, sums, z []float64, part []int32) {
+		r.addRows(t, w, sums, z, part)
+		copy(z, w.Slope)
+	})
+}
+
+// SnapshotTangent is FindTangent that keeps the margins and the gradient, for CorrectTangent.
+func (r *Rounded) SnapshotTangent(t *Tangent, x []float64) {
+	r.margins = kernel.Sized(r.margins, r.Held*r.Width)
+	r.products.SetOrigin(&r.origin, x)
+	r.products.Round(&r.point, r.Passes, x, nil, 0)
+	r.tangentPass(t, func(w *matrix.Worker, sums, z []float64, part []int32) {
+		kernel.Narrow(r.margins[int(part[0])*r.Width:][:len(z)], z)
+		r.addRows(t, w, sums, z, part)
+		copy(z, w.Slope)
+	})
+	r.gradient = append(r.gradient[:0], t.Gradient...)
+}
+
+// CorrectTangent makes the pass in the precision of Corrections. It multiplies only differences from the last SnapshotTangent.
+func (r *Rounded) CorrectTangent(t *Tangent, x []float64) {
+	r.products.Round(&r.point, r.Corrections, x, &r.origin, 0)
+	r.tangentPass(t, func(w *matrix.Worker, sums, z []float64, part []int32) {
+		kernel.Widen(w.Z, r.margins[int(part[0])*r.Width:][:len(z)])
+		kernel.Axpy(1, w.Z, z)
+		r.addRows(t, w, sums, z, part)
+		kernel.Softmax(w.Value, z, w.Z, r.Width)
+		for k, i := range part {
+			z[k*r.Width+int(r.Source.Class[i])]--
+		}
+		r.Weigh(z, part)
+		kernel.Combine(z, 1, w.Slope, -1, z)
+	})
+	kernel.Axpy(1, r.gradient, t.Gradient)
+}
+
+// tangentPass has visit replace some rows' products with the point by their slopes, and add to a worker's sums.
+func (r *Rounded) tangentPass(t *Tangent, visit func(w *matrix.Worker, sums, z []float64, part []int32)) {
+	sums, _ := kernel.Lines(nil, len(r.Workers), r.Width+2, 0)
+	r.sum(t.Gradient, r.point.Precision, r.All, r.Count, func(rows []int32) {
+		r.eachPart(&r.point, rows, func(w *matrix.Worker, z []float64, part []int32) { visit(w, sums[w.ID], z, part) })
 	})
 	for _, other := range sums[1:] {
 		kernel.Axpy(1, other, sums[0])

@@ -22,13 +22,15 @@ type Rounded struct {
 	origin          matrix.Origin
 	// margins are every row's at the snapshot. Where they are nil for lack of room, each correction finds its own.
 	margins []float32
+	common  []float32 // takes their place if all rows have the same
 	hasRoom bool
 	found   struct {
 		rows    []int32 // rising
 		margins []float32
 	}
-	z      []float64
-	values []float64 // one for each worker
+	gradient []float64 // of SnapshotTangent
+	z        []float64
+	values   []float64 // one for each worker
 }
 
 // The products take about productBytes of each column at a time, and the loss lossMargins margins. Both stay in a cache.
@@ -46,6 +48,9 @@ func (f *Linear) Rounded(room float64) *Rounded {
 	}
 	return &Rounded{Linear: f, products: products, values: make([]float64, len(f.Workers)), hasRoom: 4*float64(f.Held*f.Width) <= room}
 }
+
+// KeepRows lets passes in 8 bits keep so many bytes of rounded rows for the next. That changes no result.
+func (r *Rounded) KeepRows(room float64) { r.products.Room = room }
 
 // Value implements Datafit. It turns to single precision if rounding the margins may have raised it by mostRise of itself.
 func (r *Rounded) Value(x []float64) float64 {
@@ -73,7 +78,25 @@ func (r *Rounded) Snapshot(gradient, x []float64) float64 {
 	}
 	r.products.SetOrigin(&r.origin, x)
 	r.products.Round(&r.snapshot, r.Passes, x, nil, 0)
+	if r.common = nil; r.snapshot.IsZero && r.IsPlainSoftmax() {
+		return r.snapshotAtZero(gradient)
+	}
 	return r.pass(gradient, &r.snapshot, r.margins)
+}
+
+// snapshotAtZero needs no product: with weights of 0, every row has the same margins.
+func (r *Rounded) snapshotAtZero(gradient []float64) float64 {
+	z, probabilities, logSum := make([]float64, r.Width), make([]float64, r.Width), []float64{0}
+	r.snapshot.AddOffset(z)
+	kernel.Softmax(logSum, probabilities, z, r.Width)
+	r.common = make([]float32, r.Width)
+	kernel.Narrow(r.common, z)
+	shares := r.ClassSums(gradient)
+	r.Team.Each(r.Height(), func(j int) {
+		row := r.Span(gradient, j, j+1)
+		kernel.Combine(row, kernel.Sum(row), probabilities, -1, row)
+	})
+	return logSum[0] - kernel.Dot(shares, z)
 }
 
 // pass finds the value at a point and, unless they are nil, the gradient and the margins.
@@ -132,6 +155,9 @@ func (r *Rounded) Correction(gradient, x []float64, terms []int32) {
 
 // snapshotMargins gives each of the listed rows its margins, with the same bits whether or not they were kept.
 func (r *Rounded) snapshotMargins(rows []int32) func(row int32) []float32 {
+	if r.common != nil {
+		return func(int32) []float32 { return r.common }
+	}
 	margins, place := r.margins, func(row int32) int { return int(row) }
 	if margins == nil {
 		r.found.rows = append(r.found.rows[:0], rows...)

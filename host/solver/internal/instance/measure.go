@@ -23,7 +23,7 @@ const ProjectionStep = 0x1p-300
 func (in *Instance) Measure(it Iterate) Measures {
 	var m Measures
 	if in.H2 != nil {
-		m.Penalties = in.H2.Value(it.X2[:in.Weights], in.Cols)
+		m.Penalties = in.value(in.H2, it.X2[:in.Weights])
 	}
 	for i := range in.Blocks {
 		b := &in.Blocks[i]
@@ -35,13 +35,23 @@ func (in *Instance) Measure(it Iterate) Measures {
 			in.Image(x1, b, it.X2)
 		}
 		if b.H1 != nil {
-			m.Penalties += b.H1.Value(x1, in.Cols)
+			m.Penalties += in.value(b.H1, x1)
 		}
 		if b.F1 != nil {
 			m.Penalties += b.F1.Eval(make([]float64, len(x1)), x1, in.Cols)
 		}
 	}
 	return m
+}
+
+// value is h(x), on the data's threads if h can use them.
+func (in *Instance) value(h prox.Function, x []float64) float64 {
+	if shared, ok := h.(interface {
+		ValueWith(team *kernel.Team, x []float64, cols int) float64
+	}); ok && in.Linear != nil {
+		return shared.ValueWith(in.Linear.Team, x, in.Cols)
+	}
+	return h.Value(x, in.Cols)
 }
 
 // violation returns the relative size of the block's residual r, and λᵀr. The floor keeps a

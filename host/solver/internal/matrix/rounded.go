@@ -12,15 +12,19 @@ import (
 // offset, a wide column nor an outlying row takes the others' digits.
 type Rounded struct {
 	Team *kernel.Team // as Expect has chosen
+	// Room is the memory left for keeping rows in 8 bits, which pays if the same lists of rows recur.
+	Room float64
 
 	d *Design
 	x *kernel.Dense32
 	// What is rounded is unit·(x - mean). The design's column is size times that, plus shift.
 	mean, unit, size, shift []float64
 
-	rows, slopes kernel.Factor
-	rowSizes     []float64
-	slopeSums    []float64
+	rows      *roundedRows // those of the last Margins
+	passing   roundedRows
+	kept      map[int32]*roundedRows // by their first row
+	slopes    kernel.Factor
+	slopeSums []float64
 
 	ones, shares, parts []float64
 	numbers             []int32
@@ -40,7 +44,7 @@ func NewRounded(d *Design) *Rounded {
 	if !single || d.Width <= manyOutputs || d.Work() <= roundedWork {
 		return nil
 	}
-	r := &Rounded{d: d, x: x, ones: slices.Repeat([]float64{1}, d.Width), slopeSums: make([]float64, d.Width)}
+	r := &Rounded{d: d, x: x, kept: map[int32]*roundedRows{}, ones: slices.Repeat([]float64{1}, d.Width), slopeSums: make([]float64, d.Width)}
 	r.mean, r.unit = MomentsOf(d, x)
 	r.size, r.shift = make([]float64, d.Features), make([]float64, d.Features)
 	for j, variance := range r.unit {
@@ -119,31 +123,14 @@ func (r *Rounded) SetOrigin(o *Origin, x []float64) {
 	r.offset(o.offset, x)
 }
 
-// standardized reads the listed rows, each divided by its size unless those are nil.
-func (r *Rounded) standardized(rows []int32, sizes []float64) kernel.Source {
-	const ahead = 1024 // entries; the processor cannot foresee the next row
-	return func(dst []float32, i, from int) {
-		factor := 1.0
-		if sizes != nil {
-			factor = 1 / sizes[i]
-		}
-		kernel.Prefetch32(r.x.Data[int(rows[min(i+ahead/len(dst)+1, len(rows)-1)])*r.x.Cols+from:][:len(dst)])
-		kernel.StandardizeSingles(dst, factor, r.x.Data[int(rows[i])*r.x.Cols+from:], r.mean[from:], r.unit[from:])
-	}
-}
-
 // Margins writes the listed rows' margins. A row's bits do not depend on the others.
 func (r *Rounded) Margins(z []float64, p *RoundedPoint, rows []int32) {
 	d := r.d
-	r.rows.Left(r.Team, p.Precision, r.standardized(rows, nil), len(rows), d.Features)
-	r.rowSizes = kernel.Sized(r.rowSizes, len(rows))
-	for i := range rows {
-		r.rowSizes[i] = max(r.rows.Size(i), 1e-10)
-	}
+	r.roundRows(p.Precision, rows)
 	if p.IsZero {
 		clear(z)
 	} else {
-		kernel.Product(r.Team, z, d.Width, 1, &r.rows, &p.weights, 0)
+		kernel.Product(r.Team, z, d.Width, 1, &r.rows.plain, &p.weights, 0)
 	}
 }
 
@@ -162,11 +149,11 @@ func (r *Rounded) Accumulate(sum []float64, precision kernel.Precision, slopes [
 		beta = 0
 		clear(r.slopeSums)
 	}
-	r.rows.LeftTransposed(r.Team, precision, r.standardized(rows, r.rowSizes), len(rows), d.Features, seed)
+	transposed := r.transposedRows(precision, rows, seed)
 	r.slopes.Right(r.Team, precision, func(dst []float32, i, from int) {
-		kernel.Scale32(dst, r.rowSizes[i], slopes[i*d.Width+from:])
+		kernel.Scale32(dst, r.rows.sizes[i], slopes[i*d.Width+from:])
 	}, len(rows), d.Width, seed+1)
-	kernel.Product(r.Team, sum, d.Width, share, &r.rows, &r.slopes, beta)
+	kernel.Product(r.Team, sum, d.Width, share, transposed, &r.slopes, beta)
 	r.shares = kernel.Sized(r.shares, len(rows))
 	for i := range r.shares {
 		r.shares[i] = share

@@ -24,7 +24,8 @@ type basis struct {
 func newBasis(d *datafit.Dataset, seed uint64) *basis {
 	n := d.Features
 	b := &basis{Dataset: d, variances: make([]float64, d.Height()), classMeans: make([]float64, d.Size())}
-	b.sums, b.shares = d.ClassSums()
+	b.sums = make([]float64, d.Size())
+	b.shares = d.ClassSums(b.sums)
 	for row := range slices.Chunk(b.sums, d.Width) {
 		b.mean = append(b.mean, kernel.Sum(row))
 	}

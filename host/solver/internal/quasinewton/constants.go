@@ -47,7 +47,7 @@ const (
 	// It is raised, by up to mostRhoFactor, while the subgradients' squared movement is over balanceRatio times the weights'.
 	balanceRatio, mostRhoFactor = 3, 1e4
 	// A model is solved until the squared residual is this share of the step's squared length.
-	forcing = 1e-3
+	forcing = 3e-3
 	// It may take between leastIterations and mostIterations, times up to mostPatience while steps fail.
 	leastIterations, mostIterations, mostPatience = 10, 100, 8
 	// Thresholding may be off by thresholdError times the last step's relative length, and at most by mostThresholdError.
@@ -78,3 +78,6 @@ var precisions = []struct {
 }{{kernel.Int8, 1e-3, 1e-3}, {kernel.Int16, 3e-7, 1e-5}, {kernel.Single, singleLength, singleRounding}}
 
 const singleLength = 1e-9
+
+// A snapshot keeps at most mostMargins, which take 256 MB, and passes keep rounded rows in at most keptRows bytes.
+const mostMargins, keptRows = 1 << 26, 512 << 20

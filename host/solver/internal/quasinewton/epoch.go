@@ -3,7 +3,6 @@ package quasinewton
 import (
 	"math"
 
-	"github.com/admmhost/admmhost/host/solver/internal/datafit"
 	"github.com/admmhost/admmhost/host/solver/internal/instance"
 	"github.com/admmhost/admmhost/internal/kernel"
 )
@@ -88,20 +87,6 @@ func (e *Engine) finish(last bool) {
 		copy(e.penalties[1].block.X1.Of(e.trial.X1), e.penalties[1].z)
 		instance.Finish(e.Instance, e.trial.X2, e.trial.X1, nil)
 	}
-}
-
-// pass is as coarse as steps of the given relative length allow, and returns the relative error of its value.
-func (e *Engine) pass(t *datafit.Tangent, x []float64, length float64) float64 {
-	e.Passes++
-	for _, p := range precisions {
-		if e.rounded != nil && length > p.leastLength {
-			e.rounded.Passes = p.Precision
-			e.rounded.FindTangent(t, x)
-			return p.noise
-		}
-	}
-	e.Linear.FindTangent(t, x)
-	return rounding
 }
 
 // learn gives the model the step to the trial, and returns its squared length in the loss's own curvature.

@@ -1,7 +1,7 @@
 // Package quasinewton solves softmax with too many weights for a Hessian, under one or two penalties on the weights
 // themselves. It is a proximal quasi-Newton method: each epoch minimises a quadratic model under the true penalties, by
 // ADMM that reads no rows, and then makes one pass. The model is nearly a Kronecker product of the features' covariance and the
-// classes' curvatures, corrected by L-BFGS. Nothing is kept for each row and class, and the same pass gives the proof.
+// classes' curvatures, corrected by L-BFGS. The same pass gives the proof.
 package quasinewton
 
 import (
@@ -23,6 +23,7 @@ const Prefix = "quasinewton."
 type Engine struct {
 	*engine.Run
 	rounded   *datafit.Rounded // nil where the data do not suit it
+	snapshot  snapshot
 	basis     *basis
 	model     bfgs
 	penalties []*penalty
@@ -51,7 +52,7 @@ func BeatsNewton(r *engine.Run) bool { return r.Cols > fewClasses && r.Size > fe
 // suits reports whether the loss is softmax, on enough rows to pay for the covariance's eigenvectors, with room for those.
 func suits(r *engine.Run) bool {
 	f := r.Linear
-	if f == nil || !f.Coupled || f.Source.Class == nil || f.Offsets != nil || f.Features > mostFeatures {
+	if f == nil || !f.IsPlainSoftmax() || f.Features > mostFeatures {
 		return false
 	}
 	features, stored := float64(f.Features), float64(f.Stored)
@@ -86,6 +87,9 @@ func New(r *engine.Run, from instance.Iterate, last *Engine) *Engine {
 
 func (e *Engine) start(from instance.Iterate) {
 	e.rounded, e.model.first = e.Linear.Rounded(0), newKronecker(e.basis)
+	if e.rounded != nil && e.HasRoomFor(keptRows+4*mostMargins) {
+		e.rounded.KeepRows(keptRows)
+	}
 	e.trial, e.tangent, e.next = e.NewIterate(), e.Linear.NewTangent(), e.Linear.NewTangent()
 	for i := range e.scratch {
 		e.scratch[i] = make([]float64, e.Size)
@@ -138,4 +142,5 @@ func (e *Engine) Persist(a *state.Archive) {
 		a.Vector(fmt.Sprint(Prefix, "u", j), p.u)
 	}
 	e.model.persist(a)
+	e.snapshot.persist(a)
 }

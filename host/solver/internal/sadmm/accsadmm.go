@@ -38,6 +38,7 @@ func startAccSADMM(s *stepper, from instance.Iterate) *accSADMM {
 	s.skipVector()
 	a.lambda, a.full = s.vector(s.DualSize), s.vector(s.Size)
 	s.carry(&a.s)
+	s.populate(a.x.All, a.xTilde.All, s.readBySteps(a.y), s.readBySteps(a.xPrev), a.lambda, a.full, s.gradient)
 	a.restart(a.xHat, method.VectorOf(from.Dual))
 	if s.Lipschitz == 0 {
 		a.guard = newSafeguard(s, watched{a.xTilde, a.full, a.lambda, a.restart})

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/admmhost/admmhost/host/solver/internal/instance"
+	"github.com/admmhost/admmhost/internal/kernel"
 	"github.com/admmhost/admmhost/sdk/method"
 )
 
@@ -58,6 +59,13 @@ func (s *stepper) vector(length int) method.Vector {
 	return v
 }
 
+// populate is for new vectors that will be written whole.
+func (s *stepper) populate(vectors ...method.Vector) {
+	for _, v := range vectors {
+		kernel.Populate(s.Team, v.Entries())
+	}
+}
+
 // skipVector passes over the number of a vector that older checkpoints hold.
 func (s *stepper) skipVector() { s.vectors = append(s.vectors, method.Vector{}) }
 
@@ -77,6 +85,7 @@ func (s *stepper) isPoint(p *method.Point) bool {
 // pointAt returns a new point at the iterate.
 func (s *stepper) pointAt(it instance.Iterate) *method.Point {
 	p := s.newPoint()
+	s.populate(p.All)
 	p.X1.Set(method.VectorOf(it.X1))
 	p.X2.Set(method.VectorOf(it.X2))
 	s.mapX1(p)

@@ -8,6 +8,7 @@ import (
 	"github.com/admmhost/admmhost/host/solver/internal/certify"
 	"github.com/admmhost/admmhost/host/solver/internal/engine"
 	"github.com/admmhost/admmhost/host/solver/internal/instance"
+	"github.com/admmhost/admmhost/internal/kernel"
 )
 
 // Parameters are those that the user gave. A zero leaves one to be chosen from the data.
@@ -37,6 +38,8 @@ func New(name string, run *engine.Run, from instance.Iterate, p Parameters, conf
 		return nil, kinkRefusal(name)
 	}
 	s := newStepper(run, p)
+	kernel.Populate(run.Team, from.X1)
+	kernel.Populate(run.Team, from.X2)
 	started, err := s.start(m, from)
 	if err != nil {
 		return nil, err
