@@ -19,8 +19,8 @@ func quantizedExample(seed uint64, lossName string) example {
 	return e
 }
 
-// checkExcluded checks by a plain pass that no weight at 0 could lower the objective by more than the gap allows.
-func checkExcluded(t *testing.T, e example, got Result) {
+// provenGradient finds the loss's gradient by a plain pass, at a result that must be proven and not trivial.
+func provenGradient(t *testing.T, e example, got Result) []float64 {
 	t.Helper()
 	rows, all := e.x.Rows, kernel.RowNumbers(e.x.Rows)
 	z, slopes, gradient, total := make([]float64, rows), make([]float64, rows), make([]float64, e.x.Cols), 0.0
@@ -36,10 +36,17 @@ func checkExcluded(t *testing.T, e example, got Result) {
 	if got.Status != Converged || !got.Bounded || got.Nonzeros < 5 {
 		t.Fatalf("%s: %s with %d weights, proven: %v", e.name, got.Status, got.Nonzeros, got.Bounded)
 	}
-	for j, slope := range gradient {
+	kernel.Scale(gradient, 1/total, gradient)
+	return gradient
+}
+
+// checkExcluded checks that no weight at 0 could lower the objective by more than the gap allows.
+func checkExcluded(t *testing.T, e example, got Result) {
+	t.Helper()
+	for j, slope := range provenGradient(t, e, got) {
 		term := e.penalties[0].Function.(prox.Separable).Entry(j, 1)
-		if least, most := term.Slopes(0); got.Point.Weights[j] == 0 && max(-slope/total-most, least+slope/total) > 0.01*term.L1+1e-5 {
-			t.Fatalf("%s: weight %d is 0 with slope %g, and threshold %g", e.name, j, slope/total, term.L1)
+		if least, most := term.Slopes(0); got.Point.Weights[j] == 0 && max(-slope-most, least+slope) > 0.01*term.L1+1e-5 {
+			t.Fatalf("%s: weight %d is 0 with slope %g, and threshold %g", e.name, j, slope, term.L1)
 		}
 	}
 }
@@ -69,6 +76,44 @@ func TestEstimatedGradientsMissNoWeight(t *testing.T) {
 		checkExcluded(t, e, got)
 		if again := resume(t, e, options, saved[int(seed)%len(saved)]); again.Restarted || !sameBits(again.Point, got.Point) || again.Passes != got.Passes {
 			t.Errorf("%s: a resumed solve ends at %v, not %v", e.name, again.Objective, got.Objective)
+		}
+	}
+}
+
+func TestEstimatedGradientsMissNoGroup(t *testing.T) {
+	const size = 4
+	for seed := range uint64(4) {
+		e := quantizedExample(seed, []string{"squared", "logistic"}[seed%2])
+		mu := 0.05
+		if seed%2 == 0 {
+			mu *= kernel.Norm(e.data.Y) / 8
+		}
+		groups := make([][]int, e.x.Cols/size)
+		for j := range e.x.Cols {
+			groups[j/size] = append(groups[j/size], j)
+		}
+		e.penalties = []prox.Penalty{prox.GroupLasso(mu, e.x.Cols, groups)}
+		if seed >= 2 { // an absent row blanks the copy of every other column
+			e.data.Weights = slices.Repeat([]float64{1}, e.x.Rows)
+			e.data.Weights[0] = 0
+			for j := 0; j < e.x.Cols; j += 2 {
+				e.x.Data[j] = 1e5
+			}
+		}
+		options := Options{Tol: 1e-6, Threads: 1 + int(seed%2)}
+		got, saved := solveSaving(t, e, options)
+		gradient, probe := provenGradient(t, e, got), make([]float64, e.x.Cols)
+		probe[0] = 1
+		threshold := e.penalties[0].Value(probe, 1)
+		for part := range slices.Chunk(gradient, size) {
+			if length := kernel.Norm(part); length > 1.01*threshold {
+				t.Fatalf("%s: a group's gradient has length %g, over its threshold %g", e.name, length, threshold)
+			}
+		}
+		for _, from := range saved[:min(len(saved), 3)] {
+			if again := resume(t, e, options, from); again.Restarted || !sameBits(again.Point, got.Point) || again.Passes != got.Passes {
+				t.Errorf("%s: a resumed solve ends at %v, not %v", e.name, again.Objective, got.Objective)
+			}
 		}
 	}
 }

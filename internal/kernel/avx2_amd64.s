@@ -11253,11 +11253,11 @@ L1:
 	VZEROUPPER
 	RET
 
-// func stripRangesAVX2(low []float64, high []float64, data []float64, ld int, count int)
-// Requires: AVX, MMX+
-TEXT ·stripRangesAVX2(SB), NOSPLIT, $0-88
-	MOVQ low_base+0(FP), AX
-	MOVQ high_base+24(FP), CX
+// func stripMomentsAVX2(totals []float64, weights []float64, data []float64, ld int, count int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·stripMomentsAVX2(SB), NOSPLIT, $0-88
+	MOVQ totals_base+0(FP), AX
+	MOVQ weights_base+24(FP), CX
 	MOVQ ld+72(FP), DX
 	SHLQ $0x05, DX
 	XORL BX, BX
@@ -11285,30 +11285,55 @@ L2:
 	JGE  L3
 
 L4:
-	VMOVUPD    (AX)(R13*8), Y0
-	VMOVUPD    (CX)(R13*8), Y1
-	LEAQ       (DX)(R13*8), R15
-	PREFETCHT0 (R9)(R15*1)
-	VMOVUPD    (R9)(R13*8), Y2
-	VMINPD     Y2, Y0, Y0
-	VMAXPD     Y2, Y1, Y1
-	PREFETCHT0 (R10)(R15*1)
-	VMOVUPD    (R10)(R13*8), Y2
-	VMINPD     Y2, Y0, Y0
-	VMAXPD     Y2, Y1, Y1
-	PREFETCHT0 (R11)(R15*1)
-	VMOVUPD    (R11)(R13*8), Y2
-	VMINPD     Y2, Y0, Y0
-	VMAXPD     Y2, Y1, Y1
-	PREFETCHT0 (R12)(R15*1)
-	VMOVUPD    (R12)(R13*8), Y2
-	VMINPD     Y2, Y0, Y0
-	VMAXPD     Y2, Y1, Y1
-	VMOVUPD    Y0, (AX)(R13*8)
-	VMOVUPD    Y1, (CX)(R13*8)
-	ADDQ       $+4, R13
-	CMPQ       R13, R14
-	JLT        L4
+	VMOVUPD      (AX)(R13*8), Y0
+	VMOVUPD      1024(AX)(R13*8), Y1
+	VMOVUPD      2048(AX)(R13*8), Y2
+	VMOVUPD      3072(AX)(R13*8), Y3
+	VMOVUPD      4096(AX)(R13*8), Y4
+	LEAQ         (DX)(R13*8), R15
+	PREFETCHT0   (R9)(R15*1)
+	VMOVUPD      (R9)(R13*8), Y5
+	VSUBPD       Y4, Y5, Y6
+	VBROADCASTSD (CX)(BX*8), Y7
+	VMULPD       Y7, Y6, Y7
+	VMINPD       Y5, Y0, Y0
+	VMAXPD       Y5, Y1, Y1
+	VADDPD       Y7, Y2, Y2
+	VFMADD231PD  Y6, Y7, Y3
+	PREFETCHT0   (R10)(R15*1)
+	VMOVUPD      (R10)(R13*8), Y5
+	VSUBPD       Y4, Y5, Y6
+	VBROADCASTSD 8(CX)(BX*8), Y7
+	VMULPD       Y7, Y6, Y7
+	VMINPD       Y5, Y0, Y0
+	VMAXPD       Y5, Y1, Y1
+	VADDPD       Y7, Y2, Y2
+	VFMADD231PD  Y6, Y7, Y3
+	PREFETCHT0   (R11)(R15*1)
+	VMOVUPD      (R11)(R13*8), Y5
+	VSUBPD       Y4, Y5, Y6
+	VBROADCASTSD 16(CX)(BX*8), Y7
+	VMULPD       Y7, Y6, Y7
+	VMINPD       Y5, Y0, Y0
+	VMAXPD       Y5, Y1, Y1
+	VADDPD       Y7, Y2, Y2
+	VFMADD231PD  Y6, Y7, Y3
+	PREFETCHT0   (R12)(R15*1)
+	VMOVUPD      (R12)(R13*8), Y5
+	VSUBPD       Y4, Y5, Y4
+	VBROADCASTSD 24(CX)(BX*8), Y6
+	VMULPD       Y6, Y4, Y6
+	VMINPD       Y5, Y0, Y0
+	VMAXPD       Y5, Y1, Y1
+	VADDPD       Y6, Y2, Y2
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y0, (AX)(R13*8)
+	VMOVUPD      Y1, 1024(AX)(R13*8)
+	VMOVUPD      Y2, 2048(AX)(R13*8)
+	VMOVUPD      Y3, 3072(AX)(R13*8)
+	ADDQ         $+4, R13
+	CMPQ         R13, R14
+	JLT          L4
 
 L3:
 	ADDQ $+4, BX
@@ -11329,18 +11354,28 @@ L6:
 	JGE  L7
 
 L8:
-	VMOVUPD    (AX)(R9*8), Y0
-	VMOVUPD    (CX)(R9*8), Y1
-	LEAQ       (DX)(R9*8), R11
-	PREFETCHT0 (R8)(R11*1)
-	VMOVUPD    (R8)(R9*8), Y2
-	VMINPD     Y2, Y0, Y0
-	VMAXPD     Y2, Y1, Y1
-	VMOVUPD    Y0, (AX)(R9*8)
-	VMOVUPD    Y1, (CX)(R9*8)
-	ADDQ       $+4, R9
-	CMPQ       R9, R10
-	JLT        L8
+	VMOVUPD      (AX)(R9*8), Y0
+	VMOVUPD      1024(AX)(R9*8), Y1
+	VMOVUPD      2048(AX)(R9*8), Y2
+	VMOVUPD      3072(AX)(R9*8), Y3
+	VMOVUPD      4096(AX)(R9*8), Y4
+	LEAQ         (DX)(R9*8), R11
+	PREFETCHT0   (R8)(R11*1)
+	VMOVUPD      (R8)(R9*8), Y5
+	VSUBPD       Y4, Y5, Y4
+	VBROADCASTSD (CX)(BX*8), Y6
+	VMULPD       Y6, Y4, Y6
+	VMINPD       Y5, Y0, Y0
+	VMAXPD       Y5, Y1, Y1
+	VADDPD       Y6, Y2, Y2
+	VFMADD231PD  Y4, Y6, Y3
+	VMOVUPD      Y0, (AX)(R9*8)
+	VMOVUPD      Y1, 1024(AX)(R9*8)
+	VMOVUPD      Y2, 2048(AX)(R9*8)
+	VMOVUPD      Y3, 3072(AX)(R9*8)
+	ADDQ         $+4, R9
+	CMPQ         R9, R10
+	JLT          L8
 
 L7:
 	ADDQ $+1, BX

@@ -12643,11 +12643,11 @@ L1:
 	VZEROUPPER
 	RET
 
-// func stripRangesAVX512(low []float64, high []float64, data []float64, ld int, count int)
+// func stripMomentsAVX512(totals []float64, weights []float64, data []float64, ld int, count int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·stripRangesAVX512(SB), NOSPLIT, $0-88
-	MOVQ low_base+0(FP), AX
-	MOVQ high_base+24(FP), CX
+TEXT ·stripMomentsAVX512(SB), NOSPLIT, $0-88
+	MOVQ totals_base+0(FP), AX
+	MOVQ weights_base+24(FP), CX
 	MOVQ ld+72(FP), DX
 	SHLQ $0x05, DX
 	XORL BX, BX
@@ -12675,30 +12675,55 @@ L2:
 	JGE  L3
 
 L4:
-	VMOVUPD    (AX)(R13*8), Z0
-	VMOVUPD    (CX)(R13*8), Z1
-	LEAQ       (DX)(R13*8), R15
-	PREFETCHT0 (R9)(R15*1)
-	VMOVUPD    (R9)(R13*8), Z2
-	VMINPD     Z2, Z0, Z0
-	VMAXPD     Z2, Z1, Z1
-	PREFETCHT0 (R10)(R15*1)
-	VMOVUPD    (R10)(R13*8), Z2
-	VMINPD     Z2, Z0, Z0
-	VMAXPD     Z2, Z1, Z1
-	PREFETCHT0 (R11)(R15*1)
-	VMOVUPD    (R11)(R13*8), Z2
-	VMINPD     Z2, Z0, Z0
-	VMAXPD     Z2, Z1, Z1
-	PREFETCHT0 (R12)(R15*1)
-	VMOVUPD    (R12)(R13*8), Z2
-	VMINPD     Z2, Z0, Z0
-	VMAXPD     Z2, Z1, Z1
-	VMOVUPD    Z0, (AX)(R13*8)
-	VMOVUPD    Z1, (CX)(R13*8)
-	ADDQ       $+8, R13
-	CMPQ       R13, R14
-	JLT        L4
+	VMOVUPD      (AX)(R13*8), Z0
+	VMOVUPD      1024(AX)(R13*8), Z1
+	VMOVUPD      2048(AX)(R13*8), Z2
+	VMOVUPD      3072(AX)(R13*8), Z3
+	VMOVUPD      4096(AX)(R13*8), Z4
+	LEAQ         (DX)(R13*8), R15
+	PREFETCHT0   (R9)(R15*1)
+	VMOVUPD      (R9)(R13*8), Z5
+	VSUBPD       Z4, Z5, Z6
+	VBROADCASTSD (CX)(BX*8), Z7
+	VMULPD       Z7, Z6, Z7
+	VMINPD       Z5, Z0, Z0
+	VMAXPD       Z5, Z1, Z1
+	VADDPD       Z7, Z2, Z2
+	VFMADD231PD  Z6, Z7, Z3
+	PREFETCHT0   (R10)(R15*1)
+	VMOVUPD      (R10)(R13*8), Z5
+	VSUBPD       Z4, Z5, Z6
+	VBROADCASTSD 8(CX)(BX*8), Z7
+	VMULPD       Z7, Z6, Z7
+	VMINPD       Z5, Z0, Z0
+	VMAXPD       Z5, Z1, Z1
+	VADDPD       Z7, Z2, Z2
+	VFMADD231PD  Z6, Z7, Z3
+	PREFETCHT0   (R11)(R15*1)
+	VMOVUPD      (R11)(R13*8), Z5
+	VSUBPD       Z4, Z5, Z6
+	VBROADCASTSD 16(CX)(BX*8), Z7
+	VMULPD       Z7, Z6, Z7
+	VMINPD       Z5, Z0, Z0
+	VMAXPD       Z5, Z1, Z1
+	VADDPD       Z7, Z2, Z2
+	VFMADD231PD  Z6, Z7, Z3
+	PREFETCHT0   (R12)(R15*1)
+	VMOVUPD      (R12)(R13*8), Z5
+	VSUBPD       Z4, Z5, Z4
+	VBROADCASTSD 24(CX)(BX*8), Z6
+	VMULPD       Z6, Z4, Z6
+	VMINPD       Z5, Z0, Z0
+	VMAXPD       Z5, Z1, Z1
+	VADDPD       Z6, Z2, Z2
+	VFMADD231PD  Z4, Z6, Z3
+	VMOVUPD      Z0, (AX)(R13*8)
+	VMOVUPD      Z1, 1024(AX)(R13*8)
+	VMOVUPD      Z2, 2048(AX)(R13*8)
+	VMOVUPD      Z3, 3072(AX)(R13*8)
+	ADDQ         $+8, R13
+	CMPQ         R13, R14
+	JLT          L4
 
 L3:
 	ADDQ $+4, BX
@@ -12719,18 +12744,28 @@ L6:
 	JGE  L7
 
 L8:
-	VMOVUPD    (AX)(R9*8), Z0
-	VMOVUPD    (CX)(R9*8), Z1
-	LEAQ       (DX)(R9*8), R11
-	PREFETCHT0 (R8)(R11*1)
-	VMOVUPD    (R8)(R9*8), Z2
-	VMINPD     Z2, Z0, Z0
-	VMAXPD     Z2, Z1, Z1
-	VMOVUPD    Z0, (AX)(R9*8)
-	VMOVUPD    Z1, (CX)(R9*8)
-	ADDQ       $+8, R9
-	CMPQ       R9, R10
-	JLT        L8
+	VMOVUPD      (AX)(R9*8), Z0
+	VMOVUPD      1024(AX)(R9*8), Z1
+	VMOVUPD      2048(AX)(R9*8), Z2
+	VMOVUPD      3072(AX)(R9*8), Z3
+	VMOVUPD      4096(AX)(R9*8), Z4
+	LEAQ         (DX)(R9*8), R11
+	PREFETCHT0   (R8)(R11*1)
+	VMOVUPD      (R8)(R9*8), Z5
+	VSUBPD       Z4, Z5, Z4
+	VBROADCASTSD (CX)(BX*8), Z6
+	VMULPD       Z6, Z4, Z6
+	VMINPD       Z5, Z0, Z0
+	VMAXPD       Z5, Z1, Z1
+	VADDPD       Z6, Z2, Z2
+	VFMADD231PD  Z4, Z6, Z3
+	VMOVUPD      Z0, (AX)(R9*8)
+	VMOVUPD      Z1, 1024(AX)(R9*8)
+	VMOVUPD      Z2, 2048(AX)(R9*8)
+	VMOVUPD      Z3, 3072(AX)(R9*8)
+	ADDQ         $+8, R9
+	CMPQ         R9, R10
+	JLT          L8
 
 L7:
 	ADDQ $+1, BX

@@ -63,12 +63,6 @@ func (a *Dense) Deviations(sums, squares, origin, weights []float64, rows []int3
 	}
 }
 
-// DeviationsFrom is Deviations for every row, and for as many columns as sums has from the first on.
-func (a *Dense) DeviationsFrom(first int, sums, squares, origin, weights []float64) {
-	data := block(head(a.Data, a.Stored())[first:], a.Rows, len(sums), a.Cols)
-	rowDeviations(sums, head(squares, len(sums)), head(origin, len(sums)), head(weights, a.Rows), data, a.Cols, nil, rowGroup)
-}
-
 // Part implements DenseMatrix.
 func (a *Dense) Part(i, from int, scratch []float64) []float64 {
 	return head(a.Data[i*a.Cols+from:], len(scratch))

@@ -1246,19 +1246,19 @@ func rotateStrip(strip, turns []float64) {
 }
 
 //go:noescape
-func stripRangesAVX2(low, high, data []float64, ld, count int)
+func stripMomentsAVX2(totals, weights, data []float64, ld, count int)
 
 //go:noescape
-func stripRangesAVX512(low, high, data []float64, ld, count int)
+func stripMomentsAVX512(totals, weights, data []float64, ld, count int)
 
-func stripRanges(low, high, data []float64, ld, count int) {
+func stripMoments(totals, weights, data []float64, ld, count int) {
 	switch active {
 	case avx512:
-		stripRangesAVX512(low, high, data, ld, count)
+		stripMomentsAVX512(totals, weights, data, ld, count)
 	case avx2:
-		stripRangesAVX2(low, high, data, ld, count)
+		stripMomentsAVX2(totals, weights, data, ld, count)
 	default:
-		stripRangesGo(low, high, data, ld, count)
+		stripMomentsGo(totals, weights, data, ld, count)
 	}
 }
 

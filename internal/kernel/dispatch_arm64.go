@@ -728,8 +728,8 @@ func rotateStrip(strip, turns []float64) {
 	rotateStripGo(strip, turns)
 }
 
-func stripRanges(low, high, data []float64, ld, count int) {
-	stripRangesGo(low, high, data, ld, count)
+func stripMoments(totals, weights, data []float64, ld, count int) {
+	stripMomentsGo(totals, weights, data, ld, count)
 }
 
 func stripBytes(dst []int8, squares, centre, inverse, data []float64, ld, count int) {

@@ -1,6 +1,9 @@
 package kernel
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Quantized is a copy of a dense matrix with a byte for each entry, which says where in its column's range
 // the entry lies. A product with it reads an eighth of the memory, and has a known error.
@@ -24,41 +27,53 @@ func WorthQuantizing(x Matrix) bool {
 	return dense && a.Cols >= 2*a.Rows && a.Stored() >= 1<<20 && (active == avx2 || active == avx512)
 }
 
-// Quantize copies a matrix of at least 128 columns. If visit is not nil, it is called for one run of columns
-// after another, on the team's threads, as those are brought into the caches.
-func Quantize(a *Dense, team *Team, visit func(from, to int)) *Quantized {
-	q := &Quantized{
-		Of: a, strips: make([]int8, a.Rows*roundUp(a.Cols, stripColumns)),
+// Quantize copies a matrix of at least 128 columns. The same pass gives what Deviations would over all rows,
+// about the row origin. The weights are nil for ones.
+func Quantize(a *Dense, team *Team, origin int, weights []float64) (q *Quantized, sums, squares []float64) {
+	if weights == nil {
+		weights = slices.Repeat([]float64{1}, a.Rows)
+	}
+	sums, squares = make([]float64, a.Cols), make([]float64, a.Cols)
+	q = &Quantized{
+		Of: a, strips: Huge[int8](a.Rows * roundUp(a.Cols, stripColumns)),
 		Errors: make([]float64, a.Cols), centre: make([]float64, a.Cols), step: make([]float64, a.Cols),
 	}
 	q.eachStrip(team, func(strip []int8, first, from, to int) {
-		if visit != nil {
-			visit(from, to)
-		}
-		var low, high, centre, inverse, squares [stripColumns]float64
+		var totals [5 * stripColumns]float64
+		var centre, inverse, left [stripColumns]float64
+		low, high, firsts, seconds, about := stripTotals(totals[:])
 		data := head(a.Data, a.Stored())[first:]
-		copy(low[:], data)
-		copy(high[:], data)
-		stripRanges(low[:], high[:], data, a.Cols, a.Rows)
+		copy(low, data)
+		copy(high, data)
+		copy(about, data[origin*a.Cols:])
+		stripMoments(totals[:], head(weights, a.Rows), data, a.Cols, a.Rows)
+		copy(sums[from:to], firsts[from-first:])
+		copy(squares[from:to], seconds[from-first:])
 		for k := range centre {
 			centre[k] = low[k] + (high[k]-low[k])/2
 			if by := math.MaxInt8 / max(high[k]-centre[k], centre[k]-low[k]); Finite(by) {
 				inverse[k] = by
 			}
 		}
-		stripBytes(strip, squares[:], centre[:], inverse[:], data, a.Cols, a.Rows)
+		stripBytes(strip, left[:], centre[:], inverse[:], data, a.Cols, a.Rows)
 		rounding := sumRounding(a.Rows)
 		for j := from; j < to; j++ {
 			k := j - first
 			if q.centre[j] = centre[k]; inverse[k] > 0 {
 				q.step[j] = 1 / inverse[k]
-				q.Errors[j] = q.step[j] * (math.Sqrt(squares[k]) + rounding)
-			} else if low[k] != high[k] || squares[k] != 0 { // a range too small or too large to divide
+				q.Errors[j] = q.step[j] * (math.Sqrt(left[k]) + rounding)
+			} else if low[k] != high[k] || left[k] != 0 { // a range too small or too large to divide
 				q.Errors[j] = math.Inf(1)
 			}
 		}
 	})
-	return q
+	return q, sums, squares
+}
+
+// stripTotals names the runs that stripMoments works on.
+func stripTotals(t []float64) (low, high, sums, squares, origin []float64) {
+	const n = stripColumns
+	return t[:n], t[n : 2*n], t[2*n : 3*n], t[3*n : 4*n], t[4*n : 5*n]
 }
 
 // eachStrip visits the strips, each with its first column and those that it answers for. The last one

@@ -18,14 +18,12 @@ func TestQuantizedProductIsWithinItsErrors(t *testing.T) {
 				row[0], row[1], row[2] = 3, 100+row[1], 1e-310*row[2]
 			}
 			a.Data[3] = 1e6
-			visited := make([]int, cols)
-			q := Quantize(a, team, func(from, to int) {
-				for j := from; j < to; j++ {
-					visited[j]++
-				}
-			})
-			if slices.Min(visited) != 1 || slices.Max(visited) != 1 {
-				t.Fatalf("%v: columns were not visited once each", shape)
+			weights, origin := g.vector(rows), rows/2
+			q, sums, seconds := Quantize(a, team, origin, weights)
+			deviations := make([]float64, 2*cols)
+			a.Deviations(deviations, deviations[cols:], a.Data[origin*cols:], weights, RowNumbers(rows))
+			for j, got := range slices.Concat(sums, seconds) {
+				near(t, []float64{got}, deviations[j:j+1], 1e-12*(1+math.Abs(got)), shape, j)
 			}
 			r, got, want := g.vector(rows), g.vector(cols), make([]float64, cols)
 			q.SumRows(got, r, team)

@@ -2,10 +2,13 @@ package kernel
 
 import "math"
 
-func stripRangesGo(low, high, data []float64, ld, count int) {
+func stripMomentsGo(totals, weights, data []float64, ld, count int) {
+	low, high, sums, squares, origin := stripTotals(totals)
 	for i := range count {
 		for j, x := range data[i*ld:][:stripColumns] {
 			low[j], high[j] = min(low[j], x), max(high[j], x)
+			weighted := (x - origin[j]) * weights[i]
+			sums[j], squares[j] = sums[j]+weighted, squares[j]+weighted*(x-origin[j])
 		}
 	}
 }

@@ -31,35 +31,29 @@ type Rows struct {
 // costs no digits. The variance of a column that is constant up to rounding is exactly 0.
 func (r Rows) Columns() (mean, variance []float64) {
 	origin := r.heaviestRow()
-	return r.moments(origin, r.deviations(origin))
+	sums, cols := r.deviations(origin), len(origin)
+	return r.moments(origin, sums[:cols:cols], sums[cols:2*cols:2*cols], sums[2*cols])
 }
 
 // Quantize is Columns for a whole kernel.Dense, and makes its quantized copy in the same pass.
 func (r Rows) Quantize() (mean, variance []float64, copied *kernel.Quantized) {
-	x, origin, weights := r.X.(*kernel.Dense), r.heaviestRow(), r.Weights
-	if weights == nil {
-		weights = slices.Repeat([]float64{1}, x.Rows)
+	x, total := r.X.(*kernel.Dense), 0.0
+	for i := range x.Rows {
+		total += weightOf(r.Weights, i)
 	}
-	sums := make([]float64, 2*x.Cols+1)
-	copied = kernel.Quantize(x, r.Team, func(from, to int) {
-		x.DeviationsFrom(from, sums[from:to], sums[x.Cols+from:], origin[from:], weights)
-	})
-	for _, weight := range weights {
-		sums[2*x.Cols] += weight
-	}
-	mean, variance = r.moments(origin, sums)
+	origin := r.heaviest()
+	copied, sums, squares := kernel.Quantize(x, r.Team, origin, r.Weights)
+	mean, variance = r.moments(x.Data[origin*x.Cols:][:x.Cols], sums, squares, total)
 	return mean, variance, copied
 }
 
-// moments takes the sums that deviations gives.
-func (r Rows) moments(origin, sums []float64) (mean, variance []float64) {
-	cols := len(origin)
-	first, second, total := sums[:cols], sums[cols:2*cols], sums[2*cols]
+// moments takes the sums that deviations gives, and overwrites them.
+func (r Rows) moments(origin, first, second []float64, total float64) (mean, variance []float64) {
 	rounding := rounding64
 	if _, single := r.X.(*kernel.Dense32); single {
 		rounding = rounding32
 	}
-	mean, variance = make([]float64, cols), make([]float64, cols)
+	mean, variance = first, second
 	var doubtful []int
 	for j := range mean {
 		shift := first[j] / total
@@ -89,13 +83,18 @@ func weightOf(weights []float64, row int) float64 {
 	return weights[row]
 }
 
+// heaviest numbers this rank's first row of the greatest weight.
+func (r Rows) heaviest() int {
+	if len(r.Weights) == 0 {
+		return 0
+	}
+	return slices.Index(r.Weights, slices.Max(r.Weights))
+}
+
 // heaviestRow is the same on every rank. Its weight keeps it from lying far outside the spread.
 func (r Rows) heaviestRow() []float64 {
 	rows, cols := r.X.Dims()
-	at, weights := 0, make([]float64, max(r.Ranks, 1))
-	if rows > 0 && r.Weights != nil {
-		at = slices.Index(r.Weights, slices.Max(r.Weights))
-	}
+	at, weights := r.heaviest(), make([]float64, max(r.Ranks, 1))
 	if rows > 0 {
 		weights[r.Rank] = weightOf(r.Weights, at)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/admmhost/admmhost/host/internal/table"
 	"github.com/admmhost/admmhost/host/solver"
+	"github.com/admmhost/admmhost/internal/cone"
 	"github.com/admmhost/admmhost/internal/kernel"
 	"github.com/admmhost/admmhost/sdk/prox"
 )
@@ -53,21 +54,24 @@ func (s *Sample) measure(x kernel.Matrix, kept []int32) *columns {
 }
 
 // screens guesses whether the solver will want a quantized copy of wide data, as Newton's method does under an l1
-// penalty. The pass for the moments then makes it.
+// or group penalty. The pass for the moments then makes it.
 func (t *Task) screens() bool {
 	p, sample := t.Problem, t.fitter.sample
 	if t.Data.Outputs > 1 || t.job() != nil || sample.onDisk || 3*sample.Table.Bytes() > sample.memory || cmp.Or(t.fitter.options.Name, "auto") != "auto" || !actsOnWeights(p) {
 		return false
 	}
-	l1 := false
+	selects := false
 	for _, b := range p.Blocks {
-		separable, ok := b.H1.(prox.Separable)
-		if !ok {
+		switch h := b.H1.(type) {
+		case prox.Separable:
+			selects = selects || h.Entry(sample.shown.Features-1, 1).L1 > 0
+		case cone.Grouped:
+			selects = true
+		default:
 			return false
 		}
-		l1 = l1 || separable.Entry(sample.shown.Features-1, 1).L1 > 0
 	}
-	return l1
+	return selects
 }
 
 // findUsed gives the columns that are not empty, or nil where leaving out the others would not pay.

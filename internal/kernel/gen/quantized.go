@@ -26,19 +26,25 @@ func (v *isa) overStrip(body func(i gpr, rows []gpr, j gpr)) {
 	}
 }
 
-// stripRanges widens low and high to take in each column, and prefetches the next four rows.
-func (v *isa) stripRanges() {
-	low, high, ahead := pointer("low"), pointer("high"), stride("ld", 4*double)
-	v.overStrip(func(_ gpr, rows []gpr, j gpr) {
-		least, most := v.load(at(low, j, double, 0), double, nil), v.load(at(high, j, double, 0), double, nil)
+// stripMoments takes each column into its totals, and prefetches four rows further on. The totals are five runs
+// of stripColumns: low, high, the weighted sums of the differences from the origin and of their squares, and the origin.
+func (v *isa) stripMoments() {
+	totals, weights, ahead := pointer("totals"), pointer("weights"), stride("ld", 4*double)
+	v.overStrip(func(i gpr, rows []gpr, j gpr) {
+		run := func(k int) mem { return at(totals, j, double, k*stripColumns) }
+		t := lane.Many(5, func(k int) vec { return v.load(run(k), double, nil) })
 		later := address(at(ahead, j, double, 0))
-		for _, row := range rows {
+		for k, row := range rows {
 			PREFETCHT0(at(row, later, 1, 0))
 			x := v.load(at(row, j, double, 0), double, nil)
-			least, most = apply(VMINPD, least, x), apply(VMAXPD, most, x)
+			apart := sub(x, t[4])
+			weighted := mul(apart, v.broadcast(at(weights, i, double, k), double))
+			t[0], t[1], t[2] = apply(VMINPD, t[0], x), apply(VMAXPD, t[1], x), add(t[2], weighted)
+			addProduct(t[3], weighted, apart)
 		}
-		v.store(least, at(low, j, double, 0), double, nil)
-		v.store(most, at(high, j, double, 0), double, nil)
+		for k, total := range t[:4] {
+			v.store(total, run(k), double, nil)
+		}
 	})
 }
 
@@ -99,7 +105,7 @@ func (v *isa) stripSums() {
 }
 
 func (v *isa) screeningRoutines() {
-	v.procedure("stripRanges", "low, high, data []float64, ld, count int", v.stripRanges)
+	v.procedure("stripMoments", "totals, weights, data []float64, ld, count int", v.stripMoments)
 	v.procedure("stripBytes", "dst []int8, squares, centre, inverse, data []float64, ld, count int", v.stripBytes)
 	v.procedure("stripSums", "g, r []float32, data []int8", v.stripSums)
 	v.procedure("reaching", "marks []uint64, x, y []float64, a, limit float64", v.reaching)

@@ -53,6 +53,10 @@ func (h *Columns) Row(dst []float64, i int, entries []int32) {
 				}
 			}
 		}
+		if len(c.Index) == len(h.spread) {
+			clear(h.spread)
+			return
+		}
 		for _, row := range c.Index {
 			h.spread[row] = 0
 		}

@@ -227,7 +227,7 @@ func (d *Design) Quantized() *kernel.Quantized {
 	case d.Source.Quantized != nil && d.x == d.Source.Quantized.Of:
 		d.quantized = d.Source.Quantized
 	default:
-		d.quantized = kernel.Quantize(d.x.(*kernel.Dense), d.Team, nil)
+		d.quantized, _, _ = kernel.Quantize(d.x.(*kernel.Dense), d.Team, 0, nil)
 	}
 	return d.quantized
 }

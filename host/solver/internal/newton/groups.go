@@ -54,9 +54,13 @@ func (it *iteration) groupExcess(norm cone.Norm, ridgeOnly bool) (over float64, 
 }
 
 // groupsOfSet lists the set's groups by their places in it. An entry that is in none is a group of
-// its own, without a weight.
-func (it *iteration) groupsOfSet() []subproblem.Group {
+// its own, without a weight. Those that were in the old set keep their eigenvectors.
+func (it *iteration) groupsOfSet(old []int32) []subproblem.Group {
 	var groups []subproblem.Group
+	known := make(map[int32]*subproblem.Group, len(it.groups))
+	for k := range it.groups {
+		known[old[it.groups[k].Entries[0]]] = &it.groups[k]
+	}
 	places := make([]int32, 0, len(it.set.entries))
 	add := func(entries []int32, outputs int, weight float64) {
 		first := len(places)
@@ -66,6 +70,9 @@ func (it *iteration) groupsOfSet() []subproblem.Group {
 			}
 		}
 		groups = append(groups, subproblem.Group{Entries: places[first:], Run: len(entries) / outputs, Weight: weight})
+		if before := known[entries[0]]; before != nil {
+			groups[len(groups)-1].Inherit(before)
+		}
 	}
 	for _, norm := range it.Groups.Norms {
 		if it.set.has(int(norm.Entries[0])) {

@@ -58,6 +58,7 @@ func (q *model) buildHessian(renew bool) {
 		request.Damping, request.Single = 0, q.sampleSize == 1 && (q.sparsifies() || q.Separable.Ridged())
 	}
 	q.exact, q.buildWork = true, 0
+	wasByColumns := q.byColumns()
 	if q.plan == bySparseFactor {
 		q.sparse.SetCurvature(q.Linear.Curvature.Weighted(nil, q.damping))
 	} else if q.byOperator() {
@@ -79,6 +80,9 @@ func (q *model) buildHessian(renew bool) {
 	}
 	if q.drift, q.age = 0, 0; !q.exact && !q.byColumns() {
 		q.factors.Forget() // another sample has other flat directions
+	}
+	if q.Groups != nil && q.Quadratic() && wasByColumns && q.byColumns() {
+		return // each group's block is what it was
 	}
 	q.hessianChanged()
 }

@@ -98,11 +98,11 @@ func (q *model) setEntries(entries []int32) {
 	old := q.set.entries
 	q.set.assign(entries, q.Size, q.width())
 	if q.screened {
-		q.read(nil)
+		q.read(q.set.entries)
 	}
 	q.factors.Renumber(func(at int32) int32 { return q.set.place[old[at]] - 1 })
 	if q.Groups != nil {
-		q.groups = q.groupsOfSet()
+		q.groups = q.groupsOfSet(old)
 	}
 	if q.admm == nil {
 		return

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/admmhost/admmhost/host/solver/internal/subproblem"
+	"github.com/admmhost/admmhost/internal/cone"
 	"github.com/admmhost/admmhost/internal/kernel"
 )
 
@@ -13,8 +14,11 @@ import (
 // screens reports whether an estimate is at hand that costs less than a pass, and nearly every weight has a
 // threshold to compare it with.
 func (it *iteration) screens() bool {
-	if !it.wideDense() && !it.holdsAllColumns() || it.Cols > 1 || it.Split != nil || it.Linear.Cox != nil || it.earlier == 0 && !it.Linear.Quantizes() {
+	if !it.wideDense() && !it.holdsAllColumns() || it.Cols > 1 || it.splits() || it.Linear.Cox != nil || it.earlier == 0 && !it.Linear.Quantizes() {
 		return false
+	}
+	if it.Groups != nil {
+		return it.Linear.Quantizes() && len(it.Groups.Outside) < it.Weights/copiedPerPass
 	}
 	return len(it.Unthresholded()) < it.Weights/copiedPerPass
 }
@@ -24,9 +28,10 @@ func (it *iteration) holdsAllColumns() bool {
 	return it.earlier > passesForCopy && it.manyShortColumns()
 }
 
-// gradientShare is the cost of the gradient outside the set, as a share of an exact one's.
+// gradientShare is the cost of the gradient outside the set, as a share of an exact one's. Groups end on
+// exact ones.
 func (it *iteration) gradientShare() float64 {
-	if it.screening && it.Linear.Quantizes() {
+	if it.screening && it.Linear.Quantizes() && it.Groups == nil {
 		return scanShare
 	}
 	return 1
@@ -49,6 +54,11 @@ func (it *iteration) screen() bool {
 			it.gradient[i], s.Slack[i] = known[at], 0
 		}
 	}()
+	if it.Groups != nil {
+		s.Scan(it.gradient)
+		it.Passes += scanShare / 2
+		return it.groupViolates()
+	}
 	if it.earlier == 0 {
 		s.Scan(it.gradient)
 	} else {
@@ -101,6 +111,28 @@ func (it *iteration) surelyViolated(doubtful []int32) bool {
 		}
 	}
 	return sure
+}
+
+// groupViolates reads the group outside the set that seems furthest over its threshold, and reports whether it is
+// indeed about so far over. An estimate is too loose to prove that a group is within its threshold, so it serves only
+// to choose the next set.
+func (it *iteration) groupViolates() bool {
+	var worst cone.Norm
+	most, ridgeOnly := 0.0, it.Separable.RidgeOnly()
+	for _, norm := range it.Groups.Norms {
+		if it.set.has(int(norm.Entries[0])) {
+			continue
+		}
+		if over, _ := it.groupExcess(norm, ridgeOnly); over > most*norm.Weight {
+			worst, most = norm, over/norm.Weight
+		}
+	}
+	if most == 0 {
+		return false
+	}
+	it.read(worst.Entries)
+	over, _ := it.groupExcess(worst, ridgeOnly)
+	return over > most*worst.Weight/2
 }
 
 // read makes the gradient exact on some entries.

@@ -20,11 +20,19 @@ type Group struct {
 	// Where terms rule out a rotation, vectors holds each run's Hessian, and values a diagonal bound on it.
 	values, vectors []float64
 	terms           []prox.Scalar // of each entry, or nil if none has an l1 penalty or a bound
+	regular         bool          // no eigenvalue is so small that the Hessian's ridge, which depends on the set, decides it
 	resting         bool          // it stayed at 0 when a sweep last looked
 }
 
 // HessianChanged says that the next model's H differs from the last one's.
 func (g *Group) HessianChanged() { g.values = g.values[:0] }
+
+// Inherit takes the eigenvectors of the same group in another set, on which the Hessian was the same.
+func (g *Group) Inherit(old *Group) {
+	if old.regular {
+		g.values, g.vectors, g.regular = old.values, old.vectors, true
+	}
+}
 
 // decompose finds the eigenvectors of the Hessian on the group, with the separable terms' ridge. It
 // leaves out what ties one output to another. Its work is not counted, since a resumed run repeats it.
@@ -47,6 +55,7 @@ func (g *Group) decompose(h hessian.Coordinates, ridge []prox.Scalar, coupled bo
 			}
 		} else if run > 1 {
 			kernel.SymEig(values, matrix, run)
+			g.regular = (from == 0 || g.regular) && values[0] > 10*leastEigenvalue*values[run-1]
 			kernel.Lift(values, 1, values, leastEigenvalue*values[run-1])
 		}
 	}
