@@ -35,7 +35,7 @@ func Quantize(a *Dense, team *Team, origin int, weights []float64) (q *Quantized
 	}
 	sums, squares = make([]float64, a.Cols), make([]float64, a.Cols)
 	q = &Quantized{
-		Of: a, strips: Huge[int8](a.Rows * roundUp(a.Cols, stripColumns)),
+		Of: a, strips: make([]int8, a.Rows*roundUp(a.Cols, stripColumns)),
 		Errors: make([]float64, a.Cols), centre: make([]float64, a.Cols), step: make([]float64, a.Cols),
 	}
 	q.eachStrip(team, func(strip []int8, first, from, to int) {

@@ -48,7 +48,6 @@ func (m *builder) add(b *block) error {
 	if m.dense {
 		old, more := len(m.value), len(b.ends)*m.cols
 		m.value = reserve(m.value, more, b.done)[:old+more]
-		clear(m.value[old:])
 		scatter(m.value[old:], m.cols, b, 0, b.ends)
 		return nil
 	}
@@ -108,7 +107,7 @@ func reserve[T array.Stored](s []T, more int, done float64) []T {
 	case 8*expected < float64(memory.Limit()):
 		room = int(expected)
 	}
-	grown := append(kernel.Huge[T](room)[:0], s...)
+	grown := append(make([]T, 0, room), s...)
 	if len(s) > 1<<20 {
 		debug.FreeOSMemory() // the arrays outgrown before, which would otherwise add up
 	}

@@ -117,35 +117,15 @@ func (c *columnCopy) pickSparse(x *kernel.CSR) {
 }
 
 // denseColumns copies some rising columns of dense data, as the variable sees them.
-func (c *Columns) denseColumns(x kernel.DenseMatrix, features []int32) [][]float64 {
-	d, columns := c.d, c.newLines(len(features))
+func denseColumns(d *Design, x kernel.DenseMatrix, features []int32) [][]float64 {
+	columns, _ := kernel.Lines(nil, len(features), d.Held, 0)
 	d.Divide(len(features), nil, func(_ *Worker, _ []float64, from, to int) {
-		stored, intercept := slices.BinarySearch(features[from:to], int32(d.Features))
-		if x.Columns(columns[from:], features[from:][:stored], 0, d.Held); intercept {
-			clear(columns[from+stored])
-		}
+		stored, _ := slices.BinarySearch(features[from:to], int32(d.Features)) // the intercept's is all 0
+		x.Columns(columns[from:], features[from:][:stored], 0, d.Held)
 		for k := from; k < to; k++ {
 			floats.AddConst(-d.CentreOf(int(features[k])), columns[k])
 			kernel.Scale(columns[k], d.ScaleOf(int(features[k])), columns[k])
 		}
 	})
 	return columns
-}
-
-// newLines returns room for count dense columns. That of large data comes in whole huge pages, whose rest serves
-// the next call.
-func (c *Columns) newLines(count int) [][]float64 {
-	const page, large = kernel.HugePage / 8, 1 << 20           // numbers
-	lines, stride := make([][]float64, count), (c.d.Held+7)&^7 // each starts on a cache line
-	for k := range lines {
-		if len(c.room) < stride {
-			size := (count - k) * stride
-			if c.d.x.Stored() >= large {
-				size = (size + page - 1) / page * page
-			}
-			c.room = kernel.Huge[float64](size)
-		}
-		lines[k], c.room = c.room[:c.d.Held], c.room[stride:]
-	}
-	return lines
 }

@@ -70,7 +70,6 @@ type Columns struct {
 	counts []int32 // of every column's stored entries, before centring
 	homes  []int32 // each column's place in held, from 1, or 0
 	held   []heldColumn
-	room   []float64  // for more dense ones
 	all    *byColumns // nil unless all are held
 }
 
@@ -120,7 +119,7 @@ func (c *Columns) Hold(set []int32) {
 	}
 	c.held = slices.Grow(c.held, len(missing))
 	if x, dense := c.d.x.(kernel.DenseMatrix); dense {
-		for _, values := range c.denseColumns(x, missing) {
+		for _, values := range denseColumns(c.d, x, missing) {
 			c.held = append(c.held, heldColumn{index: c.d.All, values: values})
 		}
 		return
