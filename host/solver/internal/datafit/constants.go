@@ -7,6 +7,8 @@ const (
 	preconditionerSample = 0.2
 	// roundedSpeed is how many entries of a rounded outer product, counting both triangles, cost a unit of work.
 	roundedSpeed = 170
+	// sparseRoundedSpeed stands for it where sparse rows must first be spread out and rounded.
+	sparseRoundedSpeed = 100
 	// panelRows is the number of terms in one call of the dense kernel.
 	panelRows = 256
 	// The relative errors in a Gram matrix of each precision, and in one found by differences.

@@ -87,7 +87,7 @@ func termWork(d *matrix.Design, g group, size float64) (exact, sampled float64, 
 	stored, squares := seen[1]/max(seen[0], 1), seen[2]/max(seen[0], 1)
 	panel := 30 + 2*stored + size
 	outer := 30 + float64(len(g))*(2*stored+0.7*squares*float64(len(g)))
-	if d.Sparse && outer < panel+size*size/roundedSpeed {
+	if d.Sparse && outer < panel+size*size/sparseRoundedSpeed {
 		return outer, outer, true
 	}
 	return panel + size*size/50, panel + size*size/roundedSpeed, false

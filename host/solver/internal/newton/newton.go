@@ -105,7 +105,7 @@ func (n *Newton) Advance() {
 		}
 		n.repairing = n.wantsRepair()
 		outworn := !n.partial || n.Spent() >= began+n.gradientShare()*n.Fit.Work()/2 && (n.growing || !n.settled() && n.curvature == nil)
-		outworn = outworn || n.growing && n.wideDense() && (n.modelIsExact() || n.length < growingLength*math.Abs(n.current.Objective))
+		outworn = outworn || n.growing && n.wideDense() && (n.screening && n.modelIsExact() || n.length < growingLength*math.Abs(n.current.Objective))
 		if step == mostSteps || !n.repairing && (outworn || !(n.shortfall() > 1)) {
 			break
 		}

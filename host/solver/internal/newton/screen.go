@@ -24,8 +24,10 @@ func (it *iteration) screens() bool {
 }
 
 // holdsAllColumns reports whether a path on sparse data has made enough passes to pay for a copy by columns.
+// That and the screen's gradients more than double the data's memory, so they are only for data where it is little.
 func (it *iteration) holdsAllColumns() bool {
-	return it.earlier > passesForCopy && it.manyShortColumns()
+	const perEntry, perColumn, mostBytes = 12, 160, 32 << 20
+	return it.earlier > passesForCopy && it.manyShortColumns() && perEntry*it.Linear.Stored+perColumn*it.Weights <= mostBytes
 }
 
 // gradientShare is the cost of the gradient outside the set, as a share of an exact one's. Groups end on
