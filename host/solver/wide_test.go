@@ -64,12 +64,8 @@ func TestEstimatedGradientsMissNoWeight(t *testing.T) {
 		e.penalties = []prox.Penalty{[]prox.Penalty{
 			prox.L1(mu), prox.ElasticNet(mu, 0.1), prox.WeightedL1(mu, factors), prox.L1(mu),
 		}[seed/2]}
-		if seed >= 6 { // an absent row stretches the range of every other column, whose copy is then blank
-			e.data.Weights = slices.Repeat([]float64{1}, e.x.Rows)
-			e.data.Weights[0] = 0
-			for j := 0; j < e.x.Cols; j += 2 {
-				e.x.Data[j] = 1e5
-			}
+		if seed >= 6 {
+			e.blankHalfTheCopy()
 		}
 		options := Options{Tol: 1e-6, Threads: 1 + int(seed%2)}
 		got, saved := solveSaving(t, e, options)
@@ -93,12 +89,8 @@ func TestEstimatedGradientsMissNoGroup(t *testing.T) {
 			groups[j/size] = append(groups[j/size], j)
 		}
 		e.penalties = []prox.Penalty{prox.GroupLasso(mu, e.x.Cols, groups)}
-		if seed >= 2 { // an absent row blanks the copy of every other column
-			e.data.Weights = slices.Repeat([]float64{1}, e.x.Rows)
-			e.data.Weights[0] = 0
-			for j := 0; j < e.x.Cols; j += 2 {
-				e.x.Data[j] = 1e5
-			}
+		if seed >= 2 {
+			e.blankHalfTheCopy()
 		}
 		options := Options{Tol: 1e-6, Threads: 1 + int(seed%2)}
 		got, saved := solveSaving(t, e, options)
@@ -148,5 +140,14 @@ func TestManyTasksShareTheirColumns(t *testing.T) {
 		}
 		e.name = fmt.Sprint(seed, ": ", e.name)
 		checkByTextbook(t, e, solve(t, e, Options{Tol: 1e-8, Threads: 1 + int(seed%2)}), 1e-8)
+	}
+}
+
+// blankHalfTheCopy has an absent row stretch the range of every other column, whose quantized copy is then blank.
+func (e *example) blankHalfTheCopy() {
+	e.data.Weights = slices.Repeat([]float64{1}, e.x.Rows)
+	e.data.Weights[0] = 0
+	for j := 0; j < e.x.Cols; j += 2 {
+		e.x.Data[j] = 1e5
 	}
 }

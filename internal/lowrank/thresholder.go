@@ -174,3 +174,8 @@ func trace(a []float64, n int) (total float64) {
 	}
 	return total
 }
+
+// Penalty is one whose prox thresholds singular values, and can leave that to a caller's Thresholder.
+type Penalty interface {
+	ProxWith(w *Thresholder, dst, v []float64, cols int, step float64)
+}

@@ -23,7 +23,7 @@ func (j *judge) absorbs() bool {
 	if !dense || j.exact || j.plan != byCoordinates || j.Split != nil || j.Cols > 1 || j.partial || j.screened || j.linearised || !j.settled() {
 		return false
 	}
-	return (j.Quadratic() || j.Loss.Traits().Link != "") && f.Cox == nil && f.Tasks == nil && f.HasConjugate() &&
+	return (j.Quadratic() || j.Loss.Traits().Link != "") && f.RowByRow() && f.Tasks == nil && f.HasConjugate() &&
 		!j.Separable.Vanishes() && j.scan().outside <= 0
 }
 

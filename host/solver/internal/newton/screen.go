@@ -14,7 +14,7 @@ import (
 // screens reports whether an estimate is at hand that costs less than a pass, and nearly every weight has a
 // threshold to compare it with.
 func (it *iteration) screens() bool {
-	if !it.wideDense() && !it.holdsAllColumns() || it.Cols > 1 || it.splits() || it.Linear.Cox != nil || it.earlier == 0 && !it.Linear.Quantizes() {
+	if !it.wideDense() && !it.holdsAllColumns() || it.Cols > 1 || it.splits() || !it.Linear.RowByRow() || it.earlier == 0 && !it.Linear.Quantizes() {
 		return false
 	}
 	if it.Groups != nil {

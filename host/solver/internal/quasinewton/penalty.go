@@ -52,9 +52,7 @@ func penaltiesOf(in *instance.Instance) (list []*penalty) {
 
 // prox sets z to the prox at v, and u to the subgradient that this gives.
 func (p *penalty) prox(z, u, v []float64, rho float64) {
-	if nuclear, ok := p.Dual.(interface {
-		ProxWith(w *lowrank.Thresholder, dst, v []float64, cols int, step float64)
-	}); ok {
+	if nuclear, ok := p.Dual.(lowrank.Penalty); ok {
 		nuclear.ProxWith(&p.thresholder, z, v, p.cols, 1/rho)
 	} else {
 		p.Prox(z, v, p.cols, 1/rho)

@@ -30,11 +30,6 @@ type precision struct {
 	thresholders map[prox.Function]*lowrank.Thresholder
 }
 
-// warmProx is a prox that thresholds singular values.
-type warmProx interface {
-	ProxWith(w *lowrank.Thresholder, dst, v []float64, cols int, step float64)
-}
-
 // snapshotRoom is the memory that a snapshot may take: well under the data's, unless it is little anyway.
 func (s *stepper) snapshotRoom() float64 {
 	const little, perEntry = 256 << 20, 1.5
@@ -84,7 +79,7 @@ func (s *stepper) prox(h prox.Function, x method.Vector, step float64) {
 		x.SoftThreshold(x, step*mu)
 		return
 	}
-	warm, ok := h.(warmProx)
+	warm, ok := h.(lowrank.Penalty)
 	if !ok {
 		h.Prox(x.Entries(), x.Entries(), s.Cols, step)
 		return

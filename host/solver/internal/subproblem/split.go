@@ -68,16 +68,11 @@ func (s *Split) image(dst, x []float64) {
 	kernel.Axpy(-1, s.Offset, dst)
 }
 
-// threaded is a penalty whose prox can use a team.
-type threaded interface {
-	ProxWith(w *lowrank.Thresholder, dst, v []float64, cols int, step float64)
-}
-
 // project sets z to the prox of v under the penalties rho, and dual to the subgradient it implies.
 func (s *Split) project(z, dual, v, rho []float64) {
 	for _, t := range s.Terms {
 		z, v, rho := t.Of(z), t.Of(v), t.Of(rho)
-		if nuclear, ok := t.Function.(threaded); ok {
+		if nuclear, ok := t.Function.(lowrank.Penalty); ok {
 			nuclear.ProxWith(&s.thresholder, z, v, t.Cols, 1/rho[0])
 			continue
 		}
