@@ -60,9 +60,11 @@ class Pipes:
 
     def receive(self) -> Json:
         text_size, payload_size = PREFIX.unpack(self._read(PREFIX.size).data)
-        self._lent.clear()  # the host speaks only when it has read all
         text = self._read(text_size).tobytes()
-        return decode(text, self._read(payload_size))
+        message = decode(text, self._read(payload_size))
+        if "print" not in message:  # a reply or a call shows that the host has read all, but it may print at any time
+            self._lent.clear()
+        return message
 
     def _read(self, size: int) -> NDArray[np.uint8]:
         buffer = np.empty(size, np.uint8)
