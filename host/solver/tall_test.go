@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"strings"
 	"testing"
 
 	"github.com/admmhost/admmhost/internal/kernel"
@@ -43,6 +44,25 @@ func TestASampleOfRowsProvesTheGap(t *testing.T) {
 	}
 	if early == 0 {
 		t.Error("no solve ended early")
+	}
+}
+
+// A block for each output would be too many numbers here. Some outputs have no slope at the start.
+func TestManyOutputsShareAFactor(t *testing.T) {
+	const rows, features, outputs = 620, 600, 100
+	e := correlatedExample(dice{rand.New(rand.NewPCG(1, 44))}, "squared", rows, features, outputs)
+	for i := 0; i < len(e.data.Y); i += 10 {
+		e.data.Y[i] = 0
+	}
+	mu := 0.2 * kernel.Norm(e.data.Y) / math.Sqrt(rows*outputs)
+	e.penalties = []prox.Penalty{prox.Nuclear(mu), prox.SquaredL2(0.1)}
+	options := Options{Tol: 1e-6, Threads: 2}
+	got, saved := solveSaving(t, e, options)
+	if checkByTextbook(t, e, got, options.Tol); !strings.Contains(got.Detail, "dense factor") {
+		t.Errorf("%s was solved by %s", e.name, got.Detail)
+	}
+	if again := resume(t, e, options, saved[len(saved)-1]); !sameBits(again.Point, got.Point) {
+		t.Errorf("a resumed solve ends at %v, not %v", again.Objective, got.Objective)
 	}
 }
 

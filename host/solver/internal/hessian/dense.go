@@ -197,9 +197,12 @@ func (d *Dense) Row(dst []float64, i int, entries []int32) {
 // GatherWork implements Coordinates.
 func (d *Dense) GatherWork(entries int) float64 { return float64(entries*entries) / 2 }
 
-// Save stores the matrix for LoadDense.
+// Save stores the matrix for LoadDense. A twin is stored as an empty block.
 func (d *Dense) Save(a *state.Archive) {
 	for id, b := range d.Blocks {
+		if b.Twin {
+			b.H = nil
+		}
 		a.Vector(fmt.Sprint("hessian.", id), b.H)
 	}
 }
@@ -210,11 +213,11 @@ func LoadDense(a *state.Archive, size int, team *kernel.Team) *Dense {
 	for from := 0; from < size && a.Missing == ""; {
 		b, name := Block{From: from}, fmt.Sprint("hessian.", len(blocks))
 		a.List(name, &b.H)
+		if last := len(blocks) - 1; last >= 0 && (len(b.H) == 0 || slices.Equal(b.H, blocks[last].H)) {
+			b.H, b.Twin = blocks[last].H, true
+		}
 		if b.Size = int(math.Sqrt(float64(len(b.H)))); b.Size == 0 || from+b.Size > size {
 			a.Missing = name
-		}
-		if last := len(blocks) - 1; last >= 0 && slices.Equal(b.H, blocks[last].H) {
-			b.H, b.Twin = blocks[last].H, true
 		}
 		blocks, from = append(blocks, b), from+b.Size
 	}

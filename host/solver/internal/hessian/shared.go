@@ -28,10 +28,15 @@ func (h *Columns) Shared() (columns []matrix.Column, curvature []float64) {
 	return columns, curvature
 }
 
-// Shared is that of Columns, if every block is the first one's twin. The columns are those of its Cholesky factor.
+// OneBlockServesAll reports whether every block is the first one's twin.
+func (d *Dense) OneBlockServesAll() bool {
+	return !slices.ContainsFunc(d.Blocks[1:], func(b Block) bool { return !b.Twin })
+}
+
+// Shared is that of Columns, if one block serves all. The columns are those of its Cholesky factor.
 func (d *Dense) Shared() (columns []matrix.Column, curvature []float64) {
 	b := &d.Blocks[0]
-	if slices.ContainsFunc(d.Blocks[1:], func(b Block) bool { return !b.Twin }) {
+	if !d.OneBlockServesAll() {
 		return nil, nil
 	}
 	if b.factor = append(b.factor[:0], b.H...); !kernel.Cholesky(b.factor, b.Size, d.team) {

@@ -8,6 +8,7 @@ const (
 	mostSparse   = 200 << 20 // numbers in a sparse factor
 	mostCopied   = 200 << 20 // entries of the data in a second, column-wise copy
 	mostDiffered = 1000      // entries of a Hessian that is found by differences
+	admmBytes    = 300       // that ADMM holds for each entry
 	sweptClasses = 32        // past which matrix products over all classes beat sweeps, where no Hessian fits
 	// mostPreconditioned is the most features for which the stochastic method has a dense preconditioner.
 	mostPreconditioned = 2000

@@ -45,8 +45,8 @@ func (p *planner) choosePlan() bool {
 	}
 	height, rows := p.Size/p.Cols, p.Fit.Terms()*p.Linear.Width/p.Cols
 	block, copyable, entrywise := p.Size/p.denseBlocks(), p.copyable(), !p.MixesWeights()
-	numbers := float64(p.Size) * float64(block)
-	fits := numbers <= mostDense && p.HasRoomFor(16*numbers) && !p.Linear.IsSignal()
+	fits := p.denseFits(p.Size, block)
+	factorFits := fits || p.sharesFactor() && p.denseFits(block, block) && p.HasRoomFor(admmBytes*float64(p.Size))
 	wide := p.Linear.IsSignal() || block > fewEntries && (2*rows < block || p.Linear.Stored < 2*rows)
 	switch {
 	case p.productsBeatFactor(block):
@@ -64,12 +64,12 @@ func (p *planner) choosePlan() bool {
 		p.plan = byRowFactor
 	case wide && !p.coupled() && p.planSparse():
 		p.plan = bySparseFactor
-	case fits && block <= smallDense:
+	case factorFits && block <= smallDense:
 		p.plan = byDenseFactor
 	case p.sparsifies() && entrywise && (fits || copyable), p.sparsifies() && copyable && rows < tall*height:
 		// With many rows, a graph's many ADMM steps are cheaper on batches, in the general engine.
 		p.plan = byCoordinates
-	case fits:
+	case factorFits:
 		p.plan = byDenseFactor
 	case !wide && !p.coupled() && p.planSparse():
 		p.plan = bySparseFactor
@@ -77,6 +77,19 @@ func (p *planner) choosePlan() bool {
 		return false
 	}
 	return true
+}
+
+// denseFits reports whether there is room for so many rows of a dense Hessian's blocks, and for their factors.
+func (p *planner) denseFits(rows, block int) bool {
+	numbers := float64(rows) * float64(block)
+	return numbers <= mostDense && p.HasRoomFor(16*numbers) && !p.Linear.IsSignal()
+}
+
+// sharesFactor reports whether ADMM needs only one block and one factor for all outputs. A quadratic loss gives them
+// the same block, and a penalty on the whole matrix, such as the nuclear norm, adds the same to each.
+func (p *planner) sharesFactor() bool {
+	uneven := slices.ContainsFunc(p.Split, func(b instance.Penalty) bool { return !b.Identity || b.Terms != nil })
+	return p.Cols > 1 && p.Quadratic() && p.Linear.Tasks == nil && p.splits() && !uneven && len(p.Separable) == 1 && p.selector() == nil
 }
 
 // productsBeatFactor reports whether a ridge is the only penalty, and a dense Hessian with blocks of the

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/admmhost/admmhost/host/solver/internal/hessian"
 	"github.com/admmhost/admmhost/host/solver/internal/state"
 	"github.com/admmhost/admmhost/internal/kernel"
 	"github.com/admmhost/admmhost/internal/lowrank"
@@ -112,14 +113,19 @@ func (s *Split) guessRho(m Model) {
 }
 
 // liveDiagonal returns the model's scale, with its typical entry in place of those of empty
-// columns, which say nothing.
+// columns, which say nothing. Outputs that share a block get the same, so that they share its factor too.
 func liveDiagonal(m Model) (diagonal []float64, typical float64) {
-	diagonal = slices.Clone(m.Scale)
+	period := len(m.Scale)
+	if dense, ok := m.H.(*hessian.Dense); ok && dense.OneBlockServesAll() {
+		period = dense.Blocks[0].Size
+	}
+	diagonal = make([]float64, period)
 	for i, slope := range m.Gradient {
-		if slope == 0 {
-			diagonal[i] = 0
+		if slope != 0 {
+			diagonal[i%period] = m.Scale[i]
 		}
 	}
+	diagonal = slices.Repeat(diagonal, len(m.Scale)/period)
 	if typical = geometricMean(diagonal); slices.Max(diagonal) == 0 {
 		typical = slices.Max(m.Scale)
 	}
