@@ -36,6 +36,7 @@ func (s *Study) walk(ctx context.Context, fitter definer, at position, visit vis
 			return err
 		}
 		for _, task := range tasks {
+			task.Following = len(s.grid.Params) - at.Index - 1
 			result, err := task.SolveFrom(ctx, at.Start)
 			if err == nil && (ctx.Err() != nil || result.Status == solver.Interrupted) {
 				err = context.Cause(ctx)

@@ -25,6 +25,8 @@ type origin struct {
 	last   engine.Engine // of the last solve
 	levels *backfit.Chooser
 	spare  instance.Iterate // memory for the best point
+
+	following int // solves that will follow
 }
 
 // choice is what an engine is started with.
@@ -58,7 +60,7 @@ func newDriver(ctx context.Context, in *instance.Instance, o Options, team *kern
 		in = in.WithH2AsBlock()
 	}
 	stop := &stopper{ctx: ctx, peers: in.Peers()}
-	r := &engine.Run{Instance: in, Tol: o.Tol, MaxPasses: o.MaxPasses, Seed: o.Seed, MemoryLimit: o.MemoryLimit, Team: team, Stopped: stop.stopped}
+	r := &engine.Run{Instance: in, Tol: o.Tol, MaxPasses: o.MaxPasses, Seed: o.Seed, MemoryLimit: o.MemoryLimit, Team: team, Stopped: stop.stopped, Following: from.following}
 	if err := affordVectors(r); err != nil {
 		return nil, err
 	}

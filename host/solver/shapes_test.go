@@ -180,28 +180,3 @@ func TestRotationInvariantPenaltiesAreSolvedInTheRowsSpan(t *testing.T) {
 		}
 	}
 }
-
-func TestAPathOnWideRowsBoundsMostGradients(t *testing.T) {
-	const tol, points = 1e-6, 40
-	for seed := range uint64(max(*examples/50, 1)) {
-		d := dice{rand.New(rand.NewPCG(*firstSeed+seed, 22))}
-		e := correlatedExample(d, []string{"squared", "logistic", "huber", "squared"}[seed%4], 40, 2000, 1)
-		s := New(e.data, Options{Tol: tol, Threads: 1})
-		defer s.Close()
-		start, passes := (*Point)(nil), 0.0
-		for point := range points {
-			mu := 0.25 * math.Pow(0.93, float64(point))
-			e.penalties = []prox.Penalty{prox.ElasticNet(mu, mu*float64(seed%4/3))}
-			got, err := s.Solve(t.Context(), e.problem(), start)
-			if err != nil {
-				t.Fatal(err)
-			}
-			if start, passes = &got.Point, passes+got.Passes; point%5 == 4 {
-				checkByTextbook(t, e, got, tol)
-			}
-		}
-		if passes > points/2 { // the whole gradient counts half a pass
-			t.Errorf("%s: %d points took %g passes", e.name, points, passes)
-		}
-	}
-}

@@ -20,6 +20,9 @@ import (
 type Solver struct {
 	// ReusePoints lets a solve that starts from the last result write over the Point of the result before that.
 	ReusePoints bool
+	// Following is how many solves will follow the next one, as on a path. It changes only the speed: a solve
+	// may then prepare what pays off later.
+	Following int
 
 	data    Data
 	options Options
@@ -72,7 +75,7 @@ func (s *Solver) solve(ctx context.Context, p *problem.Problem, start *Point, sa
 	if saved == nil {
 		start = s.startFromRows(ctx, in, start)
 	}
-	d, err := newDriver(ctx, in, s.options, s.team, origin{start: start, saved: saved, last: s.last, levels: &s.levels, spare: s.sparePoint(given)})
+	d, err := newDriver(ctx, in, s.options, s.team, origin{start: start, saved: saved, last: s.last, levels: &s.levels, spare: s.sparePoint(given), following: s.Following})
 	if err == nil && saved != nil {
 		if d.resumed = d.restore(saved); !d.resumed {
 			d, err = newDriver(ctx, s.bind(p), s.options, s.team, origin{start: start, last: s.last, levels: &s.levels})

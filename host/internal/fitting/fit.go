@@ -110,5 +110,6 @@ func (f *Fitter) solverFor(t *Task) *solver.Solver {
 		f.solver, f.bound = solver.New(t.Data, f.options), t.binding
 		f.solver.ReusePoints = f.ReuseResults
 	}
+	f.solver.Following = t.Following
 	return f.solver
 }

@@ -25,6 +25,8 @@ type Task struct {
 	Data    solver.Data
 	// Schema describes the data and the encoding of the targets. It is empty for a general sum.
 	Schema table.Schema
+	// Following is how many solves of the same fitter will follow this one, where that is known.
+	Following int
 
 	fitter     *Fitter
 	defined    *problem.Problem // on every column

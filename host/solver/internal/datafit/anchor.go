@@ -27,7 +27,7 @@ func (a *anchor) drop(x, gradient []float64, value float64) {
 // GramWork is the cost of the whole Gram matrix, or +Inf where it would not serve for passes.
 func (e *Expansion) GramWork() float64 {
 	f, height := e.f, e.f.Height()
-	if !f.Loss.Traits().Quadratic || f.Tasks != nil || f.IsSignal() || 2*height*height > f.Stored {
+	if !f.Loss.Traits().Quadratic || f.Tasks != nil || f.IsSignal() || height*height > f.Stored {
 		return math.Inf(1)
 	}
 	if len(f.gram.features) == height && !f.gram.single {
@@ -45,12 +45,12 @@ func (e *Expansion) ByGram(gradient, x []float64, share float64) (value float64,
 		return 0, false
 	}
 	if len(f.gram.features) < height || f.gram.single {
-		f.Dense(Request{Set: f.firstOutput()})
+		f.gram = f.Hessians.newSampler(Request{}, nil).gramOf(kernel.RowNumbers(height), nil)
 	}
 	step, product := make([]float64, len(x)), make([]float64, len(x))
 	kernel.Combine(step, 1, x, -1, a.x)
 	curvature := f.Loss.Traits().Lipschitz
-	(&kernel.Dense{Rows: height, Cols: height, Data: f.gram.h}).Margins(product, step, f.Width, kernel.RowNumbers(height))
+	f.gram.multiply(product, step)
 	kernel.Scale(product, curvature, product)
 	value = a.value + kernel.Dot(a.gradient, step) + kernel.Dot(product, step)/2
 	var moved, size float64

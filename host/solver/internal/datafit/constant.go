@@ -73,6 +73,20 @@ func (g *gramCache) gather(dst []float64, features []int32, factor float64) {
 	}
 }
 
+// multiply adds the product with v, which has a row for each feature, to dst. The matrix is symmetric, so it reads
+// only the rows where v is not 0.
+func (g *gramCache) multiply(dst, v []float64) {
+	size := len(g.features)
+	width := len(v) / size
+	rows, factors := make([]int32, 0, size), make([]float64, 0, len(v))
+	for j := range size {
+		if row := v[j*width:][:width]; slices.ContainsFunc(row, func(entry float64) bool { return entry != 0 }) {
+			rows, factors = append(rows, int32(j)), append(factors, row...)
+		}
+	}
+	(&kernel.Dense{Rows: size, Cols: size, Data: g.h}).Accumulate(dst, factors, width, rows)
+}
+
 // gramOf finds the Gram matrix of some features, or that of a sample. It multiplies only what the cache lacks.
 func (s *sampler) gramOf(features []int32, storage []float64) gramCache {
 	const passesSaved = 10 // by an exact matrix, which a sampled one needs to converge

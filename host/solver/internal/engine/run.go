@@ -29,6 +29,8 @@ type Run struct {
 	Team           *kernel.Team
 	// Stopped reports whether the run should end at once.
 	Stopped func() bool
+	// Following is how many solves of a path will follow this one.
+	Following int
 
 	Warm, FineFloor bool
 	Handover        Handover

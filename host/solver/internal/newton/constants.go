@@ -49,6 +49,8 @@ const (
 	copiedPerPass = 30
 	// After passesForCopy, a path on sparse data copies all of its columns.
 	passesForCopy = 5
+	// A later solve of a path costs about setReadings steps on the present set, since it also sweeps, and sets grow.
+	setReadings = 16
 	// Reading a copied column costs as much as readPerPass columns of a pass, and a scan of the quantized copy
 	// scanShare of a whole one.
 	readPerPass, scanShare = 3, 0.15

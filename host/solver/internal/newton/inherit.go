@@ -29,8 +29,8 @@ func (n *Newton) inherit(last *Newton) bool {
 	n.Linear, n.Fit = last.Linear, last.Linear
 	n.value, n.gradient, n.damping, n.sampleSize, n.length = last.value, last.gradient, last.damping, last.sampleSize, last.length
 	n.residual, n.spare = last.residual, instance.Iterate{X1: kernel.Sized(last.spare.X1, n.X1Size), X2: last.spare.X2}
-	// Along a path, a copy by columns soon pays for itself.
-	n.onSet, n.copied = last.onSet, n.plan == byCoordinates && (n.Linear.SparseColumns || !n.Quadratic()) && n.copyable()
+	n.onSet = last.onSet
+	n.planPath(last.set.entries)
 	n.screening, n.screened, n.listed, n.columnsRead = n.screens(), last.screened, last.listed, last.columnsRead
 	if n.screened && !n.screening {
 		n.Linear.Point.Gradient(n.gradient)

@@ -78,11 +78,11 @@ func (it *iteration) readSet() {
 	}
 }
 
-// expandByGram spares the first steps of a solve their passes, if the whole Gram matrix is known, or
-// the solves before it on a path have spent as much as that costs. Rounding must stay far below the tolerance.
+// expandByGram spares the first steps of a solve their passes, if the whole Gram matrix is known or
+// will pay. Rounding must stay far below the tolerance.
 func (it *iteration) expandByGram(x []float64) (value float64, ok bool) {
 	const mostSteps = 4
-	if it.Steps >= mostSteps || !it.Quadratic() || it.plan == bySparseFactor || it.Linear.Point.GramWork() > it.earlier*it.Fit.Work() {
+	if it.Steps >= mostSteps || !it.Quadratic() || it.plan == bySparseFactor || !it.byGram && it.Linear.Point.GramWork() > 0 {
 		return 0, false
 	}
 	if value, ok = it.Linear.Point.ByGram(it.gradient, x, it.Tol/100); ok {

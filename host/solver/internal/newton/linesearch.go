@@ -15,7 +15,7 @@ func (n *Newton) takeStep(trial instance.Iterate, length float64) {
 	step, product := n.set.gather(trial.X2), make([]float64, len(before))
 	kernel.Axpy(-1, n.set.gather(point.X2), step)
 	slope := kernel.Dot(step, before)
-	if n.admm != nil || !n.byColumns() && n.plan != byProducts {
+	if n.admm != nil || !n.byColumns() && n.plan != byProducts && !n.modelIsExact() { // learn needs the product
 		n.hessian.Mul(product, step)
 		length = kernel.Dot(step, product)
 	}

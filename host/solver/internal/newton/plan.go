@@ -33,6 +33,8 @@ type planner struct {
 	plan   plan
 	sparse *hessian.Sparse // for bySparseFactor
 	flat   *kernel.CSR     // the operator of ADMM
+	// byGram says that a path has the whole Gram matrix, or is about to find it, and so need not read the data.
+	byGram bool
 }
 
 // choosePlan reports false where the problem is too large for any.
@@ -204,7 +206,7 @@ func (p *planner) manyShortColumns() bool {
 // wideDense reports whether working sets are a small part of dense rows. Picking their columns out of
 // the rows then costs far more than reading them, and is done once.
 func (p *planner) wideDense() bool {
-	return p.Linear != nil && !p.Linear.Sparse && !p.Linear.IsSignal() && p.Fit.Terms() < 2*p.Linear.Features && p.sparsifies() && p.copyable()
+	return p.Linear != nil && !p.byGram && !p.Linear.Sparse && !p.Linear.IsSignal() && p.Fit.Terms() < 2*p.Linear.Features && p.sparsifies() && p.copyable()
 }
 
 // Describe implements engine.Engine.

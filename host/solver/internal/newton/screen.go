@@ -8,13 +8,14 @@ import (
 	"github.com/admmhost/admmhost/internal/kernel"
 )
 
-// This file spares wide dense data, and paths on sparse data, their passes. The gradient outside the working set is estimated, and
+// This file spares wide dense data, and paths, their passes. The gradient outside the working set is estimated, and
 // only the columns that may be over their threshold are read.
 
 // screens reports whether an estimate is at hand that costs less than a pass, and nearly every weight has a
 // threshold to compare it with.
 func (it *iteration) screens() bool {
-	if !it.wideDense() && !it.holdsAllColumns() || it.Cols > 1 || it.splits() || !it.Linear.RowByRow() || it.earlier == 0 && !it.Linear.Quantizes() {
+	densePath := it.copied && !it.Linear.Sparse && it.sparsifies()
+	if !it.wideDense() && !densePath && !it.holdsAllColumns() || it.Cols > 1 || it.splits() || !it.Linear.RowByRow() || it.earlier == 0 && !it.Linear.Quantizes() {
 		return false
 	}
 	if it.Groups != nil {
