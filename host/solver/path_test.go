@@ -45,7 +45,7 @@ func TestAPathOnWideRowsBoundsMostGradients(t *testing.T) {
 func TestAPathOnTallRowsBoundsMostGradients(t *testing.T) {
 	const points = 40
 	e := correlatedExample(dice{rand.New(rand.NewPCG(1, 23))}, "logistic", 1500, 500, 1)
-	if passes := followPath(t, e, 1, points, onlyL1, 0.2, 0.05); passes > points/2 {
+	if passes := followPath(t, e, 1, points, onlyL1, 0.2, 0.05); passes > points/5 {
 		t.Errorf("%s: %d points took %g passes", e.name, points, passes)
 	}
 }
