@@ -113,7 +113,7 @@ func (t *Team) attempt(worker int) {
 }
 
 const (
-	spinLimit  = 100 * time.Microsecond
+	plainSpin  = 50 * time.Microsecond // before a waiter starts to yield
 	maxBackoff = 63
 )
 
@@ -165,7 +165,10 @@ func (s *signal) await(count int) {
 }
 
 func (s *signal) spin() bool {
-	for began := time.Now(); time.Since(began) < spinLimit; {
+	for began, spun := time.Now(), time.Duration(0); spun < spinLimit; spun = time.Since(began) {
+		if spun > plainSpin {
+			yield()
+		}
 		for range 256 {
 			if s.ready() {
 				return true
