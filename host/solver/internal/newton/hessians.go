@@ -54,9 +54,9 @@ func (q *model) buildHessian(renew bool) {
 		request.SampleSize *= roughSample
 	}
 	if q.Quadratic() {
-		// Free weights need an exact Hessian for their proof anyway.
-		request.Damping, request.Single = 0, q.sampleSize == 1 && (q.sparsifies() || q.Separable.Ridged())
+		request.Damping = 0
 	}
+	request.Single = q.sampleSize == 1 && (q.sparsifies() || q.Separable.Ridged()) // free weights need an exact Hessian for their proof
 	q.exact, q.buildWork = true, 0
 	wasByColumns := q.byColumns()
 	if q.plan == bySparseFactor {
