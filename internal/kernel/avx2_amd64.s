@@ -7948,6 +7948,373 @@ L12:
 	VZEROUPPER
 	RET
 
+// func vectorDotsAVX2(z []float64, w []float64, vectors [][]float64, from int)
+// Requires: AVX, FMA3
+TEXT ·vectorDotsAVX2(SB), NOSPLIT, $0-80
+	XORL AX, AX
+	MOVQ z_len+8(FP), CX
+	SUBQ $+3, CX
+	CMPQ AX, CX
+	JGE  L1
+
+L2:
+	MOVQ   vectors_base+48(FP), DX
+	LEAQ   (AX)(AX*2), BX
+	LEAQ   (DX)(BX*8), DX
+	MOVQ   (DX), BX
+	MOVQ   from+72(FP), SI
+	LEAQ   (BX)(SI*8), BX
+	MOVQ   24(DX), SI
+	MOVQ   from+72(FP), DI
+	LEAQ   (SI)(DI*8), SI
+	MOVQ   48(DX), DI
+	MOVQ   from+72(FP), R8
+	LEAQ   (DI)(R8*8), DI
+	MOVQ   72(DX), DX
+	MOVQ   from+72(FP), R8
+	LEAQ   (DX)(R8*8), DX
+	MOVQ   w_base+24(FP), R8
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	XORL   R9, R9
+	MOVQ   w_len+32(FP), R10
+	SUBQ   $+7, R10
+	CMPQ   R9, R10
+	JGE    L3
+
+L4:
+	VMOVUPD     (R8)(R9*8), Y4
+	VMOVUPD     (BX)(R9*8), Y5
+	VFMADD231PD Y4, Y5, Y0
+	VMOVUPD     (SI)(R9*8), Y5
+	VFMADD231PD Y4, Y5, Y1
+	VMOVUPD     (DI)(R9*8), Y5
+	VFMADD231PD Y4, Y5, Y2
+	VMOVUPD     (DX)(R9*8), Y5
+	VFMADD231PD Y4, Y5, Y3
+	VMOVUPD     32(R8)(R9*8), Y4
+	VMOVUPD     32(BX)(R9*8), Y5
+	VFMADD231PD Y4, Y5, Y0
+	VMOVUPD     32(SI)(R9*8), Y5
+	VFMADD231PD Y4, Y5, Y1
+	VMOVUPD     32(DI)(R9*8), Y5
+	VFMADD231PD Y4, Y5, Y2
+	VMOVUPD     32(DX)(R9*8), Y5
+	VFMADD231PD Y4, Y5, Y3
+	ADDQ        $+8, R9
+	CMPQ        R9, R10
+	JLT         L4
+
+L3:
+	MOVQ w_len+32(FP), R10
+	SUBQ $+3, R10
+	CMPQ R9, R10
+	JGE  L5
+
+L6:
+	VMOVUPD     (R8)(R9*8), Y4
+	VMOVUPD     (BX)(R9*8), Y5
+	VFMADD231PD Y4, Y5, Y0
+	VMOVUPD     (SI)(R9*8), Y5
+	VFMADD231PD Y4, Y5, Y1
+	VMOVUPD     (DI)(R9*8), Y5
+	VFMADD231PD Y4, Y5, Y2
+	VMOVUPD     (DX)(R9*8), Y5
+	VFMADD231PD Y4, Y5, Y3
+	ADDQ        $+4, R9
+	CMPQ        R9, R10
+	JLT         L6
+
+L5:
+	CMPQ        R9, w_len+32(FP)
+	JGE         L7
+	MOVQ        w_len+32(FP), R10
+	SUBQ        R9, R10
+	NEGQ        R10
+	LEAQ        edge<>+32(SB), R11
+	VMOVUPD     (R11)(R10*8), Y4
+	VMASKMOVPD  (R8)(R9*8), Y4, Y5
+	VMASKMOVPD  (BX)(R9*8), Y4, Y6
+	VFMADD231PD Y5, Y6, Y0
+	VMASKMOVPD  (SI)(R9*8), Y4, Y6
+	VFMADD231PD Y5, Y6, Y1
+	VMASKMOVPD  (DI)(R9*8), Y4, Y6
+	VFMADD231PD Y5, Y6, Y2
+	VMASKMOVPD  (DX)(R9*8), Y4, Y4
+	VFMADD231PD Y5, Y4, Y3
+
+L7:
+	MOVQ         z_base+0(FP), DX
+	VEXTRACTF128 $0x01, Y0, X4
+	VADDPD       X0, X4, X0
+	VEXTRACTF128 $0x01, Y1, X4
+	VADDPD       X1, X4, X1
+	VUNPCKLPD    X1, X0, X4
+	VUNPCKHPD    X1, X0, X0
+	VADDPD       X0, X4, X0
+	VMOVUPD      X0, (DX)(AX*8)
+	VEXTRACTF128 $0x01, Y2, X0
+	VADDPD       X2, X0, X0
+	VEXTRACTF128 $0x01, Y3, X1
+	VADDPD       X3, X1, X1
+	VUNPCKLPD    X1, X0, X2
+	VUNPCKHPD    X1, X0, X0
+	VADDPD       X0, X2, X0
+	VMOVUPD      X0, 16(DX)(AX*8)
+	ADDQ         $+4, AX
+	CMPQ         AX, CX
+	JLT          L2
+
+L1:
+	CMPQ AX, z_len+8(FP)
+	JGE  L8
+
+L9:
+	MOVQ   vectors_base+48(FP), CX
+	LEAQ   (AX)(AX*2), DX
+	LEAQ   (CX)(DX*8), CX
+	MOVQ   (CX), CX
+	MOVQ   from+72(FP), DX
+	LEAQ   (CX)(DX*8), CX
+	MOVQ   w_base+24(FP), DX
+	VXORPD Y0, Y0, Y0
+	XORL   BX, BX
+	MOVQ   w_len+32(FP), SI
+	SUBQ   $+7, SI
+	CMPQ   BX, SI
+	JGE    L10
+
+L11:
+	VMOVUPD     (DX)(BX*8), Y1
+	VMOVUPD     (CX)(BX*8), Y2
+	VFMADD231PD Y1, Y2, Y0
+	VMOVUPD     32(DX)(BX*8), Y1
+	VMOVUPD     32(CX)(BX*8), Y2
+	VFMADD231PD Y1, Y2, Y0
+	ADDQ        $+8, BX
+	CMPQ        BX, SI
+	JLT         L11
+
+L10:
+	MOVQ w_len+32(FP), SI
+	SUBQ $+3, SI
+	CMPQ BX, SI
+	JGE  L12
+
+L13:
+	VMOVUPD     (DX)(BX*8), Y1
+	VMOVUPD     (CX)(BX*8), Y2
+	VFMADD231PD Y1, Y2, Y0
+	ADDQ        $+4, BX
+	CMPQ        BX, SI
+	JLT         L13
+
+L12:
+	CMPQ        BX, w_len+32(FP)
+	JGE         L14
+	MOVQ        w_len+32(FP), SI
+	SUBQ        BX, SI
+	NEGQ        SI
+	LEAQ        edge<>+32(SB), DI
+	VMOVUPD     (DI)(SI*8), Y1
+	VMASKMOVPD  (DX)(BX*8), Y1, Y2
+	VMASKMOVPD  (CX)(BX*8), Y1, Y1
+	VFMADD231PD Y2, Y1, Y0
+
+L14:
+	MOVQ         z_base+0(FP), CX
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X0, X1, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDPD       X0, X1, X0
+	VMOVSD       X0, (CX)(AX*8)
+	ADDQ         $+1, AX
+	CMPQ         AX, z_len+8(FP)
+	JLT          L9
+
+L8:
+	VZEROUPPER
+	RET
+
+// func vectorSumsAVX2(g []float64, r []float64, vectors [][]float64, from int)
+// Requires: AVX, FMA3
+TEXT ·vectorSumsAVX2(SB), NOSPLIT, $0-80
+	XORL AX, AX
+	MOVQ r_len+32(FP), CX
+	SUBQ $+3, CX
+	CMPQ AX, CX
+	JGE  L1
+
+L2:
+	MOVQ         vectors_base+48(FP), DX
+	LEAQ         (AX)(AX*2), BX
+	LEAQ         (DX)(BX*8), DX
+	MOVQ         (DX), BX
+	MOVQ         from+72(FP), SI
+	LEAQ         (BX)(SI*8), BX
+	MOVQ         24(DX), SI
+	MOVQ         from+72(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	MOVQ         48(DX), DI
+	MOVQ         from+72(FP), R8
+	LEAQ         (DI)(R8*8), DI
+	MOVQ         72(DX), DX
+	MOVQ         from+72(FP), R8
+	LEAQ         (DX)(R8*8), DX
+	MOVQ         r_base+24(FP), R8
+	VBROADCASTSD (R8)(AX*8), Y0
+	VBROADCASTSD 8(R8)(AX*8), Y1
+	VBROADCASTSD 16(R8)(AX*8), Y2
+	VBROADCASTSD 24(R8)(AX*8), Y3
+	MOVQ         g_base+0(FP), R8
+	XORL         R9, R9
+	MOVQ         g_len+8(FP), R10
+	SUBQ         $+7, R10
+	CMPQ         R9, R10
+	JGE          L3
+
+L4:
+	VMOVUPD     (R8)(R9*8), Y4
+	VMOVUPD     (BX)(R9*8), Y5
+	VFMADD231PD Y0, Y5, Y4
+	VMOVUPD     (SI)(R9*8), Y5
+	VFMADD231PD Y1, Y5, Y4
+	VMOVUPD     (DI)(R9*8), Y5
+	VFMADD231PD Y2, Y5, Y4
+	VMOVUPD     (DX)(R9*8), Y5
+	VFMADD231PD Y3, Y5, Y4
+	VMOVUPD     Y4, (R8)(R9*8)
+	VMOVUPD     32(R8)(R9*8), Y4
+	VMOVUPD     32(BX)(R9*8), Y5
+	VFMADD231PD Y0, Y5, Y4
+	VMOVUPD     32(SI)(R9*8), Y5
+	VFMADD231PD Y1, Y5, Y4
+	VMOVUPD     32(DI)(R9*8), Y5
+	VFMADD231PD Y2, Y5, Y4
+	VMOVUPD     32(DX)(R9*8), Y5
+	VFMADD231PD Y3, Y5, Y4
+	VMOVUPD     Y4, 32(R8)(R9*8)
+	ADDQ        $+8, R9
+	CMPQ        R9, R10
+	JLT         L4
+
+L3:
+	MOVQ g_len+8(FP), R10
+	SUBQ $+3, R10
+	CMPQ R9, R10
+	JGE  L5
+
+L6:
+	VMOVUPD     (R8)(R9*8), Y4
+	VMOVUPD     (BX)(R9*8), Y5
+	VFMADD231PD Y0, Y5, Y4
+	VMOVUPD     (SI)(R9*8), Y5
+	VFMADD231PD Y1, Y5, Y4
+	VMOVUPD     (DI)(R9*8), Y5
+	VFMADD231PD Y2, Y5, Y4
+	VMOVUPD     (DX)(R9*8), Y5
+	VFMADD231PD Y3, Y5, Y4
+	VMOVUPD     Y4, (R8)(R9*8)
+	ADDQ        $+4, R9
+	CMPQ        R9, R10
+	JLT         L6
+
+L5:
+	CMPQ        R9, g_len+8(FP)
+	JGE         L7
+	MOVQ        g_len+8(FP), R10
+	SUBQ        R9, R10
+	NEGQ        R10
+	LEAQ        edge<>+32(SB), R11
+	VMOVUPD     (R11)(R10*8), Y4
+	VMASKMOVPD  (R8)(R9*8), Y4, Y5
+	VMASKMOVPD  (BX)(R9*8), Y4, Y6
+	VFMADD231PD Y0, Y6, Y5
+	VMASKMOVPD  (SI)(R9*8), Y4, Y0
+	VFMADD231PD Y1, Y0, Y5
+	VMASKMOVPD  (DI)(R9*8), Y4, Y0
+	VFMADD231PD Y2, Y0, Y5
+	VMASKMOVPD  (DX)(R9*8), Y4, Y0
+	VFMADD231PD Y3, Y0, Y5
+	VMASKMOVPD  Y5, Y4, (R8)(R9*8)
+
+L7:
+	ADDQ $+4, AX
+	CMPQ AX, CX
+	JLT  L2
+
+L1:
+	CMPQ AX, r_len+32(FP)
+	JGE  L8
+
+L9:
+	MOVQ         vectors_base+48(FP), CX
+	LEAQ         (AX)(AX*2), DX
+	LEAQ         (CX)(DX*8), CX
+	MOVQ         (CX), CX
+	MOVQ         from+72(FP), DX
+	LEAQ         (CX)(DX*8), CX
+	MOVQ         r_base+24(FP), DX
+	VBROADCASTSD (DX)(AX*8), Y0
+	MOVQ         g_base+0(FP), DX
+	XORL         BX, BX
+	MOVQ         g_len+8(FP), SI
+	SUBQ         $+7, SI
+	CMPQ         BX, SI
+	JGE          L10
+
+L11:
+	VMOVUPD     (DX)(BX*8), Y1
+	VMOVUPD     (CX)(BX*8), Y2
+	VFMADD231PD Y0, Y2, Y1
+	VMOVUPD     Y1, (DX)(BX*8)
+	VMOVUPD     32(DX)(BX*8), Y1
+	VMOVUPD     32(CX)(BX*8), Y2
+	VFMADD231PD Y0, Y2, Y1
+	VMOVUPD     Y1, 32(DX)(BX*8)
+	ADDQ        $+8, BX
+	CMPQ        BX, SI
+	JLT         L11
+
+L10:
+	MOVQ g_len+8(FP), SI
+	SUBQ $+3, SI
+	CMPQ BX, SI
+	JGE  L12
+
+L13:
+	VMOVUPD     (DX)(BX*8), Y1
+	VMOVUPD     (CX)(BX*8), Y2
+	VFMADD231PD Y0, Y2, Y1
+	VMOVUPD     Y1, (DX)(BX*8)
+	ADDQ        $+4, BX
+	CMPQ        BX, SI
+	JLT         L13
+
+L12:
+	CMPQ        BX, g_len+8(FP)
+	JGE         L14
+	MOVQ        g_len+8(FP), SI
+	SUBQ        BX, SI
+	NEGQ        SI
+	LEAQ        edge<>+32(SB), DI
+	VMOVUPD     (DI)(SI*8), Y1
+	VMASKMOVPD  (DX)(BX*8), Y1, Y2
+	VMASKMOVPD  (CX)(BX*8), Y1, Y3
+	VFMADD231PD Y0, Y3, Y2
+	VMASKMOVPD  Y2, Y1, (DX)(BX*8)
+
+L14:
+	ADDQ $+1, AX
+	CMPQ AX, r_len+32(FP)
+	JLT  L9
+
+L8:
+	VZEROUPPER
+	RET
+
 // func rowDotsAndSumsAVX2(z []float64, w []float64, g []float64, r []float64, data []float64, ld int, rows []int32, ahead int)
 // Requires: AVX, CMOV, FMA3
 TEXT ·rowDotsAndSumsAVX2(SB), NOSPLIT, $0-160

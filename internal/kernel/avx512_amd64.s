@@ -7673,6 +7673,287 @@ L12:
 	VZEROUPPER
 	RET
 
+// func vectorDotsAVX512(z []float64, w []float64, vectors [][]float64, from int)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·vectorDotsAVX512(SB), NOSPLIT, $0-80
+	XORL AX, AX
+	MOVQ z_len+8(FP), CX
+	SUBQ $+3, CX
+	CMPQ AX, CX
+	JGE  L1
+
+L2:
+	MOVQ   vectors_base+48(FP), DX
+	LEAQ   (AX)(AX*2), BX
+	LEAQ   (DX)(BX*8), DX
+	MOVQ   (DX), BX
+	MOVQ   from+72(FP), SI
+	LEAQ   (BX)(SI*8), BX
+	MOVQ   24(DX), SI
+	MOVQ   from+72(FP), DI
+	LEAQ   (SI)(DI*8), SI
+	MOVQ   48(DX), DI
+	MOVQ   from+72(FP), R8
+	LEAQ   (DI)(R8*8), DI
+	MOVQ   72(DX), DX
+	MOVQ   from+72(FP), R8
+	LEAQ   (DX)(R8*8), DX
+	MOVQ   w_base+24(FP), R8
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	XORL   R9, R9
+	MOVQ   w_len+32(FP), R10
+	SUBQ   $+7, R10
+	CMPQ   R9, R10
+	JGE    L3
+
+L4:
+	VMOVUPD     (R8)(R9*8), Z4
+	VMOVUPD     (BX)(R9*8), Z5
+	VFMADD231PD Z4, Z5, Z0
+	VMOVUPD     (SI)(R9*8), Z5
+	VFMADD231PD Z4, Z5, Z1
+	VMOVUPD     (DI)(R9*8), Z5
+	VFMADD231PD Z4, Z5, Z2
+	VMOVUPD     (DX)(R9*8), Z5
+	VFMADD231PD Z4, Z5, Z3
+	ADDQ        $+8, R9
+	CMPQ        R9, R10
+	JLT         L4
+
+L3:
+	CMPQ        R9, w_len+32(FP)
+	JGE         L5
+	MOVQ        w_len+32(FP), R10
+	SUBQ        R9, R10
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVW       R11, K1
+	VMOVUPD.Z   (R8)(R9*8), K1, Z4
+	VMOVUPD.Z   (BX)(R9*8), K1, Z5
+	VFMADD231PD Z4, Z5, Z0
+	VMOVUPD.Z   (SI)(R9*8), K1, Z5
+	VFMADD231PD Z4, Z5, Z1
+	VMOVUPD.Z   (DI)(R9*8), K1, Z5
+	VFMADD231PD Z4, Z5, Z2
+	VMOVUPD.Z   (DX)(R9*8), K1, Z5
+	VFMADD231PD Z4, Z5, Z3
+
+L5:
+	MOVQ          z_base+0(FP), DX
+	VEXTRACTF64X4 $0x01, Z0, Y4
+	VADDPD        Y0, Y4, Y0
+	VEXTRACTF128  $0x01, Y0, X4
+	VADDPD        X0, X4, X0
+	VEXTRACTF64X4 $0x01, Z1, Y4
+	VADDPD        Y1, Y4, Y1
+	VEXTRACTF128  $0x01, Y1, X4
+	VADDPD        X1, X4, X1
+	VUNPCKLPD     X1, X0, X4
+	VUNPCKHPD     X1, X0, X0
+	VADDPD        X0, X4, X0
+	VMOVUPD       X0, (DX)(AX*8)
+	VEXTRACTF64X4 $0x01, Z2, Y0
+	VADDPD        Y2, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPD        X0, X1, X0
+	VEXTRACTF64X4 $0x01, Z3, Y1
+	VADDPD        Y3, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X2
+	VADDPD        X1, X2, X1
+	VUNPCKLPD     X1, X0, X2
+	VUNPCKHPD     X1, X0, X0
+	VADDPD        X0, X2, X0
+	VMOVUPD       X0, 16(DX)(AX*8)
+	ADDQ          $+4, AX
+	CMPQ          AX, CX
+	JLT           L2
+
+L1:
+	CMPQ AX, z_len+8(FP)
+	JGE  L6
+
+L7:
+	MOVQ   vectors_base+48(FP), CX
+	LEAQ   (AX)(AX*2), DX
+	LEAQ   (CX)(DX*8), CX
+	MOVQ   (CX), CX
+	MOVQ   from+72(FP), DX
+	LEAQ   (CX)(DX*8), CX
+	MOVQ   w_base+24(FP), DX
+	VXORPD Z0, Z0, Z0
+	XORL   BX, BX
+	MOVQ   w_len+32(FP), SI
+	SUBQ   $+7, SI
+	CMPQ   BX, SI
+	JGE    L8
+
+L9:
+	VMOVUPD     (DX)(BX*8), Z1
+	VMOVUPD     (CX)(BX*8), Z2
+	VFMADD231PD Z1, Z2, Z0
+	ADDQ        $+8, BX
+	CMPQ        BX, SI
+	JLT         L9
+
+L8:
+	CMPQ        BX, w_len+32(FP)
+	JGE         L10
+	MOVQ        w_len+32(FP), SI
+	SUBQ        BX, SI
+	MOVQ        $-1, DI
+	BZHIQ       SI, DI, DI
+	KMOVW       DI, K1
+	VMOVUPD.Z   (DX)(BX*8), K1, Z1
+	VMOVUPD.Z   (CX)(BX*8), K1, Z2
+	VFMADD231PD Z1, Z2, Z0
+
+L10:
+	MOVQ          z_base+0(FP), CX
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y0, Y1, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPD        X0, X1, X0
+	VUNPCKHPD     X0, X0, X1
+	VADDPD        X0, X1, X0
+	VMOVSD        X0, (CX)(AX*8)
+	ADDQ          $+1, AX
+	CMPQ          AX, z_len+8(FP)
+	JLT           L7
+
+L6:
+	VZEROUPPER
+	RET
+
+// func vectorSumsAVX512(g []float64, r []float64, vectors [][]float64, from int)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·vectorSumsAVX512(SB), NOSPLIT, $0-80
+	XORL AX, AX
+	MOVQ r_len+32(FP), CX
+	SUBQ $+3, CX
+	CMPQ AX, CX
+	JGE  L1
+
+L2:
+	MOVQ         vectors_base+48(FP), DX
+	LEAQ         (AX)(AX*2), BX
+	LEAQ         (DX)(BX*8), DX
+	MOVQ         (DX), BX
+	MOVQ         from+72(FP), SI
+	LEAQ         (BX)(SI*8), BX
+	MOVQ         24(DX), SI
+	MOVQ         from+72(FP), DI
+	LEAQ         (SI)(DI*8), SI
+	MOVQ         48(DX), DI
+	MOVQ         from+72(FP), R8
+	LEAQ         (DI)(R8*8), DI
+	MOVQ         72(DX), DX
+	MOVQ         from+72(FP), R8
+	LEAQ         (DX)(R8*8), DX
+	MOVQ         r_base+24(FP), R8
+	VBROADCASTSD (R8)(AX*8), Z0
+	VBROADCASTSD 8(R8)(AX*8), Z1
+	VBROADCASTSD 16(R8)(AX*8), Z2
+	VBROADCASTSD 24(R8)(AX*8), Z3
+	MOVQ         g_base+0(FP), R8
+	XORL         R9, R9
+	MOVQ         g_len+8(FP), R10
+	SUBQ         $+7, R10
+	CMPQ         R9, R10
+	JGE          L3
+
+L4:
+	VMOVUPD     (R8)(R9*8), Z4
+	VMOVUPD     (BX)(R9*8), Z5
+	VFMADD231PD Z0, Z5, Z4
+	VMOVUPD     (SI)(R9*8), Z5
+	VFMADD231PD Z1, Z5, Z4
+	VMOVUPD     (DI)(R9*8), Z5
+	VFMADD231PD Z2, Z5, Z4
+	VMOVUPD     (DX)(R9*8), Z5
+	VFMADD231PD Z3, Z5, Z4
+	VMOVUPD     Z4, (R8)(R9*8)
+	ADDQ        $+8, R9
+	CMPQ        R9, R10
+	JLT         L4
+
+L3:
+	CMPQ        R9, g_len+8(FP)
+	JGE         L5
+	MOVQ        g_len+8(FP), R10
+	SUBQ        R9, R10
+	MOVQ        $-1, R11
+	BZHIQ       R10, R11, R11
+	KMOVW       R11, K1
+	VMOVUPD.Z   (R8)(R9*8), K1, Z4
+	VMOVUPD.Z   (BX)(R9*8), K1, Z5
+	VFMADD231PD Z0, Z5, Z4
+	VMOVUPD.Z   (SI)(R9*8), K1, Z0
+	VFMADD231PD Z1, Z0, Z4
+	VMOVUPD.Z   (DI)(R9*8), K1, Z0
+	VFMADD231PD Z2, Z0, Z4
+	VMOVUPD.Z   (DX)(R9*8), K1, Z0
+	VFMADD231PD Z3, Z0, Z4
+	VMOVUPD     Z4, K1, (R8)(R9*8)
+
+L5:
+	ADDQ $+4, AX
+	CMPQ AX, CX
+	JLT  L2
+
+L1:
+	CMPQ AX, r_len+32(FP)
+	JGE  L6
+
+L7:
+	MOVQ         vectors_base+48(FP), CX
+	LEAQ         (AX)(AX*2), DX
+	LEAQ         (CX)(DX*8), CX
+	MOVQ         (CX), CX
+	MOVQ         from+72(FP), DX
+	LEAQ         (CX)(DX*8), CX
+	MOVQ         r_base+24(FP), DX
+	VBROADCASTSD (DX)(AX*8), Z0
+	MOVQ         g_base+0(FP), DX
+	XORL         BX, BX
+	MOVQ         g_len+8(FP), SI
+	SUBQ         $+7, SI
+	CMPQ         BX, SI
+	JGE          L8
+
+L9:
+	VMOVUPD     (DX)(BX*8), Z1
+	VMOVUPD     (CX)(BX*8), Z2
+	VFMADD231PD Z0, Z2, Z1
+	VMOVUPD     Z1, (DX)(BX*8)
+	ADDQ        $+8, BX
+	CMPQ        BX, SI
+	JLT         L9
+
+L8:
+	CMPQ        BX, g_len+8(FP)
+	JGE         L10
+	MOVQ        g_len+8(FP), SI
+	SUBQ        BX, SI
+	MOVQ        $-1, DI
+	BZHIQ       SI, DI, DI
+	KMOVW       DI, K1
+	VMOVUPD.Z   (DX)(BX*8), K1, Z1
+	VMOVUPD.Z   (CX)(BX*8), K1, Z2
+	VFMADD231PD Z0, Z2, Z1
+	VMOVUPD     Z1, K1, (DX)(BX*8)
+
+L10:
+	ADDQ $+1, AX
+	CMPQ AX, r_len+32(FP)
+	JLT  L7
+
+L6:
+	VZEROUPPER
+	RET
+
 // func rowDotsAndSumsAVX512(z []float64, w []float64, g []float64, r []float64, data []float64, ld int, rows []int32, ahead int)
 // Requires: AVX, AVX512DQ, AVX512F, BMI2, CMOV
 TEXT ·rowDotsAndSumsAVX512(SB), NOSPLIT, $0-160

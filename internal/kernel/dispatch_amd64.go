@@ -923,6 +923,40 @@ func rowSums32(g, r []float64, data []float32, ld int, rows []int32, ahead int) 
 }
 
 //go:noescape
+func vectorDotsAVX2(z, w []float64, vectors [][]float64, from int)
+
+//go:noescape
+func vectorDotsAVX512(z, w []float64, vectors [][]float64, from int)
+
+func vectorDots(z, w []float64, vectors [][]float64, from int) {
+	switch active {
+	case avx512:
+		vectorDotsAVX512(z, w, vectors, from)
+	case avx2:
+		vectorDotsAVX2(z, w, vectors, from)
+	default:
+		vectorDotsGo(z, w, vectors, from)
+	}
+}
+
+//go:noescape
+func vectorSumsAVX2(g, r []float64, vectors [][]float64, from int)
+
+//go:noescape
+func vectorSumsAVX512(g, r []float64, vectors [][]float64, from int)
+
+func vectorSums(g, r []float64, vectors [][]float64, from int) {
+	switch active {
+	case avx512:
+		vectorSumsAVX512(g, r, vectors, from)
+	case avx2:
+		vectorSumsAVX2(g, r, vectors, from)
+	default:
+		vectorSumsGo(g, r, vectors, from)
+	}
+}
+
+//go:noescape
 func rowDotsAndSumsAVX2(z, w, g, r []float64, data []float64, ld int, rows []int32, ahead int)
 
 //go:noescape

@@ -564,6 +564,14 @@ func rowSums32(g, r []float64, data []float32, ld int, rows []int32, ahead int) 
 	}
 }
 
+func vectorDots(z, w []float64, vectors [][]float64, from int) {
+	vectorDotsGo(z, w, vectors, from)
+}
+
+func vectorSums(g, r []float64, vectors [][]float64, from int) {
+	vectorSumsGo(g, r, vectors, from)
+}
+
 //go:noescape
 func rowDotsAndSumsNEON(z, w, g, r []float64, data []float64, ld int, rows []int32, ahead int)
 

@@ -220,6 +220,14 @@ func rowSums32(g, r []float64, data []float32, ld int, rows []int32, ahead int) 
 	rowSums32Go(g, r, data, ld, rows, ahead)
 }
 
+func vectorDots(z, w []float64, vectors [][]float64, from int) {
+	vectorDotsGo(z, w, vectors, from)
+}
+
+func vectorSums(g, r []float64, vectors [][]float64, from int) {
+	vectorSumsGo(g, r, vectors, from)
+}
+
 func rowDotsAndSums(z, w, g, r []float64, data []float64, ld int, rows []int32, ahead int) {
 	rowDotsAndSumsGo(z, w, g, r, data, ld, rows, ahead)
 }

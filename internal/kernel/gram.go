@@ -1,5 +1,7 @@
 package kernel
 
+import "math"
+
 // Gram adds panelᵀ·panel, for a rows×m panel, to the upper triangle of the m×m h.
 func Gram(h []float64, m int, panel []float64, rows int) { GramRows(h, m, m, m, 1, panel, m, rows, 1) }
 
@@ -14,12 +16,19 @@ func GramRows(h []float64, ldh, m, n int, alpha float64, panel []float64, ld, ro
 }
 
 // GramColumns adds alpha·panel·panelᵀ, for an m×depth panel, to the upper triangle of the m×m h.
-func GramColumns(h []float64, ldh, m int, alpha float64, panel []float64, depth int) {
-	p := product{
-		m: m, n: m, k: depth, alpha: alpha, beta: 1, c: h, ldc: ldh, upper: true,
-		a: newOperand(panel, m, depth, depth, false), b: newOperand(panel, depth, m, depth, true),
-	}
-	p.run()
+func GramColumns(team *Team, h []float64, ldh, m int, alpha float64, panel []float64, depth int) {
+	edge := func(id int) int { return m - int(float64(m)*math.Sqrt(1-float64(id)/float64(team.Size()))) } // of equal areas
+	team.Run(func(id int) {
+		from, rows := edge(id), edge(id+1)-edge(id)
+		if rows == 0 {
+			return
+		}
+		p := product{
+			m: rows, n: m - from, k: depth, alpha: alpha, beta: 1, c: h[from*(ldh+1):], ldc: ldh, upper: true,
+			a: newOperand(panel[from*depth:], rows, depth, depth, false), b: newOperand(panel[from*depth:], depth, m-from, depth, true),
+		}
+		p.run()
+	})
 }
 
 // A symmetric matrix is handled in whole blocks along its diagonal, of which the first is larger.

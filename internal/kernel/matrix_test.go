@@ -200,14 +200,39 @@ func TestDenseDeviationsAndColumns(t *testing.T) {
 	})
 }
 
+func TestDotsAndAddVectors(t *testing.T) {
+	eachISA(t, func(t *testing.T, g *guarded) {
+		for threads, shape := range [][2]int{{7, 29}, {70, 3}, {5, 2*vectorStretch + 9}, {0, 5}, {3, 0}, {4, 64}} {
+			count, length := shape[0], shape[1]
+			team := NewTeam(1 + threads%3)
+			defer team.Close()
+			w, r, z, sum := g.vector(length), g.vector(count), g.vector(count), g.vector(length)
+			vectors, wantZ, wantSum := make([][]float64, count), make([]float64, count), slices.Clone(sum)
+			for k := range vectors {
+				vectors[k] = g.vector(length)
+				for i, entry := range vectors[k] {
+					wantZ[k] += entry * w[i]
+					wantSum[i] += entry * r[k]
+				}
+			}
+			Dots(team, z, w, vectors)
+			near(t, z, wantZ, 1e-10, "Dots", shape)
+			AddVectors(team, sum, r, vectors)
+			near(t, sum, wantSum, 1e-12, "AddVectors", shape)
+		}
+	})
+}
+
 func TestGramColumnsAndStandardize32(t *testing.T) {
 	eachISA(t, func(t *testing.T, g *guarded) {
-		for _, size := range []int{1, 7, 37} {
+		for threads, size := range []int{7, 37, 1, 130} {
 			const depth = 19
+			team := NewTeam(1 + threads)
+			defer team.Close()
 			panel, h := g.vector(size*depth), g.vector(size*size)
 			want := slices.Clone(h)
 			naive(false, true, size, size, depth, -2, panel, depth, panel, depth, 1, want, size)
-			GramColumns(h, size, size, -2, panel, depth)
+			GramColumns(team, h, size, size, -2, panel, depth)
 			for i := range size {
 				near(t, h[i*size:][i:size], want[i*size:][i:size], 1e-11, "GramColumns", size, i)
 			}

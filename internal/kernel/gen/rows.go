@@ -12,12 +12,19 @@ type rowPass struct {
 	*isa
 	size        int
 	dots, sums  bool
+	apart       bool // the rows are a list of slices, read from an entry on
 	count, cols mem
 }
 
 // rows finds n rows from the i-th, listed or consecutive. A list's last row stands in for any past its end.
 // Consecutive rows go on, so that a pass prefetches its next chunk.
 func (p rowPass) rows(i gpr, n int) []gpr {
+	if p.apart {
+		first := address(at(pointer("vectors"), address(at(i, i, 2, 0)), double, 0)) // a slice is three words
+		return lane.Many(n, func(k int) gpr {
+			return address(at(copyOf(mem{Base: first}.Offset(3*k*double)), integer("from"), p.size, 0))
+		})
+	}
 	rows, list := lane.Many(n, func(int) gpr { return GP64() }), pointer("rows")
 	find := func(number gpr, row gpr) {
 		IMULQ(slot(Param("ld")), number)
@@ -38,7 +45,7 @@ func (p rowPass) rows(i gpr, n int) []gpr {
 
 // later finds the rows to prefetch beside those from the i-th.
 func (p rowPass) later(i gpr, n int) []gpr {
-	if n == 1 {
+	if n == 1 || p.apart {
 		return nil
 	}
 	later := p.rows(address(at(integer("ahead"), i, 1, 0)), n)
@@ -139,7 +146,11 @@ func (p rowPass) deviations(i gpr, n int) {
 
 func (v *isa) rowRoutines() {
 	define := func(name, vectors, element string, p rowPass, group func(p rowPass, i gpr, n int)) {
-		v.procedure(name, vectors+" []float64, data []"+element+", ld int, rows []int32, ahead int", func() {
+		source := "data []" + element + ", ld int, rows []int32, ahead int"
+		if p.apart {
+			source = "vectors [][]" + element + ", from int"
+		}
+		v.procedure(name, vectors+" []float64, "+source, func() {
 			count, cols := "r", "g"
 			if p.dots {
 				count, cols = "z", "w"
@@ -155,6 +166,8 @@ func (v *isa) rowRoutines() {
 	define("rowDots32", "z, w", "float32", rowPass{size: single, dots: true}, rowPass.group)
 	define("rowSums", "g, r", "float64", rowPass{size: double, sums: true}, rowPass.group)
 	define("rowSums32", "g, r", "float32", rowPass{size: single, sums: true}, rowPass.group)
+	define("vectorDots", "z, w", "float64", rowPass{size: double, dots: true, apart: true}, rowPass.group)
+	define("vectorSums", "g, r", "float64", rowPass{size: double, sums: true, apart: true}, rowPass.group)
 	define("rowDotsAndSums", "z, w, g, r", "float64", rowPass{size: double, dots: true, sums: true}, rowPass.group)
 	define("rowDeviations", "g, squares, origin, r", "float64", rowPass{size: double}, rowPass.deviations)
 	define("rowDeviations32", "g, squares, origin, r", "float32", rowPass{size: single}, rowPass.deviations)

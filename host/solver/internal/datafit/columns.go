@@ -32,7 +32,7 @@ func (by rowSum) byColumns(r Request) Estimate {
 			}
 		}
 	}
-	return Estimate{H: hessian.NewColumns(h.columns, curvature, root, r.Old), Exact: exact}
+	return Estimate{H: hessian.NewColumns(h.columns, curvature, root, f.Team, r.Old), Exact: exact}
 }
 
 // dropFlatRows leaves out of each long column the rows whose curvature is below a share of its mean.
@@ -78,7 +78,7 @@ func (h *Hessians) blocksFromColumns(r Request, groups []group) (blocks []hessia
 	for _, g := range groups {
 		b := hessian.NewBlock(g[0].from, g.size(), r.Old, len(blocks))
 		clear(b.H)
-		h.columnGram.Add(b.H, h.columns[b.From:][:b.Size], curvature[g[0].output])
+		h.columnGram.Add(h.f.Team, b.H, h.columns[b.From:][:b.Size], curvature[g[0].output])
 		kernel.Mirror(b.H, b.Size)
 		blocks = append(blocks, b)
 	}
@@ -89,11 +89,7 @@ func (h *Hessians) blocksFromColumns(r Request, groups []group) (blocks []hessia
 func (h *Hessians) holdColumns(r Request) (curvature [][]float64) {
 	f := h.f
 	f.Columns.Hold(r.Set)
-	h.columns = kernel.Sized(h.columns, len(r.Set))
-	for at, entry := range r.Set {
-		h.columns[at] = f.Columns.Of(entry)
-	}
-	if r.Curvature != nil {
+	if h.columns = f.Columns.List(h.columns, r.Set); r.Curvature != nil {
 		return [][]float64{r.Curvature}
 	}
 	h.weighted = f.Curvature.Weighted(h.weighted, r.Damping)

@@ -89,7 +89,7 @@ func (c *Cox) byPeriods(count int, damping float64, old hessian.Matrix) *hessian
 	h := c.f.Hessians
 	h.weighted = c.f.Curvature.Weighted(h.weighted, damping)
 	c.periods.Divide(c.At, c.f.Held, count)
-	columns, spare := hessian.NewColumns(c.columns, [][]float64{h.weighted}, nil, old), make([]float64, c.periods.Count())
+	columns, spare := hessian.NewColumns(c.columns, [][]float64{h.weighted}, nil, c.f.Team, old), make([]float64, c.periods.Count())
 	columns.Subtract(len(spare), func(at int, dst []float64) {
 		c.periods.Apply(dst, spare, c.columns[at].Index, c.columns[at].Value)
 		kernel.Scale(dst, clearOfRounding*(1-damping), dst)
@@ -104,7 +104,7 @@ func (c *Cox) byColumns(r Request) Estimate {
 		return Estimate{H: c.byPeriods(count, r.Damping, r.Old)}
 	}
 	c.takeContrasts()
-	return Estimate{H: hessian.NewColumns(c.columns, [][]float64{slices.Clone(c.damped(r.Damping))}, nil, r.Old), Exact: true}
+	return Estimate{H: hessian.NewColumns(c.columns, [][]float64{slices.Clone(c.damped(r.Damping))}, nil, c.f.Team, r.Old), Exact: true}
 }
 
 // dense is Linear.Dense.
@@ -133,6 +133,6 @@ func (c *Cox) addGram(h, curvature []float64) {
 		for at, column := range c.columns {
 			parts[at] = matrix.Column{Index: column.Index[:to-from], Value: column.Value[from:to]}
 		}
-		new(hessian.ColumnGram).Add(h, parts, curvature[from:to])
+		new(hessian.ColumnGram).Add(nil, h, parts, curvature[from:to])
 	})
 }

@@ -18,6 +18,10 @@ type Expansion struct {
 	sloped          bool             // slopes belong to z
 	anchor          anchor
 	tangents        tangents
+
+	batch    matrix.Batch
+	columns  []matrix.Column // storage for a set's
+	products []float64       // and for theirs with the slopes
 }
 
 func (e *Expansion) begin() {
@@ -87,12 +91,7 @@ func (e *Expansion) OnSet(x []float64, set []int32) float64 {
 		margins = e.flipped
 	}
 	f.startMargins(margins)
-	for _, entry := range set {
-		if x[entry] != 0 {
-			c := f.Columns.Of(entry)
-			c.AddTo(x[entry], margins[c.Output*f.Held:][:f.Held])
-		}
-	}
+	e.batch.AddTo(slices.Collect(slices.Chunk(margins, f.Held)), e.list(set), kernel.Gather(x, set))
 	return e.f.sum.evaluateMargins(margins)
 }
 
@@ -119,11 +118,17 @@ func (e *Expansion) GradientOn(gradient []float64, set []int32) {
 		panels.Gradient(gradient, e.slopes)
 		return
 	}
-	slopes := e.f.byOutput(e.slopes, &e.flipped)
-	for _, entry := range set {
-		c := e.f.Columns.Of(entry)
-		gradient[entry] = c.Dot(slopes[c.Output])
+	e.products = kernel.Sized(e.products, len(set))
+	e.batch.Dots(e.products, e.list(set), e.f.byOutput(e.slopes, &e.flipped))
+	for k, entry := range set {
+		gradient[entry] = e.products[k]
 	}
+}
+
+// list returns the columns of a set that is held, until the next call.
+func (e *Expansion) list(set []int32) []matrix.Column {
+	e.columns = e.f.Columns.List(e.columns, set)
+	return e.columns
 }
 
 // Gradient writes the whole gradient after OnSet.

@@ -51,7 +51,7 @@ func NewLinear(d *Dataset, l loss.Loss) *Linear {
 		f.Cox = &Cox{f: f}
 		f.sum = f.Cox
 	}
-	f.Point, f.Curvature, f.Hessians, f.Screen = &Expansion{f: f}, &Curvature{f: f}, &Hessians{f: f}, &Screen{f: f}
+	f.Point, f.Curvature, f.Hessians, f.Screen = &Expansion{f: f, batch: matrix.Batch{Team: d.Team}}, &Curvature{f: f}, &Hessians{f: f}, &Screen{f: f}
 	return f
 }
 

@@ -102,7 +102,7 @@ func (d *Dataset) rowGram(weights []float64) []float64 {
 		for i := range rows {
 			rows[i].Index, rows[i].Value = x.Row(i*d.Width, nil)
 		}
-		new(hessian.ColumnGram).Add(gram, rows, spread)
+		new(hessian.ColumnGram).Add(d.Team, gram, rows, spread)
 		return gram
 	}
 	x, centre, unit := d.Rows().(kernel.DenseMatrix), d.Centres(), make([]float64, d.Features)
@@ -116,7 +116,7 @@ func (d *Dataset) rowGram(weights []float64) []float64 {
 			for i := range n {
 				kernel.Standardize(panel[i*depth:][:depth], 1, x.Part(i, from, values[:depth]), centre[from:], unit[from:])
 			}
-			kernel.GramColumns(gram, n, n, 1, panel, depth)
+			kernel.GramColumns(nil, gram, n, n, 1, panel, depth)
 		}
 	})
 	if d.Intercept {

@@ -23,7 +23,7 @@ func (h *Columns) Gather(dst []float64, entries []int32) {
 		for ; to < size && h.columns[entries[to]].Output == output; to++ {
 			h.gram.columns = append(h.gram.columns, h.columns[entries[to]])
 		}
-		h.gram.add(dst, size, from, h.curvature[output])
+		h.gram.add(h.batch.Team, dst, size, from, h.curvature[output])
 	}
 	if h.coupled() {
 		h.gram.columns = h.gram.columns[:0]
@@ -31,7 +31,7 @@ func (h *Columns) Gather(dst []float64, entries []int32) {
 			h.gram.columns = append(h.gram.columns, h.couplingOf(int(i)))
 		}
 		minusOnes := h.metric[len(h.metric)-len(h.moved)-len(h.mixed):][:len(h.mixed)]
-		h.gram.add(dst, size, 0, minusOnes)
+		h.gram.add(h.batch.Team, dst, size, 0, minusOnes)
 	}
 }
 
@@ -41,8 +41,34 @@ func (h *Columns) GatherWork(entries int) float64 {
 	return GramWork(stored, entries, len(h.curvature[0])) + 2*float64(len(h.followed))/float64(len(h.ends))
 }
 
-// Row implements Coordinates.
-func (h *Columns) Row(dst []float64, i int, entries []int32) {
+// Rows implements Coordinates. Several rows of dense columns are one matrix product, which reads each column once.
+func (h *Columns) Rows(dst []float64, rows, entries []int32) {
+	const leastRows = 4 // that pay for copying the columns into panels
+	if len(rows) < leastRows || h.coupled() || h.stored() < len(h.columns)*len(h.slopes[0]) {
+		for r, i := range rows {
+			h.row(dst[r*len(entries):][:len(entries)], int(i), entries)
+		}
+		return
+	}
+	h.gram.columns = h.gram.columns[:0]
+	for _, i := range slices.Concat(entries, rows) {
+		if i >= 0 {
+			h.gram.columns = append(h.gram.columns, h.columns[i])
+		}
+	}
+	products := h.gram.withLast(h.batch.Team, len(rows), h.curvature[h.columns[rows[0]].Output])
+	clear(dst[:len(rows)*len(entries)])
+	for k, j := range entries {
+		if j >= 0 {
+			for r, product := range products[:len(rows)] {
+				dst[r*len(entries)+k] = product
+			}
+			products = products[len(rows):]
+		}
+	}
+}
+
+func (h *Columns) row(dst []float64, i int, entries []int32) {
 	h.spread = kernel.Sized(h.spread, len(h.slopes[0]))
 	against := func(sign float64, c matrix.Column, other func(j int) matrix.Column) {
 		c.AddTo(sign, h.spread)
@@ -76,13 +102,14 @@ type ColumnGram struct {
 	rows           kernel.CSR
 	order          []int32
 	panel, root    []float64
+	products       []float64
 	taken, lengths []int // of each column's entries: before the rows, and in them
 }
 
 // Add adds the columns' products with each other, under weights of one sign, to the upper triangle of dst.
-func (g *ColumnGram) Add(dst []float64, columns []matrix.Column, weights []float64) {
+func (g *ColumnGram) Add(team *kernel.Team, dst []float64, columns []matrix.Column, weights []float64) {
 	g.columns = columns
-	g.add(dst, len(columns), 0, weights)
+	g.add(team, dst, len(columns), 0, weights)
 }
 
 // GramWork is the cost of Add.
@@ -96,7 +123,7 @@ func gramWork(stored float64, columns, rows int) (sparse, dense float64) {
 
 // add adds each row's outer product, times its weight, to the upper triangle of a matrix of the given
 // size, from its diagonal entry first on. The weights must have one sign.
-func (g *ColumnGram) add(dst []float64, size, first int, weights []float64) {
+func (g *ColumnGram) add(team *kernel.Team, dst []float64, size, first int, weights []float64) {
 	stored := 0
 	for _, c := range g.columns {
 		stored += len(c.Value)
@@ -107,7 +134,10 @@ func (g *ColumnGram) add(dst []float64, size, first int, weights []float64) {
 		return
 	}
 	if dense < sparse {
-		g.addPanels(dst[first*(size+1):], size, weights)
+		sign := math.Copysign(1, kernel.Sum(weights))
+		g.eachPanel(team, len(g.columns), weights, func(team *kernel.Team, depth int) {
+			kernel.GramColumns(team, dst[first*(size+1):], size, len(g.columns), sign, g.panel, depth)
+		})
 		return
 	}
 	// The rows are found a block at a time, which stays in the cache and touches little fresh memory.
@@ -183,28 +213,49 @@ func (g *ColumnGram) transpose(first, from, count int) {
 	g.rows = kernel.CSR{Rows: count, Cols: first + len(g.columns), Start: next[:count+1], Index: toIndex, Value: toValue}
 }
 
-func (g *ColumnGram) addPanels(dst []float64, size int, weights []float64) {
+// withLast returns each other column's products with the last few, under weights that are not negative.
+func (g *ColumnGram) withLast(team *kernel.Team, last int, weights []float64) []float64 {
+	others := len(g.columns) - last
+	g.products = kernel.Sized(g.products, others*last)
+	clear(g.products)
+	g.eachPanel(team, 2*last, weights, func(team *kernel.Team, depth int) {
+		kernel.GemmShared(team, false, true, others, last, depth, 1, g.panel, depth, g.panel[others*depth:], depth, 1, g.products, last)
+	})
+	return g.products
+}
+
+// eachPanel copies some rows of the columns at a time, times the roots of their weights, and has them multiplied with
+// so many columns. It hands on the team only if that pays.
+func (g *ColumnGram) eachPanel(team *kernel.Team, against int, weights []float64, multiply func(team *kernel.Team, depth int)) {
 	const panelRows = 248 // about one block of the product, and no multiple of a cache's stride
-	sign := math.Copysign(1, kernel.Sum(weights))
+	if float64(len(g.columns)*min(panelRows, len(weights)))*(1+float64(against)/50) < matrix.ThreadWork {
+		team = nil
+	}
 	for from := 0; from < len(weights); from += panelRows {
 		depth := min(panelRows, len(weights)-from)
 		g.panel, g.root = kernel.Sized(g.panel, depth*len(g.columns)), kernel.Sized(g.root, depth)
 		for i := range g.root {
 			g.root[i] = math.Sqrt(math.Abs(weights[from+i]))
 		}
-		for k, c := range g.columns {
-			line := g.panel[k*depth:][:depth]
-			if len(c.Value) == len(weights) {
-				kernel.Mul(line, c.Value[from:], g.root)
-				continue
+		team.Run(func(id int) {
+			for k := len(g.columns) * id / team.Size(); k < len(g.columns)*(id+1)/team.Size(); k++ {
+				weighRows(g.panel[k*depth:][:depth], g.columns[k], g.root, from, len(weights))
 			}
-			clear(line)
-			at, _ := slices.BinarySearch(c.Index, int32(from))
-			for ; at < len(c.Index) && int(c.Index[at]) < from+depth; at++ {
-				i := int(c.Index[at]) - from
-				line[i] = c.Value[at] * g.root[i]
-			}
-		}
-		kernel.GramColumns(dst, size, len(g.columns), sign, g.panel, depth)
+		})
+		multiply(team, depth)
+	}
+}
+
+// weighRows writes a column's entries from a row on, times their factors. There are so many rows in all.
+func weighRows(dst []float64, c matrix.Column, factors []float64, from, rows int) {
+	if len(c.Value) == rows {
+		kernel.Mul(dst, c.Value[from:], factors)
+		return
+	}
+	clear(dst)
+	at, _ := slices.BinarySearch(c.Index, int32(from))
+	for ; at < len(c.Index) && int(c.Index[at]) < from+len(dst); at++ {
+		i := int(c.Index[at]) - from
+		dst[i] = c.Value[at] * factors[i]
 	}
 }

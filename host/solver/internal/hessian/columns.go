@@ -30,18 +30,20 @@ type Columns struct {
 	diagonal, ridge, moved []float64
 	ends                   []int
 	gram                   ColumnGram
+	batch                  matrix.Batch
 	spread                 []float64 // storage for Row; all 0
 }
 
 // NewColumns takes each output's weighted curvature by row. Where the outputs are coupled as in
 // softmax, root holds the square root of each row's weight over that weight; it is nil otherwise.
 // It may take the memory of old.
-func NewColumns(columns []matrix.Column, curvature [][]float64, root []float64, old Matrix) *Columns {
+func NewColumns(columns []matrix.Column, curvature [][]float64, root []float64, team *kernel.Team, old Matrix) *Columns {
 	h := &Columns{}
 	if old, ok := old.(*Columns); ok && old != nil {
 		*h = *old
 	}
 	h.columns, h.curvature, h.start, h.ends, h.work = columns, curvature, append(h.start[:0], 0), nil, 0
+	h.batch.Team = team
 	for i, column := range columns {
 		h.start, h.work = append(h.start, h.start[i]+len(column.Index)), h.work+column.Work(curvature[0])
 		if i+1 == len(columns) || root == nil && columns[i+1].Output != column.Output {
@@ -133,9 +135,9 @@ func (h *Columns) layOut(mixed int) {
 	copy(h.metric[margins+mixed:], h.ridge)
 }
 
-// Rows returns, for a matrix with one output, each row's change in slope, its curvature, and the
+// ByRow returns, for a matrix with one output, each row's change in slope, its curvature, and the
 // inverse of that. The caller may change the first two, and must then call Recurve.
-func (h *Columns) Rows() (slopes, curvature, inverse []float64) {
+func (h *Columns) ByRow() (slopes, curvature, inverse []float64) {
 	return h.slopes[0], h.curvature[0], h.inverse[0]
 }
 
@@ -220,22 +222,19 @@ func (h *Columns) Move(i int, by float64) {
 
 // MoveAll adds to the whole of Δ. With one output, it adds up the change in the margins before it weighs that.
 func (h *Columns) MoveAll(by []float64) {
-	single := len(h.slopes) == 1 && !h.coupled()
-	if single {
-		h.weighted, h.weightedIs = kernel.Sized(h.weighted, len(h.slopes[0])), -1
-		clear(h.weighted)
-	}
-	for i, by := range by {
-		if by != 0 && single {
-			h.columns[i].AddTo(by, h.weighted)
-		} else if by != 0 {
-			h.Move(i, by)
+	if len(h.slopes) > 1 || h.coupled() {
+		for i, by := range by {
+			if by != 0 {
+				h.Move(i, by)
+			}
 		}
+		return
 	}
-	if single {
-		kernel.MulAdd(h.slopes[0], h.curvature[0], h.weighted)
-		kernel.Axpy(1, by, h.moved)
-	}
+	h.weighted, h.weightedIs = kernel.Sized(h.weighted, len(h.slopes[0])), -1
+	clear(h.weighted)
+	h.batch.AddTo([][]float64{h.weighted}, h.columns, by)
+	kernel.MulAdd(h.slopes[0], h.curvature[0], h.weighted)
+	kernel.Axpy(1, by, h.moved)
 }
 
 // shared returns the column that the entries have in common, if they are one dense feature's in every output.

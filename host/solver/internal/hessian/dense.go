@@ -184,12 +184,14 @@ func (d *Dense) Gather(dst []float64, entries []int32) {
 	kernel.GatherUpper(dst, b.H, b.Size, entries, b.From)
 }
 
-// Row implements Coordinates.
-func (d *Dense) Row(dst []float64, i int, entries []int32) {
-	b := &d.Blocks[d.owner[i]]
-	for k, j := range entries {
-		if dst[k] = 0; j >= 0 {
-			dst[k] = b.row(i - b.From)[int(j)-b.From]
+// Rows implements Coordinates.
+func (d *Dense) Rows(dst []float64, rows, entries []int32) {
+	for r, i := range rows {
+		b, dst := &d.Blocks[d.owner[i]], dst[r*len(entries):]
+		for k, j := range entries {
+			if dst[k] = 0; j >= 0 {
+				dst[k] = b.row(int(i) - b.From)[int(j)-b.From]
+			}
 		}
 	}
 }

@@ -38,8 +38,9 @@ type Coordinates interface {
 	// Gather writes the upper triangle of the matrix on some rising entries of one block.
 	Gather(dst []float64, entries []int32)
 	GatherWork(entries int) float64
-	// Row writes row i in the listed columns of its block, and 0 for any negative one.
-	Row(dst []float64, i int, entries []int32)
+	// Rows writes some rows of one block, one after another, in the listed columns, with 0 for any negative one.
+	// What it writes on the matrix's diagonal may lack the ridge.
+	Rows(dst []float64, rows, entries []int32)
 }
 
 // Factorable is a Hessian that can solve systems in H + Aᵀ·diag(c)·A.

@@ -133,11 +133,16 @@ func (e example) checkCoordinates(t *testing.T, h Coordinates, blockSize int) {
 	}
 	for _, end := range h.Ends() {
 		from := end - blockSize
-		entries, upper, row := []int32{int32(from), int32(from + 2), int32(end - 1)}, wave(9), wave(4)
+		entries, upper := []int32{int32(from), int32(from + 2), int32(end - 1)}, wave(9)
 		h.Gather(upper, entries)
-		h.Row(row, from+1, append([]int32{-1}, entries...))
+		for _, count := range []int{1, 4} {
+			rows, got := kernel.RowNumbers(end)[from+1:][:count], wave(4*count)
+			h.Rows(got, rows, slices.Insert(slices.Clone(entries), 1, -1))
+			for r, i := range rows {
+				near(t, "Rows", got[4*r:], []float64{e.h[i][entries[0]], 0, e.h[i][entries[1]], e.h[i][entries[2]]})
+			}
+		}
 		for a, i := range entries {
-			near(t, "Row", []float64{row[0], row[a+1]}, []float64{0, e.h[from+1][i]})
 			for b := a; b < 3; b++ {
 				near(t, "Gather", upper[3*a+b:], []float64{e.h[i][entries[b]]})
 			}
@@ -154,9 +159,17 @@ func TestCoordinatesMatchANaiveMatrix(t *testing.T) {
 		e := newExample(c.outputs, c.even, c.coupled)
 		t.Run(fmt.Sprint("dense ", c), func(t *testing.T) { e.checkCoordinates(t, e.dense(c.blockSize), c.blockSize) })
 		t.Run(fmt.Sprint("columns ", c), func(t *testing.T) {
-			h := NewColumns(e.columns, e.curvature, e.root, old)
+			h := NewColumns(e.columns, e.curvature, e.root, nil, old)
 			old = h
 			e.checkCoordinates(t, h, c.blockSize)
+		})
+		t.Run(fmt.Sprint("full columns ", c), func(t *testing.T) {
+			full := slices.Clone(e.columns)
+			for k, column := range e.columns {
+				full[k].Index, full[k].Value = kernel.RowNumbers(testRows), make([]float64, testRows)
+				column.AddTo(1, full[k].Value)
+			}
+			e.checkCoordinates(t, NewColumns(full, e.curvature, e.root, nil, nil), c.blockSize)
 		})
 	}
 }

@@ -148,6 +148,15 @@ func (c *Columns) Of(entry int32) Column {
 	return Column{Index: held.index, Value: held.values, Output: int(entry) - j*c.d.Width}
 }
 
+// List writes the columns of a held set over dst.
+func (c *Columns) List(dst []Column, set []int32) []Column {
+	dst = kernel.Sized(dst, len(set))
+	for at, entry := range set {
+		dst[at] = c.Of(entry)
+	}
+	return dst
+}
+
 // Peak is the largest magnitude in a held entry's column, among the rows that have weight.
 func (c *Columns) Peak(entry int32) float64 {
 	held := &c.held[c.homes[int(entry)/c.d.Width]-1]

@@ -88,7 +88,7 @@ func (s *byRows) factor(d, w []float64) bool {
 			for i := range m {
 				kernel.Mul(panel[i*depth:][:depth], roots[first:], s.a.Data[i*n+first:])
 			}
-			kernel.GramColumns(s.gram, m, m, 1, panel, depth)
+			kernel.GramColumns(nil, s.gram, m, m, 1, panel, depth)
 		}
 	})
 }

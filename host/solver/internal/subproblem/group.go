@@ -43,7 +43,7 @@ func (g *Group) decompose(h hessian.Coordinates, ridge []prox.Scalar, coupled bo
 		entries, values, matrix := g.Entries[from:][:run], g.values[from:][:run], g.vectors[from*run:][:run*run]
 		for k, i := range entries {
 			if k+1 < run {
-				h.Row(matrix[k*run:][k+1:run], int(i), entries[k+1:])
+				h.Rows(matrix[k*run:][k+1:run], entries[k:k+1], entries[k+1:])
 			}
 			values[k] = h.Curvature(int(i)) + ridge[i].L2
 			matrix[k*(run+1)] = values[k]

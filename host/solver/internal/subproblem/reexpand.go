@@ -19,7 +19,7 @@ type expansion struct {
 
 func (e *expansion) begin(d *descent) {
 	e.d, e.h, e.x, e.value = d, d.h.(*hessian.Columns), append(e.x[:0], d.Origin...), 0
-	slopes, _, _ := e.h.Rows()
+	slopes, _, _ := e.h.ByRow()
 	for _, v := range []*[]float64{&e.moved, &e.slope, &e.step, &e.trial} {
 		*v = kernel.Sized(*v, len(slopes))
 	}
@@ -29,7 +29,7 @@ func (e *expansion) begin(d *descent) {
 
 // strayed reports whether the margins have gone so far from the point that its curvatures are off.
 func (e *expansion) strayed() bool {
-	slopes, _, inverse := e.h.Rows()
+	slopes, _, inverse := e.h.ByRow()
 	kernel.Combine(e.trial, 1, slopes, -1, e.slope)
 	kernel.Mul(e.step, e.trial, inverse)
 	kernel.Mul(e.trial, e.trial, e.step)
@@ -40,7 +40,7 @@ func (e *expansion) strayed() bool {
 // first goes part of the way back, and then reports false.
 func (e *expansion) renew() (whole bool) {
 	d, way := e.d, &e.d.subspace
-	slopes, curvature, inverse := e.h.Rows()
+	slopes, curvature, inverse := e.h.ByRow()
 	if way.moving { // the last change stays one in the margins, while their curvature changes
 		kernel.Mul(way.last.followed[:len(slopes)], way.last.followed, inverse)
 	}
@@ -77,6 +77,6 @@ func (e *expansion) linearPart() (total float64) {
 
 // secant is Δ times the change in the gradient along it, once strayed has found the step.
 func (e *expansion) secant() float64 {
-	slopes, _, _ := e.h.Rows()
+	slopes, _, _ := e.h.ByRow()
 	return kernel.Dot(e.moved, slopes) + kernel.Dot(e.step, slopes)
 }

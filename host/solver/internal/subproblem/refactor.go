@@ -122,18 +122,35 @@ func (s *activeSet) refit(f *freeFactor, block int) bool {
 			return false
 		}
 	}
-	for _, i := range s.free {
-		k := slices.Index(f.entries, vacant)
-		if k < 0 {
+	return s.admitFree(f)
+}
+
+// admitFree gives each entry in s.free a vacant row of the factor, and reports false if there are too few.
+func (s *activeSet) admitFree(f *freeFactor) bool {
+	d, size := s.d, len(f.entries)
+	if len(s.free) == 0 {
+		return true
+	}
+	entries, rows := slices.Clone(f.entries), make([]int, len(s.free))
+	for n, i := range s.free {
+		if rows[n] = slices.Index(entries, vacant); rows[n] < 0 {
 			return false
 		}
-		d.h.Row(column, int(i), f.entries)
+		entries[rows[n]] = i
+	}
+	s.vectors = kernel.Sized(s.vectors, len(s.free)*size)
+	d.h.Rows(s.vectors, s.free, entries)
+	for n, i := range s.free {
+		column := s.vectors[n*size:][:size]
+		for _, k := range rows[n:] { // which are still vacant
+			column[k] = 0
+		}
 		s.eachTie(i, func(entry int32, value float64) {
 			if l := slices.Index(f.entries, entry); l >= 0 {
 				column[l] += value
 			}
 		})
-		f.admit(k, i, column, d.h.Curvature(int(i))+d.extra[i]+d.Separable[i].L2)
+		f.admit(rows[n], i, column, d.h.Curvature(int(i))+d.extra[i]+d.Separable[i].L2)
 	}
 	return true
 }
