@@ -76,3 +76,35 @@ func TestManyTasksShareAGramMatrix(t *testing.T) {
 		checkByTextbook(t, e, solve(t, e, Options{Tol: 1e-8, Threads: 1}), 1e-8)
 	}
 }
+
+// A uniform sample of the rows misses the few that have most of the curvature in some directions.
+func TestAFewOutlyingRowsDoNotStallASampledHessian(t *testing.T) {
+	for seed, lossName := range []string{"huber", "logistic", "squared-hinge"} {
+		d := dice{rand.New(rand.NewPCG(uint64(seed), 25))}
+		e := correlatedExample(d, lossName, 20000, 100, 1)
+		e.data.X, e.penalties = e.x, onlyL1(1e-4)
+		for range 5 {
+			_, row := e.x.Row(d.IntN(e.x.Rows), nil)
+			kernel.Scale(row, 500, row)
+		}
+		got := solve(t, e, Options{Tol: 1e-6, Threads: 1, MaxPasses: 60})
+		checkByTextbook(t, e, got, 1e-6)
+	}
+}
+
+func TestCountsOfVeryDifferentSizesDoNotStallPoissonRegression(t *testing.T) {
+	for seed := range uint64(3) {
+		d := dice{rand.New(rand.NewPCG(seed, 26))}
+		e := correlatedExample(d, "poisson", 1500, 40, 1)
+		e.data.X, e.data.Intercept, e.penalties = e.x, true, onlyL1(1e-3)
+		for i := range e.data.Y {
+			_, row := e.x.Row(i, nil)
+			for j := range row {
+				row[j] = math.Exp(1.5 * row[j])
+			}
+			e.data.Y[i] = math.Floor(math.Exp(min((row[0]+row[20]+row[39])/10, 12)) * (0.5 + d.Float64()))
+		}
+		got := solve(t, e, Options{Tol: 1e-6, Threads: 1, MaxPasses: 100})
+		checkByTextbook(t, e, got, 1e-6)
+	}
+}

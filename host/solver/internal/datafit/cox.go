@@ -111,7 +111,7 @@ func (c *Cox) curvatures(dst []float64, damping float64) {
 			dst[i] *= float64(c.f.Count) / weight
 		}
 	}
-	c.f.Curvature.mix(dst, damping, kernel.Sum(dst)/float64(c.f.Count))
+	raise(dst, damping, kernel.Sum(dst)/float64(c.f.Count))
 }
 
 // multiply always returns the change in the slopes of the mean.

@@ -42,9 +42,13 @@ func (by rowSum) curvatures(dst []float64, damping float64) {
 		}
 	})
 	if !bounded {
-		c.mix(dst, damping, cmp.Or(total[0]/float64(f.Count*f.Width), 1))
+		raise(dst, damping, total[0]/float64(f.Count*f.Width))
 	}
 }
+
+// raise damps curvatures that have no upper bound, by adding a share of their mean. Mixing with the mean would lower
+// the largest, and so lengthen a step that was too long.
+func raise(own []float64, damping, mean float64) { kernel.Lift(own, 1, own, damping*cmp.Or(mean, 1)) }
 
 // dampRows damps some rows under a loss with a Lipschitz constant. A robust loss is mixed with the
 // parabolas that are least at the targets, so that a row on a straight part is held the more, the

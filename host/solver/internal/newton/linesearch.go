@@ -73,7 +73,9 @@ func (n *Newton) takeStep(trial instance.Iterate, length float64) {
 	if n.fullStep = share == 1; n.fullStep {
 		n.damping = max(n.damping/dampingFactor, leastDamping)
 	} else {
-		if n.wasCut = n.Linear != nil && n.Linear.Sparse; !n.exact && n.byColumns() {
+		// A model that should lie above the loss fails only because its sample missed rows that matter.
+		above := n.Quadratic() || n.damping == 1
+		if n.wasCut = n.Linear != nil && n.Linear.Sparse; !n.exact && (above || n.byColumns()) {
 			n.sampleSize *= 2
 		}
 		n.damping, measured = min(max(n.damping, firstDamping)*max(1/share, dampingFactor), 1), n.Measure(trial)
