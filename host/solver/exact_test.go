@@ -167,41 +167,56 @@ func (c *claims) want(t *testing.T, percent int) {
 	}
 }
 
+// checkLeastSquares solves the seed's ill-conditioned problem, and compares with exact arithmetic.
+func (c *claims) checkLeastSquares(t *testing.T, seed uint64) {
+	t.Helper()
+	d := dice{rand.New(rand.NewPCG(seed, 11))}
+	n, p := 12+d.IntN(40), 2+d.IntN(5)
+	x, w, kind := d.illConditioned(n, p)
+	if p > 3 && d.chance(0.3) {
+		kind += ", twins"
+		for row := range slices.Chunk(x.Data, p) {
+			row[p-1] = 2 * row[p-2]
+		}
+	}
+	e := example{loss: loss.Squared(), x: x, data: Data{X: x, Outputs: 1, Intercept: d.chance(0.7)}}
+	offset, noise, l2 := 0.0, d.power(-2, 0), 0.0
+	if d.chance(0.3) && e.data.Intercept {
+		offset = d.power(3, 9.3)
+	}
+	for row := range slices.Chunk(x.Data, p) {
+		e.data.Y = append(e.data.Y, rounded(exactDot(row, w, offset, noise*d.NormFloat64())))
+	}
+	if d.chance(0.3) {
+		l2 = d.power(-3, 1) / kernel.Dot(w, w)
+		e.penalties = []prox.Penalty{prox.SquaredL2(l2)}
+	}
+	if d.chance(0.3) {
+		e.data.X = linop.Dense(n, p, x.Data).Entries()
+	}
+	e.name = fmt.Sprintf("seed %d: %d×%d %s, intercept=%v, offset %.0e, l2 %.0e", seed, n, p, kind, e.data.Intercept, offset, l2)
+	got := solve(t, e, Options{Tol: 1e-6})
+	value := l2 * kernel.Dot(got.Point.Weights, got.Point.Weights) / 2
+	for i, y := range e.data.Y {
+		residual := rounded(exactDot(x.Data[i*p:][:p], got.Point.Weights, got.Point.Intercept[0], -y))
+		value += residual * residual / float64(2*n)
+	}
+	c.check(t, e.name, got, 1e-6, value, ridgeOptimum(e, l2), value)
+}
+
 func TestLeastSquaresAgreesWithExactRationals(t *testing.T) {
 	var c claims
 	for seed := range uint64(*examples) {
-		d := dice{rand.New(rand.NewPCG(*firstSeed+seed, 11))}
-		n, p := 12+d.IntN(40), 2+d.IntN(5)
-		x, w, kind := d.illConditioned(n, p)
-		if p > 3 && d.chance(0.3) {
-			kind += ", twins"
-			for row := range slices.Chunk(x.Data, p) {
-				row[p-1] = 2 * row[p-2]
-			}
-		}
-		e := example{loss: loss.Squared(), x: x, data: Data{X: x, Outputs: 1, Intercept: d.chance(0.7)}}
-		offset, noise, l2 := 0.0, d.power(-2, 0), 0.0
-		if d.chance(0.3) && e.data.Intercept {
-			offset = d.power(3, 9.3)
-		}
-		for row := range slices.Chunk(x.Data, p) {
-			e.data.Y = append(e.data.Y, rounded(exactDot(row, w, offset, noise*d.NormFloat64())))
-		}
-		if d.chance(0.3) {
-			l2 = d.power(-3, 1) / kernel.Dot(w, w)
-			e.penalties = []prox.Penalty{prox.SquaredL2(l2)}
-		}
-		if d.chance(0.3) {
-			e.data.X = linop.Dense(n, p, x.Data).Entries()
-		}
-		e.name = fmt.Sprintf("seed %d: %d×%d %s, intercept=%v, offset %.0e, l2 %.0e", *firstSeed+seed, n, p, kind, e.data.Intercept, offset, l2)
-		got := solve(t, e, Options{Tol: 1e-6})
-		value := l2 * kernel.Dot(got.Point.Weights, got.Point.Weights) / 2
-		for i, y := range e.data.Y {
-			residual := rounded(exactDot(x.Data[i*p:][:p], got.Point.Weights, got.Point.Intercept[0], -y))
-			value += residual * residual / float64(2*n)
-		}
-		c.check(t, e.name, got, 1e-6, value, ridgeOptimum(e, l2), value)
+		c.checkLeastSquares(t, *firstSeed+seed)
 	}
 	c.want(t, 95)
+}
+
+// These seeds' last gradient comes from the Gram matrix, and their proof from margins that are rounded differently.
+func TestBoundAllowsForGramRounding(t *testing.T) {
+	var c claims
+	for _, seed := range []uint64{103, 1967, 3635, 4391, 6342, 6404, 7553} {
+		c.checkLeastSquares(t, seed)
+	}
+	c.want(t, 100)
 }

@@ -19,6 +19,14 @@ type anchor struct {
 	mean, product float64
 }
 
+// gramError is how far the results of ByGram may be from those of a pass. A dual bound must allow for it.
+type gramError struct {
+	value float64 // at most
+	// product is that of the point with the gradient's error, once findMargins has shown it. The margins are rounded
+	// anew there, so their slopes are not quite those whose gradient the multipliers balance.
+	product float64
+}
+
 // drop puts the anchor at a point where a pass has been made.
 func (a *anchor) drop(x, gradient []float64, value float64) {
 	*a = anchor{x: append(a.x[:0], x...), gradient: append(a.gradient[:0], gradient...), value: value}
@@ -62,9 +70,10 @@ func (e *Expansion) ByGram(gradient, x []float64, share float64) (value float64,
 	if f.Sparse { // whose products are centred afterwards
 		noise *= 100
 	}
-	if !(noise*(a.value+moved*(moved+size)/float64(f.Width)) < share*value) {
+	if noise *= a.value + moved*(moved+size)/float64(f.Width); !(noise < share*value) {
 		return 0, false
 	}
+	e.gramError = gramError{value: noise}
 	kernel.Combine(gradient, 1, a.gradient, 1, product)
 	a.skipped, a.mean, a.product = slices.Clone(x), value, kernel.Dot(gradient, x)
 	return value, true
@@ -73,7 +82,9 @@ func (e *Expansion) ByGram(gradient, x []float64, share float64) (value float64,
 // findMargins makes the pass that the last expansion skipped, if it did.
 func (e *Expansion) findMargins() {
 	if x := e.anchor.skipped; x != nil {
-		e.expand(make([]float64, len(x)), x)
+		gradient, product, noise := make([]float64, len(x)), e.anchor.product, e.gramError.value
+		e.expand(gradient, x)
+		e.gramError = gramError{value: noise, product: product - kernel.Dot(gradient, x)}
 	}
 }
 

@@ -17,6 +17,7 @@ type Expansion struct {
 	slopes, flipped []float64        // after OnSet: row by row, and storage for them output by output
 	sloped          bool             // slopes belong to z
 	anchor          anchor
+	gramError       gramError
 	tangents        tangents
 
 	batch    matrix.Batch
@@ -31,7 +32,7 @@ func (e *Expansion) begin() {
 
 func (e *Expansion) forget() {
 	e.at, e.sloped, e.f.Curvature.known = nil, false, false
-	e.tangents.change = e.tangents.change[:0]
+	e.tangents.change, e.gramError = e.tangents.change[:0], gramError{}
 }
 
 // keepsMargins is false under softmax on so few entries a row that a table of the margins would be large beside
@@ -136,9 +137,10 @@ func (e *Expansion) Gradient(gradient []float64) { e.f.products.SumRows(gradient
 
 // Conjugate is the mean of the loss's conjugate at t·(slopes + change), where change may be nil. It
 // also returns the root mean square of those slopes. For a loss that is no loss.Dual, it is an
-// estimate from the value and two derivatives.
+// estimate from the value and two derivatives. After ByGram, the mean includes that one's error.
 func (e *Expansion) Conjugate(t float64, change []float64) (mean, slopes float64) {
-	return e.f.sum.conjugate(t, change)
+	mean, slopes = e.f.sum.conjugate(t, change)
+	return mean + t*e.gramError.product + e.gramError.value, slopes
 }
 
 func (by rowSum) conjugate(t float64, change []float64) (mean, slopes float64) {
