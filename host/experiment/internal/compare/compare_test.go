@@ -205,17 +205,31 @@ func TestTuningFollowsThePapersTwoStages(t *testing.T) {
 	}
 }
 
+// On a busy machine the time may end before the first epoch does, so only the last iterate is sure to have a row.
+func TestARunTakesAllOfItsTime(t *testing.T) {
+	f := newFolder(t, `
+objective.plugin: lasso
+params: {loss: softmax, mu: 0.01}
+data: {train: a.csv, normalize: rows}
+solver: {name: svrg-admm, max_time: 5ms}
+`)
+	f.run("compare.figures=")
+	if run := f.rows(runsFile, "solver=svrg-admm", "iterate=last", "status=completed")[0]; run.number("seconds") < 0.005 {
+		t.Error(run)
+	}
+}
+
 func TestHeldOutRowsRankAndEstimatedGraph(t *testing.T) {
 	f := newFolder(t, `
 objective.plugin: fusedlasso
 params: {loss: softmax, mu: 0.01, graph: estimate, alpha: 0.05}
 data: {train: a.csv, normalize: rows}
-solver: {name: svrg-admm, max_time: 5ms}
+solver: {name: svrg-admm, max_passes: 30}
 compare.holdout: 0.25
 `)
 	f.run("compare.figures=")
 	run := f.rows(runsFile, "iterate=mean", "status=completed")[0]
-	if run.number("rank") < 1 || run.number("test_error") == 0 || run.number("seconds") < 0.005 {
+	if run.number("rank") < 1 || run.number("test_error") == 0 {
 		t.Error(run)
 	}
 	if !strings.Contains(f.read("out/report.html"), "150 rows") || f.read("out/graph-1.edges") == "" || f.read("out/rank-passes.pdf") == "" {
